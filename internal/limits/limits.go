@@ -1,0 +1,14 @@
+// Package limits holds the bounds on input, set well above what users bring.
+// Passing one is a fault.ErrLimit, raised before the memory or time is spent.
+package limits
+
+// The limits.
+const (
+	SQLBytes      = 16 << 20
+	Nesting       = 1000      // of expressions and subqueries
+	MetadataBytes = 256 << 20 // of one metadata document, header or chunk index
+	Rank          = 32
+	ChunkBytes    = 2 << 30 // of one chunk, decoded
+	AxisLength    = 1 << 28 // of an axis whose coordinates are loaded
+	GroupDepth    = 64
+)
