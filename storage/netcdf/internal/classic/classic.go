@@ -1,0 +1,118 @@
+// Package classic reads the classic NetCDF formats: CDF-1, CDF-2 and CDF-5.
+//
+// All numbers are big-endian, and everything is padded to 4 bytes:
+//
+//	"CDF" version | number of records | dimensions | attributes | variables
+//	each fixed variable, whole
+//	record 0: one slab of each record variable
+//	record 1: ...
+package classic
+
+import (
+	"bytes"
+	"context"
+	"math"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/storage/internal/format"
+	"github.com/ravelsql/ravel/storage/internal/source"
+	"github.com/ravelsql/ravel/storage/netcdf/internal/flat"
+)
+
+// Recognises reports whether a file that starts with head is in a classic format.
+func Recognises(head []byte) bool {
+	return len(head) >= 4 && bytes.HasPrefix(head, []byte("CDF")) && formatName(head[3]) != ""
+}
+
+func formatName(version byte) string {
+	switch version {
+	case cdf1:
+		return "NetCDF classic (CDF-1)"
+	case cdf2:
+		return "NetCDF classic (CDF-2)"
+	case cdf5:
+		return "NetCDF classic (CDF-5)"
+	}
+	return ""
+}
+
+// Read returns the variables of a file whose head is recognised, and the name of its format.
+func Read(ctx context.Context, file source.File, head []byte, size int64) (*format.Group, string, error) {
+	p := &parser{ctx: ctx, file: file, size: size, data: head, at: 4, version: head[3]}
+	records := p.records()
+	dimensions := list(p, dimensionTag, p.dimension)
+	root := &format.Group{Attrs: list(p, attributeTag, p.attribute)}
+	variables := list(p, variableTag, func() variable { return p.variable(dimensions) })
+	stride := p.measure(variables)
+	if p.err != nil {
+		return nil, "", p.err
+	}
+	if records == streaming {
+		records = countRecords(variables, stride, size)
+	}
+	for _, v := range variables {
+		storage := flat.Storage{File: file, Offset: v.begin, Shape: v.Shape, CellSize: v.Element.Size}
+		slabs := 1
+		if v.record {
+			v.Shape[0], storage.Stride, slabs = records, stride, records
+		}
+		if int64(slabs) > v.slabsWithin(size, stride) {
+			return nil, "", fault.New(fault.ErrCorrupt, "%s is truncated: it ends at offset %d, before the end of variable %s, which starts at offset %d",
+				file.Name(), size, v.Name, v.begin)
+		}
+		grid := flat.Cut(storage, func(chunkBytes int) format.Decoder { return bigEndian(v.Element.Size) })
+		v.ChunkShape, v.Chunks = grid.ChunkShape, grid
+		root.Arrays = append(root.Arrays, v.Array)
+	}
+	return root, formatName(p.version), nil
+}
+
+// measure sets each variable's slab, and returns the distance between records.
+func (p *parser) measure(variables []variable) (stride int64) {
+	var inRecord []*variable
+	names := make(map[string]bool, len(variables))
+	for i := 0; i < len(variables) && p.err == nil; i++ {
+		v := &variables[i]
+		shape := v.Shape
+		if v.record {
+			shape, inRecord = shape[1:], append(inRecord, v)
+		}
+		var fits bool
+		switch v.slab, fits = flat.Bytes(shape, v.Element.Size); {
+		case !fits || v.slab > math.MaxInt64-3-stride:
+			p.fail(fault.ErrCorrupt, "variable %s is larger than any file", v.Name)
+		case v.begin < int64(p.at):
+			p.fail(fault.ErrCorrupt, "variable %s starts at offset %d, before the header ends", v.Name, v.begin)
+		case names[v.Name]:
+			p.fail(fault.ErrCorrupt, "two variables are named %s", v.Name)
+		case v.record:
+			stride += (v.slab + 3) &^ 3
+		}
+		names[v.Name] = true
+	}
+	if len(inRecord) == 1 {
+		return inRecord[0].slab // a lone record variable is not padded
+	}
+	return stride
+}
+
+// slabsWithin returns how many of a variable's slabs a file of some size holds whole.
+func (v variable) slabsWithin(size, stride int64) int64 {
+	switch {
+	case v.begin > size || v.slab > size-v.begin:
+		return 0
+	case !v.record:
+		return 1
+	}
+	return (size-v.begin-v.slab)/stride + 1
+}
+
+// countRecords returns the number of records that a file has begun.
+func countRecords(variables []variable, stride, size int64) (records int) {
+	for _, v := range variables {
+		if v.record && v.begin < size {
+			records = max(records, int((size-v.begin-1)/stride+1))
+		}
+	}
+	return records
+}
