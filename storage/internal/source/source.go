@@ -26,6 +26,8 @@ type Store interface {
 type Entry struct {
 	Name   string
 	Folder bool
+
+	link bool // a symbolic link, which ** in a glob does not descend into
 }
 
 // File is a sequence of bytes.

@@ -1,0 +1,119 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
+	"sync"
+)
+
+// FS returns the store in a file system, under a name for messages.
+func FS(fsys fs.FS, name string) Store {
+	return &fsStore{fsys, name, &pool{capacity: defaultOpenFiles}}
+}
+
+type fsStore struct {
+	fsys fs.FS
+	name string
+	pool *pool
+}
+
+func fsPath(key string) string { return cmp.Or(cleanKey(key), ".") }
+
+func (s *fsStore) File(key string) File {
+	if err := checkKey(s, key); err != nil {
+		return failedFile{key, err}
+	}
+	return &pooledFile{opener: s, pool: s.pool, path: fsPath(key), name: joinKey(s.name, key)}
+}
+
+func (s *fsStore) List(ctx context.Context, folder string) ([]Entry, error) {
+	if err := checkKey(s, folder); err != nil {
+		return nil, err
+	}
+	name := joinKey(s.name, folder)
+	if info, err := fs.Stat(s.fsys, fsPath(folder)); err == nil && !info.IsDir() {
+		return nil, notFound(name + "/")
+	}
+	found, err := fs.ReadDir(s.fsys, fsPath(folder))
+	if err != nil {
+		return nil, localError(name, err)
+	}
+	count(ctx, 0)
+	return entriesOf(found, func(name string) (fs.FileInfo, error) {
+		return fs.Stat(s.fsys, fsPath(joinKey(folder, name)))
+	}), nil
+}
+
+func (s *fsStore) Name() string { return s.name }
+func (s *fsStore) Remote() bool { return false }
+
+func (s *fsStore) open(path string) (descriptor, identity, error) {
+	// Where it is possible, look first: opening a FIFO would block.
+	if statter, ok := s.fsys.(fs.StatFS); ok {
+		if _, err := identify(statter.Stat(path)); err != nil {
+			return nil, identity{}, err
+		}
+	}
+	file, err := s.fsys.Open(path)
+	if err != nil {
+		return nil, identity{}, err
+	}
+	id, err := identify(file.Stat())
+	if err != nil {
+		discard(file)
+		return nil, identity{}, err
+	}
+	if d, ok := file.(descriptor); ok {
+		return d, id, nil
+	}
+	return &streamFile{fsys: s.fsys, path: path, file: file}, id, nil
+}
+
+func identify(info fs.FileInfo, err error) (identity, error) {
+	if err != nil {
+		return identity{}, err
+	}
+	return identity{size: max(0, info.Size()), modified: info.ModTime().UnixNano()}, checkRegular(info.Mode())
+}
+
+// streamFile reads by offset from an fs.File that has no ReadAt.
+type streamFile struct {
+	fsys     fs.FS
+	path     string
+	mu       sync.Mutex
+	file     fs.File
+	position int64
+}
+
+func (f *streamFile) ReadAt(dst []byte, offset int64) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.moveTo(offset); err != nil {
+		return 0, err
+	}
+	n, err := io.ReadFull(f.file, dst)
+	f.position += int64(n)
+	return n, err
+}
+
+func (f *streamFile) moveTo(offset int64) (err error) {
+	if seeker, ok := f.file.(io.Seeker); ok {
+		f.position, err = seeker.Seek(offset, io.SeekStart)
+		return err
+	}
+	if offset < f.position {
+		file, err := f.fsys.Open(f.path)
+		if err != nil {
+			return err
+		}
+		discard(f.file)
+		f.file, f.position = file, 0
+	}
+	skipped, err := io.CopyN(io.Discard, f.file, offset-f.position)
+	f.position += skipped
+	return err
+}
+
+func (f *streamFile) Close() error { return f.file.Close() }

@@ -1,0 +1,141 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/ravelsql/ravel/internal/fault"
+)
+
+// opener opens regular files by path: on disk, or in an fs.FS.
+type opener interface {
+	open(path string) (descriptor, identity, error)
+}
+
+// pooledFile is a file whose descriptor comes and goes with its place in a pool.
+type pooledFile struct {
+	opener     opener
+	pool       *pool
+	path, name string
+	slot       slot
+}
+
+func (f *pooledFile) open() (descriptor, error) {
+	d, id, err := f.opener.open(f.path)
+	if err != nil {
+		err = localError(f.name, err)
+		if errors.Is(err, fault.ErrNotFound) && f.pool.hasSeen(&f.slot) {
+			return nil, changed(f.name) // a file that vanished under a reader is not an absent key
+		}
+		return nil, err
+	}
+	if !f.pool.recognise(&f.slot, id) {
+		discard(d)
+		return nil, changed(f.name)
+	}
+	return d, nil
+}
+
+func (f *pooledFile) borrow() (descriptor, error) {
+	if d := f.pool.borrow(&f.slot); d != nil {
+		return d, nil
+	}
+	d, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	return f.pool.adopt(&f.slot, d), nil
+}
+
+func (f *pooledFile) fill(ctx context.Context, d descriptor, dst []byte, offset int64) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := checkRange(f.name, offset, len(dst), f.slot.identity.size); err != nil || len(dst) == 0 {
+		return err
+	}
+	n, err := d.ReadAt(dst, offset)
+	count(ctx, n)
+	switch {
+	case n == len(dst):
+		return nil
+	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return truncated(f.name, offset, len(dst))
+	}
+	return fault.New(fault.ErrIO, "cannot read %s at offset %d: %w", f.name, offset, err)
+}
+
+func (f *pooledFile) ReadAt(ctx context.Context, dst []byte, offset int64) error {
+	d, err := f.borrow()
+	if err != nil {
+		return err
+	}
+	defer f.pool.giveBack(&f.slot)
+	return f.fill(ctx, d, dst, offset)
+}
+
+// ReadAll leaves no descriptor in the pool: whoever has the whole file is done with it.
+func (f *pooledFile) ReadAll(ctx context.Context, buf []byte, limit int64) ([]byte, error) {
+	d, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	defer discard(d)
+	if f.slot.identity.size > limit {
+		return nil, tooLarge(f.name, limit)
+	}
+	buf = sized(buf, f.slot.identity.size)
+	if err := f.fill(ctx, d, buf, 0); err != nil {
+		return nil, err
+	}
+	return buf, nil
+}
+
+func (f *pooledFile) ReadHead(ctx context.Context, n int64) ([]byte, int64, error) {
+	return readEnd(ctx, f, head, n)
+}
+
+func (f *pooledFile) ReadTail(ctx context.Context, n int64) ([]byte, int64, error) {
+	return readEnd(ctx, f, tail, n)
+}
+
+func (f *pooledFile) Size(context.Context) (int64, error) {
+	if !f.pool.hasSeen(&f.slot) {
+		if _, err := f.borrow(); err != nil {
+			return 0, err
+		}
+		f.pool.giveBack(&f.slot)
+	}
+	return f.slot.identity.size, nil
+}
+
+func (f *pooledFile) Release()     { f.pool.release(&f.slot) }
+func (f *pooledFile) Name() string { return f.name }
+func (f *pooledFile) Remote() bool { return false }
+
+// localError classifies a failure to open or list.
+func localError(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	switch {
+	case isAbsence(err):
+		return notFound(name)
+	case errors.Is(err, fs.ErrPermission):
+		return fault.New(fault.ErrPermission, "cannot open %s: %w", name, err)
+	}
+	return fault.New(fault.ErrIO, "cannot open %s: %w", name, err)
+}
+
+// checkRegular refuses what cannot be read by offset, and might block for ever.
+func checkRegular(mode fs.FileMode) error {
+	switch {
+	case mode.IsRegular():
+		return nil
+	case mode.IsDir():
+		return errors.New("it is a folder, not a file")
+	}
+	return errors.New("it is a pipe, a socket or a device, not a regular file")
+}
