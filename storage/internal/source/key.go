@@ -38,6 +38,14 @@ func joinKey(folder, name string) string {
 	return folder + "/" + name
 }
 
+// folderPrefix returns what the keys in a folder start with.
+func folderPrefix(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	return folder + "/"
+}
+
 // cleanKey drops empty and "." elements from a contained key. The root is "".
 func cleanKey(key string) string {
 	if key != "." && fs.ValidPath(key) {

@@ -1,0 +1,200 @@
+package source
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
+)
+
+// An entry's data follows its local header, whose length the directory does not give:
+//
+//	0          4        26            28             30
+//	| PK\3\4   | ...    | name length | extra length | name | extra | data
+const (
+	localHeaderMagic = "PK\x03\x04"
+	localHeaderBytes = 30
+	usualExtraBytes  = 64
+	encryptedFlag    = 1
+	bestDeflateRatio = 1032
+)
+
+// zipEntry is a File in an archive.
+type zipEntry struct {
+	store  *zipStore
+	key    string
+	header *zip.File
+	start  atomic.Int64 // of the data in the archive, or 0 if not yet known
+}
+
+// Size also checks that the entry can be read, and that its sizes are possible.
+func (e *zipEntry) Size(context.Context) (int64, error) {
+	stored, size := e.header.CompressedSize64, e.header.UncompressedSize64
+	switch method := e.header.Method; {
+	case e.header.Flags&encryptedFlag != 0:
+		return 0, fault.New(fault.ErrUnsupported, "%s is encrypted; unzip it first", e.Name())
+	case method != zip.Store && method != zip.Deflate:
+		return 0, fault.New(fault.ErrUnsupported, "%s uses zip compression method %d, not deflate; unzip it first", e.Name(), method)
+	case stored > uint64(e.store.size), method == zip.Store && size != stored, size/bestDeflateRatio > stored:
+		return 0, e.damaged("its sizes are impossible")
+	}
+	return int64(size), nil
+}
+
+func (e *zipEntry) ReadAt(ctx context.Context, dst []byte, offset int64) error {
+	size, err := e.Size(ctx)
+	if err != nil {
+		return err
+	}
+	if err := checkRange(e.Name(), offset, len(dst), size); err != nil {
+		return err
+	}
+	if e.header.Method == zip.Store {
+		return e.readStored(ctx, dst, offset)
+	}
+	whole, err := e.store.inflated.get(ctx, e)
+	if err == nil {
+		copy(dst, whole[offset:])
+	}
+	return err
+}
+
+func (e *zipEntry) ReadAll(ctx context.Context, buf []byte, limit int64) ([]byte, error) {
+	size, err := e.Size(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if size > limit {
+		return nil, tooLarge(e.Name(), limit)
+	}
+	buf = sized(buf, size)
+	if e.header.Method == zip.Store {
+		err = e.readStored(ctx, buf, 0)
+	} else {
+		err = e.inflate(ctx, buf)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if crc32.ChecksumIEEE(buf) != e.header.CRC32 {
+		return nil, e.damaged("its checksum is wrong")
+	}
+	return buf, nil
+}
+
+// readStored reads the entry's bytes as they are in the archive.
+func (e *zipEntry) readStored(ctx context.Context, dst []byte, offset int64) error {
+	if start := e.start.Load(); start != 0 {
+		return e.store.archive.ReadAt(ctx, dst, start+offset)
+	}
+	_, err := e.header.DataOffset()
+	at, _ := errors.AsType[headerOffset](err)
+	if err := checkRange(e.store.Name(), int64(at), localHeaderBytes, e.store.size); err != nil {
+		return err
+	}
+	length := localHeaderBytes
+	if e.Remote() && offset == 0 { // save a round trip
+		length += len(e.header.Name) + usualExtraBytes + len(dst)
+	}
+	block := make([]byte, min(int64(length), e.store.size-int64(at)))
+	if err := e.store.archive.ReadAt(ctx, block, int64(at)); err != nil {
+		return err
+	}
+	if !bytes.HasPrefix(block, []byte(localHeaderMagic)) {
+		return e.damaged("its header is missing")
+	}
+	skip := localHeaderBytes + int(binary.LittleEndian.Uint16(block[26:])) + int(binary.LittleEndian.Uint16(block[28:]))
+	e.start.Store(int64(at) + int64(skip))
+	if offset == 0 && skip+len(dst) <= len(block) {
+		copy(dst, block[skip:])
+		return nil
+	}
+	return e.readStored(ctx, dst, offset)
+}
+
+var inflaters sync.Pool // of flate readers
+
+// inflate fills dst, which has the entry's declared size.
+func (e *zipEntry) inflate(ctx context.Context, dst []byte) error {
+	// Deflate never doubles its input, so anything beyond that is not worth memory.
+	deflated := make([]byte, min(e.header.CompressedSize64, 2*uint64(len(dst))+1024))
+	if err := e.readStored(ctx, deflated, 0); err != nil {
+		return err
+	}
+	inflater, ok := inflaters.Get().(io.ReadCloser)
+	if !ok {
+		inflater = flate.NewReader(nil)
+	}
+	defer inflaters.Put(inflater)
+	err := inflater.(flate.Resetter).Reset(bytes.NewReader(deflated), nil)
+	if err == nil {
+		_, err = io.ReadFull(inflater, dst)
+	}
+	if err != nil {
+		return e.damaged(err.Error())
+	}
+	if extra, _ := inflater.Read(make([]byte, 1)); extra > 0 {
+		return e.damaged("it inflates past its declared size")
+	}
+	return nil
+}
+
+func (e *zipEntry) damaged(why string) error {
+	return fault.New(fault.ErrCorrupt, "the zip entry %s is damaged: %s", e.Name(), why)
+}
+
+func (e *zipEntry) ReadHead(ctx context.Context, n int64) ([]byte, int64, error) {
+	return readEnd(ctx, e, head, n)
+}
+
+func (e *zipEntry) ReadTail(ctx context.Context, n int64) ([]byte, int64, error) {
+	return readEnd(ctx, e, tail, n)
+}
+
+func (e *zipEntry) Release()     {} // the archive's descriptor serves the other entries too
+func (e *zipEntry) Name() string { return joinKey(e.store.Name(), e.key) }
+func (e *zipEntry) Remote() bool { return e.store.Remote() }
+
+// inflatedCache holds the deflated entries last read by range, since such an
+// entry can only be decoded from its start.
+type inflatedCache struct {
+	mu      sync.Mutex
+	entries map[*zipEntry]*lazy[[]byte]
+	order   []*zipEntry // oldest first
+	bytes   uint64
+}
+
+const (
+	inflatedCacheBytes   = 128 << 20
+	inflatedCacheMinimum = 2 // entries, however large
+)
+
+func (c *inflatedCache) get(ctx context.Context, e *zipEntry) ([]byte, error) {
+	return c.place(e).get(ctx, func() ([]byte, error) { return e.ReadAll(ctx, nil, limits.ChunkBytes) })
+}
+
+func (c *inflatedCache) place(e *zipEntry) *lazy[[]byte] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[*zipEntry]*lazy[[]byte]{}
+	}
+	if c.entries[e] == nil {
+		c.entries[e], c.order = new(lazy[[]byte]), append(c.order, e)
+		c.bytes += e.header.UncompressedSize64
+		for ; c.bytes > inflatedCacheBytes && len(c.order) > inflatedCacheMinimum; c.order = c.order[1:] {
+			c.bytes -= c.order[0].header.UncompressedSize64
+			delete(c.entries, c.order[0])
+		}
+	}
+	return c.entries[e]
+}
