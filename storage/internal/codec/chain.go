@@ -1,0 +1,155 @@
+// Package codec turns a chunk's stored bytes into cells, for Zarr and HDF5 alike.
+//
+// A Chain is a list of stages. It decodes as late and as little as it can: byte
+// order, a shuffle and Blosc blocks are undone for just the cells asked for,
+// while they are in the cache. Any other stage is undone for the whole chunk,
+// once, into a pooled buffer.
+package codec
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
+)
+
+// Stage undoes one codec. It is safe for concurrent use.
+type Stage interface {
+	// Name is the codec as users know it, such as "Zstandard".
+	Name() string
+	// EncodedSize is the length of n bytes once encoded, or Varies.
+	EncodedSize(n int) int
+	// Decode decodes src into dst and returns the length of the result, or
+	// io.ErrShortBuffer if that is more than len(dst). It must not change src.
+	// An error that has no kind is reported as a fault.ErrCorrupt.
+	Decode(dst, src []byte) (int, error)
+}
+
+// Varies is a size that depends on the data.
+const Varies = -1
+
+// maxBytes bounds what any stage decodes to.
+const maxBytes = min(limits.ChunkBytes, math.MaxInt/2)
+
+// step is a stage with the size of what it decodes to.
+type step struct {
+	Stage
+	size  int // or Varies
+	limit int
+}
+
+// Chain is a format.Decoder.
+type Chain struct {
+	stages          []Stage
+	cells, cellSize int
+	storedSize      int // or Varies
+
+	// In the order of decoding:
+	whole   []step
+	blosc   *step
+	shuffle int    // the width of a cell, or 0
+	swap    int    // the width of a word, or 0
+	spans   []step // of text: they reorder its table of spans
+}
+
+// NewChain returns the decoder of chunks of a shape, whose cells have cellSize
+// bytes, or 0 for variable-length text. The stages are in the order in which the
+// writer applied them, starting from little-endian cells in C order: for example
+// BigEndian(4), Shuffle(4), Zlib(). Nil stages are left out.
+func NewChain(shape []int, cellSize int, stages ...Stage) (*Chain, error) {
+	cells, err := CountCells(shape, cellSize)
+	if err != nil {
+		return nil, err
+	}
+	stages = slices.DeleteFunc(slices.Clone(stages), func(s Stage) bool { return s == nil })
+	c := &Chain{stages: stages, cells: cells, cellSize: cellSize}
+	size, limit := cells*cellSize, cells*cellSize
+	if cellSize == 0 {
+		if stages, err = c.takeTextStages(stages); err != nil {
+			return nil, err
+		}
+		size, limit = Varies, maxBytes
+	}
+	steps := make([]step, len(stages))
+	for i, stage := range stages {
+		steps[i] = step{stage, size, limit}
+		if size != Varies {
+			size = stage.EncodedSize(size)
+		}
+		if size > maxBytes {
+			return nil, fault.New(fault.ErrLimit, "a chunk is over the limit of %d bytes in the codec %s", maxBytes, stage.Name())
+		}
+		if size == Varies {
+			limit = min(limit+limit/2+smallBuffer, maxBytes) // more than any codec expands by
+		} else {
+			limit = size
+		}
+	}
+	c.storedSize = size
+	c.whole = c.takeLazySteps(steps)
+	slices.Reverse(c.whole)
+	return c, nil
+}
+
+// CountCells returns the number of cells in a chunk, or an error if it is too large to decode.
+func CountCells(shape []int, cellSize int) (int, error) {
+	if cellSize == 0 {
+		cellSize = spanBytes
+	}
+	cells := 1
+	for _, n := range shape {
+		if n < 0 || cellSize < 0 || n > 0 && cells > maxBytes/cellSize/n {
+			return 0, fault.New(fault.ErrLimit, "a chunk of shape %v is over the limit of %d bytes", shape, maxBytes)
+		}
+		cells *= n
+	}
+	return cells, nil
+}
+
+// takeLazySteps takes the leading steps that can be undone for a run of cells, and returns the rest.
+func (c *Chain) takeLazySteps(steps []step) []step {
+	if c.cellSize == 0 {
+		return steps
+	}
+	if s, ok := leading[swapStage](steps); ok && c.cellSize%int(s) == 0 {
+		c.swap, steps = int(s), steps[1:]
+	}
+	if s, ok := leading[shuffleStage](steps); ok {
+		c.shuffle, steps = int(s), steps[1:]
+	} else if _, ok := leading[bloscStage](steps); ok {
+		c.blosc, steps = &steps[0], steps[1:]
+	}
+	return steps
+}
+
+func leading[S Stage](steps []step) (stage S, ok bool) {
+	if len(steps) > 0 {
+		stage, ok = steps[0].Stage.(S)
+	}
+	return stage, ok
+}
+
+// Seekable reports whether a part of a chunk costs only a part of the whole.
+func (c *Chain) Seekable() bool {
+	return len(c.whole) == 0 && c.shuffle == 0 && c.cellSize > 0
+}
+
+// String is Describe of the chain's stages.
+func (c *Chain) String() string { return Describe(c.stages) }
+
+// Describe names stages for users, in the order of decoding: "zlib, shuffle". It is "" for none.
+func Describe(stages []Stage) string {
+	names := make([]string, 0, 8)
+	for _, stage := range slices.Backward(stages) {
+		switch stage := stage.(type) {
+		case nil:
+		case bloscStage:
+			names = append(names, stage.description)
+		default:
+			names = append(names, stage.Name())
+		}
+	}
+	return strings.Join(names, ", ")
+}
