@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// careful evaluates a CASE, an AND or an OR with each operand seeing only the
+// rows that are still undecided. Nodes first try every operand on every cell,
+// which is faster, and come here when that fails.
+type careful struct {
+	expr     plan.Expr
+	input    []*plan.Column
+	programs map[plan.Expr]*Program
+	rows     vec.Flattener
+	exact    vec.Vector
+}
+
+func (c *careful) evalCarefully(f *frame) (*vec.Vector, error) {
+	undecided := make([]int32, f.Cells())
+	for i := range undecided {
+		undecided[i] = int32(i)
+	}
+	var err error
+	switch e := c.expr.(type) {
+	case *plan.Case:
+		err = c.decideCase(f, e, undecided)
+	case *plan.Logic:
+		err = c.decideLogic(f, e, undecided)
+	}
+	c.exact.Dims = f.Shape.All()
+	return &c.exact, err
+}
+
+func (c *careful) decideCase(f *frame, e *plan.Case, undecided []int32) error {
+	c.exact.Fill(types.NullOf(e.ResultType()), len(undecided))
+	for arm, cond := range e.Conds {
+		holds, err := c.on(f, cond, undecided)
+		if err != nil {
+			return err
+		}
+		var chosen, rest []int32
+		for i, cell := range undecided {
+			if holds.Bytes()[i] != 0 {
+				chosen = append(chosen, cell)
+			} else {
+				rest = append(rest, cell)
+			}
+		}
+		if err := c.assign(f, e.Results[arm], chosen); err != nil {
+			return err
+		}
+		undecided = rest
+	}
+	return c.assign(f, e.Else, undecided)
+}
+
+func (c *careful) assign(f *frame, e plan.Expr, cells []int32) error {
+	values, err := c.on(f, e, cells)
+	if err == nil {
+		c.exact.Scatter(values, cells)
+	}
+	return err
+}
+
+func (c *careful) decideLogic(f *frame, e *plan.Logic, undecided []int32) error {
+	neutral := types.BoolValue(!e.Or)
+	c.exact.Fill(neutral, len(undecided))
+	for _, arg := range e.Args {
+		values, err := c.on(f, arg, undecided)
+		if err != nil {
+			return err
+		}
+		rest := undecided[:0]
+		for i, cell := range undecided {
+			value := values.Value(i)
+			if value != neutral {
+				c.exact.Set(int(cell), value)
+			}
+			if value == neutral || value.Null {
+				rest = append(rest, cell)
+			}
+		}
+		undecided = rest
+	}
+	return nil
+}
+
+// on evaluates e at some cells, to a flat vector.
+func (c *careful) on(f *frame, e plan.Expr, cells []int32) (*vec.Vector, error) {
+	if len(cells) == 0 {
+		return vec.New(e.ResultType(), 0), nil
+	}
+	if c.programs == nil {
+		c.programs = map[plan.Expr]*Program{}
+	}
+	if c.programs[e] == nil {
+		c.programs[e] = New([]plan.Expr{e}, c.input)
+	}
+	result, err := c.programs[e].Run(c.rows.Take(f.Batch, cells))
+	if err != nil {
+		return nil, err
+	}
+	return new(vec.Expander).Over(result.Cols[0], result.Shape, vec.Flat), nil
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// Scan produces a row for each selected cell of a grid.
+type Scan struct {
+	Name    string // for users
+	Dataset *grid.Dataset
+	Dims    []*grid.Dim
+	Reads   []Read
+
+	// The rest is set by the planner's rules.
+
+	// Selection is the cells to produce, and Pushed the predicates that it stands for.
+	Selection *grid.Selection
+	Pushed    []Expr
+	// Spans, if set, are the only combinations of dimensions that the scan's consumer
+	// expands. Tiles can then be far larger than a batch: COUNT(*) needs just one.
+	Spans []vec.Dims
+}
+
+// Read is one column of a Scan: a variable, whose dimensions are among the
+// scan's in any order, or else each cell's position along Dims[Axis].
+type Read struct {
+	Column   *Column
+	Variable *grid.Variable
+	Axis     int
+}
+
+// Columns implements Node.
+func (s *Scan) Columns() []*Column {
+	columns := make([]*Column, len(s.Reads))
+	for i, read := range s.Reads {
+		columns[i] = read.Column
+	}
+	return columns
+}
+
+// Inputs implements Node.
+func (*Scan) Inputs() []*Node { return nil }
+
+// Expressions implements Node.
+func (*Scan) Expressions() []*Expr { return nil }
+
+// Position returns the column of positions along an axis, adding it if need be.
+func (s *Scan) Position(axis int) *Column {
+	for _, read := range s.Reads {
+		if read.Variable == nil && read.Axis == axis {
+			return read.Column
+		}
+	}
+	column := &Column{Name: "#" + s.Dims[axis].Name, Type: types.Of(types.Int64)}
+	s.Reads = append(s.Reads, Read{Column: column, Axis: axis})
+	return column
+}
+
+// AxisOf returns the axis whose positions alone decide a read's values, if there is one.
+func (s *Scan) AxisOf(read Read) (axis int, ok bool) {
+	switch {
+	case read.Variable == nil:
+		return read.Axis, true
+	case read.Variable.OnAxis():
+		return slices.Index(s.Dims, read.Variable.Dims[0]), true
+	default:
+		return 0, false
+	}
+}
+
+// AxesOf returns the axes that the expressions depend on. It fails if they read
+// a variable's chunks or another operator's columns, or are volatile.
+func (s *Scan) AxesOf(exprs ...Expr) (axes vec.Dims, ok bool) {
+	for _, column := range ColumnsOf(exprs...) {
+		i := slices.IndexFunc(s.Reads, func(read Read) bool { return read.Column == column })
+		if i < 0 {
+			return 0, false
+		}
+		axis, ok := s.AxisOf(s.Reads[i])
+		if !ok {
+			return 0, false
+		}
+		axes |= vec.Dim(axis)
+	}
+	return axes, !slices.ContainsFunc(exprs, IsVolatile)
+}
+
+// Bounds returns the whole of each dimension.
+func (s *Scan) Bounds() []grid.Range {
+	bounds := make([]grid.Range, len(s.Dims))
+	for d, dim := range s.Dims {
+		bounds[d].Hi = dim.Len
+	}
+	return bounds
+}
