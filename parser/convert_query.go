@@ -1,0 +1,155 @@
+package parser
+
+import (
+	tidb "github.com/pingcap/tidb/pkg/parser/ast"
+
+	"github.com/ravelsql/ravel/internal/ast"
+)
+
+// query completes the note of a query; rewriter.query shows the shape of node.
+func (c *converter) query(node tidb.Node) *ast.Query {
+	if enclosed, ok := node.(*tidb.SubqueryExpr); ok {
+		return c.query(enclosed.Query)
+	}
+	defer c.ascend(1)
+	if !c.descend(1) {
+		return nil
+	}
+	frame, ok := node.(*tidb.SelectStmt)
+	if !ok {
+		c.unexpected(node)
+		return nil
+	}
+	note, clauses := c.placeholder(frame.Having.Expr)
+	query, isQuery := note.(*ast.Query)
+	body, hasBody := frame.From.TableRefs.Left.(*tidb.TableSource)
+	if !isQuery || !hasBody {
+		c.unexpected(node)
+		return nil
+	}
+	if frame.With != nil {
+		for _, with := range frame.With.CTEs {
+			cte, _ := c.note(with.Name).(ast.CTE)
+			cte.Query = c.query(with.Query)
+			query.With = append(query.With, cte)
+		}
+	}
+	query.Body = c.body(body.Source)
+	c.arguments(clauses)
+	mergeEnclosed(query)
+	return query
+}
+
+// mergeEnclosed drops the parentheses around a whole body where they change nothing,
+// so that in (SELECT a FROM t) ORDER BY b the key can still name a column of t.
+func mergeEnclosed(query *ast.Query) {
+	inner, ok := query.Body.(*ast.Query)
+	switch {
+	case !ok || inner == nil:
+	case !hasClauses(query):
+		*query = *inner
+	case !hasClauses(inner):
+		query.Body = inner.Body
+	}
+}
+
+func hasClauses(q *ast.Query) bool {
+	return q.With != nil || q.OrderBy != nil || q.OrderByAll != nil || q.Limit != nil || q.Skip != nil
+}
+
+func (c *converter) body(node tidb.Node) ast.Body {
+	switch node := node.(type) {
+	case *tidb.SelectStmt:
+		return c.term(node)
+	case *tidb.SetOprStmt:
+		return c.setOperations(node.SelectList.Selects)
+	}
+	c.unexpected(node)
+	return nil
+}
+
+// setOperations makes a tree of TiDB's flat list, in which INTERSECT binds tighter than the others.
+func (c *converter) setOperations(nodes []tidb.Node) ast.Body {
+	defer c.ascend(len(nodes) - 1)
+	if !c.descend(len(nodes) - 1) {
+		return nil
+	}
+	root := c.body(nodes[0])
+	last := &root // the operand that an INTERSECT would take
+	for _, node := range nodes[1:] {
+		term, ok := node.(*tidb.SelectStmt)
+		if !ok {
+			c.unexpected(node)
+			return nil
+		}
+		right := c.term(term)
+		if c.err != nil {
+			return nil
+		}
+		op := &ast.SetOp{Pos: ast.Pos(right.Offset()), Right: right}
+		op.Op, op.All = setOperator(*term.AfterSetOperator)
+		if op.Op == ast.Intersect {
+			op.Left, *last = *last, op
+		} else {
+			op.Left, root, last = root, op, &op.Right
+		}
+	}
+	return root
+}
+
+func setOperator(kind tidb.SetOprType) (op ast.SetOperator, all bool) {
+	switch kind {
+	case tidb.Intersect, tidb.IntersectAll:
+		return ast.Intersect, kind == tidb.IntersectAll
+	case tidb.Except, tidb.ExceptAll:
+		return ast.Except, kind == tidb.ExceptAll
+	default:
+		return ast.Union, kind == tidb.UnionAll
+	}
+}
+
+func (c *converter) term(node *tidb.SelectStmt) ast.Body {
+	first := node.Fields.Fields[0].Expr
+	switch note, arguments := c.placeholder(first); note := note.(type) {
+	case *ast.Select:
+		note.DistinctOn = c.arguments(arguments)
+		c.selectBlock(note, node)
+		return note
+	case *ast.Values:
+		c.values(note, arguments)
+		return note
+	}
+	return c.query(first)
+}
+
+func (c *converter) values(values *ast.Values, rows []tidb.ExprNode) {
+	for _, row := range rows {
+		_, cells := c.placeholder(row)
+		if len(values.Rows) > 0 && len(cells) != len(values.Rows[0]) {
+			c.fail(malformed(c.pos, "the rows of VALUES differ in length: the first has %d and this one %d", len(values.Rows[0]), len(cells)))
+		}
+		values.Rows = append(values.Rows, c.arguments(cells))
+	}
+}
+
+func (c *converter) selectBlock(block *ast.Select, node *tidb.SelectStmt) {
+	for _, field := range node.Fields.Fields[1:] {
+		item, _ := c.note(field.AsName).(ast.Item)
+		item.Expr = c.expr(field.Expr)
+		block.Items = append(block.Items, item)
+	}
+	block.From = c.table(node.From.TableRefs)
+	block.Where = c.expr(node.Where)
+	if node.GroupBy != nil {
+		for _, item := range node.GroupBy.Items {
+			key := c.expr(item.Expr)
+			if row, ok := key.(*ast.Row); ok { // GROUP BY (a, b) means GROUP BY a, b
+				block.GroupBy = append(block.GroupBy, row.Items...)
+			} else {
+				block.GroupBy = append(block.GroupBy, key)
+			}
+		}
+	}
+	_, clauses := c.placeholder(node.Having.Expr)
+	c.arguments(clauses)
+}

@@ -1,0 +1,299 @@
+package parser
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/ast"
+)
+
+// query gives every query one shape, because TiDB merges, and can lose, the
+// WITH, ORDER BY and LIMIT clauses of queries that stand in parentheses:
+//
+//	WITH ‹cte› AS (…) SELECT * FROM (term UNION term …) HAVING ‹query›(sort keys, limit, offset)
+func (r *rewriter) query() *ast.Query {
+	r.descend()
+	defer r.ascend()
+	query := &ast.Query{Pos: r.peek().pos()}
+	r.refuse("WITH RECURSIVE")
+	if r.accept("with") {
+		r.write("WITH")
+		for r.cte(); r.accept(","); r.cte() {
+			r.write(",")
+		}
+	}
+	r.write("SELECT * FROM (")
+	for r.term(); r.setOperator(); {
+		r.term()
+	}
+	r.write(") HAVING")
+	r.call(query, func() {
+		if r.accept("order", "by", "all") {
+			query.OrderByAll = new(r.direction())
+		} else {
+			r.orderBy(&query.OrderBy)
+		}
+		r.limitAndOffset(query)
+	})
+	r.refuse("FOR UPDATE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR KEY SHARE", "LOCK IN SHARE MODE", "INTO", "USING SAMPLE")
+	return query
+}
+
+// enclosedQuery rewrites a query in parentheses, and keeps them.
+func (r *rewriter) enclosedQuery() *ast.Query {
+	r.expect("(")
+	r.write("(")
+	query := r.query()
+	r.expect(")")
+	r.write(")")
+	return query
+}
+
+func (r *rewriter) cte() {
+	r.place(ast.CTE{Pos: r.peek().pos(), Name: r.name(), Columns: r.optionalLabels()}, "AS")
+	r.expect("as")
+	if !r.accept("materialized") {
+		r.accept("not", "materialized")
+	}
+	r.enclosedQuery()
+}
+
+func (r *rewriter) setOperator() bool {
+	if !r.seesAny("union", "intersect", "except") {
+		return false
+	}
+	r.write(r.next().key)
+	r.refuse("BY NAME", "ALL BY NAME", "DISTINCT BY NAME")
+	if r.seesAny("all", "distinct") {
+		r.write(r.next().key)
+	}
+	return true
+}
+
+// term rewrites an operand of a set operation as a SELECT whose first field says what it is.
+func (r *rewriter) term() {
+	r.write("SELECT")
+	switch pos := r.peek().pos(); {
+	case r.sees("("):
+		r.enclosedQuery()
+	case r.sees("values"):
+		r.values()
+	case r.seesAny("select", "from"):
+		r.selectBlock(&ast.Select{Pos: pos})
+	default:
+		r.refuseStatement()
+		r.require(false)
+	}
+}
+
+// values writes ‹values›(‹row›(…), …).
+func (r *rewriter) values() {
+	r.call(&ast.Values{Pos: r.next().pos()}, func() {
+		r.each(func() {
+			r.comma()
+			r.call(&ast.Row{Pos: r.peek().pos()}, r.arguments)
+		})
+	})
+}
+
+// selectBlock writes
+//
+//	‹select›(distinct on), item AS ‹item›, … FROM … WHERE … GROUP BY … HAVING ‹›(having, windows, qualify)
+func (r *rewriter) selectBlock(block *ast.Select) {
+	if r.sees("from") {
+		start := len(r.pieces)
+		r.from()
+		middle := len(r.pieces)
+		r.selectList(block)
+		from := slices.Clone(r.pieces[start:middle])
+		r.pieces = append(slices.Delete(r.pieces, start, middle), from...)
+	} else {
+		r.selectList(block)
+		r.refuse("INTO")
+		r.from()
+	}
+	if r.accept("where") {
+		r.write("WHERE")
+		r.expression()
+	}
+	r.groupBy(block)
+	r.write("HAVING")
+	r.call(nil, func() {
+		if r.accept("having") {
+			r.clause(&block.Having)
+		}
+		r.namedWindows(block)
+		if r.accept("qualify") {
+			r.clause(&block.Qualify)
+			r.namedWindows(block)
+		}
+	})
+}
+
+func (r *rewriter) selectList(block *ast.Select) {
+	if !r.accept("select") {
+		all := starItem(block.Pos)
+		r.place(block, ",")
+		r.place(all.Expr, "AS")
+		r.place(all, "")
+		return
+	}
+	r.call(block, func() {
+		if r.accept("distinct", "on") {
+			r.arguments()
+		} else if block.Distinct = r.accept("distinct"); !block.Distinct {
+			r.accept("all")
+		}
+	})
+	if r.sees("top") && r.ahead(1).kind == numberToken {
+		r.reject("SELECT TOP")
+	}
+	r.each(r.item)
+}
+
+func starItem(pos ast.Pos) ast.Item { return ast.Item{Expr: &ast.Star{Pos: pos}, Text: "*"} }
+
+func (r *rewriter) item() {
+	r.write(",")
+	start, isStar := r.peek().start, r.seesStar()
+	if isStar {
+		r.place(r.star(), "")
+	} else {
+		r.expression()
+	}
+	if r.err != nil {
+		return
+	}
+	item := ast.Item{Text: r.sql[start:r.tokens[r.at-1].end]}
+	if !isStar {
+		item.Alias = r.aliasName()
+	}
+	r.write("AS")
+	r.place(item, "")
+}
+
+// aliasName reads an alias, with AS or without, if there is one.
+func (c *cursor) aliasName() string {
+	if c.accept("as") {
+		t := c.peek()
+		return c.take(t.isLabel() || t.kind == stringToken && t.text != "").text
+	}
+	if c.peek().isName() {
+		return c.next().text
+	}
+	return ""
+}
+
+func (c *cursor) seesStar() bool {
+	n := 0
+	for c.ahead(n).isLabel() && c.ahead(n+1).key == "." {
+		n += 2
+	}
+	return c.ahead(n).key == "*"
+}
+
+func (c *cursor) star() *ast.Star {
+	star := &ast.Star{Pos: c.peek().pos()}
+	for !c.accept("*") && c.err == nil {
+		star.Qualifier = append(star.Qualifier, c.label())
+		c.expect(".")
+	}
+	exclude := func() {
+		star.Exclude = append(star.Exclude, &ast.Name{Pos: c.peek().pos(), Parts: c.qualified(c.label())})
+	}
+	// DataFusion's EXCEPT (a, b) is told from the set operator by what its parentheses hold.
+	if c.accept("exclude", "(") || !c.ahead(1).opensQuery && c.accept("except", "(") {
+		c.each(exclude)
+		c.expect(")")
+	} else if c.accept("exclude") {
+		exclude()
+	}
+	c.refuse("REPLACE", "RENAME", "LIKE", "ILIKE", "GLOB", "SIMILAR TO")
+	return star
+}
+
+func (r *rewriter) groupBy(block *ast.Select) {
+	if !r.accept("group") {
+		return
+	}
+	r.expect("by")
+	if block.GroupByAll = r.acceptAny("all", "*"); block.GroupByAll {
+		return
+	}
+	lead := "GROUP BY"
+	r.each(func() {
+		r.refuse("GROUPING SETS")
+		switch {
+		case r.sees("rollup", "("), r.sees("cube", "("):
+			r.refuse("ROLLUP", "CUBE")
+		case r.sees("(", ")"):
+			r.reject("GROUP BY ()")
+		}
+		r.write(lead)
+		lead = ","
+		r.expression()
+	})
+	r.refuse("WITH ROLLUP", "WITH CUBE")
+}
+
+// orderBy writes ‹sort key›(expression) for each key of an ORDER BY, if one comes next.
+func (r *rewriter) orderBy(list *[]ast.Order) bool {
+	if !r.accept("order") {
+		return false
+	}
+	r.expect("by")
+	r.each(func() {
+		key := &sortKey{list: list}
+		r.clause(key)
+		key.order = r.direction()
+	})
+	return true
+}
+
+func (c *cursor) direction() ast.Order {
+	order := ast.Order{Desc: !c.accept("asc") && c.accept("desc")}
+	if c.accept("nulls") {
+		order.NullsFirst = c.sees("first")
+		c.require(c.acceptAny("first", "last"))
+	}
+	return order
+}
+
+func (r *rewriter) limitAndOffset(query *ast.Query) {
+	limited := r.limit(query)
+	if r.accept("offset") {
+		r.clause(&query.Skip)
+		r.acceptAny("row", "rows")
+	}
+	if !limited {
+		r.limit(query)
+	}
+}
+
+// limit rewrites LIMIT or FETCH FIRST, and reports whether there was one.
+func (r *rewriter) limit(query *ast.Query) bool {
+	switch pos := r.peek().pos(); {
+	case r.accept("limit", "all"):
+	case r.accept("limit"):
+		if after := r.ahead(2); r.ahead(1).key == "percent" || r.ahead(1).key == "%" && after.kind != numberToken {
+			r.reject("LIMIT with a percentage")
+		}
+		r.clause(&query.Limit)
+		if r.sees(",") {
+			r.fail(malformed(pos, "write LIMIT count OFFSET start, not LIMIT start, count"))
+		}
+	case r.accept("fetch"):
+		r.require(r.acceptAny("first", "next"))
+		if r.seesAny("row", "rows") {
+			query.Limit = &ast.Literal{Pos: pos, Kind: ast.NumberLiteral, Text: "1"}
+		} else {
+			r.clause(&query.Limit)
+		}
+		r.refuse("PERCENT")
+		r.require(r.acceptAny("row", "rows"))
+		r.refuse("WITH TIES")
+		r.expect("only")
+	default:
+		return false
+	}
+	return true
+}

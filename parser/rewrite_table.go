@@ -1,0 +1,204 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/limits"
+)
+
+// from always writes a FROM clause, since MySQL has no HAVING without one.
+func (r *rewriter) from() {
+	r.write("FROM")
+	if !r.accept("from") {
+		r.place(nil, "")
+		return
+	}
+	tables := 0
+	r.each(func() {
+		if tables++; tables > limits.Nesting {
+			r.fail(tooDeep(r.peek().pos()))
+		}
+		if tables > 1 {
+			r.write(",")
+		}
+		r.joins()
+	})
+}
+
+// joins writes left JOIN right ON ‹join›(condition) for every kind of join.
+// MySQL has no FULL JOIN, and TiDB regroups the joins that have no ON.
+func (r *rewriter) joins() {
+	r.descend()
+	defer r.ascend()
+	r.table()
+	for count := 1; r.seesJoin(); count++ {
+		if count > limits.Nesting {
+			r.fail(tooDeep(r.peek().pos()))
+		}
+		join, conditional := r.joinType()
+		r.write("JOIN (")
+		if conditional {
+			r.joins() // a JOIN b JOIN c ON … ON …
+		} else {
+			r.table()
+		}
+		r.write(") ON")
+		r.call(join, func() {
+			switch {
+			case !conditional:
+			case r.accept("using"):
+				join.Using = r.labels()
+			default:
+				r.expect("on")
+				r.expression()
+			}
+		})
+	}
+}
+
+func (c *cursor) seesJoin() bool {
+	c.refuseJoin()
+	return c.seesAny("join", "inner", "left", "right", "full", "cross", "natural")
+}
+
+// refuseJoin names the joins whose first word would otherwise pass for an alias.
+func (c *cursor) refuseJoin() {
+	c.refuse("STRAIGHT_JOIN")
+	switch c.ahead(1).key {
+	case "join", "inner", "left", "right", "full":
+		if c.seesAny("asof", "semi", "anti", "positional") {
+			c.reject(strings.ToUpper(c.peek().key) + " JOIN")
+		}
+	}
+}
+
+// joinType reads up to the word JOIN, and reports whether the join needs ON or USING.
+func (c *cursor) joinType() (join *ast.Join, conditional bool) {
+	join = &ast.Join{Pos: c.peek().pos()}
+	if c.accept("cross") {
+		c.expect("join")
+		return join, false
+	}
+	join.Natural = c.accept("natural")
+	switch {
+	case c.accept("left"):
+		join.Kind = ast.LeftJoin
+	case c.accept("right"):
+		join.Kind = ast.RightJoin
+	case c.accept("full"):
+		join.Kind = ast.FullJoin
+	default:
+		c.accept("inner")
+	}
+	if join.Kind != ast.InnerJoin {
+		c.accept("outer")
+	}
+	c.refuseJoin()
+	c.expect("join")
+	return join, !join.Natural
+}
+
+// table writes ‹name›, (query) AS ‹derived›, (SELECT ‹›(arguments)) AS ‹function› or (joins).
+func (r *rewriter) table() {
+	r.refuse("LATERAL")
+	switch t := r.peek(); {
+	case t.opensQuery:
+		r.enclosedQuery()
+		r.derived(t)
+	case r.sees("values", "("):
+		r.write("(SELECT * FROM (SELECT")
+		r.values()
+		r.write(") HAVING")
+		r.place(&ast.Query{Pos: t.pos()}, ")")
+		r.derived(t)
+	case r.accept("("):
+		r.write("(")
+		r.joins()
+		r.expect(")")
+		r.write(")")
+		if r.tableAlias().Name != "" {
+			r.fail(unsupported(t.pos(), "an alias for a join in parentheses"))
+		}
+	case t.isName() && r.ahead(1).key == "(" && !isReader(t.key):
+		r.tableCall()
+	default:
+		table := r.tableName()
+		table.Alias = r.tableAlias()
+		r.place(table, "")
+	}
+	r.refuse("TABLESAMPLE", "USING SAMPLE", "PIVOT", "UNPIVOT")
+}
+
+func (r *rewriter) derived(start *token) {
+	r.write("AS")
+	r.place(&ast.Derived{Pos: start.pos(), Alias: r.tableAlias()}, "")
+}
+
+func (r *rewriter) tableCall() {
+	call := &ast.TableCall{Pos: r.peek().pos(), Name: strings.ToLower(r.name())}
+	r.write("(SELECT")
+	r.call(nil, func() {
+		if !r.accept("(", ")") {
+			r.arguments()
+		}
+	})
+	r.write(") AS")
+	r.refuse("WITH ORDINALITY")
+	call.Alias = r.tableAlias()
+	r.place(call, "")
+}
+
+func isReader(function string) bool {
+	switch function {
+	case "read", "read_csv", "read_csv_auto", "read_parquet", "read_zarr", "read_netcdf":
+		return true
+	}
+	return false
+}
+
+// tableName reads a dotted name, 'source' or read('source', option = value, …).
+func (c *cursor) tableName() *ast.TableName {
+	t := c.peek()
+	table := &ast.TableName{Pos: t.pos()}
+	switch {
+	case t.kind == stringToken || t.kind == paramToken:
+		table.Source = c.source()
+	case isReader(t.key) && c.accept(t.key, "("):
+		table.Source = c.source()
+		for c.accept(",") && !c.sees(")") {
+			table.Options = append(table.Options, c.option())
+		}
+		c.expect(")")
+	default:
+		table.Parts = c.qualified(c.name())
+	}
+	return table
+}
+
+func (c *cursor) source() string {
+	switch t := c.peek(); {
+	case t.kind == paramToken:
+		c.reject("a parameter as a source")
+	case t.key == "[":
+		c.reject("a list of sources, unlike a glob,")
+	case t.kind == stringToken && t.text == "":
+		c.fail(malformed(t.pos(), "the source is empty"))
+	}
+	return c.take(c.peek().kind == stringToken || c.peek().kind == quotedToken).text
+}
+
+func (c *cursor) tableAlias() ast.Alias {
+	c.refuseTableModifier()
+	alias := ast.Alias{Name: c.aliasName()}
+	if alias.Name != "" {
+		alias.Columns = c.optionalLabels()
+		c.refuseTableModifier()
+	}
+	return alias
+}
+
+func (c *cursor) refuseTableModifier() {
+	c.refuseJoin()
+	c.refuse("USE INDEX", "FORCE INDEX", "IGNORE INDEX", "LOCK IN SHARE MODE")
+}

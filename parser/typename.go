@@ -1,0 +1,97 @@
+package parser
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/types"
+)
+
+const (
+	float32Precision   = 24 // in bits, as in FLOAT(24)
+	timestampPrecision = 6  // in digits, as in TIMESTAMP(6)
+)
+
+// kindNamed returns the kind that DuckDB means by a type's name in lower case, or types.Null.
+func kindNamed(name string) types.Kind {
+	switch name {
+	case "boolean", "bool", "logical":
+		return types.Bool
+	case "tinyint", "int1":
+		return types.Int8
+	case "smallint", "int2", "int16", "short":
+		return types.Int16
+	case "integer", "int", "int4", "int32", "signed":
+		return types.Int32
+	case "bigint", "int8", "int64", "long":
+		return types.Int64
+	case "utinyint", "uint8":
+		return types.Uint8
+	case "usmallint", "uint16":
+		return types.Uint16
+	case "uinteger", "uint32":
+		return types.Uint32
+	case "ubigint", "uint64":
+		return types.Uint64
+	case "float", "real", "float4":
+		return types.Float32
+	case "double", "float8":
+		return types.Float64
+	case "varchar", "text", "string", "char", "character", "bpchar", "nvarchar":
+		return types.String
+	case "timestamp", "datetime", "timestamp_us":
+		return types.Timestamp
+	case "date":
+		return types.Date
+	case "interval":
+		return types.Duration
+	}
+	return types.Null
+}
+
+// seesTypedLiteral reports whether a literal such as DATE '2020-01-01' comes next.
+func (c *cursor) seesTypedLiteral() bool {
+	return c.peek().isName() && c.ahead(1).kind == stringToken ||
+		c.sees("timestamp", "with", "time") || c.sees("timestamp", "without", "time")
+}
+
+func (c *cursor) typeName() types.Kind {
+	pos := c.peek().pos()
+	name := strings.ToLower(c.name())
+	kind := kindNamed(name)
+	switch {
+	case name == "decimal" || name == "numeric" || name == "dec":
+		c.fail(fault.At(pos.Offset(), fault.New(fault.ErrUnsupported,
+			"the type %s is not supported; use DOUBLE, and ROUND(x, digits) to round", strings.ToUpper(name))))
+	case kind == types.Null:
+		c.fail(unsupported(pos, "the type "+strings.ToUpper(name)))
+	case name == "double":
+		c.accept("precision")
+	case name == "character" || name == "char":
+		c.accept("varying")
+	}
+	if c.accept("(") {
+		size, err := strconv.Atoi(c.take(c.peek().kind == numberToken).text)
+		switch {
+		case err == nil && name == "float" && size > float32Precision:
+			kind = types.Float64
+		case err == nil && (name == "float" || kind == types.String || kind == types.Timestamp && size == timestampPrecision):
+			// The size changes nothing: DuckDB does not cut strings to a length either.
+		default:
+			c.fail(unsupported(pos, "the type "+strings.ToUpper(name)+" with this precision"))
+		}
+		c.expect(")")
+	}
+	if kind == types.Timestamp {
+		c.refuse("WITH TIME ZONE")
+		c.accept("without", "time", "zone")
+	}
+	switch {
+	case c.sees("["):
+		c.reject("a list type")
+	case kind == types.Duration && intervalUnit(c.peek().key) != "":
+		c.reject("a cast to INTERVAL with a unit")
+	}
+	return kind
+}
