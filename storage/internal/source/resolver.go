@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/ravelsql/ravel/internal/fault"
 )
@@ -16,6 +17,10 @@ import (
 type Config struct {
 	// OpenFiles is how many descriptors stay open between reads.
 	OpenFiles int
+	// Backoff is the pause before the first retry of a request. It doubles for each further one.
+	Backoff time.Duration
+	// Stall is how long a server may send nothing before the request times out.
+	Stall time.Duration
 }
 
 // Options say how to reach one location.
@@ -57,17 +62,22 @@ type Location struct {
 // Resolver turns paths, globs and URLs into locations. It owns what they
 // share: descriptors, connections and credentials.
 type Resolver struct {
-	pool *pool
+	pool   *pool
+	client *client
 }
 
 // NewResolver returns a Resolver. It does no I/O.
 func NewResolver(config Config) *Resolver {
-	return &Resolver{pool: &pool{capacity: cmp.Or(config.OpenFiles, defaultOpenFiles)}}
+	return &Resolver{
+		pool:   &pool{capacity: cmp.Or(config.OpenFiles, defaultOpenFiles)},
+		client: newClient(config),
+	}
 }
 
 // Close gives up all descriptors and connections.
 func (r *Resolver) Close() {
 	r.pool.drain()
+	r.client.close()
 }
 
 // Resolve returns the one location that a path or URL names, or those that a
@@ -81,6 +91,10 @@ func (r *Resolver) Resolve(ctx context.Context, location string, options Options
 		return r.resolvePath(ctx, location)
 	case "file":
 		return r.resolvePath(ctx, fileURLPath(rest))
+	case "http", "https":
+		return resolveWeb(r.client, location, options)
+	case "s3", "gs", "gcs":
+		return resolveBucket(ctx, r.client, location, options)
 	default:
 		return nil, fault.New(fault.ErrUnsupported, "%s:// locations are not supported; use a path, or an http, https, s3 or gs URL", scheme)
 	}
@@ -135,6 +149,9 @@ func (r *Resolver) resolveFS(ctx context.Context, path string, fsys fs.FS) ([]Lo
 	root := &fsStore{fsys: fsys, pool: r.pool}
 	if !contained(path) {
 		return nil, fault.New(fault.ErrPermission, "the name %q leads outside its file system", path)
+	}
+	if scheme, _ := splitScheme(path); scheme != "" {
+		return nil, fault.New(fault.ErrNotFound, "%s is a URL, not a name in the file system given", Redact(path))
 	}
 	stat := func(path string) (fs.FileInfo, error) { return fs.Stat(fsys, fsPath(path)) }
 	return resolveIn(ctx, cmp.Or(path, "."), stat, func(path string) Store { return Sub(root, path) })

@@ -43,7 +43,7 @@ type zipStore struct {
 	archive  File
 	size     int64
 	entries  []*zipEntry // sorted by key
-	inflated inflatedCache
+	inflated wholeCache[*zipEntry]
 }
 
 func (s *zipStore) index(headers []*zip.File) {

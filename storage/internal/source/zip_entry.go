@@ -61,9 +61,12 @@ func (e *zipEntry) ReadAt(ctx context.Context, dst []byte, offset int64) error {
 	if e.header.Method == zip.Store {
 		return e.readStored(ctx, dst, offset)
 	}
-	whole, err := e.store.inflated.get(ctx, e)
+	inflated, err := e.store.inflated.get(ctx, e, func() (whole, error) {
+		data, err := e.ReadAll(ctx, nil, limits.ChunkBytes)
+		return whole{data: data}, err
+	})
 	if err == nil {
-		copy(dst, whole[offset:])
+		copy(dst, inflated.data[offset:])
 	}
 	return err
 }
@@ -163,38 +166,3 @@ func (e *zipEntry) ReadTail(ctx context.Context, n int64) ([]byte, int64, error)
 func (e *zipEntry) Release()     {} // the archive's descriptor serves the other entries too
 func (e *zipEntry) Name() string { return joinKey(e.store.Name(), e.key) }
 func (e *zipEntry) Remote() bool { return e.store.Remote() }
-
-// inflatedCache holds the deflated entries last read by range, since such an
-// entry can only be decoded from its start.
-type inflatedCache struct {
-	mu      sync.Mutex
-	entries map[*zipEntry]*lazy[[]byte]
-	order   []*zipEntry // oldest first
-	bytes   uint64
-}
-
-const (
-	inflatedCacheBytes   = 128 << 20
-	inflatedCacheMinimum = 2 // entries, however large
-)
-
-func (c *inflatedCache) get(ctx context.Context, e *zipEntry) ([]byte, error) {
-	return c.place(e).get(ctx, func() ([]byte, error) { return e.ReadAll(ctx, nil, limits.ChunkBytes) })
-}
-
-func (c *inflatedCache) place(e *zipEntry) *lazy[[]byte] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.entries == nil {
-		c.entries = map[*zipEntry]*lazy[[]byte]{}
-	}
-	if c.entries[e] == nil {
-		c.entries[e], c.order = new(lazy[[]byte]), append(c.order, e)
-		c.bytes += e.header.UncompressedSize64
-		for ; c.bytes > inflatedCacheBytes && len(c.order) > inflatedCacheMinimum; c.order = c.order[1:] {
-			c.bytes -= c.order[0].header.UncompressedSize64
-			delete(c.entries, c.order[0])
-		}
-	}
-	return c.entries[e]
-}

@@ -1,0 +1,74 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+)
+
+// gcsBucket is a bucket on Google Cloud Storage. It reads through the XML API
+// and lists through the JSON API, the pair that emulators also serve.
+type gcsBucket struct {
+	access
+	bucket, endpoint string
+}
+
+func newGCS(c *client, name string, options Options) (bucket, error) {
+	b := &gcsBucket{bucket: name}
+	var err error
+	if emulator := os.Getenv("STORAGE_EMULATOR_HOST"); emulator != "" && options.Endpoint == "" {
+		b.access = access{note: "no credentials are sent to STORAGE_EMULATOR_HOST"}
+		b.endpoint, err = parseEndpoint(emulator, "http")
+	} else {
+		b.access = googleAccess(c, options)
+		b.endpoint, err = parseEndpoint(cmp.Or(options.Endpoint, "storage.googleapis.com"), "https")
+	}
+	return b, err
+}
+
+func (b *gcsBucket) request(ctx context.Context, pathAndQuery string) (*http.Request, error) {
+	request, err := newRequest(ctx, http.MethodGet, b.endpoint+pathAndQuery)
+	if err != nil || b.credential == nil {
+		return request, err
+	}
+	bearer, err := b.credential(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+bearer.token)
+	return request, nil
+}
+
+func (b *gcsBucket) object(ctx context.Context, path string) (*http.Request, error) {
+	if path == "" { // that request would return a listing
+		return nil, notFound("a file at " + b.name(path))
+	}
+	return b.request(ctx, "/"+b.bucket+"/"+escapePath(path))
+}
+
+func (b *gcsBucket) name(path string) string { return joinKey("gs://"+b.bucket, path) }
+func (b *gcsBucket) relocate(*refusal) bool  { return false }
+
+func (b *gcsBucket) listing(ctx context.Context, prefix, token string) (*http.Request, error) {
+	query := "/storage/v1/b/" + b.bucket + "/o?delimiter=%2F&fields=items(name),prefixes,nextPageToken&prefix=" + escapeComponent(prefix)
+	if token != "" {
+		query += "&pageToken=" + escapeComponent(token)
+	}
+	return b.request(ctx, query)
+}
+
+func (*gcsBucket) parseListing(body []byte) (page, error) {
+	var result struct {
+		Items         []struct{ Name string }
+		Prefixes      []string
+		NextPageToken string
+	}
+	err := json.Unmarshal(body, &result)
+	listed := page{keys: result.Prefixes, next: result.NextPageToken}
+	for _, item := range result.Items {
+		listed.keys = append(listed.keys, item.Name)
+	}
+	return listed, err
+}

@@ -1,0 +1,222 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/ravelsql/ravel/internal/fault"
+)
+
+const (
+	unknownSize = -1
+	// blindReadBytes is the most memory taken for a read before the file's size is known.
+	blindReadBytes = 16 << 20
+)
+
+// remoteKey identifies a file on a site.
+type remoteKey struct {
+	site *site
+	path string
+}
+
+// remoteFile is a File on a server. It remembers the version and size of the
+// first reply, so that it never mixes the bytes of two versions.
+type remoteFile struct {
+	remoteKey
+	mu      sync.Mutex
+	seen    bool
+	version string
+	size    int64
+}
+
+func (f *remoteFile) ReadAt(ctx context.Context, dst []byte, offset int64) error {
+	if offset < 0 || offset+int64(len(dst)) < 0 {
+		return truncated(f.Name(), offset, len(dst))
+	}
+	n, err := f.readUpTo(ctx, dst, offset)
+	if err == nil && n < len(dst) {
+		return truncated(f.Name(), offset, len(dst))
+	}
+	return err
+}
+
+func (f *remoteFile) ReadAll(ctx context.Context, buf []byte, limit int64) (data []byte, err error) {
+	err = f.get(ctx, "", func(response *http.Response) (err error) {
+		if data, err = readBody(f.Name(), response, buf, limit); err != nil {
+			return err
+		}
+		return f.observe(versionOf(response), int64(len(data)))
+	})
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	return data, nil
+}
+
+func (f *remoteFile) ReadHead(ctx context.Context, n int64) ([]byte, int64, error) {
+	if n <= 0 || n > blindReadBytes || f.knownSize() != unknownSize {
+		return readEnd(ctx, f, head, n)
+	}
+	data := make([]byte, n)
+	read, err := f.readUpTo(ctx, data, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	size, err := f.Size(ctx)
+	return data[:read], size, err
+}
+
+func (f *remoteFile) ReadTail(ctx context.Context, n int64) ([]byte, int64, error) {
+	if n > 0 && n <= blindReadBytes && f.knownSize() == unknownSize && !f.site.noSuffixRanges.Load() {
+		data, err := f.readSuffix(ctx, n)
+		if !errors.Is(err, errRangeUnusable) {
+			return data, f.knownSize(), err
+		}
+		f.site.noSuffixRanges.Store(f.knownSize() != 0) // no range of an empty file is valid
+	}
+	return readEnd(ctx, f, tail, n)
+}
+
+// Size asks for the first byte rather than sending HEAD, which a signed URL does not allow.
+func (f *remoteFile) Size(ctx context.Context) (int64, error) {
+	var err error
+	if f.knownSize() == unknownSize {
+		_, err = f.readUpTo(ctx, make([]byte, 1), 0)
+	}
+	if err == nil && f.knownSize() == unknownSize {
+		_, err = f.readByDownload(ctx, nil, 0)
+	}
+	return f.knownSize(), err
+}
+
+func (f *remoteFile) Release()     {}
+func (f *remoteFile) Name() string { return f.site.service.name(f.path) }
+func (f *remoteFile) Remote() bool { return true }
+
+// get requests the file, or a range of it.
+func (f *remoteFile) get(ctx context.Context, byteRange string, handle func(*http.Response) error) error {
+	return f.site.exchange(ctx, f.Name(), func() (*http.Request, error) {
+		request, err := f.site.service.object(ctx, f.path)
+		if err != nil {
+			return nil, err
+		}
+		request.Header.Set("Accept-Encoding", "identity")
+		if byteRange != "" {
+			request.Header.Set("Range", "bytes="+byteRange)
+		}
+		return request, nil
+	}, handle)
+}
+
+// explain turns a refusal into the error that users see. Other errors pass through.
+func (f *remoteFile) explain(err error) error {
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	advice := f.site.service.advice()
+	switch {
+	case f.seen && refused.isAbsence():
+		return changed(f.Name())
+	case f.seen:
+	case refused.isAbsence(), refused.mayHideAbsence() && f.site.forbiddenIsAbsent:
+		return notFound(f.Name())
+	case refused.mayHideAbsence():
+		advice += ". A bucket that forbids listing also gives this answer for a key that is absent: " +
+			"if so, set the option `forbidden_is_absent=true`"
+	}
+	return refused.explain("read "+f.Name(), advice)
+}
+
+// observe checks what a reply says about the file against the earlier replies.
+func (f *remoteFile) observe(version string, size int64) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if version != "" && f.version != "" && version != f.version ||
+		size != unknownSize && f.size != unknownSize && size != f.size {
+		return changed(f.Name())
+	}
+	f.seen, f.version, f.size = true, cmp.Or(f.version, version), max(f.size, size)
+	return nil
+}
+
+func (f *remoteFile) knownSize() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.size
+}
+
+func versionOf(response *http.Response) string {
+	return cmp.Or(strings.Trim(strings.TrimPrefix(response.Header.Get("ETag"), "W/"), `"`), response.Header.Get("Last-Modified"))
+}
+
+// contentEncoding returns how a body is compressed for transfer, or "".
+func contentEncoding(response *http.Response) string {
+	switch encoding := strings.ToLower(response.Header.Get("Content-Encoding")); encoding {
+	case "gzip", "x-gzip":
+		return "gzip"
+	case "br", "compress", "deflate", "zstd":
+		return encoding
+	}
+	return "" // object stores echo any label, such as aws-chunked or utf-8
+}
+
+// readBody returns a whole file from a reply, in buf if it fits.
+func readBody(name string, response *http.Response, buf []byte, limit int64) ([]byte, error) {
+	if response.StatusCode != http.StatusOK {
+		return nil, &failure{cause: "the server sent a part when asked for the whole"}
+	}
+	switch encoding := contentEncoding(response); {
+	case encoding == "gzip":
+		inflater, err := gzip.NewReader(response.Body)
+		if err != nil {
+			return nil, broken(err)
+		}
+		return readUnsized(name, inflater, buf, limit)
+	case encoding != "":
+		return nil, fault.New(fault.ErrUnsupported, "%s is served with Content-Encoding %s, which is not supported", name, encoding)
+	case response.ContentLength < 0:
+		return readUnsized(name, response.Body, buf, limit)
+	case response.ContentLength > limit:
+		return nil, tooLarge(name, limit)
+	}
+	buf = sized(buf, response.ContentLength)
+	return buf, fillFrom(response.Body, buf)
+}
+
+func readUnsized(name string, body io.Reader, buf []byte, limit int64) ([]byte, error) {
+	for buf = buf[:0]; ; {
+		if len(buf) == cap(buf) {
+			buf = slices.Grow(buf, int(min(limit-int64(len(buf)), int64(len(buf))+4096))+1)
+		}
+		n, err := body.Read(buf[len(buf):cap(buf)])
+		switch buf = buf[:len(buf)+n]; {
+		case int64(len(buf)) > limit:
+			return nil, tooLarge(name, limit)
+		case errors.Is(err, io.EOF):
+			return buf, nil
+		case err != nil:
+			return nil, broken(err)
+		}
+	}
+}
+
+func fillFrom(body io.Reader, dst []byte) error {
+	_, err := io.ReadFull(body, dst)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return &failure{cause: "the reply was cut short"}
+	}
+	return broken(err)
+}

@@ -1,0 +1,145 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"github.com/ravelsql/ravel/internal/fault"
+)
+
+const (
+	regionHeader      = "X-Amz-Bucket-Region"
+	payloadHashHeader = "X-Amz-Content-Sha256"
+	emptyPayloadHash  = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+)
+
+// s3Bucket is a bucket on Amazon S3 or on a server that is compatible with it.
+type s3Bucket struct {
+	access
+	client           *client
+	signer           *v4.Signer
+	bucket, endpoint string
+	firstRegion      string // to try, until the server names the right one
+}
+
+func newS3(c *client, name string, options Options) (bucket, error) {
+	profile, err := loadAWSProfile(options.Profile)
+	if err != nil {
+		return nil, err
+	}
+	b := &s3Bucket{
+		access:      awsAccess(c, profile, options),
+		client:      c,
+		signer:      v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true }),
+		bucket:      name,
+		endpoint:    cmp.Or(options.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile.settings["endpoint_url"]),
+		firstRegion: cmp.Or(options.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile.settings["region"], "us-east-1"),
+	}
+	if plainWord(b.firstRegion) == "" {
+		return nil, fault.New(fault.ErrQuery, "the `region` %q is not valid", b.firstRegion)
+	}
+	if b.endpoint != "" {
+		b.endpoint, err = parseEndpoint(b.endpoint, "https")
+	}
+	return b, err
+}
+
+func (b *s3Bucket) region() string {
+	if discovered, ok := b.client.regions.Load(b.endpoint + "/" + b.bucket); ok {
+		return discovered.(string)
+	}
+	return b.firstRegion
+}
+
+func (b *s3Bucket) relocate(r *refusal) bool {
+	moved := r.region != "" && (r.status/100 == 3 || r.status == http.StatusBadRequest)
+	if moved {
+		b.client.regions.Store(b.endpoint+"/"+b.bucket, r.region)
+	}
+	return moved
+}
+
+// address returns the bucket's URL. Its name goes in the path if it is not one
+// valid label of a host name: Amazon's certificate does not cover dotted names.
+func (b *s3Bucket) address(region string) string {
+	if b.endpoint != "" {
+		return b.endpoint + "/" + b.bucket
+	}
+	host := "s3." + region + ".amazonaws.com"
+	if strings.HasPrefix(region, "cn-") {
+		host += ".cn"
+	}
+	if strings.ContainsAny(b.bucket, "._") || b.bucket != strings.ToLower(b.bucket) {
+		return "https://" + host + "/" + b.bucket
+	}
+	return "https://" + b.bucket + "." + host
+}
+
+func (b *s3Bucket) request(ctx context.Context, pathAndQuery string) (*http.Request, error) {
+	region := b.region()
+	request, err := newRequest(ctx, http.MethodGet, b.address(region)+pathAndQuery)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set(payloadHashHeader, emptyPayloadHash)
+	if b.credential == nil {
+		return request, nil
+	}
+	key, err := b.credential(ctx)
+	if err != nil {
+		return nil, err
+	}
+	credentials := aws.Credentials{AccessKeyID: key.id, SecretAccessKey: key.secret, SessionToken: key.token}
+	if err := b.signer.SignHTTP(ctx, credentials, request, emptyPayloadHash, "s3", region, time.Now()); err != nil {
+		return nil, &failure{cause: "the request cannot be signed", final: true}
+	}
+	return request, nil
+}
+
+func (b *s3Bucket) object(ctx context.Context, path string) (*http.Request, error) {
+	if path == "" { // that request would return a listing
+		return nil, notFound("a file at " + b.name(path))
+	}
+	return b.request(ctx, "/"+escapePath(path))
+}
+
+func (b *s3Bucket) name(path string) string { return joinKey("s3://"+b.bucket, path) }
+
+func (b *s3Bucket) listing(ctx context.Context, prefix, token string) (*http.Request, error) {
+	query := "/?list-type=2&delimiter=%2F&encoding-type=url&prefix=" + escapeComponent(prefix)
+	if token != "" {
+		query += "&continuation-token=" + escapeComponent(token)
+	}
+	return b.request(ctx, query)
+}
+
+func (*s3Bucket) parseListing(body []byte) (page, error) {
+	var result struct {
+		XMLName               xml.Name `xml:"ListBucketResult"`
+		Keys                  []string `xml:"Contents>Key"`
+		Folders               []string `xml:"CommonPrefixes>Prefix"`
+		EncodingType          string
+		IsTruncated           bool
+		NextContinuationToken string
+	}
+	err := xml.Unmarshal(body, &result)
+	listed := page{keys: append(result.Keys, result.Folders...)}
+	for i := 0; err == nil && result.EncodingType == "url" && i < len(listed.keys); i++ {
+		listed.keys[i], err = url.QueryUnescape(listed.keys[i])
+	}
+	if result.IsTruncated {
+		if listed.next = result.NextContinuationToken; listed.next == "" {
+			return page{}, errors.New("it is incomplete, and has no continuation token")
+		}
+	}
+	return listed, err
+}

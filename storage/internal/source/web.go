@@ -1,0 +1,64 @@
+package source
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/fault"
+)
+
+// webServer is a plain URL and what is below it. Its query string, such as an
+// Azure SAS token, and its user and password go with every request.
+type webServer struct {
+	base  string // up to the query string, without the user
+	query string // with its question mark
+	user  *url.Userinfo
+}
+
+func resolveWeb(c *client, location string, options Options) ([]Location, error) {
+	parsed, err := url.Parse(location)
+	if err != nil || parsed.Host == "" {
+		return nil, invalidURL(location)
+	}
+	server := &webServer{base: parsed.Scheme + "://" + parsed.Host + parsed.EscapedPath()}
+	if strings.Contains(Redact(location), "*") {
+		return nil, fault.New(fault.ErrUnsupported, "cannot expand %s: a web server cannot list its files", Redact(location))
+	}
+	if parsed.RawQuery != "" {
+		server.query = "?" + strings.ReplaceAll(parsed.RawQuery, " ", "%20")
+	}
+	if !options.Anonymous {
+		server.user = parsed.User
+	}
+	store := &remoteStore{site: &site{client: c, service: server, forbiddenIsAbsent: options.ForbiddenIsAbsent}}
+	return []Location{locateRemote(store, strings.HasSuffix(parsed.Path, "/"))}, nil
+}
+
+func locateRemote(store Store, knownFolder bool) Location {
+	kind := KindUnknown
+	if knownFolder {
+		kind = KindFolder
+	}
+	return locate(strings.TrimRight(store.Name(), "/"), store, kind)
+}
+
+func (w *webServer) object(ctx context.Context, path string) (*http.Request, error) {
+	request, err := newRequest(ctx, http.MethodGet, w.name(path)+w.query)
+	if err == nil && w.user != nil {
+		password, _ := w.user.Password()
+		request.SetBasicAuth(w.user.Username(), password)
+	}
+	return request, err
+}
+
+func (w *webServer) name(path string) string { return joinKey(w.base, escapePath(path)) }
+func (w *webServer) relocate(*refusal) bool  { return false }
+
+func (w *webServer) advice() string {
+	if w.user != nil || w.query != "" {
+		return "check that the URL's password or token is right and has not expired"
+	}
+	return "the URL may need a password or a token"
+}
