@@ -78,6 +78,8 @@ func (c *converter) arguments(nodes []tidb.ExprNode) []ast.Expr {
 		case *sortKey:
 			note.order.Expr = c.expr(inner[0])
 			*note.list = append(*note.list, note.order)
+		case *literals:
+			plain = append(plain, *note...)
 		case *ast.Window:
 			note.PartitionBy = c.arguments(inner)
 		default:

@@ -32,6 +32,9 @@ type sortKey struct {
 // reversedCall is the note of a call whose special syntax has the arguments in reverse.
 type reversedCall struct{ *ast.Call }
 
+// literals is the note of several arguments in a row.
+type literals []ast.Expr
+
 // piece is one line of the rewritten text: opening parentheses, a placeholder and MySQL, each optional.
 type piece struct {
 	parentheses int32

@@ -15,7 +15,7 @@ const (
 	isLevel                    // IS
 	compareLevel               // = <> < <= > >=
 	matchLevel                 // BETWEEN IN LIKE ILIKE
-	otherLevel                 // || & | << >>
+	otherLevel                 // || & | << >>, and == as well
 	addLevel                   // + -
 	multiplyLevel              // * / // %
 	powerLevel                 // ^ **
@@ -105,7 +105,7 @@ func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
 		return logicLevel, true
 	case "is", "isnull", "notnull":
 		return isLevel, true
-	case "=", "==", "<>", "!=", "<", "<=", ">", ">=":
+	case "=", "<>", "!=", "<", "<=", ">", ">=":
 		return compareLevel, true
 	case "between", "in", "like", "ilike":
 		return matchLevel, true
@@ -116,7 +116,7 @@ func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
 			return isLevel, true
 		}
 		return matchLevel, true
-	case "||", "&", "|", "<<", ">>":
+	case "||", "&", "|", "<<", ">>", "==":
 		return otherLevel, true
 	case "+", "-":
 		return addLevel, true
@@ -154,7 +154,7 @@ func (r *rewriter) operator(l level) *operator {
 		case l == castLevel:
 			r.next()
 			op.node, op.postfix = &ast.Cast{Pos: pos, To: r.typeName()}, true
-		case l == compareLevel && isQuantifier(r.ahead(1).key):
+		case (l == compareLevel || r.sees("==")) && isQuantifier(r.ahead(1).key):
 			r.quantified(op, pos)
 		default:
 			op.node = &ast.Call{Pos: pos, Name: operatorName(r.next().key)}
@@ -220,11 +220,33 @@ func (r *rewriter) match(op *operator, pos ast.Pos) {
 		case t.key == "[" || t.kind == paramToken:
 			r.reject("IN without parentheses")
 		default:
-			r.arguments()
+			r.inList()
 		}
 	default:
 		op.node = &ast.Call{Pos: pos, Name: r.take(r.seesAny("like", "ilike")).key}
 	}
+}
+
+// inList writes one placeholder for each run of literals, since TiDB takes a kilobyte for every value.
+func (r *rewriter) inList() {
+	var run *literals
+	r.expect("(")
+	r.each(func() {
+		kind, isLiteral := r.peek().literalKind()
+		if after := r.ahead(1).key; !isLiteral || after != "," && after != ")" {
+			run = nil
+			r.argument()
+			return
+		}
+		if run == nil {
+			run = new(literals)
+			r.comma()
+			r.place(run, "")
+		}
+		t := r.next()
+		*run = append(*run, &ast.Literal{Pos: t.pos(), Kind: kind, Text: t.text})
+	})
+	r.expect(")")
 }
 
 func isQuantifier(word string) bool { return word == "any" || word == "some" || word == "all" }

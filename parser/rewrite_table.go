@@ -29,8 +29,6 @@ func (r *rewriter) from() {
 // joins writes left JOIN right ON ‹join›(condition) for every kind of join.
 // MySQL has no FULL JOIN, and TiDB regroups the joins that have no ON.
 func (r *rewriter) joins() {
-	r.descend()
-	defer r.ascend()
 	r.table()
 	for count := 1; r.seesJoin(); count++ {
 		if count > limits.Nesting {
@@ -39,7 +37,7 @@ func (r *rewriter) joins() {
 		join, conditional := r.joinType()
 		r.write("JOIN (")
 		if conditional {
-			r.joins() // a JOIN b JOIN c ON … ON …
+			r.nestedJoins() // a JOIN b JOIN c ON … ON …
 		} else {
 			r.table()
 		}
@@ -55,6 +53,12 @@ func (r *rewriter) joins() {
 			}
 		})
 	}
+}
+
+func (r *rewriter) nestedJoins() {
+	r.descend()
+	r.joins()
+	r.ascend()
 }
 
 func (c *cursor) seesJoin() bool {
@@ -114,7 +118,7 @@ func (r *rewriter) table() {
 		r.derived(t)
 	case r.accept("("):
 		r.write("(")
-		r.joins()
+		r.nestedJoins()
 		r.expect(")")
 		r.write(")")
 		if r.tableAlias().Name != "" {

@@ -24,6 +24,14 @@ type token struct {
 
 func (t *token) pos() ast.Pos { return ast.Pos(t.start) }
 
+// literalKind reports whether t is a number or a string, and which.
+func (t *token) literalKind() (kind ast.LiteralKind, ok bool) {
+	if t.kind == numberToken {
+		return ast.NumberLiteral, true
+	}
+	return ast.StringLiteral, t.kind == stringToken
+}
+
 // isLabel reports whether t is a name where any word is one: after AS or a dot.
 func (t *token) isLabel() bool { return t.kind == wordToken || t.kind == quotedToken }
 
