@@ -1,0 +1,213 @@
+// Package keys numbers the distinct rows of key vectors, for grouping and joins.
+// NULL equals NULL, and -0 equals 0.
+package keys
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+const (
+	blockRows = 512 // encoded and probed at a time, so that their words stay in L1
+	minSlots  = 16
+)
+
+// Table gives each distinct row a number, counting from 0 in order of first appearance.
+// The vectors given to it have the layouts of its types, and a value for each row.
+type Table struct {
+	codec
+	len int
+	// rows holds each key as codec.width words.
+	rows []uint64
+	// slots is open addressing. A slot has 32 bits of hash above the key's number
+	// plus one, so that growing never looks at a key and probing seldom does.
+	slots  []uint64
+	direct direct
+	keys   []*vec.Vector // made by Keys
+}
+
+// block is the working memory for blockRows rows.
+type block struct {
+	words []uint64
+	tags  [blockRows]uint32
+	// Loading the first slots in a loop of their own overlaps the cache misses.
+	warmed uint64
+}
+
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+// NewTable returns an empty table for keys of the given types.
+func NewTable(keyTypes []types.Type) *Table {
+	t := &Table{codec: newCodec(keyTypes), slots: make([]uint64, minSlots)}
+	t.direct.init(keyTypes)
+	return t
+}
+
+// Reset empties the table, and keeps most of its memory.
+func (t *Table) Reset() {
+	clear(t.slots)
+	*t = Table{codec: newCodec(t.types), rows: t.rows[:0], slots: t.slots}
+	t.direct.init(t.types)
+}
+
+// Len returns the number of distinct rows.
+func (t *Table) Len() int { return t.len }
+
+// Bytes estimates the memory that the table holds.
+func (t *Table) Bytes() int64 { return t.BytesFor(t.len) }
+
+// BytesFor is what Bytes will be with n keys, leaving out text that is yet to come.
+func (t *Table) BytesFor(n int) int64 {
+	slots := max(len(t.slots), slotsFor(n))
+	return int64(8*slots+8*max(cap(t.rows), slots/2*t.width)+4*len(t.direct.ids)) + t.textBytes
+}
+
+func slotsFor(keys int) int { return 1 << bits.Len(uint(max(2*keys, minSlots)-1)) }
+
+// Insert sets ids[i] to the number of row i, for n rows, adding those that are new.
+func (t *Table) Insert(cols []*vec.Vector, n int, ids []int32) {
+	if !t.flagged() && needsFlags(cols) {
+		t.rows = t.addFlags(t.rows, t.len)
+	}
+	b := blocks.Get().(*block)
+	defer blocks.Put(b)
+	at := 0
+	for t.direct.on {
+		if at = t.direct.lookup(cols[0], at, n, ids); at == n {
+			return
+		}
+		t.insertBlock(b, cols, at, ids[at:at+1])
+		t.direct.learn(cols[0], at, ids[at])
+		at++
+	}
+	for ; at < n; at += blockRows {
+		t.insertBlock(b, cols, at, ids[at:min(at+blockRows, n)])
+	}
+}
+
+// Find sets ids[i] to the number of row i, or to -1 if it is absent.
+// Once inserts have ended, any number of goroutines may call it.
+func (t *Table) Find(cols []*vec.Vector, n int, ids []int32) {
+	if t.direct.on {
+		for at := t.direct.lookup(cols[0], 0, n, ids); at < n; at = t.direct.lookup(cols[0], at+1, n, ids) {
+			ids[at] = -1
+		}
+		return
+	}
+	b := blocks.Get().(*block)
+	defer blocks.Put(b)
+	for at := 0; at < n; at += blockRows {
+		found := ids[at:min(at+blockRows, n)]
+		t.prepare(b, cols, at, len(found), false)
+		for i := range found {
+			found[i], _ = t.probe(b.tags[i], b.words[i*t.width:][:t.width])
+		}
+	}
+	if !t.flagged() {
+		rejectNulls(cols, ids[:n])
+	}
+}
+
+// rejectNulls marks as absent the rows that have a NULL for which the table has no flag.
+func rejectNulls(cols []*vec.Vector, ids []int32) {
+	for _, col := range cols {
+		if needsFlag(col) {
+			for i, null := range col.Nulls[:len(ids)] {
+				ids[i] |= -int32(null)
+			}
+		}
+	}
+}
+
+func (t *Table) prepare(b *block, cols []*vec.Vector, at, n int, adding bool) {
+	b.words = slices.Grow(b.words[:0], n*t.width)[:n*t.width]
+	t.encode(b.words, cols, at, n, adding)
+	for i := range n {
+		// The seed differs from Hash's, so that one partition's keys still spread over all slots.
+		hash := uint64(tableSeed)
+		for _, word := range b.words[i*t.width:][:len(cols)] {
+			hash = mix(hash, word)
+		}
+		b.tags[i] = uint32(hash * golden >> 32)
+	}
+	var warmed uint64
+	for _, tag := range b.tags[:n] {
+		warmed += t.slots[t.home(tag)]
+	}
+	b.warmed = warmed
+}
+
+func (t *Table) home(tag uint32) int { return int(uint64(tag) * uint64(len(t.slots)) >> 32) }
+
+// probe returns a key's number, or -1 and the slot where it belongs.
+func (t *Table) probe(tag uint32, key []uint64) (id int32, slot int) {
+	for slot = t.home(tag); ; slot = (slot + 1) & (len(t.slots) - 1) {
+		entry := t.slots[slot]
+		id = int32(uint32(entry)) - 1
+		if entry == 0 || uint32(entry>>32) == tag && slices.Equal(key, t.rows[int(id)*len(key):][:len(key)]) {
+			return id, slot
+		}
+	}
+}
+
+func (t *Table) insertBlock(b *block, cols []*vec.Vector, at int, ids []int32) {
+	t.prepare(b, cols, at, len(ids), true)
+	for i := range ids {
+		tag, key := b.tags[i], b.words[i*t.width:][:t.width]
+		id, slot := t.probe(tag, key)
+		if id < 0 {
+			id = int32(t.len)
+			t.len++
+			t.slots[slot] = uint64(tag)<<32 | uint64(t.len)
+			if 2*t.len > len(t.slots) {
+				t.grow()
+			}
+			t.rows = append(t.rows, key...)
+		}
+		ids[i] = id
+	}
+}
+
+func (t *Table) grow() {
+	old := t.slots
+	t.slots = make([]uint64, 2*len(old))
+	for _, entry := range old {
+		if entry == 0 {
+			continue
+		}
+		slot := t.home(uint32(entry >> 32))
+		for t.slots[slot] != 0 {
+			slot = (slot + 1) & (len(t.slots) - 1)
+		}
+		t.slots[slot] = entry
+	}
+	t.rows = append(make([]uint64, 0, len(old)*t.width), t.rows...)
+}
+
+// Keys returns the distinct rows, by number. They are a copy, which Bytes does not count.
+func (t *Table) Keys() []*vec.Vector {
+	if len(t.keys) > 0 && t.keys[0].Len() == t.len {
+		return t.keys
+	}
+	ids := make([]int32, t.len)
+	for i := range ids {
+		ids[i] = int32(i)
+	}
+	t.keys = make([]*vec.Vector, len(t.types))
+	for c := range t.keys {
+		t.keys[c] = new(vec.Vector)
+	}
+	t.Gather(t.keys, ids)
+	return t.keys
+}
+
+// Gather makes dst hold the rows that have the given numbers. It may be called as Find may.
+func (t *Table) Gather(dst []*vec.Vector, ids []int32) {
+	for c, col := range dst {
+		t.decode(col, c, t.rows, ids)
+	}
+}

@@ -1,0 +1,133 @@
+// Package spill keeps batches in temporary files.
+//
+// A file is a sequence of batches, in this machine's byte order:
+//
+//	batch:  | rows: uvarint | a column for each type |
+//	column: | has NULLs: 1 byte | a byte for each row, if it has | values |
+//	values: as they lie in memory, or for text | a uvarint length for each row | all the bytes |
+package spill
+
+import (
+	"bufio"
+	"encoding/binary"
+	"os"
+	"sync"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// BufferBytes is the memory that a File or a Reader holds, apart from a batch.
+const BufferBytes = 16 << 10
+
+// File is a temporary file of flat batches that all have the same columns.
+// It is safe for concurrent use.
+type File struct {
+	mu     sync.Mutex
+	disk   disk
+	linked bool          // the file still has a name, to be removed
+	out    *bufio.Writer // nil unless it is being written
+	types  []types.Type
+	rows   int64
+}
+
+// disk counts the bytes that reach the file.
+type disk struct {
+	file *os.File
+	env  *pipe.Env
+	size int64
+}
+
+func (d *disk) Write(p []byte) (int, error) {
+	n, err := d.file.Write(p)
+	d.size += int64(n)
+	if d.env.Meter != nil {
+		d.env.Meter.Spilled.Add(int64(n))
+	}
+	return n, err
+}
+
+// Create makes an empty file in env.TempDir. Where the system allows, the file
+// loses its name at once, so that not even a crash leaves it behind.
+func Create(env *pipe.Env) (*File, error) {
+	file, err := os.CreateTemp(env.TempDir, "ravel-spill-*")
+	if err != nil {
+		return nil, failure("create", err)
+	}
+	return &File{disk: disk{file: file, env: env}, linked: os.Remove(file.Name()) != nil}, nil
+}
+
+func failure(verb string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.ErrIO, "cannot %s a temporary file for data beyond the memory limit: %w", verb, err)
+}
+
+// Write appends a batch that has no mask, and in each vector a value for every row.
+func (f *File) Write(b *vec.Batch) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	n := b.Cells()
+	if n == 0 {
+		return nil
+	}
+	if f.rows == 0 {
+		for _, col := range b.Cols {
+			f.types = append(f.types, col.Type)
+		}
+	}
+	if f.out == nil {
+		f.out = bufio.NewWriterSize(&f.disk, BufferBytes)
+	}
+	f.rows += int64(n)
+	f.writeNumber(n)
+	for _, col := range b.Cols {
+		f.writeColumn(col)
+	}
+	// The writer keeps its first error, and returns it from every later call.
+	_, err := f.out.Write(nil)
+	return failure("write", err)
+}
+
+func (f *File) writeNumber(n int) {
+	_, _ = f.out.Write(binary.AppendUvarint(f.out.AvailableBuffer(), uint64(n)))
+}
+
+func (f *File) writeColumn(col *vec.Vector) {
+	f.writeNumber(min(len(col.Nulls), 1))
+	_, _ = f.out.Write(col.Nulls)
+	if col.Type.Layout() != types.AsString {
+		_, _ = f.out.Write(col.Bytes())
+		return
+	}
+	for _, value := range vec.Values[string](col) {
+		f.writeNumber(len(value))
+	}
+	for _, value := range vec.Values[string](col) {
+		_, _ = f.out.WriteString(value)
+	}
+}
+
+// Rows returns the number of rows written.
+func (f *File) Rows() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.rows
+}
+
+// Close removes the file. It may be called again, and on a nil File.
+func (f *File) Close() {
+	if f == nil {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_ = f.disk.file.Close()
+	if f.linked {
+		_ = os.Remove(f.disk.file.Name())
+	}
+	f.out, f.linked = nil, false
+}
