@@ -121,7 +121,9 @@ func TestNestingIsLimited(t *testing.T) {
 }
 
 func TestLengthIsLimited(t *testing.T) {
-	if _, err := Parse(strings.Repeat(" ", limits.SQLBytes+1)); !errors.Is(err, fault.ErrLimit) {
-		t.Errorf("got %v, want a limit", err)
+	for _, sql := range []string{strings.Repeat(" ", limits.SQLBytes+1), "SELECT 1" + strings.Repeat("*1,1", limits.SQLTerms/4)} {
+		if _, err := Parse(sql); !errors.Is(err, fault.ErrLimit) {
+			t.Errorf("%.20s: got %v, want a limit", sql, err)
+		}
 	}
 }

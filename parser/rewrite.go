@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
 )
 
 // rewriter spells one statement in MySQL. Each method consumes the construct
@@ -54,6 +56,10 @@ func (r *rewriter) write(mysql string) {
 
 // place writes a placeholder for note, and then mysql.
 func (r *rewriter) place(note any, mysql string) {
+	if len(r.notes) == limits.SQLTerms {
+		r.fail(fault.At(int(r.peek().start), fault.New(fault.ErrLimit,
+			"the statement has more than %d names, values and operators; put long lists in a table", limits.SQLTerms)))
+	}
 	r.pieces = append(r.pieces, piece{note: int32(len(r.notes)), token: int32(r.at), mysql: mysql})
 	r.notes = append(r.notes, note)
 }

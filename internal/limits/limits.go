@@ -5,6 +5,7 @@ package limits
 // The limits.
 const (
 	SQLBytes      = 16 << 20
+	SQLTerms      = 1 << 20   // names, literals and operators in one statement, the literals of IN lists aside
 	Nesting       = 1000      // of expressions and subqueries
 	MetadataBytes = 256 << 20 // of one metadata document, header or chunk index
 	Rank          = 32
