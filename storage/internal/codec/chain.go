@@ -27,11 +27,20 @@ type Stage interface {
 	Decode(dst, src []byte) (int, error)
 }
 
+// Expanding is a Stage whose encoded form may be much larger than what it decodes to.
+type Expanding interface {
+	// MaxEncodedSize bounds the length of n bytes once encoded.
+	MaxEncodedSize(n int) int64
+}
+
 // Varies is a size that depends on the data.
 const Varies = -1
 
 // maxBytes bounds what any stage decodes to.
 const maxBytes = min(limits.ChunkBytes, math.MaxInt/2)
+
+// compressorOverhead is more than any compressor's headers take.
+const compressorOverhead = 4 << 10
 
 // step is a stage with the size of what it decodes to.
 type step struct {
@@ -45,6 +54,7 @@ type Chain struct {
 	stages          []Stage
 	cells, cellSize int
 	storedSize      int // or Varies
+	storedLimit     int
 
 	// In the order of decoding:
 	whole   []step
@@ -72,26 +82,39 @@ func NewChain(shape []int, cellSize int, stages ...Stage) (*Chain, error) {
 		}
 		size, limit = Varies, maxBytes
 	}
-	steps := make([]step, len(stages))
-	for i, stage := range stages {
-		steps[i] = step{stage, size, limit}
+	steps := make([]step, 0, len(stages))
+	for _, stage := range stages {
+		if _, nothingToUndo := stage.(lossyStage); nothingToUndo {
+			continue
+		}
+		steps = append(steps, step{stage, size, limit})
 		if size != Varies {
 			size = stage.EncodedSize(size)
 		}
 		if size > maxBytes {
 			return nil, fault.New(fault.ErrLimit, "a chunk is over the limit of %d bytes in the codec %s", maxBytes, stage.Name())
 		}
-		if size == Varies {
-			limit = min(limit+limit/2+smallBuffer, maxBytes) // more than any codec expands by
-		} else {
+		if limit = encodedLimit(stage, limit); size != Varies {
 			limit = size
 		}
 	}
-	c.storedSize = size
+	c.storedSize, c.storedLimit = size, limit
 	c.whole = c.takeLazySteps(steps)
 	slices.Reverse(c.whole)
 	return c, nil
 }
+
+// encodedLimit bounds what a stage makes of at most n bytes.
+func encodedLimit(stage Stage, n int) int {
+	limit := int64(max(stage.EncodedSize(n), n+n/2+compressorOverhead))
+	if expanding, ok := stage.(Expanding); ok {
+		limit = expanding.MaxEncodedSize(n)
+	}
+	return int(min(limit, maxBytes))
+}
+
+// StoredSize is the length of every stored chunk, or Varies, and a bound on it.
+func (c *Chain) StoredSize() (size, limit int) { return c.storedSize, c.storedLimit }
 
 // CountCells returns the number of cells in a chunk, or an error if it is too large to decode.
 func CountCells(shape []int, cellSize int) (int, error) {

@@ -34,6 +34,15 @@ func Gzip() Stage { return compressor{"gzip", compress.Gzip} }
 // Bzip2 is bzip2.
 func Bzip2() Stage { return compressor{"bzip2", compress.Bzip2} }
 
+// LZMA is the xz format, or the older "alone" format.
+func LZMA() Stage { return compressor{"LZMA", compress.LZMA} }
+
+// LZMAFilter is one filter of a raw LZMA stream.
+type LZMAFilter = compress.LZMAFilter
+
+// RawLZMA is a stream with no framing, written through the given filters.
+func RawLZMA(filters []LZMAFilter) Stage { return compressor{"LZMA", compress.RawLZMA(filters)} }
+
 // LZ4 is the framing of numcodecs: a little-endian uint32 of the decoded size, then one block.
 func LZ4() Stage { return compressor{"LZ4", decodeSizedLZ4} }
 

@@ -1,0 +1,114 @@
+package zarr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/storage/internal/format"
+	"github.com/ravelsql/ravel/storage/internal/source"
+)
+
+// shardLocator finds the innermost chunks of shards, through one index at each level.
+type shardLocator struct {
+	files  *fileLocator
+	levels []*sharding
+	cache  *indexCache
+}
+
+// shard is a file, or a shard within one, with its index.
+type shard struct {
+	file   source.File // nil if it is absent
+	offset int64
+	index  shardIndex
+}
+
+// split takes a chunk's place in the whole grid. It appends the place of its
+// file to outer, and its number within the shard at each level to numbers.
+func (l *shardLocator) split(index, outer, numbers []int) (_, _ []int) {
+	outer, numbers = append(outer, index...), numbers[:len(l.levels)]
+	for depth := len(l.levels) - 1; depth >= 0; depth-- {
+		numbers[depth] = 0
+		for dim, count := range l.levels[depth].grid {
+			numbers[depth] = numbers[depth]*count + outer[dim]%count
+			outer[dim] /= count
+		}
+	}
+	return outer, numbers
+}
+
+func (l *shardLocator) Key(index []int) string {
+	outer, numbers := l.split(index, nil, make([]int, maxCodecs))
+	key := l.files.Key(outer)
+	for _, number := range numbers {
+		key += fmt.Sprintf(", inner chunk %d", number)
+	}
+	return key
+}
+
+func (l *shardLocator) Locate(ctx context.Context, index []int) (format.Chunk, error) {
+	outer, numbers := l.split(index, make([]int, 0, limits.Rank), make([]int, maxCodecs))
+	key := shardKey{file: l.files.Key(outer)}
+	var file source.File
+	for depth, level := range l.levels {
+		found, err := l.cache.get(ctx, key, func() (*shard, error) {
+			if depth == 0 {
+				return readFileShard(ctx, level, l.files.store.File(key.file))
+			}
+			return readInnerShard(ctx, level, file, key.extent)
+		})
+		if err != nil {
+			return format.Chunk{}, err
+		}
+		if found.file == nil {
+			return format.Chunk{Absent: true}, nil
+		}
+		inner, present, err := found.index.find(numbers[depth])
+		if !present {
+			return format.Chunk{Absent: err == nil}, err
+		}
+		if depth == 0 {
+			file = found.file
+		}
+		key.depth, key.extent = depth+1, extent{found.offset + inner.offset, inner.length}
+	}
+	return format.Chunk{File: file, Offset: key.offset, Length: key.length, Decoder: l.files.decoder}, nil
+}
+
+// readFileShard gets the index and the file's size in one read.
+func readFileShard(ctx context.Context, layout *sharding, file source.File) (*shard, error) {
+	read := file.ReadTail
+	if layout.indexFirst {
+		read = file.ReadHead
+	}
+	stored, size, err := read(ctx, layout.indexBytes)
+	if errors.Is(err, fault.ErrNotFound) {
+		return &shard{}, nil
+	}
+	if err == nil {
+		_, err = layout.indexOffset(size)
+	}
+	found := &shard{file: file}
+	if err == nil {
+		found.index, err = layout.decodeIndex(ctx, stored, size)
+	}
+	if err != nil {
+		file.Release()
+	}
+	return found, err
+}
+
+func readInnerShard(ctx context.Context, layout *sharding, file source.File, place extent) (*shard, error) {
+	offset, err := layout.indexOffset(place.length)
+	if err != nil {
+		return nil, err
+	}
+	stored := make([]byte, layout.indexBytes)
+	if err := file.ReadAt(ctx, stored, place.offset+offset); err != nil {
+		return nil, err
+	}
+	index, err := layout.decodeIndex(ctx, stored, place.length)
+	return &shard{file: file, offset: place.offset, index: index}, err
+}
