@@ -6,39 +6,56 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
 // Local returns the store in a folder on disk, with a pool of descriptors of
 // its own. Symbolic links are followed.
-func Local(dir string) Store { return &localStore{dir, &pool{capacity: defaultOpenFiles}} }
-
-type localStore struct {
-	dir  string
-	pool *pool
+func Local(dir string) Store {
+	return &localStore{anchorOf(dir), dir, &pool{capacity: defaultOpenFiles}}
 }
 
-func (s *localStore) path(key string) string { return joinKey(s.dir, filepath.FromSlash(key)) }
+type localStore struct {
+	anchor, dir string
+	pool        *pool
+}
+
+// anchorOf returns what makes a path absolute when put before it. Without that,
+// a program that changed its working folder would find every chunk absent.
+func anchorOf(path string) string {
+	if filepath.VolumeName(path) != "" || path != "" && os.IsPathSeparator(path[0]) {
+		return ""
+	}
+	working, err := os.Getwd()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSuffix(working, string(filepath.Separator)) + string(filepath.Separator)
+}
+
+// path returns where a key is, and its name in messages.
+func (s *localStore) path(key string) (path, name string) {
+	name = joinKey(s.dir, key)
+	return s.anchor + name, name
+}
 
 func (s *localStore) File(key string) File {
 	if err := checkKey(s, key); err != nil {
 		return failedFile{key, err}
 	}
-	path := s.path(key)
-	return &pooledFile{opener: disk{}, pool: s.pool, path: path, name: path}
+	path, name := s.path(key)
+	return &pooledFile{opener: disk{}, pool: s.pool, path: path, name: name}
 }
 
 func (s *localStore) List(ctx context.Context, folder string) ([]Entry, error) {
 	if err := checkKey(s, folder); err != nil {
 		return nil, err
 	}
-	dir := s.path(folder)
-	if dir == "" {
-		dir = "."
-	}
+	dir, name := s.path(folder)
 	found, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, localError(dir, err)
+		return nil, localError(name, err)
 	}
 	count(ctx, 0)
 	return entriesOf(found, func(name string) (fs.FileInfo, error) { return os.Stat(joinKey(dir, name)) }), nil

@@ -172,7 +172,7 @@ func contentEncoding(response *http.Response) string {
 
 // readBody returns a whole file from a reply, in buf if it fits.
 func readBody(name string, response *http.Response, buf []byte, limit int64) ([]byte, error) {
-	if response.StatusCode != http.StatusOK {
+	if !isWhole(response) {
 		return nil, &failure{cause: "the server sent a part when asked for the whole"}
 	}
 	switch encoding := contentEncoding(response); {

@@ -37,7 +37,13 @@ func (f *remoteFile) readUpTo(ctx context.Context, dst []byte, offset int64) (in
 			done += n
 		case !errors.Is(err, errRangeUnusable):
 			return 0, err
-		case f.knownSize() == size: // otherwise the refusal told the size, and a shorter range may do
+		case f.knownSize() != size: // the refusal told the size, and a shorter range may do
+		case size == unknownSize && offset > 0: // the range may be past the end
+			if _, err := f.Size(ctx); err != nil {
+				return 0, err
+			}
+			return f.readUpTo(ctx, dst, offset)
+		default:
 			return f.readByDownload(ctx, dst, offset)
 		}
 	}
@@ -47,7 +53,7 @@ func (f *remoteFile) readUpTo(ctx context.Context, dst []byte, offset int64) (in
 func (f *remoteFile) readRange(ctx context.Context, dst []byte, offset int64) (n int, err error) {
 	last := offset + int64(len(dst)) - 1
 	err = f.get(ctx, fmt.Sprintf("%d-%d", offset, last), func(response *http.Response) (err error) {
-		if response.StatusCode == http.StatusOK {
+		if isWhole(response) {
 			n, err = f.keepCopy(ctx, response, dst, offset)
 			return err
 		}
@@ -67,10 +73,13 @@ func (f *remoteFile) readRange(ctx context.Context, dst []byte, offset int64) (n
 // readSuffix asks for the last n bytes of a file whose size is not known.
 func (f *remoteFile) readSuffix(ctx context.Context, n int64) (data []byte, err error) {
 	err = f.get(ctx, fmt.Sprintf("-%d", n), func(response *http.Response) error {
-		if response.StatusCode == http.StatusOK {
+		if isWhole(response) {
 			return f.ignoredSuffix(ctx, response, n)
 		}
 		part, err := f.partOf(response)
+		if errors.As(err, new(*failure)) { // such as "bytes 0--1/0" for an empty file
+			return errRangeUnusable
+		}
 		if err != nil {
 			return err
 		}
@@ -120,7 +129,15 @@ func (f *remoteFile) explainRange(err error) error {
 	return f.explain(err)
 }
 
-// partOf checks a 206 reply, and returns which bytes it has.
+// isWhole reports whether a reply has all of a file. The status is not enough:
+// some servers, such as rclone, send a part with 200.
+func isWhole(response *http.Response) bool {
+	header := response.Header.Get("Content-Range")
+	part, _ := parseContentRange(header)
+	return response.StatusCode == http.StatusOK && (header == "" || part.first == 0 && part.last == part.size-1)
+}
+
+// partOf checks a partial reply, and returns which bytes it has.
 func (f *remoteFile) partOf(response *http.Response) (contentRange, error) {
 	part, ok := parseContentRange(response.Header.Get("Content-Range"))
 	switch {

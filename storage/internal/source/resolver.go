@@ -142,7 +142,8 @@ func (r *Resolver) resolvePath(ctx context.Context, path string) ([]Location, er
 		}
 		return info, err
 	}
-	return resolveIn(ctx, path, stat, func(path string) Store { return &localStore{filepath.FromSlash(path), r.pool} })
+	anchor := anchorOf(path)
+	return resolveIn(ctx, path, stat, func(path string) Store { return &localStore{anchor, path, r.pool} })
 }
 
 func (r *Resolver) resolveFS(ctx context.Context, path string, fsys fs.FS) ([]Location, error) {
