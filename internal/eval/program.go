@@ -90,3 +90,18 @@ func Constant(e plan.Expr) (types.Value, error) {
 	}
 	return result.Cols[0].Value(0), nil
 }
+
+// BatchCells returns the size of batch at which to evaluate some expressions:
+// one that keeps a few vectors in the L2 cache, or less if there are so many
+// intermediate results that their memory would matter.
+func BatchCells(exprs ...plan.Expr) int {
+	const most, least, totalCells = 32 << 10, 64, 1 << 20
+	vectors := 0
+	plan.Any(&plan.Logic{Args: exprs}, func(e plan.Expr) bool {
+		if _, constant := e.(*plan.Const); !constant {
+			vectors++
+		}
+		return false
+	})
+	return max(least, min(most, totalCells/vectors))
+}

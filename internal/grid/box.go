@@ -1,6 +1,9 @@
 package grid
 
-import "sort"
+import (
+	"bytes"
+	"sort"
+)
 
 // Range is the positions from Lo up to, but not including, Hi.
 type Range struct{ Lo, Hi int }
@@ -27,6 +30,23 @@ func (rs Ranges) Add(r Range) Ranges {
 		return rs
 	}
 	return append(rs, r)
+}
+
+// Runs appends to rs the positions at which a slice of zeros and ones is 1.
+func Runs(rs Ranges, flags []uint8) Ranges {
+	for at := 0; ; {
+		gap := bytes.IndexByte(flags[at:], 1)
+		if gap < 0 {
+			return rs
+		}
+		at += gap
+		n := bytes.IndexByte(flags[at:], 0)
+		if n < 0 {
+			n = len(flags) - at
+		}
+		rs = append(rs, Range{at, at + n})
+		at += n
+	}
 }
 
 // Box is the cells whose position along each dimension is in that dimension's set.

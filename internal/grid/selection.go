@@ -1,9 +1,8 @@
 package grid
 
 import (
-	"cmp"
+	"bytes"
 	"math"
-	"slices"
 	"sort"
 )
 
@@ -12,7 +11,7 @@ import (
 // Spans share their subtrees, so a predicate on each axis costs the sum of the
 // axes, not their product. Selections never change.
 //
-// The nil Selection is every cell, and Nothing is none.
+// The nil Selection is Everything.
 type Selection struct {
 	dim   int
 	spans []span // ascending and disjoint; none selects Nothing
@@ -23,8 +22,11 @@ type span struct {
 	rest *Selection
 }
 
-// Nothing selects no cell.
-var Nothing = &Selection{dim: math.MaxInt}
+// The two extremes.
+var (
+	Everything *Selection
+	Nothing    = &Selection{dim: math.MaxInt}
+)
 
 var everywhere = []span{{Range: Range{0, math.MaxInt}}}
 
@@ -41,19 +43,31 @@ func Along(dim int, positions Ranges) *Selection {
 // dims, which ascend and have the given extents.
 func FromFlags(flags []uint8, dims, extents []int) *Selection {
 	switch {
-	case !slices.Contains(flags, 1):
+	case bytes.IndexByte(flags, 1) < 0:
 		return Nothing
-	case !slices.Contains(flags, 0):
-		return nil
+	case bytes.IndexByte(flags, 0) < 0:
+		return Everything
+	case len(dims) == 1:
+		return Along(dims[0], Runs(nil, flags))
 	}
 	b, step := builder{dim: dims[0]}, len(flags)/extents[0]
 	var rest *Selection
 	for i := range extents[0] {
 		row := flags[i*step:][:step]
-		if i == 0 || !slices.Equal(row, flags[(i-1)*step:][:step]) {
+		if i == 0 || !bytes.Equal(row, flags[(i-1)*step:][:step]) {
 			rest = FromFlags(row, dims[1:], extents[1:])
 		}
 		b.add(Range{i, i + 1}, rest)
+	}
+	return b.done()
+}
+
+// Moved returns s with its positions on a dimension, which is no later than its
+// first, counted from the start of r and ending with it.
+func (s *Selection) Moved(dim int, r Range) *Selection {
+	b := builder{dim: dim}
+	for sp := range s.within(dim, Range{0, r.Len()}) {
+		b.add(Range{r.Lo + sp.Lo, r.Lo + sp.Hi}, sp.rest)
 	}
 	return b.done()
 }
@@ -161,67 +175,4 @@ func (c *cursor) at(position int) (*Selection, int) {
 	default:
 		return (*c)[0].rest, (*c)[0].Hi
 	}
-}
-
-// Clip returns the part of s within a block, one range for each dimension.
-func (s *Selection) Clip(block []Range) *Selection {
-	return s.clip(block, map[*Selection]*Selection{})
-}
-
-func (s *Selection) clip(block []Range, known map[*Selection]*Selection) *Selection {
-	if s == nil || s == Nothing {
-		return s
-	}
-	if clipped, ok := known[s]; ok {
-		return clipped
-	}
-	bounds, out := block[s.dim], builder{dim: s.dim}
-	for _, sp := range meeting(s.spans, bounds) {
-		out.add(Range{max(sp.Lo, bounds.Lo), min(sp.Hi, bounds.Hi)}, sp.rest.clip(block, known))
-	}
-	if len(out.spans) == 1 && out.spans[0].Range == bounds {
-		known[s] = out.spans[0].rest
-	} else {
-		known[s] = out.done()
-	}
-	return known[s]
-}
-
-// Hull returns the smallest box around the cells of s within a block, and
-// whether s fills that box. It returns nil if there are no such cells.
-func (s *Selection) Hull(block []Range) (hull Box, filled bool) {
-	if s = s.Clip(block); s == Nothing || slices.ContainsFunc(block, func(r Range) bool { return r.Len() == 0 }) {
-		return nil, false
-	}
-	hull, filled = make(Box, len(block)), true
-	level := []*Selection{s}
-	for dim, bounds := range block {
-		var covered []Range
-		var next []*Selection
-		for _, node := range level {
-			for _, sp := range node.spansOn(dim) {
-				covered = append(covered, Range{max(sp.Lo, bounds.Lo), min(sp.Hi, bounds.Hi)})
-				next = append(next, sp.rest)
-			}
-		}
-		slices.SortFunc(covered, func(a, b Range) int { return cmp.Compare(a.Lo, b.Lo) })
-		for _, r := range covered {
-			hull[dim] = hull[dim].Add(r)
-		}
-		level = distinct(next)
-		filled = filled && len(level) == 1
-	}
-	return hull, filled
-}
-
-func distinct(nodes []*Selection) []*Selection {
-	if nodes = slices.Compact(nodes); len(nodes) == 1 {
-		return nodes
-	}
-	seen := make(map[*Selection]bool, len(nodes))
-	return slices.DeleteFunc(nodes, func(node *Selection) bool {
-		repeated := seen[node]
-		seen[node] = true
-		return repeated
-	})
 }

@@ -13,6 +13,7 @@ const (
 	Read                      // in a read from a source
 	Decompress                // in a codec
 	Convert                   // unpacking, masking, and copying to or from Arrow
+	WaitWorker                // for one of the engine's threads, or for an earlier partition
 	WaitRead                  // for a read, or a decode, that runs elsewhere
 	WaitConsumer              // for the reader of the result
 	Phases                    // their number

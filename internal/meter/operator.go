@@ -7,8 +7,14 @@ import (
 
 // Operator is the counters of one operator.
 type Operator struct {
+	Name, Detail string
+	Depth        int // in the plan
+	// ChunksTotal and ChunksSelected are set by a scan, before it yields a partition.
+	ChunksTotal, ChunksSelected float64
+
 	// Lanes has an entry for each worker, so that counting needs no atomics.
 	Lanes   []Lane
+	Serial  atomic.Int64 // nanoseconds spent outside the workers, between pipelines
 	Spilled atomic.Int64 // bytes written to temporary files
 
 	strategy atomic.Pointer[string]

@@ -26,6 +26,63 @@ type Join struct {
 	Left, Right Node
 	Cond        Expr
 	Mark        *Column // the result of a Mark join; never NULL
+
+	// The rest is set by the planner's rules. The right side is built, and the left streams past it.
+
+	// Keys are equalities that were taken out of Cond.
+	Keys   []JoinKey
+	Method JoinMethod
+	// Prunes narrow scans on the left to the cells that the built rows can match.
+	Prunes []Prune
+	// Crop, for the Boxes method, is conditions that were taken out of Cond.
+	Crop *Crop
+}
+
+// JoinKey is an equality between an expression of each side.
+type JoinKey struct {
+	Left, Right Expr
+	NullsMatch  bool // IS NOT DISTINCT FROM
+	// Axis, for the Lookup method, is the one axis of the right scan that Right depends on.
+	Axis int
+}
+
+// JoinMethod is how a join finds matches. The ones that use the grid fall back
+// to General if the data turns out not to allow them.
+type JoinMethod uint8
+
+// The methods.
+const (
+	// General hashes the Keys, or with none, tries every pair.
+	General JoinMethod = iota
+	// Aligned maps each key to a number on its own, so only axes are hashed, never cells.
+	Aligned
+	// Lookup builds nothing: the right is a Scan, and the Keys give a position on each of its axes.
+	Lookup
+	// Boxes cuts from each tile the box that a built row selects.
+	Boxes
+)
+
+// Prune relates a join's right side to a scan below its left.
+type Prune struct {
+	Scan *Scan
+	// Keys holds, by the index of a join key, its Left in terms of the scan's axes, or nil.
+	Keys []Expr
+	// Ranges are other conditions, each over one axis of the scan and the right's columns.
+	Ranges []AxisCond
+}
+
+// AxisCond is a condition on one axis of a scan, and on columns from elsewhere.
+type AxisCond struct {
+	Axis int
+	Cond Expr
+}
+
+// Crop is conditions that give each built row a box on a scan.
+type Crop struct {
+	Scan  *Scan
+	Conds []AxisCond
+	// Positions holds the left's column of positions on the axis of each of Conds.
+	Positions []Expr
 }
 
 // Columns implements Node: the left's, then the right's or the mark.
@@ -44,4 +101,22 @@ func (j *Join) Columns() []*Column {
 func (j *Join) Inputs() []*Node { return []*Node{&j.Left, &j.Right} }
 
 // Expressions implements Node.
-func (j *Join) Expressions() []*Expr { return present(&j.Cond) }
+func (j *Join) Expressions() []*Expr {
+	exprs := present(&j.Cond)
+	for i := range j.Keys {
+		exprs = append(exprs, &j.Keys[i].Left, &j.Keys[i].Right)
+	}
+	if j.Crop != nil {
+		exprs = append(exprs, pointers(j.Crop.Positions)...)
+	}
+	return exprs
+}
+
+// KeepsLeft reports whether left rows without a match appear in the output.
+func (k JoinKind) KeepsLeft() bool { return k != Inner && k != Right && k != Semi }
+
+// KeepsRight reports whether right rows without a match appear in the output.
+func (k JoinKind) KeepsRight() bool { return k == Right || k == Full }
+
+// Pairs reports whether the output has the right's columns.
+func (k JoinKind) Pairs() bool { return k <= Single }

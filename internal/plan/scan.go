@@ -23,6 +23,8 @@ type Scan struct {
 	// Spans, if set, are the only combinations of dimensions that the scan's consumer
 	// expands. Tiles can then be far larger than a batch: COUNT(*) needs just one.
 	Spans []vec.Dims
+	// Enough, if positive, is the number of first rows that the consumer takes.
+	Enough int64
 }
 
 // Read is one column of a Scan: a variable, whose dimensions are among the
@@ -96,4 +98,38 @@ func (s *Scan) Bounds() []grid.Range {
 		bounds[d].Hi = dim.Len
 	}
 	return bounds
+}
+
+// EdgesOf returns a variable's chunk boundaries along each of the scan's
+// dimensions. One that the variable lacks is a single chunk.
+func (s *Scan) EdgesOf(v *grid.Variable) []grid.Edges {
+	edges := make([]grid.Edges, len(s.Dims))
+	for d, dim := range s.Dims {
+		edges[d] = grid.Edges{Len: dim.Len, Step: max(dim.Len, 1)}
+		if own := slices.Index(v.Dims, dim); own >= 0 {
+			edges[d] = v.Chunks[own]
+		}
+	}
+	return edges
+}
+
+// Variables returns those whose chunks the scan reads: all but the axes.
+func (s *Scan) Variables() []*grid.Variable {
+	var variables []*grid.Variable
+	for _, read := range s.Reads {
+		if _, onAxis := s.AxisOf(read); !onAxis {
+			variables = append(variables, read.Variable)
+		}
+	}
+	return variables
+}
+
+// Chunks counts the chunks of the scan's variables, and those that hold a cell of a selection.
+func (s *Scan) Chunks(selection *grid.Selection) (total, selected float64) {
+	for _, v := range s.Variables() {
+		chunks, all := selection.Chunks(s.EdgesOf(v))
+		total += grid.Everything.Count(all)
+		selected += chunks.Count(all)
+	}
+	return total, selected
 }

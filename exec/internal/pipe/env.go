@@ -16,12 +16,13 @@ type Env struct {
 	// Memory is the operator's own account. Whatever is left in it is released after Close.
 	Memory *budget.Budget
 	Meter  *meter.Operator
+	// Crew runs the operator's inputs.
+	Crew *Crew
 }
 
-// Worker is a goroutine that runs partitions.
-type Worker struct {
-	ID int // below Env.Threads
-	// Partition is the number of the one that is running. Each worker's ascend.
-	Partition int
-	Clock     *meter.Clock
+// Serially charges to the operator some work that happens outside the workers.
+func (e *Env) Serially(work func() error) error {
+	began := meter.Now()
+	defer func() { e.Meter.Serial.Add(int64(meter.Now() - began)) }()
+	return work()
 }

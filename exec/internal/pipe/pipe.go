@@ -26,6 +26,8 @@ type Partition struct {
 	Chunks func() string
 	// Done, if set, is called once the partition has run or will never run.
 	Done func()
+
+	measured bool
 }
 
 // Parts returns a source of n partitions.

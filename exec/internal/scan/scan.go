@@ -1,0 +1,210 @@
+// Package scan reads the selected cells of a grid.
+//
+// The selection picks blocks, at the size of the chunks. Only then are the
+// survivors gathered or split into partitions, one at a time, for the workers,
+// which read them in tiles that fit the cache.
+package scan
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// Operator is a scan.
+type Operator struct {
+	Node    *plan.Scan
+	Env     *pipe.Env
+	Session grid.Session
+
+	selection *grid.Selection
+	layout    *layout // nil if only axes are read
+	readers   []*tileReader
+}
+
+// New returns the operator for a node.
+func New(node *plan.Scan, env *pipe.Env, session grid.Session) *Operator {
+	return &Operator{Node: node, Env: env, Session: session, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
+}
+
+// Narrow leaves out cells that a join has found it cannot match. It is called before the scan starts.
+func (o *Operator) Narrow(selection *grid.Selection) {
+	o.selection = grid.Intersect(o.selection, selection)
+}
+
+// CountChunks records the scan's chunks, and how many of them survive.
+func (o *Operator) CountChunks() {
+	o.Env.Meter.ChunksTotal, o.Env.Meter.ChunksSelected = o.Node.Chunks(o.selection)
+}
+
+// piece is a box of cells, and which of them are selected if not all are.
+type piece struct {
+	box   grid.Box
+	holes *grid.Selection
+	chunk []int
+}
+
+// Source returns the scan's partitions.
+func (o *Operator) Source() pipe.Source {
+	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		o.CountChunks()
+		for pieces := range o.partitions() {
+			done, err := o.readAhead(ctx, pieces)
+			if err != nil {
+				return err
+			}
+			run := func(ctx context.Context, w *pipe.Worker, push pipe.Push) error { return o.read(ctx, w, pieces, push) }
+			if !offer(pipe.Partition{Run: run, Done: done, Chunks: func() string { return describe(pieces) }}) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+func (o *Operator) partitions() iter.Seq[[]piece] {
+	pieces, coalesce := o.boxes(), 1
+	if len(o.Node.Variables()) > 0 {
+		o.layout = newLayout(o.Node, o.selection, o.Env.Threads, o.Env.BatchCells)
+		if pieces, coalesce = o.blocks(), o.layout.coalesce; o.layout.split {
+			pieces, coalesce = o.split(pieces), 1
+		}
+	} else {
+		pieces = o.split(pieces)
+	}
+	return func(yield func([]piece) bool) {
+		var group []piece
+		rows := 0.0
+		for p := range pieces {
+			if p.holes == nil {
+				rows += float64(p.box.Cells())
+			}
+			if group = append(group, p); o.Node.Enough > 0 && rows >= float64(o.Node.Enough) {
+				break
+			}
+			if len(group) == coalesce {
+				if !yield(group) {
+					return
+				}
+				group = nil
+			}
+		}
+		if group != nil {
+			yield(group)
+		}
+	}
+}
+
+// blocks yields the selected part of each block that has one.
+func (o *Operator) blocks() iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		block := make([]grid.Range, len(o.Node.Dims))
+		for index := range o.layout.blocks.Each(o.layout.all) {
+			for d, i := range index {
+				block[d] = o.layout.edges[d].Chunk(i)
+			}
+			inside := o.selection.Clip(block)
+			hull, filled := inside.Hull(block)
+			if filled {
+				inside = nil
+			}
+			if !yield(piece{hull, inside, slices.Clone(index)}) {
+				return
+			}
+		}
+	}
+}
+
+// boxes yields the selection as it is, since with no chunks to read there is no reason to round it out.
+func (o *Operator) boxes() iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for box := range o.selection.Boxes(o.Node.Bounds()) {
+			if !yield(piece{box: box}) {
+				return
+			}
+		}
+	}
+}
+
+// split cuts large pieces to the size of a partition.
+func (o *Operator) split(pieces iter.Seq[piece]) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for whole := range pieces {
+			cells := partitionCells
+			if o.layout != nil {
+				cells = min(cells, max(whole.box.Cells()/(2*o.Env.Threads), 2*o.Env.BatchCells))
+			}
+			for box := range cut(whole.box, o.spans(), cells) {
+				part := whole
+				part.box = make(grid.Box, len(box))
+				for d := range box {
+					part.box[d] = slices.Clone(box[d])
+				}
+				if !yield(part) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (o *Operator) spans() []vec.Dims {
+	if o.Node.Spans != nil {
+		return o.Node.Spans
+	}
+	return []vec.Dims{^vec.Dims(0)}
+}
+
+func (o *Operator) readAhead(ctx context.Context, pieces []piece) (done func(), err error) {
+	if o.layout == nil || !o.Node.Dataset.Remote {
+		return nil, nil
+	}
+	var wants []grid.Want
+	for _, v := range o.Node.Variables() {
+		for _, p := range pieces {
+			want := grid.Want{Variable: v}
+			for _, dim := range v.Dims {
+				want.Box = append(want.Box, p.box[slices.Index(o.Node.Dims, dim)])
+			}
+			wants = append(wants, want)
+		}
+	}
+	return o.Session.ReadAhead(ctx, wants)
+}
+
+func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces []piece, push pipe.Push) (err error) {
+	if o.readers[w.ID] == nil {
+		access := func(v *grid.Variable) grid.Access { return o.layout.accessTo(o.Node, v) }
+		reader, err := o.NewReader(ctx, w, access)
+		if err != nil {
+			return err
+		}
+		o.readers[w.ID] = &tileReader{Reader: reader}
+	}
+	reader := o.readers[w.ID]
+	defer reader.Close()
+	for _, p := range pieces {
+		if err := reader.readTiles(ctx, p, cut(p.box, o.spans(), o.Env.BatchCells), push); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func describe(pieces []piece) string {
+	first, last := pieces[0].chunk, pieces[len(pieces)-1].chunk
+	switch {
+	case first == nil:
+		return ""
+	case len(pieces) == 1:
+		return fmt.Sprint(first)
+	default:
+		return fmt.Sprint(first, " to ", last)
+	}
+}

@@ -1,0 +1,194 @@
+// Package axes evaluates expressions along a scan's axes: once for each
+// position, with the ordinary evaluator, and without reading a variable's chunks.
+package axes
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/eval"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// maxProduct bounds the cells at which an expression of several axes is evaluated ahead of the scan.
+const maxProduct = 1 << 22
+
+// Affordable reports whether it is cheap to evaluate an expression at every position of some axes.
+func Affordable(scan *plan.Scan, axes vec.Dims) bool {
+	cells := 1.0
+	for d, dim := range scan.Dims {
+		if axes.Has(d) {
+			cells *= float64(dim.Len)
+		}
+	}
+	if _, single := axes.Only(); single {
+		return cells <= 1<<32
+	}
+	return cells <= maxProduct
+}
+
+// Column is a scan's column that depends on one axis.
+type Column struct {
+	Axis   int
+	values *vec.Vector // nil for positions
+
+	out  vec.Vector
+	held grid.Ranges
+	rows []int32
+}
+
+// Load reads the coordinates behind a read, for which Scan.AxisOf must hold.
+func Load(ctx context.Context, scan *plan.Scan, read plan.Read) (column *Column, err error) {
+	column = new(Column)
+	column.Axis, _ = scan.AxisOf(read)
+	if read.Variable != nil && read.Variable.Axis != nil {
+		column.values, err = read.Variable.Axis(ctx)
+	}
+	return column, err
+}
+
+// At returns the values at some positions. The vector keeps its stamp while they stay the same.
+func (c *Column) At(positions grid.Ranges) *vec.Vector {
+	if c.held != nil && slices.Equal(c.held, positions) {
+		return &c.out
+	}
+	c.held = append(c.held[:0], positions...)
+	switch {
+	case c.values == nil:
+		c.out.Reset(types.Of(types.Int64), positions.Len())
+		appendPositions(vec.Values[int64](&c.out)[:0], positions)
+	case len(positions) == 1:
+		c.out.View(c.values, positions[0].Lo, positions[0].Hi)
+	default:
+		c.rows = appendPositions(c.rows[:0], positions)
+		c.out.Gather(c.values, c.rows)
+	}
+	c.out.Dims = vec.Dim(c.Axis)
+	return &c.out
+}
+
+func appendPositions[T int32 | int64](dst []T, positions grid.Ranges) []T {
+	for _, r := range positions {
+		for p := r.Lo; p < r.Hi; p++ {
+			dst = append(dst, T(p))
+		}
+	}
+	return dst
+}
+
+// Evaluator evaluates expressions of a scan's axes, for one goroutine.
+type Evaluator struct {
+	scan    *plan.Scan
+	axes    vec.Dims
+	columns []*Column
+	program *eval.Program
+	batch   vec.Batch
+	step    int
+}
+
+// NewEvaluator loads the axes that the expressions read. Their other columns
+// must be among outer, and have one value at a time.
+func NewEvaluator(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, outer []*plan.Column) (*Evaluator, error) {
+	e, input, used := &Evaluator{scan: scan}, slices.Clone(outer), plan.ColumnsOf(exprs...)
+	for _, read := range scan.Reads {
+		if !slices.Contains(used, read.Column) {
+			continue
+		}
+		column, err := Load(ctx, scan, read)
+		if err != nil {
+			return nil, err
+		}
+		e.axes |= vec.Dim(column.Axis)
+		e.columns, input = append(e.columns, column), append(input, read.Column)
+	}
+	e.program, e.step = eval.New(exprs, input), eval.BatchCells(exprs...)
+	e.batch.Shape = make(vec.Shape, len(scan.Dims))
+	return e, nil
+}
+
+// At evaluates the expressions over a box. Only its positions on their axes matter.
+func (e *Evaluator) At(box grid.Box, outer ...*vec.Vector) (*vec.Batch, error) {
+	for d := range e.batch.Shape {
+		if e.batch.Shape[d] = 1; e.axes.Has(d) {
+			e.batch.Shape[d] = box[d].Len()
+		}
+	}
+	e.batch.Cols = append(e.batch.Cols[:0], outer...)
+	for _, column := range e.columns {
+		e.batch.Cols = append(e.batch.Cols, column.At(box[column.Axis]))
+	}
+	return e.program.Run(&e.batch)
+}
+
+// Along evaluates expressions at some positions of the one axis that they depend on, to flat vectors.
+func Along(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, axis int, positions grid.Ranges) ([]*vec.Vector, error) {
+	e, err := NewEvaluator(ctx, scan, exprs, nil)
+	if err != nil {
+		return nil, err
+	}
+	box := make(grid.Box, len(scan.Dims))
+	box[axis] = positions
+	values, err := e.At(box)
+	if err != nil {
+		return nil, err
+	}
+	values.Shape[axis] = positions.Len() // even if the expressions are constants
+	return new(vec.Flattener).Flatten(values).Cols, nil
+}
+
+// Select returns the cells at which the evaluator's one expression is true.
+func (e *Evaluator) Select(ctx context.Context, outer ...*vec.Vector) (*grid.Selection, error) {
+	box := make(grid.Box, len(e.scan.Dims))
+	var dims, extents []int
+	inner := 1 // cells for each position of the first axis
+	for d, dim := range e.scan.Dims {
+		if dim.Len == 0 {
+			return grid.Nothing, nil
+		}
+		if box[d] = (grid.Ranges{{Hi: dim.Len}}); e.axes.Has(d) {
+			if len(dims) > 0 {
+				inner *= dim.Len
+			}
+			dims, extents = append(dims, d), append(extents, dim.Len)
+		}
+	}
+	if len(dims) == 0 {
+		flags, err := e.flags(box, outer)
+		return grid.FromFlags(flags, nil, nil), err
+	}
+	// The first axis goes in pieces, so that a long one takes little memory.
+	var pieces []*grid.Selection
+	for lo, length := 0, extents[0]; lo < length; lo += extents[0] {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		extents[0] = min(max(e.step/inner, 1), length-lo)
+		box[dims[0]] = grid.Ranges{{Lo: lo, Hi: lo + extents[0]}}
+		flags, err := e.flags(box, outer)
+		if err != nil {
+			return nil, err
+		}
+		pieces = append(pieces, grid.FromFlags(flags, dims, extents).Moved(dims[0], box[dims[0]][0]))
+	}
+	return grid.Union(pieces...), nil
+}
+
+func (e *Evaluator) flags(box grid.Box, outer []*vec.Vector) ([]uint8, error) {
+	result, err := e.At(box, outer...)
+	if err != nil {
+		return nil, err
+	}
+	return new(vec.Expander).Over(result.Cols[0], result.Shape, e.axes).Bytes(), nil
+}
+
+// Select returns the cells at which a condition on a scan's axes is true.
+func Select(ctx context.Context, scan *plan.Scan, cond plan.Expr) (*grid.Selection, error) {
+	e, err := NewEvaluator(ctx, scan, []plan.Expr{cond}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return e.Select(ctx)
+}

@@ -1,0 +1,24 @@
+// Package tuning lets tests change how a query runs, to show that its answer stays the same.
+package tuning
+
+import "context"
+
+// Knobs are the things that can be changed. The zero value changes nothing.
+type Knobs struct {
+	BatchCells int
+	// SkipRule reports whether to leave out the planner rule of that name.
+	SkipRule func(name string) bool
+}
+
+type key struct{}
+
+// With returns a context whose queries run under the knobs.
+func With(ctx context.Context, knobs Knobs) context.Context {
+	return context.WithValue(ctx, key{}, knobs)
+}
+
+// Of returns the context's knobs.
+func Of(ctx context.Context) Knobs {
+	knobs, _ := ctx.Value(key{}).(Knobs)
+	return knobs
+}
