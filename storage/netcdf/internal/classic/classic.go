@@ -11,6 +11,7 @@ package classic
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/ravelsql/ravel/internal/fault"
@@ -21,23 +22,32 @@ import (
 
 // Recognises reports whether a file that starts with head is in a classic format.
 func Recognises(head []byte) bool {
-	return len(head) >= 4 && bytes.HasPrefix(head, []byte("CDF")) && formatName(head[3]) != ""
+	return len(head) >= 4 && bytes.HasPrefix(head, []byte("CDF")) && (head[3] == cdf1 || head[3] == cdf2 || head[3] == cdf5)
 }
 
-func formatName(version byte) string {
-	switch version {
-	case cdf1:
-		return "NetCDF classic (CDF-1)"
-	case cdf2:
-		return "NetCDF classic (CDF-2)"
-	case cdf5:
-		return "NetCDF classic (CDF-5)"
+// File is an open file, which has one group.
+type File struct {
+	source  source.File
+	root    *format.Group
+	version byte
+}
+
+// Group returns the group at a path of names, or nil if there is none.
+func (f *File) Group(_ context.Context, path []string) (*format.Group, error) {
+	if len(path) > 0 {
+		return nil, nil
 	}
-	return ""
+	return f.root, nil
 }
 
-// Read returns the variables of a file whose head is recognised, and the name of its format.
-func Read(ctx context.Context, file source.File, head []byte, size int64) (*format.Group, string, error) {
+// Format names the format for users.
+func (f *File) Format() string { return fmt.Sprintf("NetCDF classic (CDF-%d)", f.version) }
+
+// Release gives up the descriptor.
+func (f *File) Release() { f.source.Release() }
+
+// Open reads the header of a file whose head is recognised.
+func Open(ctx context.Context, file source.File, head []byte, size int64) (*File, error) {
 	p := &parser{ctx: ctx, file: file, size: size, data: head, at: 4, version: head[3]}
 	records := p.records()
 	dimensions := list(p, dimensionTag, p.dimension)
@@ -45,26 +55,29 @@ func Read(ctx context.Context, file source.File, head []byte, size int64) (*form
 	variables := list(p, variableTag, func() variable { return p.variable(dimensions) })
 	stride := p.measure(variables)
 	if p.err != nil {
-		return nil, "", p.err
+		return nil, p.err
 	}
 	if records == streaming {
 		records = countRecords(variables, stride, size)
 	}
 	for _, v := range variables {
-		storage := flat.Storage{File: file, Offset: v.begin, Shape: v.Shape, CellSize: v.Element.Size}
+		storage := flat.Storage{File: file, Offset: v.begin, Shape: v.Shape, CellSize: v.Element.Size, BigEndian: true}
 		slabs := 1
 		if v.record {
 			v.Shape[0], storage.Stride, slabs = records, stride, records
 		}
 		if int64(slabs) > v.slabsWithin(size, stride) {
-			return nil, "", fault.New(fault.ErrCorrupt, "%s is truncated: it ends at offset %d, before the end of variable %s, which starts at offset %d",
+			return nil, fault.New(fault.ErrCorrupt, "%s is truncated: it ends at offset %d, before the end of variable %s, which starts at offset %d",
 				file.Name(), size, v.Name, v.begin)
 		}
-		grid := flat.Cut(storage, func(chunkBytes int) format.Decoder { return bigEndian(v.Element.Size) })
+		grid, err := flat.Cut(storage)
+		if err != nil {
+			return nil, err
+		}
 		v.ChunkShape, v.Chunks = grid.ChunkShape, grid
 		root.Arrays = append(root.Arrays, v.Array)
 	}
-	return root, formatName(p.version), nil
+	return &File{file, root, p.version}, nil
 }
 
 // measure sets each variable's slab, and returns the distance between records.

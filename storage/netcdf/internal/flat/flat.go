@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
@@ -24,11 +25,12 @@ const (
 
 // Storage says where an array's cells are. Its extent must not overflow an int64.
 type Storage struct {
-	File     source.File
-	Offset   int64
-	Inline   []byte // set instead of File for cells that are in memory
-	Shape    []int
-	CellSize int
+	File      source.File
+	Offset    int64
+	Inline    []byte // set instead of File for cells that are in memory; with neither, all are absent
+	Shape     []int
+	CellSize  int
+	BigEndian bool
 	// Stride is the distance between positions of the first dimension, if the
 	// records of other arrays lie between them. Otherwise it is 0.
 	Stride int64
@@ -65,9 +67,8 @@ type Grid struct {
 	decoder spanDecoder
 }
 
-// Cut chooses an array's virtual chunks. It calls decoder with their size in
-// bytes, for the decoder of a chunk's cells when they are side by side.
-func Cut(storage Storage, decoder func(chunkBytes int) format.Decoder) *Grid {
+// Cut chooses an array's virtual chunks.
+func Cut(storage Storage) (*Grid, error) {
 	target, span := int64(localBytes), int64(localSpan)
 	if storage.File != nil && storage.File.Remote() {
 		target, span = remoteBytes, remoteBytes
@@ -90,15 +91,26 @@ func Cut(storage Storage, decoder func(chunkBytes int) format.Decoder) *Grid {
 		}
 		step *= length
 	}
-	g.decoder = spanDecoder{Decoder: decoder(int(size)), size: size, slab: slab, stride: slab}
+	var order codec.Stage
+	if storage.BigEndian {
+		order = codec.BigEndian(storage.CellSize)
+	}
+	chain, err := codec.NewChain(g.ChunkShape, storage.CellSize, order)
+	if err != nil {
+		return nil, err
+	}
+	g.decoder = spanDecoder{Decoder: chain, size: size, slab: slab, stride: slab}
 	if rank > 0 {
 		g.decoder.stride = g.steps[g.axis]
 	}
-	return g
+	return g, nil
 }
 
 // Locate returns the range from a chunk's first byte to its last.
 func (g *Grid) Locate(_ context.Context, index []int) (format.Chunk, error) {
+	if g.storage.File == nil && g.storage.Inline == nil {
+		return format.Chunk{Absent: true}, nil
+	}
 	offset, length := g.storage.Offset, g.decoder.slab
 	for d, i := range index {
 		first := i * g.ChunkShape[d]

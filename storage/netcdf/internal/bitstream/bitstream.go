@@ -1,0 +1,52 @@
+// Package bitstream reads codes that are packed from the top bit of each byte.
+package bitstream
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Reader reads bits. Past the end it gives zeros and reports Overrun, so that callers check once.
+type Reader struct {
+	data []byte
+	at   uint64 // in bits
+}
+
+// New returns a reader at the start of data.
+func New(data []byte) Reader { return Reader{data: data} }
+
+// windowBits is how many bits of a window are always real.
+const windowBits = 56
+
+// window returns the next bits, at the top of a word.
+func (r *Reader) window() uint64 {
+	if i := r.at / 8; i+8 <= uint64(len(r.data)) {
+		return binary.BigEndian.Uint64(r.data[i:]) << (r.at % 8)
+	}
+	var tail [8]byte
+	copy(tail[:], r.data[min(r.at/8, uint64(len(r.data))):])
+	return binary.BigEndian.Uint64(tail[:]) << (r.at % 8)
+}
+
+// Bits reads a number of up to 32 bits.
+func (r *Reader) Bits(n uint) uint32 {
+	value := uint32(r.window() >> (64 - n))
+	r.at += uint64(n)
+	return value
+}
+
+// Unary reads zeros and then a one, and returns the number of zeros.
+func (r *Reader) Unary() uint32 {
+	start := r.at
+	for !r.Overrun() {
+		if window := r.window(); window != 0 {
+			r.at += uint64(bits.LeadingZeros64(window)) + 1
+			return uint32(r.at - start - 1)
+		}
+		r.at += windowBits
+	}
+	return 0
+}
+
+// Overrun reports whether more was read than there is.
+func (r *Reader) Overrun() bool { return r.at > 8*uint64(len(r.data)) }
