@@ -13,8 +13,12 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-// maxProduct bounds the cells at which an expression of several axes is evaluated ahead of the scan.
-const maxProduct = 1 << 22
+const (
+	// MaxListed is the longest axis for which a rule keeps something for each position.
+	MaxListed = 1 << 24
+	// maxProduct bounds the cells at which an expression of several axes is evaluated ahead of the scan.
+	maxProduct = 1 << 22
+)
 
 // Affordable reports whether it is cheap to evaluate an expression at every position of some axes.
 func Affordable(scan *plan.Scan, axes vec.Dims) bool {
@@ -59,24 +63,15 @@ func (c *Column) At(positions grid.Ranges) *vec.Vector {
 	switch {
 	case c.values == nil:
 		c.out.Reset(types.Of(types.Int64), positions.Len())
-		appendPositions(vec.Values[int64](&c.out)[:0], positions)
+		grid.AppendPositions(vec.Values[int64](&c.out)[:0], positions)
 	case len(positions) == 1:
 		c.out.View(c.values, positions[0].Lo, positions[0].Hi)
 	default:
-		c.rows = appendPositions(c.rows[:0], positions)
+		c.rows = grid.AppendPositions(c.rows[:0], positions)
 		c.out.Gather(c.values, c.rows)
 	}
 	c.out.Dims = vec.Dim(c.Axis)
 	return &c.out
-}
-
-func appendPositions[T int32 | int64](dst []T, positions grid.Ranges) []T {
-	for _, r := range positions {
-		for p := r.Lo; p < r.Hi; p++ {
-			dst = append(dst, T(p))
-		}
-	}
-	return dst
 }
 
 // Evaluator evaluates expressions of a scan's axes, for one goroutine.
@@ -131,11 +126,11 @@ func Along(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, axis int, po
 	}
 	box := make(grid.Box, len(scan.Dims))
 	box[axis] = positions
+	e.axes = vec.Dim(axis) // even if the expressions are constants
 	values, err := e.At(box)
 	if err != nil {
 		return nil, err
 	}
-	values.Shape[axis] = positions.Len() // even if the expressions are constants
 	return new(vec.Flattener).Flatten(values).Cols, nil
 }
 

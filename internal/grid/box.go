@@ -32,6 +32,16 @@ func (rs Ranges) Add(r Range) Ranges {
 	return append(rs, r)
 }
 
+// AppendPositions appends each of the positions to dst.
+func AppendPositions[T int32 | int64](dst []T, positions Ranges) []T {
+	for _, r := range positions {
+		for p := r.Lo; p < r.Hi; p++ {
+			dst = append(dst, T(p))
+		}
+	}
+	return dst
+}
+
 // Runs appends to rs the positions at which a slice of zeros and ones is 1.
 func Runs(rs Ranges, flags []uint8) Ranges {
 	for at := 0; ; {

@@ -8,10 +8,10 @@ const sparse = 16
 
 // Sieve masks cells of batches. Each result is valid until the next call.
 type Sieve struct {
-	out         Batch
-	both        Vector
-	left, right Expander
-	survivors   Flattener
+	out          Batch
+	both, others Vector
+	left, right  Expander
+	survivors    Flattener
 }
 
 // Mask returns b with only the rows where cond is true, in the same shape, or nil if there are none.
@@ -27,6 +27,15 @@ func (s *Sieve) Keep(b *Batch, cond *Vector) *Batch {
 		return s.survivors.Flatten(b)
 	}
 	return b
+}
+
+// KeepOthers is Keep for the rows where cond is not true.
+func (s *Sieve) KeepOthers(b *Batch, cond *Vector) *Batch {
+	s.others.Reset(cond.Type, cond.n)
+	s.others.Dims, s.others.data[0] = cond.Dims, 1
+	repeat(s.others.data, 1)
+	AndNot(s.others.data, s.others.data, cond.data)
+	return s.Keep(b, &s.others)
 }
 
 func (s *Sieve) mask(b *Batch, cond *Vector) (masked *Batch, few bool) {

@@ -1,0 +1,184 @@
+package join
+
+import (
+	"context"
+	"slices"
+	"sort"
+
+	"github.com/ravelsql/ravel/internal/axes"
+	"github.com/ravelsql/ravel/internal/eval"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// selectionsByRow returns, for each of the table's rows, the cells that each condition selects.
+func (t *table) selectionsByRow(ctx context.Context, scan *plan.Scan, conds []plan.AxisCond) ([][]*grid.Selection, error) {
+	byRow, window := make([][]*grid.Selection, t.rows), t.newWindow()
+	for _, cond := range conds {
+		evaluator, err := axes.NewEvaluator(ctx, scan, []plan.Expr{cond.Cond}, t.Node.Right.Columns())
+		if err != nil {
+			return nil, err
+		}
+		for row := range byRow {
+			selection, err := evaluator.Select(ctx, window.row(row)...)
+			if err != nil {
+				return nil, err
+			}
+			byRow[row] = append(byRow[row], selection)
+		}
+	}
+	return byRow, nil
+}
+
+// findBoxes gives each row its positions along the axis of each of the crop's conditions.
+func (t *table) findBoxes(ctx context.Context) error {
+	crop := t.Node.Crop
+	byRow, err := t.selectionsByRow(ctx, crop.Scan, crop.Conds)
+	t.boxes = make([]grid.Box, len(byRow))
+	for row, selections := range byRow {
+		t.boxes[row] = make(grid.Box, len(selections))
+		for i, selection := range selections {
+			if hull, _ := selection.Hull(crop.Scan.Bounds()); hull != nil {
+				t.boxes[row][i] = hull[crop.Conds[i].Axis]
+			}
+		}
+	}
+	return err
+}
+
+// cropper cuts boxes out of one tile at a time.
+type cropper struct {
+	program   *eval.Program
+	tile      *vec.Batch
+	positions []*vec.Vector
+	reach     []grid.Range // of each of positions
+
+	inside []vec.Vector
+	sieves []vec.Sieve
+	keep   grid.Box // of the tile
+	cut    vec.Batch
+	cols   []vec.Vector // the last is the mask
+}
+
+func newCropper(crop *plan.Crop, input []*plan.Column) *cropper {
+	n := len(crop.Positions)
+	return &cropper{
+		program: eval.New(crop.Positions, input),
+		reach:   make([]grid.Range, n), inside: make([]vec.Vector, n), sieves: make([]vec.Sieve, n),
+		cols: make([]vec.Vector, len(input)+1),
+	}
+}
+
+func (c *cropper) enter(tile *vec.Batch) error {
+	positions, err := c.program.Run(tile)
+	if err != nil {
+		return err
+	}
+	c.tile, c.positions = tile, positions.Cols
+	for i, v := range c.positions {
+		c.reach[i] = grid.Range{Lo: int(slices.Min(vec.Values[int64](v))), Hi: int(slices.Max(vec.Values[int64](v))) + 1}
+	}
+	return nil
+}
+
+// crop returns the tile's rows that are in a box, or nil if there are none.
+func (c *cropper) crop(box grid.Box) *vec.Batch {
+	for i, ranges := range box {
+		if len(ranges) == 0 || ranges[0].Lo >= c.reach[i].Hi || ranges[len(ranges)-1].Hi <= c.reach[i].Lo {
+			return nil
+		}
+	}
+	c.keep = resize(c.keep, len(c.tile.Shape))
+	for d, extent := range c.tile.Shape {
+		c.keep[d] = append(c.keep[d][:0], grid.Range{Hi: extent})
+	}
+	b, cut := c.tile, vec.Dims(0)
+	for i, ranges := range box {
+		inside := c.flagInside(i, ranges)
+		// Positions that still run along a dimension of their own cut the tile. Others mask it.
+		if d, ok := b.Shape.Varying(inside.Dims).Only(); ok && !cut.Has(d) && len(b.Shape) > 1 {
+			if c.keep[d], cut = grid.Runs(c.keep[d][:0], inside.Bytes()), cut|vec.Dim(d); len(c.keep[d]) == 0 {
+				return nil
+			}
+		} else if b = c.sieves[i].Mask(b, inside); b == nil {
+			return nil
+		}
+	}
+	return c.cutOut(b)
+}
+
+func (c *cropper) flagInside(i int, ranges grid.Ranges) *vec.Vector {
+	inside, positions := &c.inside[i], vec.Values[int64](c.positions[i])
+	inside.Reset(types.Of(types.Bool), len(positions))
+	inside.Dims = c.positions[i].Dims
+	flags := inside.Bytes()
+	for j, position := range positions {
+		r := ranges[0]
+		if len(ranges) > 1 {
+			r = ranges[sort.Search(len(ranges)-1, func(k int) bool { return ranges[k].Hi > int(position) })]
+		}
+		if flags[j] = 0; uint64(position-int64(r.Lo)) < uint64(r.Len()) {
+			flags[j] = 1
+		}
+	}
+	return inside
+}
+
+func (c *cropper) cutOut(b *vec.Batch) *vec.Batch {
+	if c.keep.Cells() == b.Cells() {
+		return b
+	}
+	c.cut.Shape, c.cut.Cols, c.cut.Mask = c.cut.Shape[:0], c.cut.Cols[:0], nil
+	for _, ranges := range c.keep {
+		c.cut.Shape = append(c.cut.Shape, ranges.Len())
+	}
+	if b.Mask != nil {
+		mask := c.cutVector(&c.cols[len(b.Cols)], b.Mask)
+		if kept := vec.CountTrue(mask.Bytes()); kept == 0 {
+			return nil
+		} else if kept < mask.Len() {
+			c.cut.Mask = mask
+		}
+	}
+	for i, col := range b.Cols {
+		c.cut.Cols = append(c.cut.Cols, c.cutVector(&c.cols[i], col))
+	}
+	return &c.cut
+}
+
+func (c *cropper) cutVector(dst, src *vec.Vector) *vec.Vector {
+	dst.Reset(src.Type, c.cut.Shape.Cells(src.Dims))
+	dst.Dims = src.Dims
+	if src.Type.Layout() == types.AsString {
+		appendKept(c, vec.Values[string](dst)[:0], vec.Values[string](src), src.Dims, 0)
+	} else {
+		appendKept(c, dst.Bytes()[:0], src.Bytes(), src.Dims, 0)
+	}
+	if src.Nulls != nil {
+		appendKept(c, dst.MakeNulls()[:0], src.Nulls, src.Dims, 0)
+	}
+	return dst
+}
+
+// appendKept appends the kept part of src, which runs over those of dims from d on.
+func appendKept[T any](c *cropper, dst, src []T, dims vec.Dims, d int) []T {
+	if dims>>d == 0 {
+		return append(dst, src...)
+	}
+	if !dims.Has(d) {
+		return appendKept(c, dst, src, dims, d+1)
+	}
+	step := len(src) / c.tile.Shape[d]
+	for _, r := range c.keep[d] {
+		if dims>>d == 1 {
+			dst = append(dst, src[r.Lo*step:r.Hi*step]...)
+			continue
+		}
+		for i := r.Lo; i < r.Hi; i++ {
+			dst = appendKept(c, dst, src[i*step:][:step], dims, d+1)
+		}
+	}
+	return dst
+}

@@ -1,0 +1,202 @@
+package join
+
+import (
+	"github.com/ravelsql/ravel/exec/internal/keys"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// index finds the group that has given keys.
+type index interface {
+	groups() int
+	newFinder() finder
+}
+
+// finder is an index's scratch space for one worker.
+type finder interface {
+	// find returns each cell's group, or -1, over the dimensions that the keys vary along.
+	find(keys []*vec.Vector, shape vec.Shape) []int32
+}
+
+// hashIndex hashes all the keys of a row together.
+type hashIndex struct {
+	keys  []plan.JoinKey
+	table *keys.Table
+}
+
+func newHashIndex(joinKeys []plan.JoinKey) *hashIndex {
+	keyTypes := make([]types.Type, len(joinKeys))
+	for k, key := range joinKeys {
+		keyTypes[k] = key.Right.ResultType()
+	}
+	return &hashIndex{joinKeys, keys.NewTable(keyTypes)}
+}
+
+func (h *hashIndex) groups() int { return h.table.Len() }
+
+// insert numbers flat rows. A row with a NULL that equals nothing gets -1, and its group stays empty.
+func (h *hashIndex) insert(values []*vec.Vector, numbers []int32) {
+	h.table.Insert(values, len(numbers), numbers)
+	for k, v := range values {
+		if h.keys[k].NullsMatch {
+			continue
+		}
+		switch v.Type.Layout() {
+		case types.AsFloat32:
+			dropNaN(numbers, vec.Values[float32](v))
+		case types.AsFloat64:
+			dropNaN(numbers, vec.Values[float64](v))
+		default:
+			for row, null := range v.Nulls {
+				numbers[row] |= -int32(null)
+			}
+		}
+	}
+}
+
+func dropNaN[T float32 | float64](numbers []int32, values []T) {
+	for row, value := range values {
+		if value != value { //nolint:staticcheck // true only of NaN
+			numbers[row] = -1
+		}
+	}
+}
+
+type hashFinder struct {
+	table     *keys.Table
+	expanders []vec.Expander
+	expanded  []*vec.Vector
+	stamps    []vec.Stamp
+	found     []int32
+	fresh     bool // whether the last call changed found
+}
+
+func (h *hashIndex) newFinder() finder { return h.newHashFinder() }
+
+func (h *hashIndex) newHashFinder() *hashFinder {
+	return &hashFinder{table: h.table, expanders: make([]vec.Expander, len(h.keys)), expanded: make([]*vec.Vector, len(h.keys))}
+}
+
+func (f *hashFinder) find(values []*vec.Vector, shape vec.Shape) []int32 {
+	if f.fresh = changed(&f.stamps, values...); f.fresh {
+		dims := spanOf(values...)
+		for k, v := range values {
+			f.expanded[k] = f.expanders[k].Over(v, shape, dims)
+		}
+		f.found = resize(f.found, shape.Cells(dims))
+		f.table.Find(f.expanded, len(f.found), f.found)
+	}
+	return f.found
+}
+
+// dictionary numbers the values of one key.
+type dictionary struct {
+	*hashIndex
+	codes []int32 // by row
+}
+
+// slotIndex is a grid over the keys' dictionaries, with a group in each slot.
+// A key that is an axis is looked up once for each position, and cells only add.
+type slotIndex struct {
+	dictionaries []dictionary
+	strides      []int32
+	slots        []int32
+	count        int
+}
+
+const (
+	maxSlots = 1 << 26
+	// absent keeps a sum of offsets negative, and 32 of them fit in an int32.
+	absent = -maxSlots
+)
+
+// newSlotIndex sets each row's group. It returns nil if the rows would fill too little of the grid.
+func newSlotIndex(dictionaries []dictionary, groups []int32) *slotIndex {
+	s, size := &slotIndex{dictionaries: dictionaries}, 1
+	for _, d := range dictionaries {
+		s.strides = append(s.strides, int32(size))
+		if size *= d.groups(); size > min(4*len(groups)+1<<16, maxSlots) || len(dictionaries) > 32 {
+			return nil
+		}
+	}
+	clear(groups)
+	for k, d := range dictionaries {
+		for row, code := range d.codes {
+			groups[row] += offset(code, s.strides[k])
+		}
+	}
+	s.slots = make([]int32, size) // each a group plus 1
+	for row, slot := range groups {
+		if slot < 0 {
+			groups[row] = -1
+			continue
+		}
+		if s.slots[slot] == 0 {
+			s.count++
+			s.slots[slot] = int32(s.count)
+		}
+		groups[row] = s.slots[slot] - 1
+	}
+	return s
+}
+
+func offset(code, stride int32) int32 {
+	if code < 0 {
+		return absent
+	}
+	return code * stride
+}
+
+func (s *slotIndex) groups() int { return s.count }
+
+type slotFinder struct {
+	*slotIndex
+	finders []*hashFinder
+	sum     offsetSum
+}
+
+func (s *slotIndex) newFinder() finder {
+	f := &slotFinder{slotIndex: s}
+	for _, d := range s.dictionaries {
+		f.finders = append(f.finders, d.newHashFinder())
+	}
+	return f
+}
+
+func (f *slotFinder) find(values []*vec.Vector, shape vec.Shape) []int32 {
+	f.sum.reset(shape, spanOf(values...))
+	for k, v := range values {
+		f.sum.add(f.finders[k].find(values[k:k+1], shape), v.Dims, f.strides[k])
+	}
+	for i, slot := range f.sum.total {
+		if f.sum.total[i] = -1; slot >= 0 {
+			f.sum.total[i] = f.slots[slot] - 1
+		}
+	}
+	return f.sum.total
+}
+
+// offsetSum adds up codes times strides, with broadcasting. A missing code makes the sum negative.
+type offsetSum struct {
+	shape                  vec.Shape
+	dims                   vec.Dims
+	total, scaled, repeats []int32
+}
+
+func (s *offsetSum) reset(shape vec.Shape, dims vec.Dims) {
+	s.shape, s.dims = shape, dims
+	s.total, s.repeats = resize(s.total, shape.Cells(dims)), resize(s.repeats, shape.Cells(dims))
+	clear(s.total)
+}
+
+func (s *offsetSum) add(codes []int32, dims vec.Dims, stride int32) {
+	s.scaled = resize(s.scaled, len(codes))
+	for i, code := range codes {
+		s.scaled[i] = offset(code, stride)
+	}
+	vec.Broadcast(s.repeats, s.scaled, s.shape, dims, s.dims)
+	for i, offset := range s.repeats {
+		s.total[i] += offset
+	}
+}

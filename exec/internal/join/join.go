@@ -1,0 +1,121 @@
+// Package join joins a stream of tiles, the left, with a right side that is
+// either built in memory or looked up in a grid.
+//
+// Wherever a left row has at most one match, the tile keeps its shape: keys are
+// matched over only the dimensions that they vary along, the right's columns
+// are added over those dimensions, and cells with no match are masked.
+package join
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/scan"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// Operator is a join.
+type Operator struct {
+	Node        *plan.Join
+	Env         *pipe.Env
+	Left, Right pipe.Source
+	// Scans finds the operators of the scans that Node refers to.
+	Scans map[*plan.Scan]*scan.Operator
+	// Defer registers something to do when the query has ended.
+	Defer func(func())
+}
+
+// Source returns the join's partitions.
+func (o *Operator) Source() pipe.Source {
+	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		if o.Node.Method == plan.Lookup {
+			var grid *gridSide
+			if err := o.Env.Serially(func() (err error) { grid, err = o.newGridSide(ctx); return err }); err != nil {
+				return err
+			}
+			if grid != nil {
+				o.Env.Meter.SetStrategy("lookup by position")
+				return pipe.Forward(ctx, pipe.Stream(o.Left, o.Env, grid.newStage), offer)
+			}
+		}
+		return o.buildAndProbe(ctx, o.Left, o.Right, 0, offer)
+	})
+}
+
+// buildAndProbe joins two sources: the operator's inputs, or at a depth above 0, spilled parts of them.
+func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, depth int, offer func(pipe.Partition) bool) error {
+	rows := o.newCollector(depth)
+	if err := o.Env.Drain(ctx, right, rows.consume); err != nil {
+		return err
+	}
+	if rows.overflow != nil {
+		return o.joinSpilled(ctx, left, rows, offer)
+	}
+	var built *table
+	err := o.Env.Serially(func() (err error) {
+		if built, err = o.newTable(ctx, rows); err != nil || depth > 0 {
+			return err
+		}
+		o.Env.Meter.SetStrategy(built.strategy())
+		return built.prune(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	if built.rows > 0 || o.Node.Kind.KeepsLeft() {
+		if err := pipe.Complete(ctx, pipe.Stream(left, o.Env, built.newStage), offer); err != nil {
+			return err
+		}
+	}
+	if o.Node.Kind.KeepsRight() {
+		if err := pipe.Complete(ctx, built.unmatched(), offer); err != nil {
+			return err
+		}
+	}
+	o.Env.Memory.Release(rows.reserved.Load())
+	return nil
+}
+
+func (o *Operator) keyExprs() (left, right []plan.Expr) {
+	for _, key := range o.Node.Keys {
+		left, right = append(left, key.Left), append(right, key.Right)
+	}
+	return left, right
+}
+
+func (o *Operator) pairColumns() []*plan.Column {
+	return slices.Concat(o.Node.Left.Columns(), o.Node.Right.Columns())
+}
+
+// spanOf returns the dimensions along which any of the vectors varies.
+func spanOf(vectors ...*vec.Vector) (dims vec.Dims) {
+	for _, v := range vectors {
+		if v != nil {
+			dims |= v.Dims
+		}
+	}
+	return dims
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func pointersTo(vectors []vec.Vector) []*vec.Vector {
+	pointers := make([]*vec.Vector, len(vectors))
+	for i := range vectors {
+		pointers[i] = &vectors[i]
+	}
+	return pointers
+}
+
+// changed reports whether any vector differs from when it was last called with these stamps.
+func changed(stamps *[]vec.Stamp, vectors ...*vec.Vector) bool {
+	differs := len(*stamps) != len(vectors)
+	*stamps = resize(*stamps, len(vectors))
+	for i, v := range vectors {
+		differs = differs || (*stamps)[i] != v.Stamp()
+		(*stamps)[i] = v.Stamp()
+	}
+	return differs
+}

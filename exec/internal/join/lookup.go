@@ -1,0 +1,106 @@
+package join
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ravelsql/ravel/exec/internal/scan"
+	"github.com/ravelsql/ravel/internal/axes"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// gridSide is a right side that stays where it is stored. The keys give a
+// position on each of its axes, and each tile reads the cells at those.
+type gridSide struct {
+	*Operator
+	scan *scan.Operator
+	axes []axisMap
+}
+
+// axisMap maps the values of some keys to positions on one axis.
+type axisMap struct {
+	keys      []int      // among the join's
+	index     *hashIndex // nil if no key is on the axis, which then has one selected position
+	positions []int32    // by group; -1 for one with a NULL
+}
+
+// newGridSide returns nil if keys do not identify positions, as when coordinates repeat.
+func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
+	node := o.Node.Right.(*plan.Scan)
+	g := &gridSide{Operator: o, scan: o.Scans[node]}
+	hull, _ := node.Selection.Hull(node.Bounds())
+	if hull == nil {
+		return nil, nil
+	}
+	for axis, selected := range hull {
+		m, err := g.mapAxis(ctx, axis, selected)
+		if m == nil {
+			if errors.Is(err, fault.ErrValue) {
+				err = nil
+			}
+			return nil, err
+		}
+		g.axes = append(g.axes, *m)
+	}
+	g.scan.CountChunks()
+	return g, g.prune(ctx)
+}
+
+func (g *gridSide) mapAxis(ctx context.Context, axis int, selected grid.Ranges) (*axisMap, error) {
+	m := new(axisMap)
+	var joinKeys []plan.JoinKey
+	var exprs []plan.Expr
+	for k, key := range g.Node.Keys {
+		if key.Axis == axis {
+			m.keys, joinKeys, exprs = append(m.keys, k), append(joinKeys, key), append(exprs, key.Right)
+		}
+	}
+	if m.keys == nil {
+		m.positions = []int32{int32(selected[0].Lo)}
+		return m, nil
+	}
+	values, err := axes.Along(ctx, g.scan.Node, exprs, axis, selected)
+	if err != nil {
+		return nil, err
+	}
+	groups := make([]int32, selected.Len())
+	m.index = newHashIndex(joinKeys)
+	m.index.insert(values, groups)
+	m.positions = slices.Repeat([]int32{-1}, m.index.groups())
+	for i, position := range grid.AppendPositions[int32](nil, selected) {
+		if groups[i] < 0 {
+			continue
+		}
+		if m.positions[groups[i]] >= 0 {
+			return nil, nil
+		}
+		m.positions[groups[i]] = position
+	}
+	return m, g.Env.Memory.Reserve(m.index.table.Bytes()+4*int64(len(m.positions)), "the join")
+}
+
+// prune narrows the scans on the left to the cells whose keys are on the grid.
+func (g *gridSide) prune(ctx context.Context) error {
+	for _, prune := range g.Node.Prunes {
+		for _, m := range g.axes {
+			exprs := make([]plan.Expr, len(m.keys))
+			for i, k := range m.keys {
+				exprs[i] = prune.Keys[k]
+			}
+			if len(exprs) == 0 || slices.Contains(exprs, nil) {
+				continue
+			}
+			if span, _ := prune.Scan.AxesOf(exprs...); !axes.Affordable(prune.Scan, span) {
+				continue
+			}
+			err := g.narrow(prune.Scan, func() (*grid.Selection, error) { return selectIn(ctx, prune.Scan, exprs, m.index) })
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

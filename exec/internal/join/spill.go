@@ -1,0 +1,120 @@
+package join
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ravelsql/ravel/exec/internal/keys"
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/spill"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// A side that does not fit is split by some bits of its keys' hash, and so is
+// the other. Each pair of parts is then joined alone, and may be split again.
+const (
+	spillBits     = 5
+	spillParts    = 1 << spillBits
+	maxSpillDepth = 3
+)
+
+func (o *Operator) joinSpilled(ctx context.Context, leftSource pipe.Source, rows *collector, offer func(pipe.Partition) bool) error {
+	o.Env.Meter.SetStrategy("hash, spilled")
+	for i := range rows.lanes {
+		if err := rows.spillLane(&rows.lanes[i]); err != nil {
+			return err
+		}
+	}
+	left, right := o.newPartitioned(rows.depth), rows.overflow
+	leftKeys, _ := o.keyExprs()
+	splitters, flatteners := make([]*splitter, o.Env.Threads), make([]vec.Flattener, o.Env.Threads)
+	err := o.Env.Drain(ctx, leftSource, func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
+		if splitters[w.ID] == nil {
+			splitters[w.ID] = left.newSplitter(leftKeys, o.Node.Left.Columns())
+		}
+		return splitters[w.ID].write(flatteners[w.ID].Flatten(b))
+	})
+	for part := 0; part < spillParts && err == nil; part++ {
+		if err = o.buildAndProbe(ctx, left.source(part), right.source(part), rows.depth+1, offer); err == nil {
+			left.files[part].Close()
+			right.files[part].Close()
+		}
+	}
+	return err
+}
+
+// partitioned is one side's rows on disk.
+type partitioned struct {
+	env   *pipe.Env
+	shift int
+	mu    sync.Mutex
+	files [spillParts]*spill.File
+}
+
+func (o *Operator) newPartitioned(depth int) *partitioned {
+	p := &partitioned{env: o.Env, shift: 64 - spillBits*(depth+1)}
+	o.Defer(func() {
+		for _, file := range p.files {
+			file.Close()
+		}
+	})
+	return p
+}
+
+func (p *partitioned) file(part int) (file *spill.File, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.files[part] == nil {
+		p.files[part], err = spill.Create(p.env)
+	}
+	return p.files[part], err
+}
+
+func (p *partitioned) source(part int) pipe.Source {
+	if p.files[part] == nil {
+		return pipe.Parts(0, nil)
+	}
+	return pipe.Parts(1, func(_ context.Context, _ *pipe.Worker, _ int, push pipe.Push) error {
+		return p.files[part].Each(push)
+	})
+}
+
+// splitter writes one worker's rows to their parts.
+type splitter struct {
+	*partitioned
+	keys   *flatValues
+	hashes []uint64
+	rows   [spillParts][]int32
+	taken  vec.Flattener
+}
+
+func (p *partitioned) newSplitter(keyExprs []plan.Expr, input []*plan.Column) *splitter {
+	return &splitter{partitioned: p, keys: newFlatValues(keyExprs, input)}
+}
+
+func (s *splitter) write(flat *vec.Batch) error {
+	values, err := s.keys.of(flat)
+	if err != nil {
+		return err
+	}
+	s.hashes = resize(s.hashes, flat.Cells())
+	keys.Hash(values, len(s.hashes), s.hashes)
+	for row, hash := range s.hashes {
+		part := hash >> s.shift % spillParts
+		s.rows[part] = append(s.rows[part], int32(row))
+	}
+	for part, rows := range s.rows {
+		if s.rows[part] = rows[:0]; len(rows) == 0 {
+			continue
+		}
+		file, err := s.file(part)
+		if err != nil {
+			return err
+		}
+		if err := file.Write(s.taken.Take(flat, rows)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
