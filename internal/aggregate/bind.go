@@ -198,14 +198,3 @@ func takeParam(call *plan.AggCall, name, what string) (types.Value, error) {
 	call.Args = call.Args[:1:1]
 	return eval.Constant(param)
 }
-
-// Weighable reports whether a call can take a value that is repeated along some
-// dimensions of a tile once, with the number of repeats as its weight.
-func Weighable(call *plan.AggCall) bool {
-	switch call.Name {
-	case "product", "median", "quantile_cont", "quantile_disc", "string_agg":
-		return call.Distinct
-	default:
-		return true
-	}
-}

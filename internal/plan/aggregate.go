@@ -16,7 +16,31 @@ type Aggregate struct {
 	// Dense, if set, gives each cell its group by arithmetic on positions.
 	// It covers every key, and Keys' expressions are then not evaluated.
 	Dense []DenseAxis
+
+	Phase Phase
+	// StatesIn and StatesOut are the calls' states, one call after another, in the
+	// phases that take and give them. Only a phase that takes rows evaluates Calls.
+	StatesIn  []Expr
+	StatesOut []*Column
 }
+
+// Phase is an Aggregate's part in a query that is split into tasks.
+// Where it gives states, a group can have several rows.
+type Phase uint8
+
+// The phases.
+const (
+	Whole   Phase = iota // rows to results
+	Partial              // rows to states
+	Merge                // states to states
+	Final                // states to results
+)
+
+// TakesStates reports whether the input is states rather than rows.
+func (p Phase) TakesStates() bool { return p == Merge || p == Final }
+
+// GivesStates reports whether the output is states rather than results.
+func (p Phase) GivesStates() bool { return p == Partial || p == Merge }
 
 // AggCall is one use of an aggregate function.
 type AggCall struct {
@@ -42,9 +66,12 @@ type DenseAxis struct {
 	Values []*vec.Vector
 }
 
-// Columns implements Node: the keys, then the calls.
+// Columns implements Node: the keys, then the calls' results or states.
 func (a *Aggregate) Columns() []*Column {
 	columns := namedColumns(a.Keys)
+	if a.Phase.GivesStates() {
+		return append(columns, a.StatesOut...)
+	}
 	for _, call := range a.Calls {
 		columns = append(columns, call.Column)
 	}
@@ -54,6 +81,9 @@ func (a *Aggregate) Columns() []*Column {
 // Expressions implements Node.
 func (a *Aggregate) Expressions() []*Expr {
 	exprs := namedExprs(a.Keys)
+	if a.Phase.TakesStates() {
+		return append(exprs, pointers(a.StatesIn)...)
+	}
 	for i := range a.Dense {
 		exprs = append(exprs, &a.Dense[i].Position)
 	}

@@ -1,0 +1,145 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/ravelsql/ravel/internal/aggregate/internal/reduce"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+func newSum(name string, arg, result types.Type) Accumulator {
+	switch arg.Kind {
+	case types.Float32:
+		return newFloatSum[float32](name == "avg")
+	case types.Float64:
+		return newFloatSum[float64](name == "avg")
+	default:
+		return newExactSum(name == "avg", result)
+	}
+}
+
+// floatSum is sum and avg of floats.
+type floatSum[T reduce.Float] struct {
+	state
+	sum     column[float64]
+	count   column[int64]
+	average bool
+}
+
+func newFloatSum[T reduce.Float](average bool) *floatSum[T] {
+	s := &floatSum[T]{average: average}
+	s.addDoubles(&s.sum)
+	s.addIntegers(&s.count)
+	return s
+}
+
+func (s *floatSum[T]) Update(rows *Rows) {
+	values, sums, counts := vec.Values[T](rows.Args[0]), s.sum.of, s.count.of
+	switch {
+	case rows.folds():
+		for run, group := range rows.Groups {
+			sum, count := reduce.Sum(cut(rows, values, run), cut(rows, rows.Mask, run))
+			sums[group] += sum
+			counts[group] += count
+		}
+	case rows.pairs():
+		for run, group := range rows.Groups {
+			reduce.AddEach(sums[group:], counts[group:], cut(rows, values, run), cut(rows, rows.Mask, run))
+		}
+	case rows.scatters():
+		for row, group := range rows.Groups {
+			if value := float64(values[row]); !math.IsNaN(value) {
+				sums[group] += value
+				counts[group]++
+			}
+		}
+	default:
+		for row, group := range rows.each(nil) {
+			if value, weight := float64(values[row]), rows.weight(row); !math.IsNaN(value) {
+				sums[group] += value * float64(weight)
+				counts[group] += weight
+			}
+		}
+	}
+}
+
+func (s *floatSum[T]) Merge(states []*vec.Vector, groups []int32, _ int64) {
+	addAt(s.sum.of, groups, states[0])
+	addAt(s.count.of, groups, states[1])
+}
+
+func (s *floatSum[T]) Finish(out *vec.Vector, groups []int32) error {
+	results, sums, counts := doubleResults(out, groups), s.sum.of, s.count.of
+	for i, group := range groups {
+		switch {
+		case counts[group] == 0:
+			results[i] = math.NaN()
+		case s.average:
+			results[i] = sums[group] / float64(counts[group])
+		default:
+			results[i] = sums[group]
+		}
+	}
+	return nil
+}
+
+// product multiplies in float64.
+type product struct {
+	state
+	total  column[float64]
+	count  column[int64]
+	values doubles
+}
+
+func newProduct() *product {
+	p := new(product)
+	addColumn(&p.state, &p.total, types.Of(types.Float64), 1)
+	p.addIntegers(&p.count)
+	return p
+}
+
+func (p *product) Update(rows *Rows) {
+	values := p.values.of(rows.Args[0])
+	for row, group := range rows.each(nil) {
+		if !math.IsNaN(values[row]) {
+			p.total.of[group] *= power(values[row], rows.weight(row))
+			p.count.of[group]++
+		}
+	}
+}
+
+// power keeps the sign right where the exponent is too large for a float64 to be odd.
+func power(base float64, exponent int64) float64 {
+	if exponent == 1 {
+		return base
+	}
+	size := math.Pow(math.Abs(base), float64(exponent))
+	if exponent%2 == 1 {
+		return math.Copysign(size, base)
+	}
+	return size
+}
+
+func (p *product) Merge(states []*vec.Vector, groups []int32, _ int64) {
+	for i, value := range vec.Values[float64](states[0]) {
+		p.total.of[groups[i]] *= value
+	}
+	addAt(p.count.of, groups, states[1])
+}
+
+func (p *product) Finish(out *vec.Vector, groups []int32) error {
+	results := doubleResults(out, groups)
+	for i, group := range groups {
+		results[i] = given(p.count.of[group] > 0, p.total.of[group])
+	}
+	return nil
+}
+
+// given returns a result if it is defined, or else NULL.
+func given(defined bool, result float64) float64 {
+	if defined {
+		return result
+	}
+	return math.NaN()
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// The kernels here update one state for each value.
+
+func fetch(from operand.Mem) vector {
+	v := build.YMM()
+	build.VMOVUPS(from, v)
+	return v
+}
+
+// increase adds v to memory, and leaves the result in v.
+func increase(at operand.Mem, v vector) {
+	build.VADDPD(at, v, v)
+	build.VMOVUPD(v, at)
+}
+
+func addEach(f float) {
+	k := begin(f, double(), "addEach", "adds each number to its sum, and 1 to its count.", "sums *float64, counts *int64")
+	sums, counts := load("sums"), load("counts")
+	k.loop(eachCells, func() {
+		for i := 0; i < eachCells; i += 4 {
+			v := k.read(double(), i)
+			valid := double().numbers(v)
+			build.VANDPD(valid, v, v)
+			increase(k.cell(sums, 8, i), v)
+			count := fetch(k.cell(counts, 8, i))
+			build.VPSUBQ(valid, count, count)
+			build.VMOVDQU(count, k.cell(counts, 8, i))
+		}
+	})
+	end()
+}
+
+func momentsEach(f float) {
+	k := begin(f, double(), "momentsEach", "takes a step of Welford's method for each number.",
+		"unit float64, counts, means, squares *float64")
+	unit, counts, means, squares := double().broadcast("unit"), load("counts"), load("means"), load("squares")
+	k.loop(eachCells, func() {
+		for i := 0; i < eachCells; i += 4 {
+			v := k.read(double(), i)
+			valid, count, before, mean := double().numbers(v), build.YMM(), build.YMM(), build.YMM()
+			build.VANDPD(valid, unit, count)
+			increase(k.cell(counts, 8, i), count)
+			build.VSUBPD(k.cell(means, 8, i), v, before)
+			build.VDIVPD(count, before, mean)
+			build.VANDPD(valid, mean, mean)
+			increase(k.cell(means, 8, i), mean)
+			build.VSUBPD(mean, v, v)
+			build.VMULPD(before, v, v)
+			build.VANDPD(valid, v, v)
+			increase(k.cell(squares, 8, i), v)
+		}
+	})
+	end()
+}
+
+func extremeEach(f float, name string, pick binary) {
+	k := begin(f, f, name+"Each", "replaces each of best that is NaN or less extreme than its value.",
+		fmt.Sprintf("best *float%d", 8*f.bytes))
+	best := load("best")
+	k.loop(eachCells, func() {
+		for i := 0; i < eachCells; i += f.lanes() {
+			v, old, picked := k.read(f, i), fetch(k.cell(best, f.bytes, i)), build.YMM()
+			pick(old, v, picked) // a NaN gives the first operand
+			f.blend(f.numbers(old), picked, v, picked)
+			build.VMOVUPS(picked, k.cell(best, f.bytes, i))
+		}
+	})
+	end()
+}
