@@ -32,6 +32,7 @@ const (
 	DecimalLiteral  // 40.1
 	ExponentLiteral // 4e1, or a float parameter: a DOUBLE, except in comparisons
 	TextLiteral
+	TimeLiteral // TIMESTAMP '…' or DATE '…', which takes the calendar of what it meets
 )
 
 // Const is a constant.

@@ -1,0 +1,104 @@
+// Package simd applies one operation to every value of a slice, with AVX2 where the processor has it.
+//
+// Each function gives whole blocks to the assembly, and the rest to its portable twin.
+// A dst may be the same slice as an operand of its type.
+package simd
+
+// Float is a float of either width.
+type Float interface{ float32 | float64 }
+
+// Number is what Compare takes.
+type Number interface{ Float | int64 }
+
+// Operator is an arithmetic operation on two floats.
+type Operator int
+
+// The operators.
+const (
+	Add Operator = iota
+	Subtract
+	Multiply
+	Divide
+)
+
+// Arithmetic sets dst to a op b. An operand of one value stands for all.
+func Arithmetic[T Float](op Operator, dst, a, b []T) {
+	n := arithmeticFast(op, dst, a, b)
+	arithmetic(op, dst[n:], from(a, n), from(b, n))
+}
+
+// Relation is a test of two numbers. For "greater", swap the operands.
+type Relation int
+
+// The relations. Only Unordered holds for a NaN, and it holds for nothing else.
+const (
+	Equal Relation = iota
+	NotEqual
+	Less
+	LessOrEqual
+	Unordered
+)
+
+// Compare sets dst to 1 where a relation holds and 0 elsewhere, and reports
+// whether it met a NaN. An operand of one value stands for all.
+func Compare[T Number](relation Relation, dst []uint8, a, b []T) (sawNaN bool) {
+	n, sawNaN := compareFast(relation, dst, a, b)
+	return CompareOrdered(relation, dst[n:], from(a, n), from(b, n)) || sawNaN
+}
+
+// Function is an operation on one float.
+type Function int
+
+// The functions.
+const (
+	Abs Function = iota
+	Negate
+	Floor
+	Ceil
+	Trunc
+	RoundToEven
+	Sqrt
+)
+
+// Map sets dst to f of src.
+func Map[T Float](f Function, dst, src []T) {
+	n := mapFast(f, dst, src[:len(dst)])
+	mapFloats(f, dst[n:], src[n:])
+}
+
+// Widen converts src to dst.
+func Widen(dst []float64, src []float32) {
+	n := widenFast(dst, src[:len(dst)])
+	convert(dst[n:], src[n:])
+}
+
+// Narrow rounds src to dst, and reports whether any result is infinite.
+func Narrow(dst []float32, src []float64) (sawInfinity bool) {
+	n, sawInfinity := narrowFast(dst, src[:len(dst)])
+	return narrow(dst[n:], src[n:]) || sawInfinity
+}
+
+// Gate is an operation on bits.
+type Gate int
+
+// The gates.
+const (
+	And Gate = iota
+	Or
+	AndNot
+	Xor
+)
+
+// Combine sets dst to a gate b. An operand of one value stands for all.
+func Combine(gate Gate, dst, a, b []uint8) {
+	n := combineFast(gate, dst, a, b)
+	combine(gate, dst[n:], from(a, n), from(b, n))
+}
+
+// from drops an operand's first n values, unless it is a single value for all.
+func from[T any](operand []T, n int) []T {
+	if len(operand) == 1 {
+		return operand
+	}
+	return operand[n:]
+}
