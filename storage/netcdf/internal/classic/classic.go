@@ -123,8 +123,9 @@ func (v variable) slabsWithin(size, stride int64) int64 {
 // countRecords returns the number of records that a file has begun.
 func countRecords(variables []variable, stride, size int64) (records int) {
 	for _, v := range variables {
-		if v.record && v.begin < size {
-			records = max(records, int((size-v.begin-1)/stride+1))
+		// Up to 3 bytes may be padding, unless they make a whole slab.
+		if begun := min(v.slab, 4); v.record && v.begin <= size-begun {
+			records = max(records, int((size-v.begin-begun)/stride+1))
 		}
 	}
 	return records

@@ -21,6 +21,7 @@ const (
 	localBytes  = 4 << 20
 	localSpan   = 64 << 20
 	remoteBytes = 1 << 20
+	remoteGap   = 128 << 10 // a wider one costs more to fetch than a request for each record does
 )
 
 // Storage says where an array's cells are. Its extent must not overflow an int64.
@@ -69,9 +70,9 @@ type Grid struct {
 
 // Cut chooses an array's virtual chunks.
 func Cut(storage Storage) (*Grid, error) {
-	target, span := int64(localBytes), int64(localSpan)
+	target, span, gap := int64(localBytes), int64(localSpan), int64(localSpan)
 	if storage.File != nil && storage.File.Remote() {
-		target, span = remoteBytes, remoteBytes
+		target, span, gap = remoteBytes, remoteBytes, remoteGap
 	}
 	rank := len(storage.Shape)
 	g := &Grid{storage: storage, ChunkShape: make([]int, rank), steps: make([]int64, rank)}
@@ -85,6 +86,9 @@ func Cut(storage Storage) (*Grid, error) {
 		}
 		if d == rank-1 || step <= target {
 			most := max(1, min(target/step, span/g.steps[d]))
+			if g.steps[d]-step > gap {
+				most = 1
+			}
 			pieces := (length-1)/most + 1
 			g.axis, g.ChunkShape[d] = d, int((length-1)/pieces+1)
 			slab, size = step, step*int64(g.ChunkShape[d])

@@ -89,12 +89,11 @@ func Open(ctx context.Context, src source.File, head []byte, size int64, options
 	return nil, nil
 }
 
-// Release empties the caches and gives up the descriptor. The file can still be read.
-func (f *File) Release() {
+// EmptyCaches frees what can be read again.
+func (f *File) EmptyCaches() {
 	f.blocks.clear()
 	f.nodes.clear()
 	f.collections.clear()
-	f.source.Release()
 }
 
 // superblock reads section II.A. Versions 0 and 1 are

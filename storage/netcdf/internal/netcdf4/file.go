@@ -32,7 +32,8 @@ func (f *File) Release() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.tree = nil
-	f.objects.Release()
+	f.objects.EmptyCaches()
+	f.source.Release()
 }
 
 // Group returns the group at a path of names, or nil if there is none.
@@ -46,6 +47,9 @@ func (f *File) Group(ctx context.Context, path []string) (*format.Group, error) 
 	group, err := f.group(f.tree, path)
 	if f.tree.reader = nil; err != nil {
 		f.tree = nil // it may be half built
+	}
+	if !f.source.Remote() {
+		f.objects.EmptyCaches() // cheap to fill again, and thousands of files may be open
 	}
 	return group, err
 }
