@@ -2,11 +2,11 @@ package codec
 
 import (
 	"encoding/binary"
-	"hash/adler32"
 	"hash/crc32"
 	"io"
 
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/inflate"
 )
 
 // Place is where a checksum is stored, as a little-endian uint32.
@@ -40,7 +40,7 @@ func CRC32(place Place) Stage {
 
 // Adler32 verifies zlib's checksum.
 func Adler32(place Place) Stage {
-	return checksum{"Adler-32", place, func(data []byte, stored uint32) bool { return adler32.Checksum(data) == stored }}
+	return checksum{"Adler-32", place, func(data []byte, stored uint32) bool { return inflate.Adler32(data) == stored }}
 }
 
 // Fletcher32 verifies HDF5's checksum, which follows the data.

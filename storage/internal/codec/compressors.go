@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/storage/internal/codec/blosc"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/compress"
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/inflate"
 )
 
 type compressor struct {
@@ -26,10 +27,10 @@ func (c compressor) Decode(dst, src []byte) (int, error) { return c.decompress(d
 func Zstd() Stage { return compressor{"Zstandard", compress.Zstd} }
 
 // Zlib is deflate in zlib's framing, which HDF5 calls deflate.
-func Zlib() Stage { return compressor{"zlib", compress.Zlib} }
+func Zlib() Stage { return compressor{"zlib", inflate.Zlib} }
 
 // Gzip is deflate in gzip's framing.
-func Gzip() Stage { return compressor{"gzip", compress.Gzip} }
+func Gzip() Stage { return compressor{"gzip", inflate.Gzip} }
 
 // Bzip2 is bzip2.
 func Bzip2() Stage { return compressor{"bzip2", compress.Bzip2} }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/compress"
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/inflate"
 )
 
 const (
@@ -72,7 +73,7 @@ func parseHeader(b []byte, size int64) (header, error) {
 	case 2:
 		h.name, h.decompress = "Blosc-Snappy", compress.Snappy
 	case 3:
-		h.name, h.decompress = "Blosc-zlib", compress.Zlib
+		h.name, h.decompress = "Blosc-zlib", inflate.Zlib
 	case 4:
 		h.name, h.decompress = "Blosc-Zstandard", compress.Zstd
 	default:

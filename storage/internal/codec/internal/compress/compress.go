@@ -8,9 +8,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
@@ -21,7 +19,7 @@ import (
 // io.ErrShortBuffer if that is more than len(dst). It may use dst's spare capacity.
 type Func func(dst, src []byte) (int, error)
 
-var zstdDecoders, zlibReaders, gzipReaders sync.Pool
+var zstdDecoders sync.Pool
 
 // Zstd decompresses Zstandard frames, which need not state their size.
 func Zstd(dst, src []byte) (int, error) {
@@ -43,52 +41,6 @@ func Zstd(dst, src []byte) (int, error) {
 		copy(dst, out) // the library moved to a buffer of its own
 	}
 	return len(out), err
-}
-
-type zlibReader struct {
-	src bytes.Reader
-	out io.Reader
-}
-
-// Zlib decompresses a zlib stream.
-func Zlib(dst, src []byte) (int, error) {
-	r, ok := zlibReaders.Get().(*zlibReader)
-	if !ok {
-		r = new(zlibReader)
-	}
-	r.src.Reset(src)
-	var err error
-	if used, ok := r.out.(zlib.Resetter); ok {
-		err = used.Reset(&r.src, nil)
-	} else {
-		r.out, err = zlib.NewReader(&r.src)
-	}
-	if err != nil {
-		return 0, err
-	}
-	defer zlibReaders.Put(r)
-	defer r.src.Reset(nil)
-	return drain(dst, r.out)
-}
-
-type gzipReader struct {
-	src bytes.Reader
-	out gzip.Reader
-}
-
-// Gzip decompresses gzip members.
-func Gzip(dst, src []byte) (int, error) {
-	r, ok := gzipReaders.Get().(*gzipReader)
-	if !ok {
-		r = new(gzipReader)
-	}
-	r.src.Reset(src)
-	if err := r.out.Reset(&r.src); err != nil {
-		return 0, err
-	}
-	defer gzipReaders.Put(r)
-	defer r.src.Reset(nil)
-	return drain(dst, &r.out)
 }
 
 // Bzip2 decompresses bzip2 streams.

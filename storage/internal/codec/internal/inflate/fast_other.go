@@ -1,0 +1,7 @@
+//go:build !amd64 || noasm
+
+package inflate
+
+func (d *decoder) fastSymbols() { d.fastSymbolsGo() }
+
+func sumBlocks([]byte) (n int, sum, weighted uint64) { return 0, 0, 0 }
