@@ -1,0 +1,164 @@
+package bind
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/aggregate"
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+)
+
+func isAggregate(name string) bool {
+	return aggregate.Exists(name) || name == "percentile_cont" || name == "percentile_disc"
+}
+
+// aggregateUse is an aggregate as written. An ordered one is computed by several plain calls.
+type aggregateUse struct {
+	formula
+	syntax *ast.Call
+	args   []plan.Expr
+	order  []plan.SortKey
+	filter plan.Expr
+	// add puts a call in its Aggregate or Window, and returns its result.
+	add func(*plan.AggCall) *plan.Column
+}
+
+// aggregateCall binds an aggregate without OVER.
+func (s site) aggregateCall(e *ast.Call) (plan.Expr, error) {
+	if s.outer == nil || s.probing {
+		if err := s.permit(aggregates, e.Offset()); err != nil {
+			return nil, err
+		}
+	}
+	use, err := s.inside("the argument of an aggregate function", 0).aggregateOperands(e)
+	if err != nil {
+		return nil, err
+	}
+	// An aggregate of nothing but an outer query's columns belongs to that query.
+	columns := plan.ColumnsOf(use.args...)
+	var crossed []*boundary
+	for len(columns) > 0 && s.outer != nil && !slices.ContainsFunc(columns, func(c *plan.Column) bool { return !s.outer.used[c] }) {
+		crossed, s = append(crossed, s.outer), s.outer.site
+	}
+	if err := s.permit(aggregates, e.Offset()); err != nil {
+		return nil, err
+	}
+	if crossed != nil && (use.filter != nil || use.order != nil) {
+		return nil, fault.New(fault.ErrUnsupported, "an aggregate of an outer query's columns cannot take FILTER or ORDER BY")
+	}
+	use.add = func(call *plan.AggCall) *plan.Column {
+		column := s.addCall(call)
+		for _, edge := range crossed {
+			edge.used[column] = true
+		}
+		return column
+	}
+	return use.result()
+}
+
+func (s site) aggregateOperands(e *ast.Call) (use *aggregateUse, err error) {
+	switch {
+	case e.IgnoreNulls:
+		return nil, fault.New(fault.ErrQuery, "%s cannot take IGNORE NULLS; use FILTER (WHERE … IS NOT NULL)", e.Name)
+	case e.Star && (e.Name != "count" || e.Distinct):
+		return nil, fault.New(fault.ErrQuery, "only COUNT(*) takes a *; name a column")
+	}
+	use = &aggregateUse{syntax: e}
+	if use.args, err = mapAll(e.Args, s.value); err != nil {
+		return nil, err
+	}
+	if use.order, err = mapAll(e.OrderBy, s.sortKey); err != nil {
+		return nil, err
+	}
+	if e.Filter != nil {
+		use.filter, err = s.condition(e.Filter)
+	}
+	return use, err
+}
+
+func (s site) sortKey(order ast.Order) (plan.SortKey, error) {
+	e, err := s.value(order.Expr)
+	return plan.SortKey{Expr: e, Desc: order.Desc, NullsFirst: order.NullsFirst}, err
+}
+
+func (u *aggregateUse) result() (plan.Expr, error) {
+	var result plan.Expr
+	switch name := u.syntax.Name; {
+	case u.syntax.WithinGroup || strings.HasPrefix(name, "percentile_"):
+		return u.withinGroup()
+	case len(u.order) == 1 && len(u.args) == 1 && (name == "first" || name == "last"):
+		result = u.endOf(u.args[0], u.order[0], name == "first")
+	case len(u.order) > 0 && slices.Contains([]string{"first", "last", "arbitrary", "any_value", "string_agg", "group_concat", "listagg"}, name):
+		return nil, fault.New(fault.ErrUnsupported, "this ORDER BY inside %s is not supported; only first and last take one, of one key", name)
+	default:
+		result = u.plain(name, nil, u.args...)
+	}
+	return result, u.err
+}
+
+// plain adds one call, over the rows that pass the use's filter and also, if it is not nil.
+func (u *aggregateUse) plain(name string, also plan.Expr, args ...plan.Expr) plan.Expr {
+	call, err := aggregate.Bind(name, slices.Clone(args))
+	if err != nil {
+		return u.keep(nil, err)
+	}
+	call.Distinct = u.syntax.Distinct
+	call.Filter = plan.And(slices.Concat(plan.Conjuncts(u.filter), plan.Conjuncts(also))...)
+	switch call.Name {
+	case "min", "max", "avg", "median", "quantile_cont", "quantile_disc", "mode", "first", "last", "any_value", "arg_min", "arg_max":
+		call.Column.Attrs = lastingAttrs(args[0])
+	case "stddev_samp", "stddev_pop":
+		// A spread has the quantity's units, but is not that quantity.
+		call.Column.Attrs = slices.DeleteFunc(lastingAttrs(args[0]), func(attr types.Attr) bool { return attr.Name == "standard_name" })
+	}
+	return u.add(call)
+}
+
+// endOf returns x in the first or the last row by a key. arg_min and arg_max alone would
+// pass over the rows where x or the key is NULL.
+func (u *aggregateUse) endOf(x plan.Expr, key plan.SortKey, first bool) plan.Expr {
+	extreme, nullKeysDecide := "arg_max", "bool_and"
+	if first != key.Desc {
+		extreme = "arg_min"
+	}
+	if first == key.NullsFirst {
+		nullKeysDecide = "bool_or"
+	}
+	value, keyless := u.plain(extreme, nil, x, key.Expr), u.call("is null", key.Expr)
+	return &plan.Case{
+		Conds:   []plan.Expr{u.plain(nullKeysDecide, nil, keyless), u.plain(extreme, nil, u.call("is null", x), key.Expr)},
+		Results: []plan.Expr{u.plain(u.syntax.Name, keyless, x), null(value.ResultType())},
+		Else:    value,
+	}
+}
+
+// withinGroup rewrites a percentile or a mode as the plain aggregate of its order key.
+func (u *aggregateUse) withinGroup() (plan.Expr, error) {
+	name := u.syntax.Name
+	quantile := strings.Replace(name, "percentile_", "quantile_", 1)
+	switch {
+	case name == "mode" && len(u.args) == 0 && len(u.order) == 1:
+		result := u.plain(name, nil, u.order[0].Expr)
+		return result, u.err
+	case !strings.HasPrefix(quantile, "quantile_"):
+		return nil, fault.New(fault.ErrUnsupported, "WITHIN GROUP is only for percentile_cont(fraction), percentile_disc(fraction) and mode()")
+	case len(u.args) != 1 || len(u.order) != 1 || !u.syntax.WithinGroup:
+		return nil, fault.New(fault.ErrQuery, "write %s(fraction) WITHIN GROUP (ORDER BY value)", name)
+	}
+	var result plan.Expr
+	switch x, fraction := u.order[0].Expr, u.args[0]; {
+	case !u.order[0].Desc:
+		result = u.plain(quantile, nil, x, fraction)
+	case quantile == "quantile_cont":
+		result = u.plain(quantile, nil, x, u.call("-", bigint(1), fraction))
+	case x.ResultType().IsNumeric():
+		// Between two rows, 1 - fraction would pick the wrong one.
+		result = u.call("-", u.plain(quantile, nil, u.call("-", x), fraction))
+	default:
+		return nil, fault.New(fault.ErrUnsupported, "%s in descending order is supported only for numbers", name)
+	}
+	return result, u.err
+}

@@ -1,0 +1,101 @@
+// Package bind resolves the names and types of a query, and builds its plain logical plan.
+//
+// Each SELECT block is done in two passes. The first binds every clause to
+// expressions over the FROM clause's columns; an aggregate, a window call or a
+// subquery is set aside, and the column of its result stands in for it. The
+// second stacks the operators in SQL's order of evaluation, and joins each
+// subquery just below its first use.
+package bind
+
+import (
+	"context"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// Query binds q. The columns of the plan's root carry the result's names.
+func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, error) {
+	b := &binder{
+		ctx:      ctx,
+		scope:    scope,
+		datasets: map[*grid.Dataset]*datasetIndex{},
+		views:    map[*catalog.View]*definition{},
+		scanOf:   map[*plan.Column]*gridScan{},
+		literals: map[*plan.Column]*plan.Const{},
+	}
+	return b.query(q, env{})
+}
+
+// The work of binding is counted in expressions. CTEs, views and aliases are bound
+// again where they are used, so a short text can ask for any amount of it.
+const (
+	queryWork = 100
+	maxWork   = 2 * limits.SQLBytes
+)
+
+// binder is the state of one statement.
+type binder struct {
+	ctx      context.Context
+	scope    *catalog.Scope
+	datasets map[*grid.Dataset]*datasetIndex
+	views    map[*catalog.View]*definition
+	scanOf   map[*plan.Column]*gridScan
+	// literals holds the select items that are bare literals, whose types a set operation may still choose.
+	literals    map[*plan.Column]*plan.Const
+	depth, work int
+}
+
+// env is what a query sees around it.
+type env struct {
+	ctes  *withClause
+	outer *boundary // nil outside subqueries
+}
+
+func (b *binder) query(q *ast.Query, around env) (node plan.Node, err error) {
+	b.depth++
+	defer func() { b.depth, err = b.depth-1, fault.At(q.Offset(), err) }()
+	b.work += queryWork
+	switch {
+	case b.depth > limits.Nesting:
+		return nil, fault.New(fault.ErrLimit, "queries, views and CTEs are nested more than %d deep", limits.Nesting)
+	case b.work > maxWork:
+		return nil, fault.New(fault.ErrLimit, "the query is too large once its views, CTEs and aliases are written out")
+	case b.ctx.Err() != nil:
+		return nil, b.ctx.Err()
+	}
+	if around, err = around.with(q.With); err != nil {
+		return nil, err
+	}
+	switch body := q.Body.(type) {
+	case *ast.Select:
+		node, err = b.newBlock(around).selection(body, q)
+	case *ast.SetOp:
+		node, err = b.setOperation(body, around)
+	case *ast.Values:
+		node, err = b.newBlock(around).valuesList(body)
+	case *ast.Query:
+		node, err = b.query(body, around)
+	}
+	if _, sorted := q.Body.(*ast.Select); err == nil && !sorted && (q.OrderBy != nil || q.OrderByAll != nil) {
+		node, err = b.newBlock(around).sorted(node, q)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.limit(node, q)
+}
+
+// invalid returns an error in the query's names or types.
+func invalid(offset int, format string, args ...any) error {
+	return fault.At(offset, fault.New(fault.ErrQuery, format, args...))
+}
+
+// unsupported refuses valid SQL that is not implemented.
+func unsupported(offset int, format string, args ...any) error {
+	return fault.At(offset, fault.New(fault.ErrUnsupported, format, args...))
+}

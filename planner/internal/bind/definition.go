@@ -1,0 +1,161 @@
+package bind
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// maxRepeatedWork is what may be spent on binding one definition again and again.
+// After that it is shared, or a chain in which each CTE uses the last one twice
+// would double at every step.
+const maxRepeatedWork = 256 * queryWork
+
+// withClause is the CTEs of one WITH that are visible at some point.
+type withClause struct {
+	names       []string
+	definitions []*definition
+	parent      *withClause
+}
+
+// definition is a CTE or a view. It is bound afresh at each use, so that each use
+// gets its own filters and columns, unless two runs could disagree or cost too much.
+type definition struct {
+	name    string
+	columns []string
+	query   *ast.Query
+	around  env
+
+	binding  bool
+	work     int
+	first    *plan.Project // the first use, until it is shared
+	unstable bool
+	shared   *plan.Shared
+}
+
+// with adds a WITH clause, in which each CTE sees those before it.
+func (e env) with(ctes []ast.CTE) (env, error) {
+	all, seen := withClause{parent: e.ctes}, map[string]bool{}
+	for _, cte := range ctes {
+		if seen[cte.Name] {
+			return env{}, invalid(cte.Offset(), "WITH defines %q twice", cte.Name)
+		}
+		seen[cte.Name] = true
+		all.names = append(all.names, cte.Name)
+		all.definitions = append(all.definitions, &definition{name: cte.Name, columns: cte.Columns, query: cte.Query, around: e})
+		e.ctes = new(all)
+	}
+	return e, nil
+}
+
+// cte returns the innermost CTE of a name, or nil.
+func (e env) cte(name *ast.TableName) (*definition, error) {
+	for with := e.ctes; with != nil && len(name.Parts) == 1; with = with.parent {
+		found := catalog.Match(name.Parts[0], with.names)
+		if len(found) > 1 {
+			return nil, invalid(name.Offset(), "table %q is ambiguous: write %q or %q", name.Parts[0], with.names[found[0]], with.names[found[1]])
+		}
+		if len(found) == 1 {
+			return with.definitions[found[0]], nil
+		}
+	}
+	return nil, nil
+}
+
+func (e env) cteNames() []string {
+	var names []string
+	for with := e.ctes; with != nil; with = with.parent {
+		names = append(names, with.names...)
+	}
+	return names
+}
+
+// view binds a use of a view. Positions in its text mean nothing in this statement's,
+// so its errors point to the use.
+func (b *binder) view(entry catalog.Entry, offset int) (plan.Node, error) {
+	if b.views[entry.View] == nil {
+		b.views[entry.View] = &definition{name: entry.Name, columns: entry.View.Columns, query: entry.View.Query}
+	}
+	if b.views[entry.View].binding {
+		return nil, invalid(offset, "view %q is defined in terms of itself", entry.Name)
+	}
+	node, err := b.use(b.views[entry.View])
+	if err == nil {
+		return node, nil
+	}
+	var inner *viewError
+	if !errors.As(err, &inner) {
+		inner = &viewError{entry.Name, err}
+	}
+	return nil, &fault.Positioned{Offset: offset, Err: inner}
+}
+
+// viewError is an error in the text of a view.
+type viewError struct {
+	view string
+	err  error
+}
+
+func (e *viewError) Error() string { return fmt.Sprintf("in view %s: %v", e.view, e.err) }
+func (e *viewError) Unwrap() error { return e.err }
+
+// use returns the plan of one use of a definition.
+func (b *binder) use(d *definition) (plan.Node, error) {
+	if d.first != nil && (d.unstable || d.work > maxRepeatedWork) {
+		d.share()
+	}
+	if d.shared != nil {
+		return reuse(d.shared), nil
+	}
+	before := b.work
+	d.binding = true
+	node, err := b.query(d.query, d.around)
+	d.binding, d.work = false, d.work+b.work-before
+	if err != nil {
+		return nil, err
+	}
+	renamed := project(node, copies(node.Columns())...)
+	if len(d.columns) > len(renamed.Items) {
+		return nil, tooManyNames(d.query.Offset(), d.name, len(renamed.Items), len(d.columns))
+	}
+	for i, name := range d.columns {
+		renamed.Items[i].Column.Name = name
+	}
+	if d.first == nil {
+		d.first, d.unstable = renamed, unstable(node)
+	}
+	return renamed, nil
+}
+
+// share moves the plan of the first use to where later uses can read it too.
+func (d *definition) share() {
+	moved := project(d.first.Input, slices.Clone(d.first.Items)...)
+	for i, item := range moved.Items {
+		moved.Items[i].Column = new(*item.Column)
+	}
+	d.shared = &plan.Shared{Name: d.name, Plan: moved}
+	reader := reuse(d.shared)
+	for i, column := range reader.Out {
+		d.first.Items[i].Expr = column
+	}
+	d.first.Input, d.first = reader, nil
+}
+
+// unstable reports whether two runs of a plan could give different rows.
+func unstable(node plan.Node) bool {
+	switch node.(type) {
+	case *plan.Aggregate, *plan.Window, *plan.Limit:
+		return true
+	}
+	return slices.ContainsFunc(node.Expressions(), func(e *plan.Expr) bool { return plan.IsVolatile(*e) }) ||
+		slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return unstable(*input) })
+}
+
+func tooManyNames(offset int, table string, columns, names int) error {
+	return invalid(offset, "%s is given %d column names, but has only %d", table, names, columns)
+}

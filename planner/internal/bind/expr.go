@@ -1,0 +1,231 @@
+package bind
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/function"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/suggest"
+	"github.com/ravelsql/ravel/internal/types"
+)
+
+// value binds a whole expression, so that a literal takes its own type.
+func (s site) value(e ast.Expr) (plan.Expr, error) {
+	bound, err := s.expr(e)
+	if err == nil {
+		bound, err = function.Settle(bound)
+	}
+	return bound, fault.At(e.Offset(), err)
+}
+
+// condition binds an expression as a BOOLEAN.
+func (s site) condition(e ast.Expr) (plan.Expr, error) {
+	bound, err := s.expr(e)
+	if err == nil {
+		bound, err = function.Condition(bound)
+	}
+	return bound, fault.At(e.Offset(), err)
+}
+
+// expr binds an operand, whose type may still be loose.
+func (s site) expr(e ast.Expr) (plan.Expr, error) {
+	s.work++
+	if s.aliasesFirst {
+		if key := s.groupKey(e); key != nil {
+			return key, nil
+		}
+	}
+	bound, err := s.dispatch(e)
+	return bound, fault.At(e.Offset(), err)
+}
+
+func (s site) dispatch(e ast.Expr) (plan.Expr, error) {
+	switch e := e.(type) {
+	case *ast.Name:
+		return s.name(e)
+	case *ast.Literal:
+		return literal(e)
+	case *ast.Param:
+		return s.param(e)
+	case *ast.Interval:
+		return s.singleInterval(e)
+	case *ast.Call:
+		return s.call(e)
+	case *ast.Logic:
+		args, err := mapAll(e.Args, s.condition)
+		return &plan.Logic{Or: e.Or, Args: args}, err
+	case *ast.Between:
+		return s.between(e)
+	case *ast.In:
+		return s.isIn(e)
+	case *ast.Case:
+		return s.caseOf(e)
+	case *ast.Cast:
+		return s.cast(e)
+	case *ast.Subquery:
+		if e.Exists {
+			return s.exists(e.Query)
+		}
+		return s.scalar(e.Query)
+	case *ast.Row:
+		return nil, fault.New(fault.ErrUnsupported, "a list in parentheses can only be compared with =, <> or IN")
+	default:
+		return nil, fault.New(fault.ErrQuery, "* can only stand alone in a select list, or in COUNT(*)")
+	}
+}
+
+func literal(e *ast.Literal) (plan.Expr, error) {
+	switch e.Kind {
+	case ast.BoolLiteral:
+		return boolean(e.Text == "true"), nil
+	case ast.NumberLiteral:
+		return function.Number(e.Text)
+	case ast.StringLiteral:
+		return &plan.Const{Value: types.TextValue(e.Text), Literal: plan.TextLiteral}, nil
+	default:
+		return null(types.Of(types.Null)), nil
+	}
+}
+
+// param binds a parameter as if its value had been written in its place.
+func (s site) param(e *ast.Param) (plan.Expr, error) {
+	value, ok := s.scope.NamedParams[e.Name]
+	switch given := len(s.scope.Params); {
+	case e.Name != "" && !ok:
+		return nil, fault.New(fault.ErrQuery, "no value was given for the parameter $%s%s", e.Name, suggest.Hint(e.Name, slices.Collect(maps.Keys(s.scope.NamedParams))))
+	case e.Name == "" && (e.Number < 1 || e.Number > given):
+		return nil, fault.New(fault.ErrQuery, "no value was given for the parameter $%d; the query was given %d", e.Number, given)
+	case e.Name == "":
+		value = s.scope.Params[e.Number-1]
+	}
+	constant := &plan.Const{Value: value}
+	switch {
+	case value.Null:
+		constant = null(types.Of(types.Null))
+	case value.Type.Kind == types.Int64:
+		constant.Literal = plan.IntegerLiteral
+	case value.Type.Kind == types.Float64:
+		constant.Literal = plan.ExponentLiteral
+	case value.Type.Kind == types.String:
+		constant.Literal = plan.TextLiteral
+	}
+	return constant, nil
+}
+
+// interval returns an interval's months and its fixed part, or the one that it has.
+func (s site) interval(e *ast.Interval) ([]plan.Expr, error) {
+	value, err := s.expr(e.Value)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := function.Interval(value, e.Unit)
+	return parts, fault.At(e.Offset(), err)
+}
+
+func (s site) singleInterval(e *ast.Interval) (plan.Expr, error) {
+	parts, err := s.interval(e)
+	if err != nil {
+		return nil, err
+	}
+	if len(parts) > 1 {
+		return nil, fault.New(fault.ErrUnsupported, "an interval of both months and days or less can only be added to a time, or subtracted from one")
+	}
+	return parts[0], nil
+}
+
+func (s site) between(e *ast.Between) (plan.Expr, error) {
+	args, err := mapAll([]ast.Expr{e.Expr, e.Low, e.High}, s.expr)
+	if err != nil {
+		return nil, err
+	}
+	low, err := function.Call(">=", args[0], args[1])
+	if err != nil {
+		return nil, fault.At(e.Low.Offset(), err)
+	}
+	high, err := function.Call("<=", args[0], args[2])
+	return plan.And(low, high), fault.At(e.High.Offset(), err)
+}
+
+func (s site) cast(e *ast.Cast) (plan.Expr, error) {
+	operand, err := s.expr(e.Expr)
+	if err != nil {
+		return nil, err
+	}
+	return function.Cast(operand, types.Of(e.To), e.Try)
+}
+
+// row binds a list in parentheses, or one value as a list of one.
+func (s site) row(e ast.Expr) ([]plan.Expr, error) {
+	if row, ok := e.(*ast.Row); ok {
+		return mapAll(row.Items, s.expr)
+	}
+	return mapAll([]ast.Expr{e}, s.expr)
+}
+
+// rowEquals compares a bound row with another.
+func (s site) rowEquals(left []plan.Expr, other ast.Expr) (plan.Expr, error) {
+	right, err := s.row(other)
+	if err != nil {
+		return nil, err
+	}
+	if len(left) != len(right) {
+		return nil, invalid(other.Offset(), "a list of %d cannot be compared with a list of %d", len(left), len(right))
+	}
+	var f formula
+	equal := plan.And(f.pairwise("=", left, right)...)
+	return equal, fault.At(other.Offset(), f.err)
+}
+
+func (s site) isIn(e *ast.In) (plan.Expr, error) {
+	if e.Query != nil {
+		m, err := s.membership(e)
+		if err != nil {
+			return nil, err
+		}
+		return m.value()
+	}
+	left, err := s.row(e.Expr)
+	if err != nil {
+		return nil, err
+	}
+	if len(left) > 1 {
+		equalities, err := mapAll(e.List, func(other ast.Expr) (plan.Expr, error) { return s.rowEquals(left, other) })
+		return or(equalities...), err
+	}
+	list, err := mapAll(e.List, s.expr)
+	if err != nil {
+		return nil, err
+	}
+	return function.In(left[0], list)
+}
+
+func (s site) caseOf(e *ast.Case) (plan.Expr, error) {
+	test := s.condition
+	if e.Operand != nil {
+		operand, err := s.row(e.Operand)
+		if err != nil {
+			return nil, err
+		}
+		test = func(other ast.Expr) (plan.Expr, error) { return s.rowEquals(operand, other) }
+	}
+	var f formula
+	var conds, results []plan.Expr
+	for _, arm := range e.Whens {
+		conds, results = append(conds, f.keep(test(arm.Cond))), append(results, f.keep(s.expr(arm.Then)))
+		if f.err != nil {
+			return nil, f.err
+		}
+	}
+	otherwise, err := s.expr(cmp.Or[ast.Expr](e.Else, &ast.Literal{Pos: e.Pos}))
+	if err != nil {
+		return nil, err
+	}
+	if results, err = function.Unify(append(results, otherwise)...); err != nil {
+		return nil, err
+	}
+	return &plan.Case{Conds: conds, Results: results[:len(conds):len(conds)], Else: results[len(conds)]}, nil
+}

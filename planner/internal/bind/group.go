@@ -1,0 +1,177 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// grouping is a block's GROUP BY and aggregates.
+type grouping struct {
+	keys []plan.Named
+	// Keys and calls are found through the first column that they read, since there can be thousands.
+	keysByColumn  map[plan.Expr][]plan.Named
+	calls         []*plan.AggCall
+	callsByColumn map[plan.Expr][]*plan.AggCall
+}
+
+// firstLeaf returns the same for equal expressions: their leftmost operand if that is a column, or nil.
+func firstLeaf(operands ...plan.Expr) plan.Expr {
+	for len(operands) > 0 {
+		if column, ok := operands[0].(*plan.Column); ok {
+			return column
+		}
+		operands = plan.Operands(operands[0])
+	}
+	return nil
+}
+
+// key returns the column of the group key that computes e, or nil.
+func (g *grouping) key(e plan.Expr) *plan.Column {
+	for _, key := range g.keysByColumn[firstLeaf(e)] {
+		if plan.Equal(key.Expr, e) {
+			return key.Column
+		}
+	}
+	return nil
+}
+
+func (g *grouping) addKey(name string, e plan.Expr) {
+	if g.key(e) != nil {
+		return
+	}
+	if g.keysByColumn == nil {
+		g.keysByColumn = map[plan.Expr][]plan.Named{}
+	}
+	key, leaf := named(name, e), firstLeaf(e)
+	g.keys, g.keysByColumn[leaf] = append(g.keys, key), append(g.keysByColumn[leaf], key)
+}
+
+// addCall returns the column of an aggregate's result. Equal calls share one.
+func (b *block) addCall(call *plan.AggCall) *plan.Column {
+	leaf := firstLeaf(call.Args...)
+	for _, other := range b.callsByColumn[leaf] {
+		if sameCall(call, other) {
+			return other.Column
+		}
+	}
+	if b.callsByColumn == nil {
+		b.callsByColumn = map[plan.Expr][]*plan.AggCall{}
+	}
+	b.calls, b.callsByColumn[leaf] = append(b.calls, call), append(b.callsByColumn[leaf], call)
+	b.computed[call.Column] = aggregates
+	return call.Column
+}
+
+func sameCall(a, b *plan.AggCall) bool {
+	return a.Name == b.Name && a.Distinct == b.Distinct && slices.Equal(a.Params, b.Params) &&
+		plan.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, plan.Equal)
+}
+
+func (b *block) isGrouped() bool { return b.keys != nil || b.calls != nil || b.syntax.Having != nil }
+
+func (b *block) bindGroupBy() error {
+	if b.syntax.GroupByAll {
+		for _, it := range b.items {
+			if b.stagesOf(it.Expr) == 0 && b.variesByRow(it.Expr) {
+				b.addKey(it.Column.Name, it.Expr)
+			}
+		}
+	}
+	for _, e := range b.syntax.GroupBy {
+		if err := b.bindKey(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *block) variesByRow(e plan.Expr) bool {
+	return plan.IsVolatile(e) || slices.ContainsFunc(b.reads(e), func(column *plan.Column) bool {
+		return b.subqueries[column] == nil && (b.outer == nil || !b.outer.used[column])
+	})
+}
+
+func (b *block) bindKey(e ast.Expr) error {
+	s := b.in("GROUP BY", 0)
+	if row, ok := e.(*ast.Row); ok {
+		_, err := mapAll(row.Items, func(e ast.Expr) (struct{}, error) { return struct{}{}, b.bindKey(e) })
+		return err
+	}
+	it, err := b.ordinal(e, s.clause)
+	if err != nil {
+		return err
+	}
+	if name, ok := e.(*ast.Name); ok && len(name.Parts) == 1 && b.from.find(name.Parts[0]) == nil {
+		it = b.alias(name.Parts[0])
+	}
+	if it != nil {
+		b.addKey(it.Column.Name, it.Expr)
+		return s.permit(b.stagesOf(it.Expr), e.Offset())
+	}
+	key, err := s.value(e)
+	if err == nil {
+		b.addKey(labelOf(key, "key"), key)
+	}
+	return err
+}
+
+// aggregate adds the block's Aggregate, and rewrites what comes after it to read its keys.
+func (b *block) aggregate(input plan.Node) (plan.Node, error) {
+	node := &plan.Aggregate{Keys: b.keys, Calls: b.calls}
+	node.Input = b.attach(input, expressionsOf(node)...)
+
+	l := lifter{block: b, below: setOf(node.Input.Columns()), lifted: map[plan.Expr]plan.Expr{}}
+	for _, it := range slices.Concat(b.items, b.hidden) {
+		l.rewrite(&it.Expr, it.offset)
+	}
+	for _, window := range b.windows {
+		for _, e := range window.Expressions() {
+			l.rewrite(e, b.syntax.Offset())
+		}
+	}
+	l.rewrite(&b.having, b.syntax.Offset())
+	l.rewrite(&b.qualify, b.syntax.Offset())
+	return node, l.err
+}
+
+// lifter rewrites expressions of an Aggregate's input as expressions of its output.
+type lifter struct {
+	*block
+	below  map[*plan.Column]bool
+	lifted map[plan.Expr]plan.Expr
+	offset int
+	err    error
+}
+
+func (l *lifter) rewrite(e *plan.Expr, offset int) {
+	if *e != nil {
+		l.offset = offset
+		*e = l.lift(*e)
+	}
+}
+
+func (l *lifter) lift(e plan.Expr) plan.Expr {
+	if _, constant := e.(*plan.Const); constant {
+		return e
+	}
+	if lifted, ok := l.lifted[e]; ok {
+		return lifted
+	}
+	if key := l.key(e); key != nil {
+		return key
+	}
+	l.lifted[e] = plan.MapOperands(e, l.lift)
+	column, _ := e.(*plan.Column)
+	if sub := l.subqueries[column]; l.below[column] && l.err == nil {
+		offset := l.offset
+		if mention, ok := l.mentions[column]; ok {
+			offset = max(offset, mention)
+		}
+		l.err = invalid(offset, "column %q must be in GROUP BY or inside an aggregate function", column.Name)
+	} else if sub != nil && sub.Cond != nil {
+		sub.Cond = l.lift(sub.Cond)
+	}
+	return l.lifted[e]
+}

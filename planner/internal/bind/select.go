@@ -1,0 +1,230 @@
+package bind
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/function"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// block is one SELECT being bound.
+type block struct {
+	*binder
+	env
+	syntax *ast.Select
+	order  []ast.Order
+	from   *namespace
+	scans  []*gridScan
+
+	items   []*item // the select list, with stars expanded
+	hidden  []*item // computed only to sort or to tell rows apart
+	aliases map[string][]*item
+
+	where, having, qualify plan.Expr
+	grouping
+	windows    []*plan.Window
+	subqueries map[*plan.Column]*subquery // by the columns that each adds
+	// computed says which columns are the results of aggregates and of window calls.
+	computed map[*plan.Column]stage
+	// mentions holds where each column is last named above the aggregation.
+	mentions map[*plan.Column]int
+}
+
+// stage is a set of the steps of a SELECT that compute over several rows.
+type stage uint8
+
+const (
+	aggregates stage = 1 << iota
+	windows
+)
+
+// item is one column of a block's result.
+type item struct {
+	plan.Named
+	offset int
+	syntax ast.Expr // nil for a column of *
+}
+
+func (b *binder) newBlock(around env) *block {
+	return &block{
+		binder:     b,
+		env:        around,
+		syntax:     &ast.Select{},
+		from:       &namespace{relation: &columnList{}},
+		aliases:    map[string][]*item{},
+		subqueries: map[*plan.Column]*subquery{},
+		computed:   map[*plan.Column]stage{},
+		mentions:   map[*plan.Column]int{},
+	}
+}
+
+// selection binds a SELECT, with the ORDER BY of the query whose body it is.
+func (b *block) selection(syntax *ast.Select, q *ast.Query) (plan.Node, error) {
+	b.syntax, b.order = syntax, q.OrderBy
+	if err := b.bindClauses(); err != nil {
+		return nil, err
+	}
+	order, err := b.ordering(q)
+	if err != nil {
+		return nil, err
+	}
+	for _, scan := range b.scans {
+		if err := scan.finish(); err != nil {
+			return nil, err
+		}
+	}
+	node := b.filter(b.from.node, b.where)
+	if b.isGrouped() {
+		if node, err = b.aggregate(node); err != nil {
+			return nil, err
+		}
+	}
+	node = b.filter(node, b.having)
+	for _, window := range b.windows {
+		window.Input = b.attach(node, expressionsOf(window)...)
+		node = window
+	}
+	return b.result(b.filter(node, b.qualify), order)
+}
+
+func (b *block) bindClauses() (err error) {
+	if b.syntax.From == nil {
+		b.from.node = emptyRow()
+	} else if b.from, err = b.table(b.syntax.From); err != nil {
+		return err
+	}
+	if err := b.bindItems(); err != nil {
+		return err
+	}
+	if b.where, err = b.in("WHERE", 0).filterCondition(b.syntax.Where); err != nil {
+		return err
+	}
+	// By now the block has named the variables that decide what * means.
+	if err := b.expandStars(); err != nil {
+		return err
+	}
+	if err := b.bindGroupBy(); err != nil {
+		return err
+	}
+	if b.having, err = b.aboveGroups("HAVING", aggregates).filterCondition(b.syntax.Having); err != nil {
+		return err
+	}
+	if b.qualify, err = b.aboveGroups("QUALIFY", aggregates|windows).filterCondition(b.syntax.Qualify); err != nil {
+		return err
+	}
+	if b.qualify != nil && b.windows == nil {
+		return invalid(b.syntax.Qualify.Offset(), "QUALIFY needs a window function, in it or in the select list; use WHERE or HAVING")
+	}
+	return nil
+}
+
+// bindItems binds the select list, and leaves a nil for each star.
+func (b *block) bindItems() error {
+	b.items = make([]*item, len(b.syntax.Items))
+	for i, written := range b.syntax.Items {
+		if _, star := written.Expr.(*ast.Star); star {
+			continue
+		}
+		loose, err := b.in("SELECT", aggregates|windows).expr(written.Expr)
+		if err != nil {
+			return err
+		}
+		e, err := function.Settle(loose)
+		if err != nil {
+			return fault.At(written.Expr.Offset(), err)
+		}
+		b.items[i] = &item{named(b.nameOf(written), e), written.Expr.Offset(), written.Expr}
+		if literal, ok := loose.(*plan.Const); ok {
+			b.literals[b.items[i].Column] = literal
+		}
+		if written.Alias != "" {
+			key := strings.ToLower(written.Alias)
+			b.aliases[key] = append(b.aliases[key], b.items[i])
+		}
+	}
+	return nil
+}
+
+// nameOf names a result. A column is spelled as its table spells it.
+func (b *block) nameOf(written ast.Item) string {
+	name, ok := written.Expr.(*ast.Name)
+	if !ok || written.Alias != "" {
+		return cmp.Or(written.Alias, written.Text)
+	}
+	if found := b.from.lookup(name); len(found) == 1 {
+		return found[0].name
+	}
+	return name.Parts[len(name.Parts)-1]
+}
+
+func (b *block) expandStars() error {
+	var items []*item
+	for i, written := range b.syntax.Items {
+		star, ok := written.Expr.(*ast.Star)
+		if !ok {
+			items = append(items, b.items[i])
+			continue
+		}
+		if b.syntax.From == nil {
+			return invalid(star.Offset(), "SELECT * needs a FROM clause")
+		}
+		fields, err := b.from.expand(star)
+		if err != nil {
+			return fault.At(star.Offset(), err)
+		}
+		b.work += len(fields)
+		for _, f := range fields {
+			items = append(items, &item{Named: named(f.name, f.use(star.Offset())), offset: star.Offset()})
+		}
+	}
+	if b.items = items; items == nil {
+		return invalid(b.syntax.Offset(), "the select list has no columns")
+	}
+	return nil
+}
+
+// ordinal returns the item that a whole number stands for, or nil if e is anything else.
+func (b *block) ordinal(e ast.Expr, clause string) (*item, error) {
+	literal, ok := e.(*ast.Literal)
+	if !ok || literal.Kind != ast.NumberLiteral {
+		return nil, nil
+	}
+	n, err := strconv.Atoi(literal.Text)
+	if err != nil || n < 1 || n > len(b.items) {
+		return nil, invalid(e.Offset(), "%s %s is not a position in the select list, which runs from 1 to %d", clause, literal.Text, len(b.items))
+	}
+	return b.items[n-1], nil
+}
+
+// reads returns the columns that an expression needs, those of its subqueries' conditions included.
+func (b *block) reads(e plan.Expr) []*plan.Column {
+	columns := plan.ColumnsOf(e)
+	seen := map[*subquery]bool{nil: true}
+	for i := 0; i < len(columns); i++ {
+		if sub := b.subqueries[columns[i]]; !seen[sub] && sub.Cond != nil {
+			seen[sub] = true
+			columns = append(columns, plan.ColumnsOf(sub.Cond)...)
+		}
+	}
+	return columns
+}
+
+// stagesOf returns the stages that must run before an expression can.
+func (b *block) stagesOf(e plan.Expr) (needed stage) {
+	for _, column := range b.reads(e) {
+		needed |= b.computed[column]
+	}
+	return needed
+}
+
+func expressionsOf(node plan.Node) []plan.Expr {
+	var exprs []plan.Expr
+	for _, e := range node.Expressions() {
+		exprs = append(exprs, *e)
+	}
+	return exprs
+}
