@@ -96,8 +96,8 @@ func (p *parser) measure(variables []variable) (stride int64) {
 			p.fail(fault.ErrCorrupt, "variable %s is larger than any file", v.Name)
 		case v.begin < int64(p.at):
 			p.fail(fault.ErrCorrupt, "variable %s starts at offset %d, before the header ends", v.Name, v.begin)
-		case names[v.Name]:
-			p.fail(fault.ErrCorrupt, "two variables are named %s", v.Name)
+		case v.Name == "" || names[v.Name]:
+			p.fail(fault.ErrCorrupt, "the variable name %q is empty or repeated", v.Name)
 		case v.record:
 			stride += (v.slab + 3) &^ 3
 		}

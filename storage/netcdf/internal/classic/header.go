@@ -130,13 +130,7 @@ func (p *parser) records() int {
 	return p.nonNegative(value)
 }
 
-func (p *parser) name() string {
-	name := attr.Text(p.take(p.count(), 1))
-	if name == "" {
-		p.fail(fault.ErrCorrupt, "a name is empty")
-	}
-	return name
-}
+func (p *parser) name() string { return attr.Text(p.take(p.count(), 1)) }
 
 func (p *parser) element() format.Element {
 	number := p.word()
