@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"path"
 	"reflect"
 	"slices"
@@ -30,7 +29,7 @@ func describe(ctx context.Context, file source.File) (string, error) {
 	return out.String(), err
 }
 
-func describeGroup(ctx context.Context, out io.Writer, container format.Container, name string) error {
+func describeGroup(ctx context.Context, out *strings.Builder, container format.Container, name string) error {
 	group, err := container.Group(ctx, name)
 	if err != nil {
 		return err
@@ -60,7 +59,7 @@ func describeGroup(ctx context.Context, out io.Writer, container format.Containe
 	return nil
 }
 
-func describeAttrs(out io.Writer, attrs types.Attrs) {
+func describeAttrs(out *strings.Builder, attrs types.Attrs) {
 	for _, a := range attrs {
 		kind, data := "text", []byte(nil)
 		switch value := a.Value.(type) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -25,17 +26,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func fixture(name string) []byte {
-	archive := must(zip.OpenReader("testdata/fixtures.zip"))
-	defer archive.Close()
-	return must(fs.ReadFile(archive, name))
+func fixtures() fs.FS {
+	archive := must(os.ReadFile("testdata/fixtures.zip"))
+	return must(zip.NewReader(bytes.NewReader(archive), int64(len(archive))))
 }
 
-func fixtureNames(pattern string) []string {
-	archive := must(zip.OpenReader("testdata/fixtures.zip"))
-	defer archive.Close()
-	return must(fs.Glob(archive, pattern))
-}
+func fixture(name string) []byte           { return must(fs.ReadFile(fixtures(), name)) }
+func fixtureNames(pattern string) []string { return must(fs.Glob(fixtures(), pattern)) }
 
 // description returns what netCDF4 and h5py read in a fixture.
 func description(name string) string {
