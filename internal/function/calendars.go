@@ -53,7 +53,7 @@ func isLoose(e plan.Expr) bool {
 		return e.Literal == plan.TimeLiteral || e.Value.Null
 	case *plan.Call:
 		if e.Name == relabelName || e.Inputs > 0 || !slices.ContainsFunc(e.Args, isInstant) {
-			return e.Name == makeDateName && isConstant(e)
+			return e.Name == castName && kindOf(e.Args[0]) == types.Null
 		}
 		return !slices.ContainsFunc(e.Args, isAnchored)
 	case *plan.Case:
@@ -172,9 +172,14 @@ func alignTimes(a, b plan.Expr) (_, _ plan.Expr, err error) {
 	return labelKey(a), labelKey(b), nil
 }
 
+// literalCalendars returns calendars that between them have the labels of all the others.
+func literalCalendars() []calendar.Calendar {
+	return []calendar.Calendar{calendar.Proleptic, calendar.Day360}
+}
+
 // timeLiteral reads the text of a TIMESTAMP or a DATE before its calendar is known.
 func timeLiteral(text string, kind types.Kind) (*plan.Const, bool) {
-	for _, c := range []calendar.Calendar{calendar.Proleptic, calendar.Day360} {
+	for _, c := range literalCalendars() {
 		if instant, ok := parseTime(c, text, kind); ok {
 			return &plan.Const{Value: types.Value{Type: types.Type{Kind: kind, Calendar: c}, Int: instant}, Literal: plan.TimeLiteral}, true
 		}

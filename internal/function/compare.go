@@ -58,10 +58,13 @@ func align(a, b plan.Expr) (_, _ plan.Expr, err error) {
 		switch {
 		case kindOf(e) == months && kind == duration:
 			pair[i] = foldConst(strict("to_duration", types.Of(duration), scaleInteger(daysInMonth*calendar.Day), e))
+		case kindOf(e) == varchar && literalOf(e) == plan.NotLiteral:
+			pair[i], err = widen(e, types.Type{Kind: kind, Calendar: pair[1-i].ResultType().Calendar})
 		case kindOf(e) != ubigint || kind != bigint:
-			if pair[i], err = widen(e, types.Of(kind)); err != nil {
-				return nil, nil, err
-			}
+			pair[i], err = widen(e, types.Of(kind))
+		}
+		if err != nil {
+			return nil, nil, err
 		}
 	}
 	if types.Of(kind).IsInstant() {

@@ -9,8 +9,6 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-const makeDateName = "make_date"
-
 func (r registry) addDateParts() {
 	for _, name := range []string{
 		"year", "month", "day", "dayofmonth", "hour", "minute", "second", "millisecond", "microsecond",

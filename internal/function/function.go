@@ -39,7 +39,12 @@ var functions = sync.OnceValue(func() registry {
 	r.addBitwise()
 	r.addComparisons()
 	r.addConditionals()
+	r.addMath()
+	r.addRounding()
 	r.addDateParts()
+	r.addTimes()
+	r.addText()
+	r.addPatterns()
 	return r
 })
 

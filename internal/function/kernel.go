@@ -59,7 +59,11 @@ func explain(name string, result types.Type, args []*vec.Vector, err error) erro
 	if name == castName {
 		return fault.New(fault.ErrValue, "cannot convert %s to %s: %w", values[0], result, failure.cause)
 	}
-	return fault.New(fault.ErrValue, "cannot compute %s: %w", spell(name, values), failure.cause)
+	kind := fault.ErrValue
+	if errors.Is(failure.cause, errTooLong) {
+		kind = fault.ErrLimit
+	}
+	return fault.New(kind, "cannot compute %s: %w", spell(name, values), failure.cause)
 }
 
 // quote writes a value for a message.

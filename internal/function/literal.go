@@ -90,12 +90,17 @@ func tryConstant(e plan.Expr) (types.Value, bool) {
 	return value, err == nil
 }
 
+// exactValue returns a literal's number. A decimal's shortest text is what was
+// written, up to the 15 digits that a DOUBLE keeps.
+func exactValue(literal plan.Expr) (*big.Rat, bool) {
+	return new(big.Rat).SetString(constValue(literal).String())
+}
+
 // foldExactly does decimal arithmetic on integer and decimal literals. It returns nil if it cannot.
 func foldExactly(name string, args []plan.Expr) *plan.Const {
 	operands, integers := []*big.Rat{new(big.Rat)}, true
 	for _, arg := range args {
-		// A decimal's shortest text is what was written, up to the 15 digits that a DOUBLE keeps.
-		operand, ok := new(big.Rat).SetString(constValue(arg).String())
+		operand, ok := exactValue(arg)
 		if !ok || literalOf(arg) == plan.ExponentLiteral {
 			return nil
 		}

@@ -119,7 +119,7 @@ func coerceAll(args []plan.Expr, params []types.Kind) ([]plan.Expr, error) {
 	return coerced, nil
 }
 
-// constantText returns an argument that must be known before the query runs, such as a date part.
+// constantText returns an argument that must be known before the query runs, such as a date part or a format.
 func constantText(name, what string, e plan.Expr) (types.Value, error) {
 	if !accepts(varchar, e) {
 		return types.Value{}, errMismatch

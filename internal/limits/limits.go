@@ -12,4 +12,5 @@ const (
 	ChunkBytes    = 2 << 30 // of one chunk, decoded
 	AxisLength    = 1 << 28 // of an axis whose coordinates are loaded
 	GroupDepth    = 64
+	TextBytes     = 16 << 20 // of one text that a function builds
 )

@@ -1,0 +1,183 @@
+package function
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/simd"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// domain is where a function is defined: from low to high, both included.
+type domain struct {
+	low, high float64
+	outside   string
+}
+
+func (r registry) addMath() {
+	positive := domain{math.SmallestNonzeroFloat64, math.Inf(1), "only a positive number has a logarithm"}
+	finite := domain{-math.MaxFloat64, math.MaxFloat64, "the angle is infinite"}
+	unit := domain{-1, 1, "the argument is outside [-1, 1]"}
+	for name, f := range map[string]func(float64) float64{
+		"exp": math.Exp, "cbrt": math.Cbrt, "atan": math.Atan, "sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh,
+		"asinh": math.Asinh, "acosh": math.Acosh, "erf": math.Erf, "radians": radians,
+		"degrees": func(x float64) float64 { return x * (180 / math.Pi) },
+	} {
+		r.add(name, def(double, total1(f), double))
+	}
+	r.add("sqrt", domain{0, math.Inf(1), "a negative number has no square root"}.def(mapFloats[float64](simd.Sqrt)))
+	r.add("ln", positive.def(total1(math.Log)))
+	r.add("log2", positive.def(total1(math.Log2)))
+	r.add("log10", positive.def(total1(log10)))
+	r.add("log", either(positive.def(total1(log10)), def(double, lift2(logInBase), double, double)))
+	r.add("sin", finite.def(total1(math.Sin)))
+	r.add("cos", finite.def(total1(math.Cos)))
+	r.add("tan", finite.def(total1(math.Tan)))
+	r.add("cot", finite.def(total1(func(x float64) float64 { return 1 / math.Tan(x) })))
+	r.add("asin", unit.def(total1(math.Asin)))
+	r.add("acos", unit.def(total1(math.Acos)))
+	r.add("atanh", unit.def(total1(math.Atanh)))
+	r.add("gamma", def(double, lift1(exceptAtZero(math.Gamma)), double))
+	r.add("lgamma", def(double, lift1(exceptAtZero(logGamma)), double))
+	r.add("atan2", def(double, total2(math.Atan2), double, double))
+	r.add("hypot", def(double, total2(hypot), double, double))
+	r.add("gcd", def(bigint, lift2(gcd), bigint, bigint))
+	r.add("lcm", def(bigint, lift2(lcm), bigint, bigint))
+	r.add("great_circle", arity(4, greatCircle))
+	r.add("isinf", def(boolean, total1(func(x float64) uint8 { return simd.Flag(math.IsInf(x, 0)) }), double))
+	r.add("isfinite", def(boolean, total1(func(x float64) uint8 { return simd.Flag(!math.IsInf(x, 0)) }), double))
+	r.add("isnan", arity(1, isNaN))
+	r.add("pi", arity(0, func(string, []plan.Expr) (plan.Expr, error) {
+		return &plan.Const{Value: types.FloatValue(math.Pi)}, nil
+	}))
+	r.add("random", arity(0, func(name string, _ []plan.Expr) (plan.Expr, error) {
+		return &plan.Call{Name: name, Type: types.Of(double), Kernel: fillRandom, Volatile: true}, nil
+	}))
+}
+
+// def defines a function of a DOUBLE that fails outside the domain.
+func (d domain) def(kernel plan.Kernel) builder {
+	bounds, outside := []float64{d.low, d.high}, errors.New(d.outside)
+	return def(double, func(out *vec.Vector, args []*vec.Vector) error {
+		x := vec.Values[float64](args[0])
+		flags := out.Bytes()[:len(x)] // borrowed until the kernel writes there
+		for _, pair := range [2][2][]float64{{x, bounds[:1]}, {bounds[1:], x}} {
+			simd.Compare(simd.Less, flags, pair[0], pair[1])
+			if row := bytes.IndexByte(flags, 1); row >= 0 {
+				return &rowError{row, outside}
+			}
+		}
+		return kernel(out, args)
+	}, double)
+}
+
+func radians(degrees float64) float64 { return degrees * (math.Pi / 180) }
+
+// log10 is exact at the powers of ten, which math.Log10 is not: FLOOR(LOG10(1000)) must be 3.
+func log10(x float64) float64 {
+	y := math.Log10(x)
+	if whole := math.RoundToEven(y); math.Abs(y-whole) < 1e-12 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return y
+}
+
+var (
+	errLogarithm = errors.New("both numbers must be positive, and the base cannot be 1")
+	errPole      = errors.New("it is not defined at zero")
+)
+
+func logInBase(base, x float64) (float64, error) {
+	if base <= 0 || base == 1 || x <= 0 {
+		return 0, errLogarithm
+	}
+	if base == 2 {
+		return math.Log2(x), nil
+	}
+	return log10(x) / log10(base), nil
+}
+
+func exceptAtZero(f func(float64) float64) func(float64) (float64, error) {
+	return func(x float64) (float64, error) {
+		if x == 0 {
+			return 0, errPole
+		}
+		return f(x), nil
+	}
+}
+
+func logGamma(x float64) float64 {
+	y, _ := math.Lgamma(x)
+	return y
+}
+
+// hypot takes the direct way unless the squares leave the range of a DOUBLE.
+func hypot(x, y float64) float64 {
+	if sum := x*x + y*y; !(sum < 1e-290 || sum > math.MaxFloat64) {
+		return math.Sqrt(sum)
+	}
+	return math.Hypot(x, y)
+}
+
+func gcd(a, b int64) (int64, error) {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return absInteger(a)
+}
+
+func lcm(a, b int64) (int64, error) {
+	divisor, err := gcd(a, b)
+	if err != nil || divisor == 0 {
+		return 0, err
+	}
+	product, err := multiplyIntegers(a/divisor, b)
+	if err != nil {
+		return 0, err
+	}
+	return absInteger(product)
+}
+
+// isNaN is true for a missing float, since a NaN is what that is.
+func isNaN(name string, args []plan.Expr) (plan.Expr, error) {
+	if args[0].ResultType().IsFloat() {
+		return isNull(args[0]), nil
+	}
+	return def(boolean, total1(func(float64) uint8 { return 0 }), double)(name, args)
+}
+
+func fillRandom(out *vec.Vector, _ []*vec.Vector) error {
+	values := vec.Values[float64](out)
+	for i := range values {
+		values[i] = rand.Float64() //nolint:gosec // for sampling, not for secrets
+	}
+	return nil
+}
+
+// greatCircle is the haversine formula on a sphere of the Earth's mean radius.
+// It is built from parts so that, on a grid, each sine and cosine is taken once for each position of an axis.
+func greatCircle(name string, args []plan.Expr) (plan.Expr, error) {
+	const diameter = 2 * 6371.0088 // km
+	args, err := coerceAll(args, []types.Kind{double, double, double, double})
+	if err != nil {
+		return nil, err
+	}
+	t := types.Of(double)
+	haversine := total2(func(from, to float64) float64 {
+		sine := math.Sin(radians(to-from) / 2)
+		return sine * sine
+	})
+	cosines := total2(func(a, b float64) float64 { return math.Cos(radians(a)) * math.Cos(radians(b)) })
+	return strict(name+"_arc", t,
+		lift3(func(north, east, shrink float64) (float64, error) {
+			return diameter * math.Asin(math.Sqrt(min(max(north+east*shrink, 0), 1))), nil
+		}),
+		strict("haversine", t, haversine, args[0], args[2]),
+		strict("haversine", t, haversine, args[1], args[3]),
+		strict("cosines", t, cosines, args[0], args[2]),
+	), nil
+}
