@@ -1,0 +1,98 @@
+package order
+
+import (
+	"context"
+
+	"github.com/ravelsql/ravel/exec/internal/sortkey"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// crowd is how many times the wanted rows a batch must offer before it is worth thinning.
+const crowd = 8
+
+// top is what a collector needs to turn rows away before it copies them.
+type top struct {
+	// kept is the first key of the last row that matters, so far.
+	kept sortkey.Threshold
+	// local is the same for the last few rows of one batch.
+	local           sortkey.Threshold
+	byKept, byLocal vec.Sieve
+	mask            vec.Expander
+	expanded        []vec.Expander // by key
+	keyVectors      table
+	cells           []int32
+}
+
+// raiseThreshold notes a sorted run of as many rows as matter. Rows that come
+// later and tie with its last one lose, unless there are more keys to win on.
+func (c *collector) raiseThreshold(run table) {
+	c.top.kept.Set(c.keys[0], run[c.keyCols[0]], int32(run.len()-1), len(c.keys) > 2)
+}
+
+// contenders returns, flat, the rows of b that may be among the first, or nil.
+// Rows that tie stay in order.
+func (c *collector) contenders(ctx context.Context, b *vec.Batch) (*vec.Batch, error) {
+	if len(c.keys) == 1 {
+		return c.flattener.Flatten(b), nil
+	}
+	t := &c.top
+	if t.kept.IsSet() {
+		if b = c.sift(b, &t.kept, &t.byKept); b == nil {
+			return nil, nil
+		}
+	}
+	if b.Rows()/crowd < c.keep {
+		return c.flattener.Flatten(b), nil
+	}
+	t.expand(b, c.keyCols[:len(c.keyCols)-1])
+	b = c.siftByLastRows(b)
+	if b.Mask == nil {
+		t.cells = sortkey.Count(t.cells, b.Cells())
+	} else {
+		t.cells = vec.TrueRows(t.cells[:0], t.mask.Over(b.Mask, b.Shape, b.Shape.All()).Bytes())
+	}
+	if err := c.sorter.Sort(ctx, c.keys[:len(t.keyVectors)], t.keyVectors, t.cells, c.keep); err != nil {
+		return nil, err
+	}
+	return c.flattener.Take(b, t.cells[:c.keep]), nil
+}
+
+// sift masks the cells whose first key a threshold refuses. It looks at only that key's own dimensions.
+func (c *collector) sift(b *vec.Batch, threshold *sortkey.Threshold, sieve *vec.Sieve) *vec.Batch {
+	admitted := threshold.Admit(b.Cols[c.keyCols[0]])
+	if admitted == nil {
+		return nil
+	}
+	return sieve.Mask(b, admitted)
+}
+
+// siftByLastRows masks what cannot beat the batch's own last rows. When the input
+// runs against the order, every row beats those kept so far, but few beat these.
+func (c *collector) siftByLastRows(b *vec.Batch) *vec.Batch {
+	t := &c.top
+	var mask []uint8
+	if b.Mask != nil {
+		mask = t.mask.Over(b.Mask, b.Shape, b.Shape.All()).Bytes()
+	}
+	worst := -1
+	for cell, left := b.Cells()-1, c.keep; left > 0; cell-- {
+		if mask != nil && mask[cell] == 0 {
+			continue
+		}
+		if left--; worst < 0 || sortkey.Compare(c.keys[:1], t.keyVectors, cell, t.keyVectors, worst) > 0 {
+			worst = cell
+		}
+	}
+	t.local.Set(c.keys[0], t.keyVectors[0], int32(worst), true)
+	return c.sift(b, &t.local, &t.byLocal)
+}
+
+// expand gives keyVectors a value for each cell.
+func (t *top) expand(b *vec.Batch, keyCols []int) {
+	if t.expanded == nil {
+		t.expanded, t.keyVectors = make([]vec.Expander, len(keyCols)), make(table, len(keyCols))
+	}
+	for k, c := range keyCols {
+		t.keyVectors[k] = t.expanded[k].Over(b.Cols[c], b.Shape, b.Shape.All())
+	}
+}

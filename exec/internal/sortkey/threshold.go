@@ -1,0 +1,105 @@
+package sortkey
+
+import (
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// Threshold finds the values that sort before a bound.
+type Threshold struct {
+	key   plan.SortKey
+	bound vec.Vector
+	ties  bool
+	flags vec.Vector
+}
+
+// Set makes a value of col the bound. With ties, values equal to it are admitted too.
+func (t *Threshold) Set(key plan.SortKey, col *vec.Vector, row int32, ties bool) {
+	t.key, t.ties = key, ties
+	t.bound.Gather(col, []int32{row})
+}
+
+// IsSet reports whether there is a bound.
+func (t *Threshold) IsSet() bool { return t.bound.Len() > 0 }
+
+// Admit returns a Bool vector over col's dimensions that is 1 at the admitted
+// values, or nil if a quick look finds none. It is valid until the next call.
+func (t *Threshold) Admit(col *vec.Vector) *vec.Vector {
+	t.flags.Reset(types.Of(types.Bool), col.Len())
+	t.flags.Dims = col.Dims
+	if !kindOf(col.Type).admit(t.flags.Bytes(), t, col) {
+		return nil
+	}
+	return &t.flags
+}
+
+func (kindFor[T]) admit(flags []uint8, t *Threshold, col *vec.Vector) bool {
+	values, bound := vec.Values[T](col), vec.Values[T](&t.bound)[0]
+	if boundNull := t.bound.IsNull(0); boundNull || t.key.NullsFirst {
+		smaller, present := signs(t.key)
+		for i, x := range values {
+			c := order(x, bound, marked(col.Nulls, i), boundNull, smaller, present)
+			flags[i] = flag(c < 0 || c == 0 && t.ties)
+		}
+		return true
+	}
+	// NULLs are out, and every comparison with a NaN is false.
+	if t.key.Desc && !anyAtLeast(values, bound) || !t.key.Desc && !anyAtMost(values, bound) {
+		return false
+	}
+	markBefore(flags, values, bound, t.key.Desc, t.ties)
+	if col.Nulls != nil {
+		vec.AndNot(flags, flags, col.Nulls)
+	}
+	return true
+}
+
+func anyAtLeast[T vec.Element](v []T, bound T) bool {
+	for ; len(v) >= 8; v = v[8:] {
+		if v[0] >= bound || v[1] >= bound || v[2] >= bound || v[3] >= bound ||
+			v[4] >= bound || v[5] >= bound || v[6] >= bound || v[7] >= bound {
+			return true
+		}
+	}
+	return len(v) > 0 && (v[0] >= bound || anyAtLeast(v[1:], bound))
+}
+
+func anyAtMost[T vec.Element](v []T, bound T) bool {
+	for ; len(v) >= 8; v = v[8:] {
+		if v[0] <= bound || v[1] <= bound || v[2] <= bound || v[3] <= bound ||
+			v[4] <= bound || v[5] <= bound || v[6] <= bound || v[7] <= bound {
+			return true
+		}
+	}
+	return len(v) > 0 && (v[0] <= bound || anyAtMost(v[1:], bound))
+}
+
+func markBefore[T vec.Element](flags []uint8, values []T, bound T, desc, ties bool) {
+	flags = flags[:len(values)]
+	switch {
+	case desc && ties:
+		for i, x := range values {
+			flags[i] = flag(x >= bound)
+		}
+	case desc:
+		for i, x := range values {
+			flags[i] = flag(x > bound)
+		}
+	case ties:
+		for i, x := range values {
+			flags[i] = flag(x <= bound)
+		}
+	default:
+		for i, x := range values {
+			flags[i] = flag(x < bound)
+		}
+	}
+}
+
+func flag(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
+}
