@@ -1,0 +1,173 @@
+package group
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// dense is the aggregate that has a slot for every combination of its axes' keys.
+type dense struct {
+	node    *plan.Aggregate
+	env     *pipe.Env
+	shape   vec.Shape // by axis
+	workers *perWorker[denseWorker]
+
+	mu         sync.Mutex
+	sheets     []*sheet
+	sheetBytes int64
+}
+
+// sheet is a state for every slot. Each worker has its own, as far as memory allows.
+type sheet struct {
+	sync.Mutex
+	states accumulators
+	seen   []uint8 // 1 for each slot that has had a row
+	held   int64
+}
+
+type denseWorker struct {
+	*input
+	sheet  *sheet
+	axes   []axisCodes
+	groups placement
+	shadow shadow
+}
+
+// newDense returns nil if the node has no dense axes, or if its states are not sure to fit.
+func newDense(node *plan.Aggregate, env *pipe.Env) *dense {
+	if len(node.Dense) == 0 || !allBounded(node.Calls) {
+		return nil
+	}
+	d, slots := &dense{node: node, env: env}, 1.0
+	for _, axis := range node.Dense {
+		d.shape, slots = append(d.shape, axis.Size), slots*float64(axis.Size)
+	}
+	if slots == 0 || slots > math.MaxInt32 {
+		return nil
+	}
+	if d.sheetBytes = int64(slots) * (1 + bytesPerGroup(node.Calls)); !d.reserveSheet() {
+		return nil
+	}
+	d.workers = newPerWorker(env, func() *denseWorker {
+		return &denseWorker{input: newInput(node), axes: make([]axisCodes, len(node.Dense))}
+	})
+	return d
+}
+
+// reserveSheet leaves half of the memory to the scan and to the operators above.
+func (d *dense) reserveSheet() bool {
+	return d.sheetBytes*int64(len(d.sheets)+1) <= d.env.Memory.Limit()/2 && d.env.Memory.TryReserve(d.sheetBytes)
+}
+
+func (d *dense) sheetFor(w *pipe.Worker) *sheet {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.sheets) > 0 && !d.reserveSheet() {
+		return d.sheets[w.ID%len(d.sheets)]
+	}
+	d.sheets = append(d.sheets, &sheet{held: d.sheetBytes})
+	return d.sheets[len(d.sheets)-1]
+}
+
+// Consume implements pipe.Sink.
+func (d *dense) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
+	own := d.workers.of(w.ID)
+	if hasRows, err := own.read(w, b); !hasRows {
+		return err
+	}
+	shape, slots := own.tile.Shape, d.shape.Cells(d.shape.All())
+	own.groups.reset(shape)
+	for a, stride := 0, slots; a < len(own.axes); a++ {
+		stride /= d.shape[a]
+		own.axes[a].refresh(&d.node.Dense[a], own.keys[a], stride)
+		own.groups.add(term{own.axes[a].codes, dimsOf(shape, own.keys[a])})
+	}
+	if own.sheet == nil {
+		own.sheet = d.sheetFor(w)
+	}
+	s := own.sheet
+	s.Lock()
+	defer s.Unlock()
+	if s.seen == nil {
+		s.states, s.seen = newAccumulators(d.node.Calls, slots), make([]uint8, slots)
+	}
+	s.mark(own.groups.over(own.groups.dims), own.shadow.over(own.tile.Mask, shape, own.groups.dims))
+	for c, a := range s.states {
+		if err := own.update(c, a, &own.groups); err != nil {
+			return err
+		}
+	}
+	if text := s.states.bytes() + int64(slots) - s.held; text > 0 {
+		s.held += text
+		return d.env.Memory.Reserve(text, operatorName)
+	}
+	return nil
+}
+
+// mark records the slots that have rows. live is nil, or has a flag for each.
+func (s *sheet) mark(slots runs, live []uint8) {
+	for i, slot := range slots.groups {
+		switch seen := s.seen[slot:][:slots.length]; {
+		case !slots.consecutive:
+			if live == nil || live[i] != 0 {
+				seen[0] = 1
+			}
+		case live == nil:
+			vec.Broadcast(seen, []uint8{1}, nil, 0, 0)
+		default:
+			vec.Or(seen, seen, live[i*slots.length:])
+		}
+	}
+}
+
+// Close implements pipe.Sink.
+func (d *dense) Close() { d.sheets, d.workers = nil, nil }
+
+// axisCodes holds the number of a dense axis's keys at each of a tile's positions.
+type axisCodes struct {
+	codes []int32
+	from  vec.Stamp
+}
+
+// refresh looks up the numbers, times stride, and reports whether the positions had changed.
+func (c *axisCodes) refresh(axis *plan.DenseAxis, positions *vec.Vector, stride int) bool {
+	if c.from == positions.Stamp() {
+		return false
+	}
+	c.from, c.codes = positions.Stamp(), resize(c.codes, positions.Len())
+	for i, position := range vec.Values[uint64](positions) {
+		c.codes[i] = 0 // a masked cell can have any position
+		if position < uint64(len(axis.Codes)) {
+			c.codes[i] = axis.Codes[position] * int32(stride)
+		}
+	}
+	return true
+}
+
+// axisKeys gives the values of the keys on dense axes, for when they are hashed after all.
+type axisKeys struct {
+	axes []axisCodes
+	keys []*vec.Vector
+}
+
+func (k *axisKeys) at(node *plan.Aggregate, positions []*vec.Vector) []*vec.Vector {
+	if k.axes == nil {
+		k.axes, k.keys = make([]axisCodes, len(node.Dense)), newVectors(len(node.Keys))
+	}
+	for a := range node.Dense {
+		axis := &node.Dense[a]
+		changed := k.axes[a].refresh(axis, positions[a], 1)
+		for i, key := range axis.Keys {
+			if changed {
+				k.keys[key].Gather(axis.Values[i], k.axes[a].codes)
+			}
+			k.keys[key].Dims = positions[a].Dims
+		}
+	}
+	return k.keys
+}

@@ -1,0 +1,96 @@
+package group
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/aggregate"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// feed turns tiles into rows for one call, expanding no more than it must.
+type feed struct {
+	call                        *plan.AggCall
+	weighable, ordered, dedupes bool
+	filtered                    bool // a Bool column follows the arguments
+
+	// Of the current tile: its rows that pass the filter, or nil if none does.
+	tile *vec.Batch
+	args []*vec.Vector
+
+	sieve   vec.Sieve
+	spread  []vec.Expander
+	mask    vec.Expander
+	tally   tally
+	weights []int64
+	rows    aggregate.Rows
+}
+
+func newFeed(call *plan.AggCall, phase plan.Phase) feed {
+	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call), dedupes: aggregate.Deduplicates(call)}
+	args := len(call.Args)
+	switch {
+	case !phase.TakesStates():
+		f.filtered = call.Filter != nil
+	case f.dedupes:
+		f.filtered = true
+	default:
+		args, f.weighable = len(aggregate.StateTypes(call)), false
+	}
+	f.spread, f.rows.Args = make([]vec.Expander, args), make([]*vec.Vector, args)
+	return f
+}
+
+func (f *feed) expressions() []plan.Expr {
+	if f.filtered {
+		return append(slices.Clone(f.call.Args), f.call.Filter)
+	}
+	return f.call.Args
+}
+
+// take picks the call's columns of a tile from the front of cols, and returns the rest.
+func (f *feed) take(tile *vec.Batch, cols []*vec.Vector) []*vec.Vector {
+	f.tile, f.args, cols = tile, cols[:len(f.spread)], cols[len(f.spread):]
+	if f.filtered {
+		f.tile, cols = f.sieve.Mask(tile, cols[0]), cols[1:]
+	}
+	return cols
+}
+
+// arrange returns the tile's rows over the dimensions that the groups, the arguments
+// or the mask vary along. The other dimensions become weights.
+func (f *feed) arrange(groups *placement) *aggregate.Rows {
+	shape, mask := f.tile.Shape, f.tile.Mask
+	dims := groups.dims | dimsOf(shape, f.args...)
+	if !f.weighable {
+		dims = shape.Varying(shape.All())
+	}
+	var counted vec.Dims // those along which only the mask varies, and is counted
+	if mask != nil {
+		if counted = trailing(dimsOf(shape, mask), dims); shape.Cells(counted) < minRun {
+			counted = 0
+		}
+		dims |= dimsOf(shape, mask) &^ counted
+	}
+	repeats := int64(shape.Cells(^(dims | counted)))
+	f.rows.Mask, f.rows.Weights = nil, nil
+	if counted != 0 || repeats > 1 {
+		f.weights = resize(f.weights, shape.Cells(dims))
+		f.rows.Weights = f.weights
+	}
+	if counted != 0 {
+		mask = f.tally.count(mask, shape, counted, repeats)
+		vec.Broadcast(f.weights, f.tally.counts, shape, mask.Dims, dims)
+	} else if repeats > 1 {
+		vec.Broadcast(f.weights, []int64{repeats}, shape, 0, dims)
+	}
+	if mask != nil {
+		f.rows.Mask = f.mask.Over(mask, shape, dims).Bytes()
+	}
+	for i, arg := range f.args {
+		f.rows.Args[i] = f.spread[i].Over(arg, shape, dims)
+	}
+	runs := groups.over(dims)
+	f.rows.Groups, f.rows.Run, f.rows.Consecutive = runs.groups, runs.length, runs.consecutive
+	return &f.rows
+}

@@ -1,0 +1,111 @@
+package group
+
+import (
+	"math/bits"
+
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// minRun is the length below which a run is not worth a call to a kernel.
+const minRun = 8
+
+// term is numbers that run over some dimensions of a tile, none of extent one.
+type term struct {
+	values []int32
+	dims   vec.Dims
+}
+
+// runs is the groups of a tile's cells, as in aggregate.Rows.
+type runs struct {
+	groups      []int32
+	length      int
+	consecutive bool
+}
+
+// placement says which group each cell of a tile is in: the sum of its terms there.
+type placement struct {
+	shape vec.Shape
+	terms []term
+	dims  vec.Dims // of all terms
+
+	// What over last returned, which most calls share.
+	last     runs
+	lastDims vec.Dims
+
+	parts               []term
+	starts, total, wide []int32
+}
+
+func (p *placement) reset(shape vec.Shape) {
+	p.shape, p.terms, p.dims, p.last = shape, p.terms[:0], 0, runs{}
+}
+
+func (p *placement) add(t term) {
+	p.terms, p.dims = append(p.terms, t), p.dims|t.dims
+}
+
+// over returns the groups of the cells along dims, which include p's own, in runs as long as it can.
+func (p *placement) over(dims vec.Dims) runs {
+	if p.last.length > 0 && p.lastDims == dims {
+		return p.last
+	}
+	p.lastDims = dims
+	inner := trailing(dims, p.dims)
+	if run := p.shape.Cells(inner); run >= minRun {
+		p.last = runs{groups: p.sum(p.terms, dims&^inner), length: run}
+	} else if d := bits.Len32(uint32(dims)) - 1; inner == 0 && d >= 0 && p.countsAlong(d) {
+		p.last = runs{groups: p.sum(p.parts, dims&^vec.Dim(d)), length: p.shape[d], consecutive: true}
+	} else {
+		p.last = runs{groups: p.sum(p.terms, dims), length: 1}
+	}
+	return p.last
+}
+
+// countsAlong reports whether the groups go up by one along the terms' last
+// dimension. If so, it leaves in parts the terms at the start of it.
+func (p *placement) countsAlong(d int) bool {
+	run, found := p.shape[d], false
+	p.parts, p.starts = p.parts[:0], p.starts[:0]
+	for _, t := range p.terms {
+		if t.dims.Has(d) {
+			if found || run < minRun {
+				return false
+			}
+			for rest := t.values; len(rest) > 0; rest = rest[run:] {
+				if !countsUp(rest[:run]) {
+					return false
+				}
+				p.starts = append(p.starts, rest[0])
+			}
+			t, found = term{p.starts, t.dims &^ vec.Dim(d)}, true
+		}
+		p.parts = append(p.parts, t)
+	}
+	return found
+}
+
+func countsUp(values []int32) bool {
+	for i, value := range values {
+		if value != values[0]+int32(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// sum adds up terms over dims.
+func (p *placement) sum(terms []term, dims vec.Dims) []int32 {
+	if len(terms) == 1 && terms[0].dims == dims {
+		return terms[0].values
+	}
+	p.total = resize(p.total, p.shape.Cells(dims))
+	vec.Broadcast(p.total, terms[0].values, p.shape, terms[0].dims, dims)
+	for _, t := range terms[1:] {
+		p.wide = resize(p.wide, len(p.total))
+		vec.Broadcast(p.wide, t.values, p.shape, t.dims, dims)
+		for i, value := range p.wide {
+			p.total[i] += value
+		}
+	}
+	return p.total
+}
