@@ -173,6 +173,22 @@ func TestPartOfASeekableChunkCostsAPart(t *testing.T) {
 	}
 }
 
+func TestZstdFrameWithoutASize(t *testing.T) {
+	plain := bytes.Repeat(sampleNamed("plain").stored, 10)
+	var frame bytes.Buffer
+	encoder := must(zstd.NewWriter(&frame))
+	must(encoder.Write(plain))
+	if err := encoder.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := decodeAll([]Stage{Zstd()}, 10*sampleCells, frame.Bytes()); !bytes.Equal(got, plain) {
+		t.Errorf("wrong cells, with the error %v", err)
+	}
+	if _, err := decodeAll([]Stage{Zstd()}, sampleCells, frame.Bytes()); !errors.Is(err, fault.ErrCorrupt) {
+		t.Errorf("a frame longer than its chunk gave %v", err)
+	}
+}
+
 func TestTextThatOutgrowsItsFirstBuffer(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
 	plain := []byte("\x03\x00\x00\x00" + "\x01\x00\x00\x00a" + "\x00\x00\x00\x00" + "\x00\x00\x10\x00" + long)

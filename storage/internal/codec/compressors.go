@@ -7,6 +7,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/codec/blosc"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/compress"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/inflate"
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/lz"
 )
 
 type compressor struct {
@@ -59,7 +60,7 @@ func decodeSizedLZ4(dst, src []byte) (int, error) {
 	case size > int64(len(dst)):
 		return 0, io.ErrShortBuffer
 	}
-	n, err := compress.LZ4Block(dst[:size], src[4:])
+	n, err := lz.LZ4(dst[:size], src[4:])
 	if err == nil && int64(n) != size {
 		err = io.ErrUnexpectedEOF
 	}

@@ -16,18 +16,15 @@ type Number struct {
 
 // bits reads a cell without interpreting it.
 func (n Number) bits(cell []byte) uint64 {
-	var bits uint64
 	switch n.Size {
 	case 1:
-		bits = uint64(cell[0])
+		return uint64(cell[0])
 	case 2:
-		bits = uint64(binary.LittleEndian.Uint16(cell))
+		return uint64(binary.LittleEndian.Uint16(cell))
 	case 4:
-		bits = uint64(binary.LittleEndian.Uint32(cell))
-	default:
-		bits = binary.LittleEndian.Uint64(cell)
+		return uint64(binary.LittleEndian.Uint32(cell))
 	}
-	return bits
+	return binary.LittleEndian.Uint64(cell)
 }
 
 // PutBits writes the low bits of a word to a cell, little-endian.
@@ -85,10 +82,13 @@ func (n Number) BitsOf(value float64) uint64 {
 
 // round gives a value the precision of arithmetic between n and a Python number.
 func (n Number) round(value float64) float64 {
-	if n.Class != format.Float {
+	switch {
+	case n.Class != format.Float || n.Size == 8:
 		return value
+	case n.Size == 4:
+		return float64(float32(value))
 	}
-	return n.float(n.BitsOf(value))
+	return halfValue(halfBits(value))
 }
 
 // A float16 is a sign, 5 bits of exponent and 10 of fraction.

@@ -1,8 +1,9 @@
 package blosc
 
 import (
-	"errors"
 	"io"
+
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/lz"
 )
 
 const (
@@ -55,16 +56,10 @@ func decodeBloscLZ(dst, src []byte) (int, error) {
 			distance += int(src[in])<<8 + int(src[in+1])
 			in += 2
 		}
-		if distance > out {
-			return 0, errors.New("a match starts before the block")
+		if err := lz.Match(dst, out, distance, length); err != nil {
+			return 0, err
 		}
-		if length > len(dst)-out {
-			return 0, io.ErrShortBuffer
-		}
-		// A match that overlaps its own output repeats, and each copy doubles what there is.
-		for from, end := out-distance, out+length; out < end; {
-			out += copy(dst[out:end], dst[from:out])
-		}
+		out += length
 	}
 	return out, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/compress"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/inflate"
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/lz"
 )
 
 const (
@@ -69,7 +70,7 @@ func parseHeader(b []byte, size int64) (header, error) {
 	case 0:
 		h.name, h.decompress = "Blosc-BloscLZ", decodeBloscLZ
 	case 1:
-		h.name, h.decompress = "Blosc-LZ4", compress.LZ4Block
+		h.name, h.decompress = "Blosc-LZ4", lz.LZ4
 	case 2:
 		h.name, h.decompress = "Blosc-Snappy", compress.Snappy
 	case 3:

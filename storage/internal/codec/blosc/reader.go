@@ -13,6 +13,8 @@ const (
 	smallFrame = 32 << 10
 	// headBytes of a larger one nearly always hold all the blocks' offsets.
 	headBytes = 1 << 10
+	// maxRatio is beyond any of the compressors.
+	maxRatio = 1 << 16
 )
 
 // Reader reads one frame at a time. Its zero value is ready to Open.
@@ -97,6 +99,9 @@ func (r *Reader) Read(offset, n int, buf []byte) (data []byte, decoded int, err 
 			r.block, decoded = block, decoded+size
 		}
 		part := min(len(dst), size-within)
+		if view, ok := r.planes.View(within, part); ok && part == n {
+			return view, decoded, nil
+		}
 		r.planes.Read(dst[:part], within)
 		dst, offset = dst[part:], offset+part
 	}
@@ -110,6 +115,9 @@ func (r *Reader) load(block, size int) error {
 	stored, err := r.fetch(start, r.bounds[next]-start)
 	if err != nil {
 		return err
+	}
+	if size/maxRatio > len(stored) {
+		return corrupt("a block of %d bytes cannot decode to %d", len(stored), size)
 	}
 	streams := r.streams(size)
 	if size%streams != 0 {

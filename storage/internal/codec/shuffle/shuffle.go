@@ -45,6 +45,14 @@ func (p *Planes) Reset() {
 // Add appends a plane, which must be as long as the others.
 func (p *Planes) Add(plane []byte) { p.planes = append(p.planes, plane) }
 
+// View returns n bytes from an offset in place, if the data is one plane and so was never shuffled.
+func (p *Planes) View(offset, n int) ([]byte, bool) {
+	if len(p.planes) != 1 {
+		return nil, false
+	}
+	return p.planes[0][offset:][:n], true
+}
+
 // Read fills dst with the original bytes from an offset on.
 func (p *Planes) Read(dst []byte, offset int) {
 	width := len(p.planes)

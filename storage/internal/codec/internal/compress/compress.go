@@ -10,7 +10,6 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/pool"
 )
@@ -46,11 +45,6 @@ func Zstd(dst, src []byte) (int, error) {
 // Bzip2 decompresses bzip2 streams.
 func Bzip2(dst, src []byte) (int, error) {
 	return drain(dst, bzip2.NewReader(bytes.NewReader(src)))
-}
-
-// LZ4Block decompresses one LZ4 block. It cannot tell a short dst from damage.
-func LZ4Block(dst, src []byte) (int, error) {
-	return lz4.UncompressBlock(src, dst)
 }
 
 // Snappy decompresses one Snappy block.

@@ -12,12 +12,13 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/lz"
 )
 
 var (
-	errBlock    = errors.New("a block's header is invalid")
-	errSymbol   = errors.New("a code has no meaning")
-	errDistance = errors.New("a match starts before the data")
+	errBlock  = errors.New("a block's header is invalid")
+	errSymbol = errors.New("a code has no meaning")
 )
 
 type decoder struct {
@@ -198,17 +199,11 @@ func (d *decoder) symbol() (end bool, err error) {
 	e = d.next(&d.distance, distanceBits)
 	distance := e.plusExtra(d.word)
 	d.take(e.taken())
-	switch {
-	case e&isInvalid != 0:
+	if e&isInvalid != 0 {
 		return false, errSymbol
-	case distance > d.out:
-		return false, errDistance
-	case length > len(d.dst)-d.out:
-		return false, io.ErrShortBuffer
 	}
-	// A match that overlaps its own output repeats, and each copy doubles what there is.
-	for from, end := d.out-distance, d.out+length; d.out < end; {
-		d.out += copy(d.dst[d.out:end], d.dst[from:d.out])
+	if err = lz.Match(d.dst, d.out, distance, length); err == nil {
+		d.out += length
 	}
-	return false, nil
+	return false, err
 }

@@ -1,0 +1,215 @@
+// Command lz generates the AVX2 kernel of storage/internal/codec/internal/lz.
+package main
+
+import (
+	"encoding/binary"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+//go:generate go run . -out ../../../storage/internal/codec/internal/lz/kernels_amd64.s -stubs ../../../storage/internal/codec/internal/lz/kernels_amd64.go -pkg lz
+
+const (
+	vectorBytes, laneBytes = 32, 16
+	// margin is how far the kernel keeps from the end of each buffer: more than a short sequence touches.
+	margin   = 96
+	minMatch = 4
+	extended = 15 // a length that goes on in further bytes
+)
+
+func label(name string) operand.LabelRef { return operand.LabelRef(name) }
+
+func at(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
+
+func sum(a, b reg.Register, offset int) operand.Mem {
+	return operand.Mem{Base: a, Index: b, Scale: 1, Disp: offset}
+}
+
+// buffer is a slice as addresses. Its place moves only once a whole sequence is known to be valid.
+type buffer struct {
+	place        reg.Register
+	start, limit operand.Mem
+}
+
+func load(name string) buffer {
+	b := buffer{build.GP64(), build.AllocLocal(8), build.AllocLocal(8)}
+	base := build.Load(build.Param(name).Base(), build.GP64())
+	build.MOVQ(base, b.start)
+	build.MOVQ(base, b.place)
+	build.LEAQ(sum(base, build.Load(build.Param(name).Len(), build.GP64()), -margin), base)
+	build.MOVQ(base, b.limit)
+	return b
+}
+
+// check leaves the kernel unless an address is short of the margin.
+func (b buffer) check(address reg.Register) {
+	build.CMPQ(address, b.limit)
+	build.JGE(label("done"))
+}
+
+type kernel struct {
+	src, dst buffer
+	// The sequence: next is the input after its literals, and to is where its match goes.
+	next, to, from, length, distance reg.GPVirtual
+	v                                reg.VecVirtual
+}
+
+func main() {
+	build.ConstraintExpr("amd64,!noasm")
+	masks := periodMasks()
+	build.TEXT("sequencesAVX2", build.NOSPLIT, "func(dst, src []byte) (in, out int)")
+	build.Pragma("noescape")
+	build.Doc("sequencesAVX2 decodes LZ4 up to the first sequence that is invalid or near the end of a buffer.")
+	k := &kernel{load("src"), load("dst"), build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.YMM()}
+	literals := build.GP64()
+
+	build.Label("loop")
+	k.src.check(k.src.place)
+	k.dst.check(k.dst.place)
+	build.MOVBLZX(at(k.src.place, 0), literals.As32())
+	build.MOVL(literals.As32(), k.length.As32())
+	build.SHRL(operand.Imm(4), literals.As32())
+	build.ANDL(operand.Imm(extended), k.length.As32())
+	build.CMPL(literals.As32(), operand.Imm(extended))
+	build.JEQ(label("long_literals"))
+	build.VMOVDQU(at(k.src.place, 1), k.v.AsX())
+	build.VMOVDQU(k.v.AsX(), at(k.dst.place, 0))
+	build.LEAQ(sum(k.src.place, literals, 0), k.next)
+	build.LEAQ(sum(k.dst.place, literals, 0), k.to)
+	k.match()
+	k.longMatch()
+	k.nearMatch(masks)
+	k.longLiterals(literals)
+
+	build.Label("done")
+	for i, b := range []buffer{k.src, k.dst} {
+		build.SUBQ(b.start, b.place)
+		build.Store(b.place, build.ReturnIndex(i))
+	}
+	build.VZEROUPPER()
+	build.RET()
+	build.Generate()
+}
+
+// periodMasks holds, for each period up to a lane, the shuffle that repeats it through a vector.
+// In place of period 0 is, for each one, how many bytes of that vector are whole periods.
+func periodMasks() operand.Mem {
+	var table [(laneBytes + 1) * vectorBytes]byte
+	for period := 1; period <= laneBytes; period++ {
+		table[period] = byte(vectorBytes - vectorBytes%period)
+		for i := range vectorBytes {
+			table[period*vectorBytes+i] = byte(i % period)
+		}
+	}
+	masks := build.GLOBL("periodMasks", build.RODATA|build.NOPTR)
+	for i := 0; i < len(table); i += 8 {
+		build.DATA(i, operand.U64(binary.LittleEndian.Uint64(table[i:])))
+	}
+	return masks
+}
+
+// extend adds the bytes after k.next to a length, until one is not 255.
+func (k *kernel) extend(name string, length reg.Register) {
+	more := build.GP64()
+	build.Label(name)
+	k.src.check(k.next)
+	build.INCQ(k.next)
+	build.MOVBLZX(at(k.next, 0), more.As32())
+	build.ADDQ(more, length)
+	build.CMPL(more.As32(), operand.U32(255))
+	build.JEQ(label(name))
+}
+
+func (k *kernel) match() {
+	build.Label("match")
+	build.MOVWLZX(at(k.next, 1), k.distance.As32())
+	build.MOVQ(k.to, k.from)
+	build.SUBQ(k.distance, k.from)
+	build.CMPQ(k.from, k.dst.start)
+	build.JLT(label("done"))
+	build.CMPL(k.length.As32(), operand.Imm(extended))
+	build.JEQ(label("long_match"))
+	whole := build.GP64()
+	build.LEAQ(at(k.length, minMatch), whole)
+	build.CMPQ(k.distance, whole)
+	build.JLT(label("short_near"))
+	build.VMOVDQU(at(k.from, 0), k.v)
+	build.VMOVDQU(k.v, at(k.to, 0))
+	build.LEAQ(at(k.next, 3), k.src.place)
+	build.LEAQ(sum(k.to, k.length, minMatch), k.dst.place)
+	build.JMP(label("loop"))
+}
+
+func (k *kernel) longMatch() {
+	build.Label("short_near")
+	build.ADDQ(operand.Imm(2), k.next)
+	build.JMP(label("any_match"))
+	build.Label("long_match")
+	build.ADDQ(operand.Imm(2), k.next)
+	k.extend("match_length", k.length)
+	build.Label("any_match")
+	build.LEAQ(sum(k.to, k.length, minMatch), k.length)
+	k.dst.check(k.length)
+	build.TESTL(k.distance.As32(), k.distance.As32())
+	build.JZ(label("done"))
+	build.LEAQ(at(k.next, 1), k.src.place)
+	build.MOVQ(k.length, k.dst.place)
+	build.CMPL(k.distance.As32(), operand.Imm(vectorBytes))
+	build.JLT(label("near"))
+	k.copyVectors("far", k.dst.place)
+	build.JMP(label("loop"))
+}
+
+// copyVectors copies two at a time, so that most lengths take the same branches.
+func (k *kernel) copyVectors(name string, end reg.Register) {
+	build.Label(name)
+	for _, offset := range []int{0, vectorBytes} {
+		build.VMOVDQU(at(k.from, offset), k.v)
+		build.VMOVDQU(k.v, at(k.to, offset))
+	}
+	build.ADDQ(operand.Imm(2*vectorBytes), k.from)
+	build.ADDQ(operand.Imm(2*vectorBytes), k.to)
+	build.CMPQ(k.to, end)
+	build.JLT(label(name))
+}
+
+// nearMatch overlaps its own output. It stores one vector again and again, whole periods apart.
+func (k *kernel) nearMatch(masks operand.Mem) {
+	build.Label("near")
+	build.CMPL(k.distance.As32(), operand.Imm(laneBytes))
+	build.JGT(label("wide_period"))
+	table, row := build.GP64(), build.GP64()
+	build.LEAQ(masks, table)
+	build.IMUL3Q(operand.Imm(vectorBytes), k.distance, row)
+	build.VBROADCASTI128(at(k.from, 0), k.v)
+	build.VPSHUFB(sum(table, row, 0), k.v, k.v)
+	build.MOVBLZX(sum(table, k.distance, 0), k.distance.As32())
+	build.JMP(label("repeat"))
+	build.Label("wide_period")
+	build.VMOVDQU(at(k.from, 0), k.v)
+	build.Label("repeat")
+	for range 2 {
+		build.VMOVDQU(k.v, at(k.to, 0))
+		build.ADDQ(k.distance, k.to)
+	}
+	build.CMPQ(k.to, k.dst.place)
+	build.JLT(label("repeat"))
+	build.JMP(label("loop"))
+}
+
+func (k *kernel) longLiterals(literals reg.GPVirtual) {
+	build.Label("long_literals")
+	build.MOVQ(k.src.place, k.next)
+	k.extend("literal_length", literals)
+	build.LEAQ(at(k.next, 1), k.from)
+	build.ADDQ(literals, k.next)
+	build.ADDQ(k.dst.place, literals)
+	k.src.check(k.next)
+	k.dst.check(literals)
+	build.MOVQ(k.dst.place, k.to)
+	k.copyVectors("literals", literals)
+	build.MOVQ(literals, k.to)
+	build.JMP(label("match"))
+}

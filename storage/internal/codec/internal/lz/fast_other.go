@@ -1,0 +1,7 @@
+//go:build !amd64 || noasm
+
+package lz
+
+import "github.com/pierrec/lz4/v4"
+
+func decodeLZ4(dst, src []byte) (int, error) { return lz4.UncompressBlock(src, dst) }
