@@ -34,7 +34,7 @@ func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, 
 // The work of binding is counted in expressions. CTEs, views and aliases are bound
 // again where they are used, so a short text can ask for any amount of it.
 const (
-	queryWork = 100
+	queryWork = 500
 	maxWork   = 2 * limits.SQLBytes
 )
 

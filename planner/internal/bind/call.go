@@ -132,5 +132,5 @@ func (s site) clock(name string, args []plan.Expr) (plan.Expr, error) {
 	if name == "current_date" || name == "today" {
 		now, kind = now.Truncate(24*time.Hour), types.Date
 	}
-	return &plan.Const{Value: types.Value{Type: types.Of(kind), Int: now.UnixMicro()}}, nil
+	return &plan.Const{Value: types.Value{Type: types.Of(kind), Int: now.UnixMicro()}, Literal: plan.TimeLiteral}, nil
 }

@@ -112,6 +112,8 @@ func (s site) param(e *ast.Param) (plan.Expr, error) {
 		constant.Literal = plan.ExponentLiteral
 	case value.Type.Kind == types.String:
 		constant.Literal = plan.TextLiteral
+	case value.Type == types.Of(types.Timestamp) || value.Type == types.Of(types.Date):
+		constant.Literal = plan.TimeLiteral
 	}
 	return constant, nil
 }

@@ -38,6 +38,7 @@ func (b *block) attach(node plan.Node, exprs ...plan.Expr) plan.Node {
 	}
 	for _, column := range plan.ColumnsOf(exprs...) {
 		if sub := b.subqueries[column]; sub != nil && sub.Left == nil {
+			sub.Left = node // so that its own columns, in its condition, count as joined
 			sub.Left = b.attach(node, plan.Conjuncts(sub.Cond)...)
 			node = &sub.Join
 		}
