@@ -42,6 +42,7 @@ type Array struct {
 	// cells within this whole shape, at the array's edges too.
 	ChunkShape []int
 	Codecs     string // for users, such as "Blosc-LZ4, shuffle"
+	Seekable   bool   // what the chunks' Decoder reports, known before any is located
 	Chunks     Locator
 
 	// Fill is the cell of an absent chunk, as Cursor.Cells would give it; nil is zeros.

@@ -98,6 +98,7 @@ func (f *File) locateChunks(a *format.Array, d *hdf5.Dataset) error {
 		return err
 	}
 	a.ChunkShape, a.Codecs, a.Chunks = d.Chunking.Shape, codec.Describe(l.filters), l
+	a.Seekable = l.chain.Seekable()
 	return nil
 }
 
@@ -110,7 +111,7 @@ func (f *File) locateFlat(a *format.Array, d *hdf5.Dataset) error {
 	if err != nil {
 		return err
 	}
-	a.ChunkShape, a.Chunks = grid.ChunkShape, grid
+	a.ChunkShape, a.Chunks, a.Seekable = grid.ChunkShape, grid, true
 	return nil
 }
 

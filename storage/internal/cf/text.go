@@ -1,0 +1,81 @@
+package cf
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/storage/internal/convert"
+	"github.com/ravelsql/ravel/storage/internal/format"
+)
+
+func (d *decoder) decodeText() {
+	d.Rule.Type = types.Of(types.String)
+	class := d.array.Element.Class
+	switch {
+	case d.Characters:
+		d.Rule.Element.Size, d.Rule.Padding = d.array.Shape[len(d.array.Shape)-1], "\x00 "
+	case class != format.VarText:
+		d.Rule.Padding = "\x00"
+	}
+	if class != format.UTF32 {
+		d.decodeCharset()
+	}
+	if !d.Mask {
+		return
+	}
+	missing := append(textsOf(d.use("_FillValue")), textsOf(d.use("missing_value"))...)
+	switch {
+	case d.masksFill() && class == format.UTF32:
+		missing = append(missing, convert.FromUTF32(d.array.Fill))
+	case d.masksFill():
+		missing = append(missing, string(d.array.Fill))
+	case class == format.Bytes && !d.array.NetCDF && len(missing) > 0:
+		// xarray writes the _FillValue of bytes in base64, in Zarr v3.
+		if decoded, err := base64.StdEncoding.DecodeString(missing[0]); err == nil {
+			missing = append(missing, string(decoded))
+		}
+	}
+	for _, text := range missing {
+		d.Rule.MissingText = append(d.Rule.MissingText, strings.TrimRight(text, d.Rule.Padding))
+	}
+}
+
+func textsOf(attr any) []string {
+	switch attr := attr.(type) {
+	case string:
+		return []string{attr}
+	case []string:
+		return attr[:len(attr):len(attr)]
+	default:
+		return nil
+	}
+}
+
+// decodeCharset follows _Encoding, for UTF-8 and the encodings of one byte to a character.
+func (d *decoder) decodeCharset() {
+	given, _ := d.use("_Encoding").(string)
+	switch name := charsetKey(given); name {
+	case "", "utf8", "ascii", "usascii":
+	case "latin1", "latin":
+		d.Rule.Charset = charmap.ISO8859_1
+	default:
+		for _, candidate := range charmap.All {
+			if charset, ok := candidate.(*charmap.Charmap); ok && charsetKey(charset.String()) == name {
+				d.Rule.Charset = charset
+				return
+			}
+		}
+		d.warn("%s has the unknown _Encoding %q, so it is read as UTF-8 or Latin-1", d.array.Name, given)
+	}
+}
+
+// charsetKey spells the names of an encoding alike: "Windows 1252", "windows-1252" and "cp1252".
+func charsetKey(name string) string {
+	if name == "" {
+		return ""
+	}
+	return strings.NewReplacer("ibm code page", "cp", "windows", "cp", "-", "", "_", "", " ", "").Replace(strings.ToLower(name))
+}

@@ -1,0 +1,146 @@
+package chunks
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"sync/atomic"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/storage/internal/codec"
+	"github.com/ravelsql/ravel/storage/internal/convert"
+	"github.com/ravelsql/ravel/storage/internal/format"
+)
+
+// Origin is the store or file that holds an array.
+type Origin struct {
+	Name   string // for users
+	Remote bool
+}
+
+// Array is the Cells of one stored array.
+type Array struct {
+	origin    Origin
+	name      string
+	kind      types.Type
+	converter convert.Converter
+	locator   format.Locator
+	fill      []byte
+	seekable  bool
+	netCDF    bool
+
+	edges      []grid.Edges
+	chunks     int // in the whole array
+	chunkCells int
+	cellSize   int // 0 for text of variable length
+
+	lost atomic.Uint32 // every convert.Loss that a read has met
+}
+
+// Open returns the cells of a stored array, as a rule decodes them. With
+// joinCharacters, its last dimension holds the characters of a text.
+func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacters bool) (Cells, error) {
+	a := &Array{
+		origin: origin, name: stored.Name, kind: rule.Type, converter: convert.New(rule),
+		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, netCDF: stored.NetCDF,
+		edges: make([]grid.Edges, len(stored.Shape)), chunks: 1, cellSize: stored.Element.Size,
+	}
+	var err error
+	if a.chunkCells, err = codec.CountCells(stored.ChunkShape, a.cellSize); err != nil {
+		return nil, err
+	}
+	for d, length := range stored.Shape {
+		a.edges[d] = grid.Edges{Len: length, Step: max(stored.ChunkShape[d], 1)}
+		count := a.edges[d].Count()
+		if count > 0 && a.chunks > math.MaxInt/count {
+			return nil, fault.New(fault.ErrLimit, "it has more than %d chunks", math.MaxInt)
+		}
+		a.chunks *= count
+	}
+	if joinCharacters {
+		return newCharacters(a), nil
+	}
+	return a, nil
+}
+
+// Type implements Cells.
+func (a *Array) Type() types.Type { return a.kind }
+
+// Edges implements Cells.
+func (a *Array) Edges() []grid.Edges { return a.edges }
+
+func (a *Array) remote() bool { return a.origin.Remote }
+
+func (a *Array) parts(box grid.Box) iter.Seq2[*Array, grid.Box] {
+	return func(yield func(*Array, grid.Box) bool) { yield(a, box) }
+}
+
+func (a *Array) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error {
+	dst.Reset(a.kind, box.Cells())
+	shared := r.shares(a, box)
+	r.piece = r.piece.first(a.edges, box)
+	for more := true; more; more = r.piece.next(a.edges, box) {
+		chunk := a.chunkOf(r.piece)
+		cursor, err := r.enter(ctx, chunk, shared)
+		if err == nil {
+			err = r.copier.copy(a, cursor, r.piece, box, dst)
+		}
+		if err != nil {
+			r.Close()
+			return chunk.blame(err)
+		}
+		if cursor != nil && r.clock != nil {
+			r.clock.BytesUsed += int64(r.copier.copied)
+		}
+	}
+	return nil
+}
+
+// chunkBytes returns the memory that a decoded chunk takes, not counting the characters of strings.
+func (a *Array) chunkBytes() int64 {
+	if a.cellSize == 0 {
+		return int64(a.chunkCells) * int64(types.AsString.Width())
+	}
+	return int64(a.chunkCells) * int64(a.cellSize)
+}
+
+// chunkID is one chunk of an array, numbered in C order.
+type chunkID struct {
+	array  *Array
+	number int
+}
+
+func (a *Array) chunkOf(p piece) chunkID {
+	number := 0
+	for d := range p {
+		number = number*a.edges[d].Count() + p[d].chunk
+	}
+	return chunkID{a, number}
+}
+
+// index returns, in buf, the chunk's place in the grid of chunks.
+func (c chunkID) index(buf []int) []int {
+	edges := c.array.edges
+	buf = append(buf[:0], make([]int, len(edges))...)
+	for d := len(edges) - 1; d >= 0; d-- {
+		count := edges[d].Count()
+		buf[d], c.number = c.number%count, c.number/count
+	}
+	return buf
+}
+
+// blame names the chunk in an error, unless the query was only cancelled.
+func (c chunkID) blame(err error) error {
+	if err == context.Canceled || err == context.DeadlineExceeded || errors.Is(err, fault.ErrMemory) { //nolint:errorlint // a wrapped timeout is the source's
+		return err
+	}
+	a := c.array
+	return &fault.InChunk{Source: a.origin.Name, Variable: a.name, Key: a.locator.Key(c.index(nil)), Err: err}
+}
+
+// reason is what a chunk's memory is reserved in the name of.
+func (a *Array) reason() string { return "a chunk of " + a.name }

@@ -1,0 +1,59 @@
+package chunks
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/storage/internal/convert"
+)
+
+// characters is the Cells of texts that are spelt out along an array's last dimension.
+type characters struct {
+	bytes    *Array
+	text     convert.Converter
+	spelling grid.Ranges // all of the last dimension
+}
+
+// newCharacters takes over an array's converter, and leaves it giving bare bytes.
+func newCharacters(a *Array) *characters {
+	c := &characters{bytes: a, text: a.converter, spelling: grid.Ranges{{Hi: a.edges[len(a.edges)-1].Len}}}
+	a.kind, a.converter = types.Of(types.Bool), convert.Verbatim(1)
+	return c
+}
+
+func (c *characters) Type() types.Type    { return types.Of(types.String) }
+func (c *characters) Edges() []grid.Edges { return c.bytes.edges[:len(c.bytes.edges)-1] }
+func (c *characters) remote() bool        { return c.bytes.remote() }
+
+func (c *characters) parts(box grid.Box) iter.Seq2[*Array, grid.Box] {
+	if c.spelling.Len() == 0 {
+		return noParts
+	}
+	return c.bytes.parts(append(slices.Clip(box), c.spelling))
+}
+
+func (c *characters) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error {
+	if c.spelling.Len() == 0 {
+		dst.Fill(types.TextValue(""), box.Cells())
+		return nil
+	}
+	r.spelt = append(append(r.spelt[:0], box...), c.spelling)
+	if c.bytes.edges[len(box)].Count() > 1 {
+		defer r.setAccess(r.setAccess(grid.Revisited)) // every text comes back to several chunks
+	}
+	size := int64(r.spelt.Cells())
+	if err := r.session.reserve(size, c.bytes); err != nil {
+		return err
+	}
+	defer r.session.memory.Release(size)
+	if err := c.bytes.read(ctx, r, r.spelt, &r.letters); err != nil {
+		return err
+	}
+	dst.Reset(c.Type(), box.Cells())
+	c.text.Convert(dst, 0, r.letters.Bytes())
+	return nil
+}

@@ -1,0 +1,221 @@
+package chunks
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/storage/internal/format"
+)
+
+const (
+	requestsInFlight = 64
+	fetchBytes       = 256 << 20
+	// leastEstimate bounds the number of tiny chunks that are held.
+	leastEstimate = 4 << 10
+)
+
+// fetcher holds the stored bytes of remote chunks, from when somebody first
+// asks for them until the last who did has released them.
+type fetcher struct {
+	memory   *budget.Budget
+	capacity int64
+	requests *semaphore.Weighted
+
+	closed  context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu         sync.Mutex
+	fetches    map[chunkID]*fetch
+	held       int64
+	partitions int           // that have read ahead, and not ended
+	freed      chan struct{} // closed when held or partitions falls; nil while nobody waits
+}
+
+// fetch is a remote chunk on its way.
+type fetch struct {
+	id    chunkID
+	ready chan struct{}
+
+	chunk     format.Chunk // once ready, absent or inline
+	err       error
+	uncounted atomic.Int64 // bytes that no reader has been charged for yet
+
+	// Under the fetcher's lock:
+	users int
+	size  int64 // an estimate, until the length is known
+}
+
+func newFetcher(memory *budget.Budget) *fetcher {
+	f := &fetcher{
+		memory: memory, capacity: min(fetchBytes, memory.Limit()/4),
+		requests: semaphore.NewWeighted(requestsInFlight), fetches: map[chunkID]*fetch{},
+	}
+	f.closed, f.cancel = context.WithCancel(context.Background())
+	return f
+}
+
+// estimate guesses a chunk's stored size, on the safe side.
+func estimate(id chunkID) int64 { return max(id.array.chunkBytes(), leastEstimate) }
+
+// readAhead starts a partition's fetches, once the earlier partitions have left room for them.
+func (f *fetcher) readAhead(ctx context.Context, ids []chunkID) (done func(), err error) {
+	for freed := f.admit(ids); freed != nil; freed = f.admit(ids) {
+		if err := await(ctx, freed, nil); err != nil {
+			return nil, err
+		}
+	}
+	fetches := f.start(ctx, ids)
+	return sync.OnceFunc(func() {
+		f.release(fetches...)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.partitions--
+		f.wake()
+	}), nil
+}
+
+// admit counts a partition in and returns nil, or returns a channel on which to wait for room.
+func (f *fetcher) admit(ids []chunkID) <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var need int64
+	for _, id := range ids {
+		if f.fetches[id] == nil {
+			need += estimate(id)
+		}
+	}
+	if need == 0 || f.partitions == 0 || f.held+need <= f.capacity || f.closed.Err() != nil {
+		f.partitions++
+		return nil
+	}
+	if f.freed == nil {
+		f.freed = make(chan struct{})
+	}
+	return f.freed
+}
+
+func (f *fetcher) wake() {
+	if f.freed != nil {
+		close(f.freed)
+		f.freed = nil
+	}
+}
+
+// start begins fetching those of the chunks that there is room for. The rest are left to demand.
+func (f *fetcher) start(ctx context.Context, ids []chunkID) (fetches []*fetch) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var fresh []*fetch
+	var size int64
+	for _, id := range ids {
+		ft := f.fetches[id]
+		if ft == nil {
+			if len(fresh) > 0 && size+estimate(id) > f.capacity || !f.memory.TryReserve(estimate(id)) {
+				continue
+			}
+			ft = f.add(id, estimate(id))
+			fresh, size = append(fresh, ft), size+ft.size
+		}
+		ft.users++
+		fetches = append(fetches, ft)
+	}
+	f.launch(ctx, fresh)
+	return fetches
+}
+
+// demand returns the fetch of a chunk that a reader cannot do without.
+func (f *fetcher) demand(ctx context.Context, id chunkID) (*fetch, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	ft := f.fetches[id]
+	if ft == nil {
+		if err := f.memory.Reserve(estimate(id), id.array.reason()); err != nil {
+			return nil, err
+		}
+		ft = f.add(id, estimate(id))
+		f.launch(ctx, []*fetch{ft})
+	}
+	ft.users++
+	return ft, nil
+}
+
+func (f *fetcher) add(id chunkID, size int64) *fetch {
+	ft := &fetch{id: id, ready: make(chan struct{}), size: size}
+	f.fetches[id], f.held = ft, f.held+size
+	return ft
+}
+
+// launch fetches in the background. Others may come to share the fetches, so
+// they keep ctx's values, but end only with the session.
+func (f *fetcher) launch(ctx context.Context, fetches []*fetch) {
+	if len(fetches) == 0 {
+		return
+	}
+	f.running.Go(func() {
+		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(f.closed, cancel)()
+		f.fetchAll(ctx, fetches)
+	})
+}
+
+// resize corrects what a fetch is charged. It fails if the budget cannot bear that.
+func (f *fetcher) resize(ft *fetch, size int64) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if ft.users == 0 {
+		return nil
+	}
+	return f.resizeLocked(ft, size)
+}
+
+func (f *fetcher) resizeLocked(ft *fetch, size int64) error {
+	if size <= ft.size {
+		f.memory.Release(ft.size - size)
+		f.wake()
+	} else if err := f.memory.Reserve(size-ft.size, ft.id.array.reason()); err != nil {
+		return err
+	}
+	f.held, ft.size = f.held+size-ft.size, size
+	return nil
+}
+
+// wanted reports whether anybody still waits for one of the fetches.
+func (f *fetcher) wanted(fetches []*fetch) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, ft := range fetches {
+		if ft.users > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *fetcher) release(fetches ...*fetch) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, ft := range fetches {
+		if ft.users--; ft.users == 0 {
+			delete(f.fetches, ft.id)
+			_ = f.resizeLocked(ft, 0) // shrinking cannot fail
+		}
+	}
+}
+
+// close ends the requests, and gives back the memory of fetches that were never released.
+func (f *fetcher) close() {
+	f.cancel()
+	f.running.Wait()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, ft := range f.fetches {
+		_ = f.resizeLocked(ft, 0) // shrinking cannot fail
+	}
+	f.wake()
+}

@@ -1,0 +1,38 @@
+package chunks
+
+import (
+	"context"
+	"iter"
+
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// Known is the Cells of values that are already decoded: one for each chunk of a
+// single dimension, as with the names of a set's files, or one scalar.
+type Known struct {
+	Values *vec.Vector
+	Chunks []grid.Edges
+}
+
+// Type implements Cells.
+func (k *Known) Type() types.Type { return k.Values.Type }
+
+// Edges implements Cells.
+func (k *Known) Edges() []grid.Edges { return k.Chunks }
+
+func (*Known) remote() bool                               { return false }
+func (*Known) parts(grid.Box) iter.Seq2[*Array, grid.Box] { return noParts }
+
+func (k *Known) read(_ context.Context, _ *reader, box grid.Box, dst *vec.Vector) error {
+	dst.Reset(k.Values.Type, box.Cells())
+	if len(box) == 0 {
+		copyValues(dst, 0, k.Values, 0, 1)
+		return nil
+	}
+	for c := (cut{rest: box[0]}); c.next(k.Chunks[0]); {
+		repeatValue(dst, c.before, k.Values, c.chunk, c.n)
+	}
+	return nil
+}

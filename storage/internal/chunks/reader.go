@@ -1,0 +1,188 @@
+package chunks
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// maxKept is how many shared chunks a reader holds from one Read to the next:
+// enough for a box at the corner of a chunk in three dimensions.
+const maxKept = 8
+
+// reader is a grid.Reader. It holds one chunk open, and all the scratch memory of a Read.
+type reader struct {
+	session *Session
+	cells   Cells
+	tally   *tally
+	access  grid.Access
+	clock   *meter.Clock
+
+	// The chunk that is open: shared through the cache, or else this reader's own.
+	current chunkID
+	shared  *entry
+	own     openChunk
+	// The shared chunks that this Read has left, and those that the last one did.
+	// The next box is likely to span them too, and they may not all fit in the cache.
+	kept, keptBefore []*entry
+
+	piece  piece
+	copier copier
+
+	spelt   grid.Box // of characters
+	letters vec.Vector
+
+	partBox       grid.Box // of a Joined
+	partRanges    grid.Ranges
+	part, unified vec.Vector
+}
+
+// Read implements grid.Reader.
+func (r *reader) Read(ctx context.Context, box grid.Box, dst *vec.Vector) error {
+	defer r.clock.Switch(r.clock.Switch(meter.Convert))
+	if r.cells.remote() && countChunks(r.cells.Edges(), box) > 1 {
+		fetches := r.session.fetcher.start(ctx, r.session.remoteChunks(nil, r.cells, box))
+		defer r.session.fetcher.release(fetches...)
+	}
+	r.own.onDisk.ctx = ctx
+	r.kept, r.keptBefore = r.keptBefore, r.kept
+	err := r.cells.read(ctx, r, box, dst)
+	r.keptBefore = r.letGo(r.keptBefore)
+	return err
+}
+
+// Close implements grid.Reader.
+func (r *reader) Close() {
+	r.leave()
+	r.kept, r.keptBefore = r.letGo(r.kept), r.letGo(r.keptBefore)
+}
+
+func (r *reader) setAccess(access grid.Access) (previous grid.Access) {
+	previous, r.access = r.access, access
+	return previous
+}
+
+// shares reports whether a box's chunks should be decoded whole, into the cache.
+func (r *reader) shares(a *Array, box grid.Box) bool {
+	if r.access == grid.Once || !a.seekable {
+		return r.access != grid.Once
+	}
+	// Reading parts costs little, so caching pays only if the chunks will stay.
+	return r.access == grid.Revisited && a.chunkBytes() <= r.session.cacheShare/int64(countChunks(a.edges, box))
+}
+
+// enter makes a chunk the open one. It returns nil if the chunk is absent.
+func (r *reader) enter(ctx context.Context, id chunkID, shared bool) (cellSource, error) {
+	opened := id != r.current
+	if opened {
+		if err := r.open(ctx, id, shared); err != nil {
+			return nil, err
+		}
+		r.current = id
+	}
+	var cells cellSource
+	if r.shared == nil && r.own.cursor != nil {
+		cells = r.own.cursor
+	} else if r.shared != nil && !r.shared.absent {
+		cells = r.shared
+	}
+	if opened {
+		r.count(id, cells == nil)
+	}
+	return cells, nil
+}
+
+func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) {
+	r.leave()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !shared {
+		return r.own.open(ctx, r.session, id, r.clock)
+	}
+	r.shared, err = r.session.cache.acquire(ctx, cacheKey{id.array, id.number}, r.access, r.clock, func(e *entry) error {
+		return r.decode(ctx, id, e)
+	})
+	return err
+}
+
+// count records a chunk that was opened. One that readers share or come back to counts once.
+func (r *reader) count(id chunkID, absent bool) {
+	first := r.tally.record(id, absent)
+	switch {
+	case r.clock == nil || !first && r.access != grid.Once:
+	case absent:
+		r.clock.ChunksAbsent++
+	default:
+		r.clock.ChunksRead++
+	}
+}
+
+// decode loads all of a chunk's cells into an entry of the cache.
+func (r *reader) decode(ctx context.Context, id chunkID, e *entry) (err error) {
+	s, a, chunk := r.session, id.array, new(openChunk)
+	defer func() {
+		if e.free == nil {
+			chunk.close(s)
+		}
+	}()
+	if err := chunk.open(ctx, s, id, r.clock); err != nil {
+		return err
+	}
+	if e.absent = chunk.cursor == nil; e.absent {
+		return s.cache.charge(e, entryBytes, a.reason())
+	}
+	if err := s.cache.charge(e, entryBytes+a.chunkBytes(), a.reason()); err != nil {
+		return err
+	}
+	if e.cellSize = a.cellSize; e.cellSize == 0 {
+		texts, err := chunk.cursor.Strings(0, a.chunkCells)
+		if err != nil {
+			return err
+		}
+		e.strings = append(e.strings, texts...)
+		return s.cache.charge(e, int64(textBytes(texts)), a.reason())
+	}
+	e.buffer = s.cache.takeBuffer(int(a.chunkBytes()))
+	if e.cells, err = chunk.cursor.Cells(0, a.chunkCells, *e.buffer); err != nil {
+		return err
+	}
+	if unsafe.SliceData(e.cells) != unsafe.SliceData(*e.buffer) {
+		// The cursor has them all in memory already. Keeping it saves a copy.
+		s.cache.buffers.Put(e.buffer)
+		s.memory.Release(chunk.reserved)
+		e.buffer, chunk.reserved, e.free = nil, 0, func() { chunk.close(s) }
+	}
+	return nil
+}
+
+// leave closes the chunk that is open.
+func (r *reader) leave() {
+	if e := r.shared; e != nil {
+		if r.access == grid.Revisited && len(r.kept) < maxKept && r.keptBytes()+e.size <= r.session.keptShare {
+			r.kept = append(r.kept, e)
+		} else {
+			r.session.cache.release(e)
+		}
+	}
+	r.own.close(r.session)
+	r.current, r.shared = chunkID{}, nil
+}
+
+func (r *reader) keptBytes() (n int64) {
+	for _, e := range r.kept {
+		n += e.size
+	}
+	return n
+}
+
+func (r *reader) letGo(entries []*entry) []*entry {
+	for _, e := range entries {
+		r.session.cache.release(e)
+	}
+	clear(entries)
+	return entries[:0]
+}

@@ -1,0 +1,143 @@
+package chunks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/storage/internal/format"
+	"github.com/ravelsql/ravel/storage/internal/source"
+)
+
+const (
+	// mergeGap is the widest gap between two ranges that costs less than a request of its own.
+	mergeGap = 64 << 10
+	// mergeBytes bounds a merged request, so that a long stretch still comes over several connections.
+	mergeBytes = 4 << 20
+)
+
+// fetchAll locates chunks side by side, then fetches them side by side. It makes every one ready.
+func (f *fetcher) fetchAll(ctx context.Context, fetches []*fetch) {
+	var running sync.WaitGroup
+	for _, ft := range fetches {
+		f.request(ctx, &running, []*fetch{ft}, func() error { return f.locate(ctx, ft) })
+	}
+	running.Wait()
+	for _, group := range mergeRanges(fetches) {
+		f.request(ctx, &running, group, func() error { return f.readRanges(ctx, group) })
+	}
+	running.Wait()
+}
+
+// request runs a step for some fetches as one of the requests in flight. It makes
+// ready those that the step fails, or leaves with nothing more to read.
+func (f *fetcher) request(ctx context.Context, running *sync.WaitGroup, fetches []*fetch, step func() error) {
+	finish := func(err error) {
+		for _, ft := range fetches {
+			if err != nil {
+				ft.chunk, ft.err = format.Chunk{}, err
+			}
+			if !ft.pending() {
+				close(ft.ready)
+			}
+		}
+	}
+	if err := f.requests.Acquire(ctx, 1); err != nil {
+		finish(err)
+		return
+	}
+	running.Go(func() {
+		err := context.Canceled
+		defer f.requests.Release(1)
+		defer func() { finish(err) }()
+		defer fault.Contain(&err)
+		if f.wanted(fetches) {
+			err = step()
+		}
+	})
+}
+
+// pending reports whether the chunk has been located in a file, and not yet read.
+func (ft *fetch) pending() bool { return ft.chunk.File != nil && !ft.chunk.Absent }
+
+// locate finds a chunk, and fetches it if it is a file of its own.
+func (f *fetcher) locate(ctx context.Context, ft *fetch) (err error) {
+	if ft.chunk, err = ft.id.array.locator.Locate(ctx, ft.id.index(nil)); err != nil {
+		return err
+	}
+	limit := min(limits.ChunkBytes, f.memory.Limit())
+	switch {
+	case !ft.pending():
+		return f.resize(ft, leastEstimate)
+	case ft.chunk.Length > limits.ChunkBytes:
+		return fault.New(fault.ErrLimit, "a stored chunk of %d bytes is over the limit of %d", ft.chunk.Length, int64(limits.ChunkBytes))
+	case ft.chunk.Length != format.WholeFile:
+		return nil
+	}
+	data, err := ft.chunk.File.ReadAll(ctx, nil, limit)
+	if errors.Is(err, fault.ErrNotFound) {
+		ft.chunk.Absent = true
+	} else if err != nil {
+		return err
+	}
+	ft.arrived(data, int64(len(data)))
+	return f.resize(ft, max(int64(cap(data)), leastEstimate))
+}
+
+func (ft *fetch) arrived(data []byte, cost int64) {
+	ft.chunk.File, ft.chunk.Inline = nil, data
+	ft.uncounted.Store(cost)
+}
+
+func (ft *fetch) end() int64 { return ft.chunk.Offset + ft.chunk.Length }
+
+// mergeRanges groups the pending fetches that one request should serve, each group in order of offset.
+func mergeRanges(fetches []*fetch) (groups [][]*fetch) {
+	var files []source.File
+	inFile := map[source.File][]*fetch{}
+	for _, ft := range fetches {
+		if file := ft.chunk.File; ft.pending() {
+			if inFile[file] == nil {
+				files = append(files, file)
+			}
+			inFile[file] = append(inFile[file], ft)
+		}
+	}
+	for _, file := range files {
+		rest := inFile[file]
+		slices.SortFunc(rest, func(a, b *fetch) int { return cmp.Compare(a.chunk.Offset, b.chunk.Offset) })
+		for len(rest) > 0 {
+			n, start, end := 1, rest[0].chunk.Offset, rest[0].end()
+			for ; n < len(rest) && rest[n].chunk.Offset-end <= mergeGap && rest[n].end()-start <= mergeBytes; n++ {
+				end = max(end, rest[n].end())
+			}
+			groups, rest = append(groups, rest[:n]), rest[n:]
+		}
+	}
+	return groups
+}
+
+// readRanges fetches a group with one request. Each chunk pays for the bytes since the last one's end.
+func (f *fetcher) readRanges(ctx context.Context, group []*fetch) error {
+	start := group[0].chunk.Offset
+	end, costs := start, make([]int64, len(group))
+	for i, ft := range group {
+		costs[i] = max(0, ft.end()-end)
+		end += costs[i]
+		if err := f.resize(ft, max(costs[i], leastEstimate)); err != nil {
+			return err
+		}
+	}
+	data := make([]byte, end-start)
+	if err := group[0].chunk.File.ReadAt(ctx, data, start); err != nil {
+		return err
+	}
+	for i, ft := range group {
+		ft.arrived(data[ft.chunk.Offset-start:ft.end()-start], costs[i])
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package chunks
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/meter"
+)
+
+// Session is a grid.Session.
+type Session struct {
+	memory  *budget.Budget
+	cache   cache
+	fetcher *fetcher
+
+	// The most bytes of seekable chunks that one box puts in the cache,
+	// and of shared chunks that one reader keeps between boxes.
+	cacheShare, keptShare int64
+
+	mu      sync.Mutex
+	tallies []*tally
+	tallyOf map[*grid.Variable]*tally
+}
+
+// NewSession returns a session that charges its large buffers to memory.
+func NewSession(memory *budget.Budget) *Session {
+	capacity := min(cacheBytes, memory.Limit()/4)
+	return &Session{
+		memory:     memory,
+		cache:      cache{memory: memory, capacity: capacity, entries: map[cacheKey]*entry{}},
+		fetcher:    newFetcher(memory),
+		cacheShare: capacity / 4,
+		keptShare:  memory.Limit() / 16,
+		tallyOf:    map[*grid.Variable]*tally{},
+	}
+}
+
+// NewReader implements grid.Session.
+func (s *Session) NewReader(v *grid.Variable, access grid.Access, clock *meter.Clock) grid.Reader {
+	if v.Unsupported != nil {
+		return failedReader{v.Unsupported}
+	}
+	switch cells := v.Cells.(type) {
+	case Cells:
+		return &reader{session: s, cells: cells, tally: s.tally(v), access: access, clock: clock}
+	case grid.Blocks:
+		return &blockReader{session: s, variable: v, blocks: cells, tally: s.tally(v), access: access, clock: clock}
+	default:
+		return failedReader{fault.New(fault.ErrInternal, "internal error: the column %s has no cells to read", v.Name)}
+	}
+}
+
+func (s *Session) tally(v *grid.Variable) *tally {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tallyOf[v] == nil {
+		s.tallyOf[v] = &tally{variable: v, seen: map[chunkID]uint64{}}
+		s.tallies = append(s.tallies, s.tallyOf[v])
+	}
+	return s.tallyOf[v]
+}
+
+// ReadAhead implements grid.Session.
+func (s *Session) ReadAhead(ctx context.Context, wants []grid.Want) (done func(), err error) {
+	var ids []chunkID
+	for _, want := range wants {
+		if cells, ok := want.Variable.Cells.(Cells); ok && cells.remote() && want.Box.Cells() != 0 {
+			ids = s.remoteChunks(ids, cells, want.Box)
+		}
+	}
+	if len(ids) == 0 {
+		return func() {}, nil
+	}
+	return s.fetcher.readAhead(ctx, ids)
+}
+
+// remoteChunks appends the chunks that a box needs fetched, up to as many as can be held.
+func (s *Session) remoteChunks(ids []chunkID, cells Cells, box grid.Box) []chunkID {
+	var p piece
+	room := s.fetcher.capacity
+	for a, part := range cells.parts(box) {
+		p = p.first(a.edges, part)
+		for more := a.remote(); more; more = p.next(a.edges, part) {
+			if id := a.chunkOf(p); !s.cache.holds(cacheKey{a, id.number}) {
+				ids = append(ids, id)
+				if room -= estimate(id); room < 0 {
+					return ids
+				}
+			}
+		}
+	}
+	return ids
+}
+
+// reserve takes n bytes for reading an array, at the cost of idle chunks if need be.
+func (s *Session) reserve(n int64, a *Array) error {
+	if s.cache.tryReserve(n) {
+		return nil
+	}
+	return s.memory.Reserve(n, a.reason())
+}
+
+// Close implements grid.Session.
+func (s *Session) Close() (warnings []string) {
+	s.cache.close()
+	s.fetcher.close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	checked := map[*grid.Variable]bool{}
+	for _, t := range s.tallies {
+		warnings = append(warnings, t.warnings()...)
+		// Axes are read outside any session, so their losses are told with the variables on them.
+		related := []*grid.Variable{t.variable}
+		for _, dim := range t.variable.Dims {
+			related = append(related, dim.Column)
+		}
+		for _, v := range related {
+			if v != nil && !checked[v] {
+				checked[v] = true
+				warnings = append(warnings, losses(v)...)
+			}
+		}
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
+}

@@ -1,0 +1,90 @@
+package chunks
+
+import (
+	"fmt"
+	"iter"
+	"sync"
+
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/storage/internal/convert"
+)
+
+// tally records which of a variable's chunks a query has opened.
+type tally struct {
+	variable *grid.Variable
+
+	mu              sync.Mutex
+	seen            map[chunkID]uint64 // a bit for each of 64 neighbours
+	absent, present int
+}
+
+// record reports whether this is the first time for the chunk.
+func (t *tally) record(id chunkID, absent bool) bool {
+	word, bit := chunkID{id.array, id.number / 64}, uint64(1)<<(id.number%64)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	seen := t.seen[word]
+	if seen&bit != 0 {
+		return false
+	}
+	t.seen[word] = seen | bit
+	if absent {
+		t.absent++
+	} else {
+		t.present++
+	}
+	return true
+}
+
+// warnings tells of a variable that has no chunk at all. A scalar that was never
+// written is not worth that: it is the usual way to carry attributes.
+func (t *tally) warnings() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.absent == 0 || t.present > 0 || len(t.variable.Dims) == 0 {
+		return nil
+	}
+	unseen, cause := t.absent, "it was never written, or the store's key separator is wrong"
+	var source string
+	for a := range arraysOf(t.variable) {
+		if unseen -= a.chunks; unseen < 0 {
+			return nil
+		}
+		if source = a.origin.Name; a.netCDF {
+			cause = "it was never written"
+		}
+	}
+	return []string{fmt.Sprintf("%s: every chunk of %s is absent, so it holds only its fill value; %s", source, t.variable.Name, cause)}
+}
+
+// losses tells of the values that reading a variable has not kept exactly.
+func losses(v *grid.Variable) (warnings []string) {
+	var lost convert.Loss
+	for a := range arraysOf(v) {
+		lost |= convert.Loss(a.lost.Load())
+	}
+	if lost&convert.Truncated != 0 {
+		warnings = append(warnings, v.Name+" has digits below a microsecond, which are dropped; set decode_times=false to read the stored numbers")
+	}
+	if lost&convert.OutOfRange != 0 {
+		warnings = append(warnings, v.Name+" has times that are out of range, which are read as NULL; set decode_times=false to read the stored numbers")
+	}
+	return warnings
+}
+
+// arraysOf yields the stored arrays that hold a variable's cells.
+func arraysOf(v *grid.Variable) iter.Seq[*Array] {
+	return func(yield func(*Array) bool) {
+		cells, ok := v.Cells.(Cells)
+		if !ok {
+			return
+		}
+		if box, ok := wholeBox(cells.Edges()); ok {
+			for a := range cells.parts(box) {
+				if !yield(a) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/storage/internal/format"
+)
+
+// Text makes UTF-8 strings. It is the Converter of every rule whose type is a string.
+type Text struct{ rule *Rule }
+
+// Convert implements Converter.
+func (c *Text) Convert(dst *vec.Vector, at int, cells []byte) Loss {
+	size := c.rule.Element.Size
+	if c.rule.Element.Class == format.UTF32 {
+		for i := range len(cells) / size {
+			c.set(dst, at+i, FromUTF32(cells[i*size:][:size]))
+		}
+		return 0
+	}
+	all := string(cells) // one allocation, which the values share
+	for i := range len(cells) / size {
+		c.set(dst, at+i, c.decode(all[i*size:][:size]))
+	}
+	return 0
+}
+
+// ConvertStrings is Convert for cells of variable length.
+func (c *Text) ConvertStrings(dst *vec.Vector, at int, cells []string) {
+	for i, cell := range cells {
+		c.set(dst, at+i, c.decode(cell))
+	}
+}
+
+func (c *Text) decode(stored string) string {
+	charset := c.rule.Charset
+	if charset == nil {
+		if utf8.ValidString(stored) {
+			return stored
+		}
+		charset = charmap.ISO8859_1
+	}
+	text, _ := charset.NewDecoder().String(stored) // every byte decodes to something
+	return text
+}
+
+func (c *Text) set(dst *vec.Vector, at int, text string) {
+	text = strings.TrimRight(text, c.rule.Padding)
+	vec.Values[string](dst)[at] = text
+	if slices.Contains(c.rule.MissingText, text) {
+		dst.MakeNulls()[at] = 1
+	}
+}
+
+// FromUTF32 decodes little-endian code points.
+func FromUTF32(cell []byte) string { return string(view[rune](cell)) }

@@ -1,0 +1,95 @@
+// Package settings parses the options of a source, which users give as text.
+package settings
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/storage/internal/cf"
+	"github.com/ravelsql/ravel/storage/internal/source"
+)
+
+// Settings are the options of one source.
+type Settings struct {
+	Decoding cf.Options
+	Source   source.Options
+
+	// Consolidated allows a Zarr store's consolidated metadata to be used.
+	Consolidated bool
+	// Arrays names the arrays of a Zarr group that cannot be listed.
+	Arrays []string
+	// ConcatDim is the dimension along which a set of files is joined.
+	ConcatDim string
+}
+
+// fields returns where each setting goes. To add one, add a field and a line here.
+func (s *Settings) fields() map[string]any {
+	return map[string]any{
+		"mask":         &s.Decoding.Mask,
+		"scale":        &s.Decoding.Scale,
+		"decode_times": &s.Decoding.Times,
+		"valid_range":  &s.Decoding.ValidRange,
+
+		"consolidated": &s.Consolidated,
+		"arrays":       &s.Arrays,
+		"concat_dim":   &s.ConcatDim,
+
+		"anonymous":           &s.Source.Anonymous,
+		"endpoint":            &s.Source.Endpoint,
+		"region":              &s.Source.Region,
+		"profile":             &s.Source.Profile,
+		"forbidden_is_absent": &s.Source.ForbiddenIsAbsent,
+		"instance_metadata":   &s.Source.InstanceMetadata,
+	}
+}
+
+// Default returns the settings of a source that is given none.
+func Default() *Settings {
+	return &Settings{Decoding: cf.Options{Mask: true, Scale: true, Times: true}, Consolidated: true}
+}
+
+// Parse returns the defaults, changed as given. Names may be in any letter case.
+func Parse(given map[string]string) (*Settings, error) {
+	s := Default()
+	fields := s.fields()
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		field, known := fields[strings.ToLower(name)]
+		if !known {
+			return nil, fault.New(fault.ErrQuery, "there is no source option %q; the options are %s",
+				name, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+		}
+		if err := set(field, given[name]); err != nil {
+			return nil, fault.New(fault.ErrQuery, "the source option %s cannot be %q: %v", name, source.Redact(given[name]), err)
+		}
+	}
+	return s, nil
+}
+
+func set(field any, text string) error {
+	switch field := field.(type) {
+	case *bool:
+		switch strings.ToLower(strings.TrimSpace(text)) {
+		case "true", "yes", "on", "1":
+			*field = true
+		case "false", "no", "off", "0":
+			*field = false
+		default:
+			return errors.New("it is true or false")
+		}
+	case *string:
+		if *field = text; text == "" {
+			return errors.New("it needs a value")
+		}
+	case *[]string:
+		for item := range strings.SplitSeq(text, ",") {
+			if item = strings.TrimSpace(item); item == "" {
+				return errors.New("it is a list of names, with commas between them")
+			}
+			*field = append(*field, item)
+		}
+	}
+	return nil
+}

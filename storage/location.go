@@ -1,0 +1,54 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/storage/internal/source"
+)
+
+// Redact returns a location without the parts of a URL that can hold a secret.
+func Redact(location string) string {
+	if base, group, found := cutGroup(location); found {
+		return source.Redact(base) + "#" + group
+	}
+	return source.Redact(location)
+}
+
+func isURL(location string) bool { return strings.Contains(location, "://") }
+
+// cutGroup splits SOURCE#a/b. In a URL, a # that an @ or a ? follows may be part of a secret.
+func cutGroup(location string) (base, group string, found bool) {
+	i := strings.LastIndexByte(location, '#')
+	if i < 0 || isURL(location) && strings.ContainsAny(location[i:], "@?") {
+		return location, "", false
+	}
+	return location[:i], location[i+1:], true
+}
+
+// resolve returns what a location names, and the group in it. A path that exists as written wins.
+func (o *Opener) resolve(ctx context.Context, location string, options source.Options) ([]source.Location, string, error) {
+	base, group, found := cutGroup(location)
+	if found && !isURL(location) {
+		if places, err := o.resolver.Resolve(ctx, location, options); !errors.Is(err, fault.ErrNotFound) {
+			return places, "", err
+		}
+	}
+	places, err := o.resolver.Resolve(ctx, base, options)
+	return places, group, err
+}
+
+// localPaths returns the absolute paths of places on disk.
+func localPaths(places []source.Location) []string {
+	paths := make([]string, len(places))
+	for i, place := range places {
+		var err error
+		if paths[i], err = filepath.Abs(place.Name); err != nil {
+			paths[i] = place.Name
+		}
+	}
+	return paths
+}

@@ -1,0 +1,32 @@
+// Package storage opens Zarr stores, NetCDF files, sets of them and Go slices as
+// datasets, decoded by the CF conventions, and reads their variables for queries.
+//
+// Programs reach it by registering a source with package ravel.
+package storage
+
+import (
+	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/storage/internal/assemble"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
+	"github.com/ravelsql/ravel/storage/internal/inmemory"
+	"github.com/ravelsql/ravel/storage/internal/settings"
+)
+
+// NewSession returns the reading state of one query. It charges its large buffers to memory.
+func NewSession(memory *budget.Budget) grid.Session { return chunks.NewSession(memory) }
+
+// FromMemory returns a dataset of slices, which it does not copy. Their
+// attributes are decoded as a file's would be.
+func FromMemory(variables []grid.Slice, attrs types.Attrs) (*grid.Dataset, error) {
+	const name = "memory"
+	group, err := inmemory.Group(variables)
+	if err != nil {
+		return nil, err
+	}
+	group.Attrs = attrs
+	dataset := assemble.FromGroup(group, chunks.Origin{Name: name}, settings.Default().Decoding).Dataset()
+	dataset.Source, dataset.Format = name, "Go slices"
+	return dataset, nil
+}
