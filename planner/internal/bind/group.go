@@ -79,7 +79,11 @@ func (b *block) bindGroupBy() error {
 			}
 		}
 	}
-	for _, e := range b.syntax.GroupBy {
+	return b.bindKeys(b.syntax.GroupBy)
+}
+
+func (b *block) bindKeys(keys []ast.Expr) error {
+	for _, e := range keys {
 		if err := b.bindKey(e); err != nil {
 			return err
 		}
@@ -96,8 +100,7 @@ func (b *block) variesByRow(e plan.Expr) bool {
 func (b *block) bindKey(e ast.Expr) error {
 	s := b.in("GROUP BY", 0)
 	if row, ok := e.(*ast.Row); ok {
-		_, err := mapAll(row.Items, func(e ast.Expr) (struct{}, error) { return struct{}{}, b.bindKey(e) })
-		return err
+		return b.bindKeys(row.Items)
 	}
 	it, err := b.ordinal(e, s.clause)
 	if err != nil {

@@ -89,7 +89,7 @@ func (m *membership) tests() (found, unknown plan.Expr) {
 	for combination := range tests {
 		reader := reuse(shared)
 		columns := replacing(needed, reader.Out)
-		tests[combination] = m.test(combination, reader, substituteAll(m.values, columns), slices.Clone(substituteAll(m.conds, columns)))
+		tests[combination] = m.test(combination, reader, substituteAll(m.values, columns), slices.Clip(substituteAll(m.conds, columns)))
 	}
 	return tests[0], or(tests[1:]...)
 }

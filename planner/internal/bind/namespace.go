@@ -45,8 +45,9 @@ type relation interface {
 
 // columnList is a relation whose fields are all known.
 type columnList struct {
-	fields []field
-	byName map[string][]field
+	fields  []field
+	byName  map[string][]field
+	repeats map[string]int
 }
 
 // listOf makes a relation of columns.
@@ -61,10 +62,11 @@ func listOf(columns []*plan.Column) *columnList {
 // add appends a field. A repeated name gets a suffix, as in a, a_1.
 func (l *columnList) add(f field) {
 	if l.byName == nil {
-		l.byName = map[string][]field{}
+		l.byName, l.repeats = map[string][]field{}, map[string]int{}
 	}
-	for n, stem := 1, f.name; slices.ContainsFunc(l.find(f.name), func(other field) bool { return other.name == f.name }); n++ {
-		f.name = stem + "_" + strconv.Itoa(n)
+	for stem := f.name; slices.ContainsFunc(l.find(f.name), func(other field) bool { return other.name == f.name }); {
+		l.repeats[stem]++
+		f.name = stem + "_" + strconv.Itoa(l.repeats[stem])
 	}
 	key := strings.ToLower(f.name)
 	l.fields, l.byName[key] = append(l.fields, f), append(l.byName[key], f)
