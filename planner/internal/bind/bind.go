@@ -94,8 +94,3 @@ func (b *binder) query(q *ast.Query, around env) (node plan.Node, err error) {
 func invalid(offset int, format string, args ...any) error {
 	return fault.At(offset, fault.New(fault.ErrQuery, format, args...))
 }
-
-// unsupported refuses valid SQL that is not implemented.
-func unsupported(offset int, format string, args ...any) error {
-	return fault.At(offset, fault.New(fault.ErrUnsupported, format, args...))
-}
