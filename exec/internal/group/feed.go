@@ -10,9 +10,9 @@ import (
 
 // feed turns tiles into rows for one call, expanding no more than it must.
 type feed struct {
-	call                        *plan.AggCall
-	weighable, ordered, dedupes bool
-	filtered                    bool // a Bool column follows the arguments
+	call               *plan.AggCall
+	weighable, ordered bool
+	filtered           bool // a Bool column follows the arguments
 
 	// Of the current tile: its rows that pass the filter, or nil if none does.
 	tile *vec.Batch
@@ -27,15 +27,15 @@ type feed struct {
 }
 
 func newFeed(call *plan.AggCall, phase plan.Phase) feed {
-	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call), dedupes: aggregate.Deduplicates(call)}
+	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call)}
 	args := len(call.Args)
 	switch {
 	case !phase.TakesStates():
 		f.filtered = call.Filter != nil
-	case f.dedupes:
+	case aggregate.Deduplicates(call):
 		f.filtered = true
 	default:
-		args, f.weighable = len(aggregate.StateTypes(call)), false
+		args = len(aggregate.StateTypes(call))
 	}
 	f.spread, f.rows.Args = make([]vec.Expander, args), make([]*vec.Vector, args)
 	return f

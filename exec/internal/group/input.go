@@ -80,16 +80,18 @@ func (in *input) update(c int, a aggregate.Accumulator, groups *placement) error
 	if f.tile == nil {
 		return nil
 	}
-	rows := f.arrange(groups)
-	if f.ordered {
-		if rows.First = in.order.take(rows.Len()); in.order.exhausted() {
-			return fault.New(fault.ErrLimit, "%s has too many rows to keep track of their order", f.call.Name)
-		}
-	}
 	if in.node.Phase.TakesStates() {
-		a.Merge(rows.Args, rows.Groups, rows.First)
+		slots := groups.sum(groups.terms, in.tile.Shape.Varying(vec.Flat))
+		a.Merge(f.args, slots, in.order.take(len(slots)))
 	} else {
+		rows := f.arrange(groups)
+		if f.ordered {
+			rows.First = in.order.take(rows.Len())
+		}
 		a.Update(rows)
+	}
+	if f.ordered && in.order.exhausted() {
+		return fault.New(fault.ErrLimit, "%s has too many rows to keep track of their order", f.call.Name)
 	}
 	return nil
 }

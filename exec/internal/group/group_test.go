@@ -1,0 +1,142 @@
+package group
+
+import (
+	"context"
+	"errors"
+	"math"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// counting returns a BIGINT vector along one dimension that counts from first.
+func counting(first, n, d int) *vec.Vector {
+	v := vec.New(types.Of(types.Int64), n)
+	for i := range n {
+		vec.Values[int64](v)[i] = int64(first + i)
+	}
+	v.Dims = vec.Dim(d)
+	return v
+}
+
+// makeDense gives each of a node's keys, which are positions, an axis of the given size.
+func makeDense(node *plan.Aggregate, sizes ...int) *plan.Aggregate {
+	for key, size := range sizes {
+		node.Dense = append(node.Dense, plan.DenseAxis{
+			Position: node.Keys[key].Expr, Codes: span(nil, 0, size), Size: size,
+			Keys: []int{key}, Values: []*vec.Vector{counting(0, size, 0)},
+		})
+	}
+	return node
+}
+
+// twice yields each of some scattered numbers two times, far apart.
+func twice(numbers, batchRows int) pipe.Source {
+	batches := numbers / batchRows
+	return pipe.Parts(2*batches, func(_ context.Context, _ *pipe.Worker, part int, push pipe.Push) error {
+		v := counting(part%batches*batchRows, batchRows, 0)
+		for i := range batchRows {
+			vec.Values[int64](v)[i] *= 1_000_003
+		}
+		return push(vec.Table(batchRows, v))
+	})
+}
+
+func TestHugeTileIsWeighed(t *testing.T) {
+	x := newColumn(types.Int64)
+	distinct := bind(t, "count", x)
+	distinct.Distinct = true
+	node := newNode([]*plan.Column{x}, nil, bind(t, "count"), bind(t, "sum", x), bind(t, "avg", x), bind(t, "max", x), distinct)
+	mask := vec.From[uint8](types.Of(types.Bool), 1, 0, 1)
+	mask.Dims = vec.Dim(3)
+	tile := &vec.Batch{Shape: vec.Shape{1 << 30, 4, 1 << 26, 3}, Cols: []*vec.Vector{counting(1, 4, 1)}, Mask: mask}
+	want := row{types.IntValue(8 << 56), types.IntValue(20 << 56), types.FloatValue(2.5), types.IntValue(4), types.IntValue(4)}
+	expectRows(t, node, rowsOf(mustCollect(t, node, newEnv(t, 1, 1024, 1<<20), tile)), []row{want})
+}
+
+func TestDenseResultIsTilesInSlotOrder(t *testing.T) {
+	y, x := newColumn(types.Int64), newColumn(types.Int64)
+	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, bind(t, "count")), 9, 10)
+	tile := func(y, rows, x, cols int) *vec.Batch {
+		return &vec.Batch{Shape: vec.Shape{rows, cols}, Cols: []*vec.Vector{counting(y, rows, 0), counting(x, cols, 1)}}
+	}
+	env := newEnv(t, 2, 25, math.MaxInt64)
+	result := mustCollect(t, node, env, tile(8, 1, 0, 10), tile(8, 1, 0, 10), tile(0, 2, 1, 9))
+	if len(result) != 2 || env.Meter.Strategy() != "dense" {
+		t.Fatalf("got %d tiles by %s, want the 2 dense ones that have groups", len(result), env.Meter.Strategy())
+	}
+	if b := result[0]; !slices.Equal(b.Shape, vec.Shape{2, 10}) || b.Cols[0].Len() != 2 || b.Cols[1].Len() != 10 || b.Rows() != 18 {
+		t.Errorf("the first tile has shape %v and %d rows", b.Shape, b.Rows())
+	}
+	if !slices.IsSortedFunc(rowsOf(result), func(a, b row) int { return slices.CompareFunc(a, b, compare) }) {
+		t.Error("the groups are out of order")
+	}
+}
+
+func TestDenseFallsBackToHashing(t *testing.T) {
+	y, x := newColumn(types.Int64), newColumn(types.Int64)
+	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, bind(t, "sum", x)), 5000, 5000)
+	tiles := []*vec.Batch{{Shape: vec.Shape{3, 20}, Cols: []*vec.Vector{counting(4000, 3, 0), counting(7, 20, 1)}}}
+	env := newEnv(t, 2, 25, 1<<20)
+	expectRows(t, node, rowsOf(mustCollect(t, node, env, tiles...)), naiveAggregate(node, rowsOf(tiles)))
+	if env.Meter.Strategy() != "hash" {
+		t.Errorf("the strategy is %s", env.Meter.Strategy())
+	}
+}
+
+func TestManyGroups(t *testing.T) {
+	const groups = 300_000
+	key := newColumn(types.Int64)
+	node := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(t, "count"), bind(t, "max", key))
+	for limit, strategy := range map[int64]string{math.MaxInt64: "hash", 1 << 20: "hash, spilled"} {
+		env, counts := newEnv(t, 2, 1000, limit), make([]atomic.Int64, groups)
+		err := run(t, node, env, twice(groups, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
+			for i, greatest := range vec.Values[int64](b.Cols[2]) {
+				if greatest == vec.Values[int64](b.Cols[0])[i] && vec.Values[int64](b.Cols[1])[i] == 2 {
+					counts[greatest/1_000_003].Add(1)
+				}
+			}
+			return nil
+		})
+		if err != nil || env.Meter.Strategy() != strategy {
+			t.Fatalf("got %v by %s, want %s", err, env.Meter.Strategy(), strategy)
+		}
+		for group := range counts {
+			if n := counts[group].Load(); n != 1 {
+				t.Fatalf("%s: group %d has %d right rows", strategy, group, n)
+			}
+		}
+	}
+}
+
+func TestLimitsOfMemoryAndDisk(t *testing.T) {
+	const numbers = 100_000
+	x := newColumn(types.Int64)
+	distinct := bind(t, "count", x)
+	distinct.Distinct = true
+	var count int64
+	try := func(call *plan.AggCall, env *pipe.Env) error {
+		return run(t, newNode([]*plan.Column{x}, nil, call), env, twice(numbers, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
+			count = b.Cols[0].Value(0).Int
+			return nil
+		})
+	}
+	if err := try(distinct, newEnv(t, 2, 1000, 1<<20)); err != nil || count != numbers {
+		t.Errorf("a DISTINCT that spills gave %d, %v", count, err)
+	}
+	if err := try(bind(t, "median", x), newEnv(t, 2, 1000, 1<<20)); !errors.Is(err, fault.ErrMemory) {
+		t.Errorf("a median that cannot fit gave %v", err)
+	}
+	env := newEnv(t, 2, 1000, 1<<20)
+	env.TempDir = filepath.Join(env.TempDir, "absent")
+	if err := try(distinct, env); !errors.Is(err, fault.ErrIO) {
+		t.Errorf("spilling to no folder gave %v", err)
+	}
+}
