@@ -49,6 +49,9 @@ func Load(ctx context.Context, scan *plan.Scan, read plan.Read) (column *Column,
 	column = new(Column)
 	column.Axis, _ = scan.AxisOf(read)
 	if read.Variable != nil && read.Variable.Axis != nil {
+		if read.Variable.Unsupported != nil {
+			return nil, read.Variable.Unsupported
+		}
 		column.values, err = read.Variable.Axis(ctx)
 	}
 	return column, err
@@ -87,9 +90,10 @@ type Evaluator struct {
 // NewEvaluator loads the axes that the expressions read. Their other columns
 // must be among outer, and have one value at a time.
 func NewEvaluator(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, outer []*plan.Column) (*Evaluator, error) {
-	e, input, used := &Evaluator{scan: scan}, slices.Clone(outer), plan.ColumnsOf(exprs...)
-	for _, read := range scan.Reads {
-		if !slices.Contains(used, read.Column) {
+	e, input := &Evaluator{scan: scan}, slices.Clone(outer)
+	for _, used := range plan.ColumnsOf(exprs...) {
+		read, ok := scan.ReadOf(used)
+		if !ok {
 			continue
 		}
 		column, err := Load(ctx, scan, read)

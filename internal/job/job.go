@@ -2,6 +2,7 @@
 package job
 
 import (
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ravelsql/ravel/internal/budget"
@@ -19,4 +20,13 @@ type Resources struct {
 	Session   grid.Session
 	Allocator memory.Allocator // of the result's buffers
 	Meter     *meter.Query
+}
+
+// Records is a running query's result, for one goroutine.
+type Records interface {
+	Schema() *arrow.Schema
+	// Next returns the next record, which the caller releases, or nil at the end or on an error.
+	Next() (arrow.RecordBatch, error)
+	// Close stops the query, and returns when its workers have.
+	Close()
 }

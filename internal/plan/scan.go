@@ -20,6 +20,8 @@ type Scan struct {
 	// Selection is the cells to produce, and Pushed the predicates that it stands for.
 	Selection *grid.Selection
 	Pushed    []Expr
+	// Unread are columns that the scan does not produce, but which Pushed and joins may refer to.
+	Unread []Read
 	// Spans, if set, are the only combinations of dimensions that the scan's consumer
 	// expands. Tiles can then be far larger than a batch: COUNT(*) needs just one.
 	Spans []vec.Dims
@@ -62,6 +64,16 @@ func (s *Scan) Position(axis int) *Column {
 	return column
 }
 
+// ReadOf returns where a column comes from, if it is the scan's.
+func (s *Scan) ReadOf(column *Column) (Read, bool) {
+	for _, reads := range [][]Read{s.Reads, s.Unread} {
+		if i := slices.IndexFunc(reads, func(read Read) bool { return read.Column == column }); i >= 0 {
+			return reads[i], true
+		}
+	}
+	return Read{}, false
+}
+
 // AxisOf returns the axis whose positions alone decide a read's values, if there is one.
 func (s *Scan) AxisOf(read Read) (axis int, ok bool) {
 	switch {
@@ -78,11 +90,11 @@ func (s *Scan) AxisOf(read Read) (axis int, ok bool) {
 // a variable's chunks or another operator's columns, or are volatile.
 func (s *Scan) AxesOf(exprs ...Expr) (axes vec.Dims, ok bool) {
 	for _, column := range ColumnsOf(exprs...) {
-		i := slices.IndexFunc(s.Reads, func(read Read) bool { return read.Column == column })
-		if i < 0 {
+		read, ok := s.ReadOf(column)
+		if !ok {
 			return 0, false
 		}
-		axis, ok := s.AxisOf(s.Reads[i])
+		axis, ok := s.AxisOf(read)
 		if !ok {
 			return 0, false
 		}

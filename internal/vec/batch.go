@@ -50,3 +50,42 @@ func TrueRows(rows []int32, flags []uint8) []int32 {
 	}
 	return rows
 }
+
+// Clone returns a copy of b that owns its values.
+func (b *Batch) Clone() *Batch {
+	clone := &Batch{Shape: slices.Clone(b.Shape)}
+	for _, col := range b.Cols {
+		clone.Cols = append(clone.Cols, col.Clone())
+	}
+	if b.Mask != nil {
+		clone.Mask = b.Mask.Clone()
+	}
+	return clone
+}
+
+// Footprint estimates the bytes that b's values take.
+func (b *Batch) Footprint() (bytes int64) {
+	for _, col := range b.Cols {
+		bytes += col.Footprint()
+	}
+	return bytes
+}
+
+// Truncate makes b a flat batch of no rows, ready for Append. It keeps the memory.
+func (b *Batch) Truncate() {
+	b.Shape = append(b.Shape[:0], 0)
+	for _, col := range b.Cols {
+		col.Reset(col.Type, 0)
+	}
+}
+
+// Append adds the rows of a flat batch to b.
+func (b *Batch) Append(flat *Batch) {
+	for i, col := range flat.Cols {
+		if i == len(b.Cols) {
+			b.Cols = append(b.Cols, new(Vector))
+		}
+		b.Cols[i].Append(col)
+	}
+	b.Shape[0] += flat.Cells()
+}

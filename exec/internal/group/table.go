@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ravelsql/ravel/exec/internal/keys"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/aggregate"
+	"github.com/ravelsql/ravel/internal/keys"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )

@@ -49,14 +49,11 @@ func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) err
 	flat := lane.flattener.Flatten(b)
 	if lane.splitter == nil {
 		// Values are held twice while pieces are put together, and keys once more.
-		bytes := int64(flat.Cells()) * int64(indexBytesPerRow+12*len(c.Node.Keys))
-		for _, col := range flat.Cols {
-			bytes += 2 * col.Footprint()
-		}
+		bytes := int64(flat.Cells())*int64(indexBytesPerRow+12*len(c.Node.Keys)) + 2*flat.Footprint()
 		if kept, err := c.reserve(bytes); err != nil {
 			return err
 		} else if kept {
-			lane.pieces = append(lane.pieces, piece{cloneBatch(flat), w.Partition, bytes})
+			lane.pieces = append(lane.pieces, piece{flat.Clone(), w.Partition, bytes})
 			return nil
 		}
 		if err := c.spillLane(lane); err != nil {
@@ -126,14 +123,6 @@ func (c *collector) concatenate() *vec.Batch {
 		all.Cols = append(all.Cols, col)
 	}
 	return all
-}
-
-func cloneBatch(flat *vec.Batch) *vec.Batch {
-	clone := vec.Table(flat.Cells())
-	for _, col := range flat.Cols {
-		clone.Cols = append(clone.Cols, col.Clone())
-	}
-	return clone
 }
 
 // flatValues evaluates expressions to flat vectors.

@@ -9,7 +9,8 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-var errSecondRow = fault.New(fault.ErrValue, "a subquery used as an expression returned more than one row")
+// ErrSecondRow is the error of a scalar subquery that has several rows.
+var ErrSecondRow = fault.New(fault.ErrValue, "a subquery used as an expression returned more than one row")
 
 // emitter turns matches into the output of each kind of join, for one worker.
 type emitter struct {

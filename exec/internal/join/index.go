@@ -1,7 +1,7 @@
 package join
 
 import (
-	"github.com/ravelsql/ravel/exec/internal/keys"
+	"github.com/ravelsql/ravel/internal/keys"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"

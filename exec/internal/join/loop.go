@@ -70,7 +70,7 @@ func (p *prober) noteMatches(pairs *vec.Batch) error {
 	if p.kind == plan.Single {
 		p.loop.twice = resize(p.loop.twice, len(matched))
 		if vec.And(p.loop.twice, anyMatch, matched); vec.CountTrue(p.loop.twice) > 0 {
-			return errSecondRow
+			return ErrSecondRow
 		}
 	}
 	vec.Or(anyMatch, anyMatch, matched)

@@ -157,7 +157,7 @@ func (p *prober) flushPairs(ctx context.Context, b *vec.Batch, push pipe.Push) e
 				continue
 			}
 			if p.kind == plan.Single && anyMatch[cells[i]] != 0 {
-				return errSecondRow
+				return ErrSecondRow
 			}
 			anyMatch[cells[i]] = 1
 			p.markMatched(rows[i])

@@ -19,9 +19,12 @@ type Push func(*vec.Batch) error
 // Source yields an operator's partitions in order. It is ranged over once.
 type Source func(ctx context.Context) iter.Seq2[Partition, error]
 
+// Run does the work of a partition.
+type Run func(ctx context.Context, w *Worker, push Push) error
+
 // Partition is a piece of work for one worker.
 type Partition struct {
-	Run func(ctx context.Context, w *Worker, push Push) error
+	Run Run
 	// Chunks describes what a scan's partition reads, or is nil.
 	Chunks func() string
 	// Done, if set, is called once the partition has run or will never run.

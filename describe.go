@@ -1,0 +1,174 @@
+package ravel
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/arrowconv"
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+)
+
+// listing is the result of a statement about metadata.
+type listing struct{ *plan.Values }
+
+func newListing(columns ...string) listing {
+	l := listing{new(plan.Values)}
+	for _, name := range columns {
+		l.Out = append(l.Out, &plan.Column{Name: name, Type: types.Of(types.String)})
+	}
+	return l
+}
+
+// add appends a row, in which empty text is NULL.
+func (l listing) add(cells ...string) []plan.Expr {
+	row := make([]plan.Expr, len(l.Out))
+	for i, column := range l.Out {
+		if row[i] = (&plan.Const{Value: types.NullOf(column.Type)}); i < len(cells) && cells[i] != "" {
+			row[i] = &plan.Const{Value: types.TextValue(cells[i])}
+		}
+	}
+	l.Rows = append(l.Rows, row)
+	return row
+}
+
+func textLines(column string, lines []string) plan.Node {
+	l := newListing(column)
+	for _, line := range lines {
+		l.add()[0] = &plan.Const{Value: types.TextValue(line)}
+	}
+	return l.Values
+}
+
+func showTables(scope *catalog.Scope) plan.Node {
+	l := newListing("name", "dimensions", "variables", "format", "rows")
+	l.Out[4].Type = types.Of(types.Int64)
+	for _, name := range scope.Names() {
+		dataset := scope.Datasets[name]
+		if dataset == nil {
+			l.add(name, "", "", "view")
+			continue
+		}
+		if len(dataset.Tables) == 0 {
+			l.add(name, "", "", dataset.Format+groupsNote(dataset))
+		}
+		for _, table := range dataset.Tables {
+			var variables []string
+			for _, v := range table.Columns {
+				if v.Role == grid.Data {
+					variables = append(variables, v.Name)
+				}
+			}
+			fullName := name + "." + table.Name
+			if len(table.Dims) == 1 && table.Dims[0].Column == nil {
+				fullName = name
+			}
+			row := l.add(fullName, shapeText(table.Dims), strings.Join(variables, ", "), dataset.Format)
+			if cells := table.Cells(); cells < math.MaxInt64 {
+				row[4] = &plan.Const{Value: types.IntValue(int64(cells))}
+			}
+		}
+	}
+	return l.Values
+}
+
+func groupsNote(dataset *grid.Dataset) string {
+	if len(dataset.Groups) == 0 {
+		return ""
+	}
+	return ", with the groups " + strings.Join(dataset.Groups, ", ")
+}
+
+func (x *execution) describe(ctx context.Context, s *ast.Describe) (plan.Node, error) {
+	query := s.Query
+	if query == nil {
+		entry, err := x.scope.Resolve(ctx, s.Table)
+		if err != nil {
+			return nil, err
+		}
+		if entry.View == nil && len(entry.Dataset.Variables) > 0 {
+			x.warnings = slices.Clone(entry.Dataset.Warnings)
+			return describeVariables(variablesOf(entry)), nil
+		}
+		query = selectAll(s.Table)
+	}
+	root, err := x.planQuery(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	l := newListing("column", "type", "units")
+	for _, column := range root.Columns() {
+		l.add(column.Name, column.Type.String(), column.Attrs.Text("units"))
+	}
+	return l.Values, nil
+}
+
+func variablesOf(entry catalog.Entry) []*grid.Variable {
+	if entry.Table != nil {
+		return entry.Table.Columns
+	}
+	return slices.DeleteFunc(slices.Clone(entry.Dataset.Variables), func(v *grid.Variable) bool { return v.Hidden })
+}
+
+func describeVariables(variables []*grid.Variable) plan.Node {
+	l := newListing("column", "type", "units", "shape", "chunks", "stored")
+	for _, v := range variables {
+		var chunks []string
+		for _, edges := range v.Chunks {
+			if edges.Count() > 0 {
+				chunks = append(chunks, fmt.Sprint(edges.Chunk(0).Len()))
+			}
+		}
+		typeName, stored := v.Type.String(), v.Stored
+		if v.Unsupported != nil {
+			typeName, stored = "unsupported", v.Unsupported.Error()
+		}
+		l.add(v.Name, typeName, v.Attrs.Text("units"), shapeText(v.Dims), strings.Join(chunks, " x "), stored)
+	}
+	return l.Values
+}
+
+func shapeText(dims []*grid.Dim) string {
+	var parts []string
+	for _, dim := range dims {
+		if dim.Column != nil {
+			parts = append(parts, fmt.Sprint(dim.Name, ": ", dim.Len))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// showAttributes lists the dataset's attributes, with no column, and then each column's.
+func (x *execution) showAttributes(ctx context.Context, table *ast.TableName) (plan.Node, error) {
+	entry, err := x.scope.Resolve(ctx, table)
+	if err != nil {
+		return nil, err
+	}
+	l := newListing("column", "attribute", "value")
+	list := func(column string, attrs types.Attrs) {
+		for _, attr := range attrs {
+			l.add(column, attr.Name, arrowconv.AttrText(attr.Value))
+		}
+	}
+	if entry.View == nil {
+		list("", entry.Dataset.Attrs)
+		for _, v := range variablesOf(entry) {
+			list(v.Name, v.Attrs)
+		}
+		return l.Values, nil
+	}
+	root, err := x.planQuery(ctx, selectAll(table))
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range root.Columns() {
+		list(column.Name, column.Attrs)
+	}
+	return l.Values, nil
+}

@@ -1,0 +1,98 @@
+// Package ravel is an embeddable SQL engine for Zarr and NetCDF. Each cell of a
+// grid is a row, and results are Arrow records.
+//
+// Make an [Engine], register sources with it, and query them:
+//
+//	engine := ravel.New(ravel.Options{})
+//	defer engine.Close()
+//	if err := engine.Register(ctx, "air", "air.zarr"); err != nil { … }
+//	result, err := engine.Query(ctx, "SELECT lat, AVG(air) FROM air WHERE time >= $1 GROUP BY lat", start)
+//	if err != nil { … }
+//	defer result.Release()
+//	for result.Next() {
+//		use(result.RecordBatch())
+//	}
+//	return result.Err()
+package ravel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/storage"
+)
+
+// Options configure an engine. The zero value is a good default.
+type Options struct {
+	// Threads is how many workers compute at once, over all queries. The default is GOMAXPROCS.
+	Threads int
+	// MemoryLimit is the bytes that operators and caches may hold, over all queries.
+	// The default is half of the machine's or the container's memory.
+	MemoryLimit int64
+	// TempDir is where operators spill what does not fit. The default is os.TempDir.
+	TempDir string
+	// AllowPaths lets SQL read and write any path or URL, as in FROM 'air.zarr'.
+	// Without it, SQL reaches only what was registered.
+	AllowPaths bool
+	// Allocator provides the memory of result records. The default is Go's.
+	Allocator memory.Allocator
+}
+
+// Engine runs queries on the sources that are registered with it.
+// It is safe for concurrent use, and shares nothing with other engines.
+type Engine struct {
+	options Options
+	slots   chan struct{}
+	memory  *budget.Budget
+	opener  *storage.Opener
+	// life ends at Close, and with it every query.
+	life context.Context
+	end  context.CancelFunc
+
+	mu sync.Mutex
+	// names is replaced, never changed, so a statement keeps the version that it began with.
+	names catalog.Scope
+}
+
+var errClosed = fault.New(fault.ErrQuery, "the engine is closed")
+
+// New returns an engine with no sources.
+func New(options Options) *Engine {
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	if options.MemoryLimit <= 0 {
+		options.MemoryLimit = budget.Machine() / 2
+	}
+	if options.Allocator == nil {
+		options.Allocator = memory.NewGoAllocator()
+	}
+	e := &Engine{
+		options: options,
+		slots:   make(chan struct{}, options.Threads),
+		memory:  budget.New(options.MemoryLimit),
+		opener:  storage.NewOpener(),
+		names: catalog.Scope{
+			Datasets:  map[string]*grid.Dataset{},
+			Views:     map[string]*catalog.View{},
+			Functions: map[string]func([]plan.Expr) (plan.Expr, error){},
+		},
+	}
+	e.life, e.end = context.WithCancel(context.Background())
+	return e
+}
+
+// Close cancels the queries that are running, and closes files and connections.
+func (e *Engine) Close() error {
+	e.end()
+	e.opener.Close()
+	return nil
+}

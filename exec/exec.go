@@ -1,0 +1,131 @@
+// Package exec runs a plan: as pipelines of operators over tiles of Arrow
+// buffers, on a crew of workers, to a stream of Arrow records.
+//
+// It is a part of the engine, and takes internal types. Programs use package ravel.
+package exec
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/ravelsql/ravel/exec/internal/group"
+	"github.com/ravelsql/ravel/exec/internal/join"
+	"github.com/ravelsql/ravel/exec/internal/order"
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/scan"
+	"github.com/ravelsql/ravel/exec/internal/window"
+	"github.com/ravelsql/ravel/internal/eval"
+	"github.com/ravelsql/ravel/internal/job"
+	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/tuning"
+)
+
+// query is the operators of one plan.
+type query struct {
+	ctx        context.Context
+	resources  job.Resources
+	crew       *pipe.Crew
+	batchCells int
+	scans      map[*plan.Scan]*scan.Operator
+	shared     map[*plan.Shared]*shared
+
+	mu       sync.Mutex
+	cleanups []func()
+}
+
+func newQuery(ctx context.Context, root plan.Node, resources job.Resources) *query {
+	q := &query{
+		ctx:        ctx,
+		resources:  resources,
+		crew:       &pipe.Crew{Slots: resources.Slots, Meter: resources.Meter},
+		batchCells: tuning.Of(ctx).BatchCells,
+		scans:      map[*plan.Scan]*scan.Operator{},
+		shared:     map[*plan.Shared]*shared{},
+	}
+	if q.batchCells == 0 {
+		var exprs []plan.Expr
+		for n := range plan.Walk(root) {
+			exprs = append(exprs, plan.Exprs(n.Columns())...)
+			for _, e := range n.Expressions() {
+				exprs = append(exprs, *e)
+			}
+		}
+		q.batchCells = eval.BatchCells(exprs...)
+	}
+	return q
+}
+
+func (q *query) newEnv(name, detail string, depth int) *pipe.Env {
+	threads := cap(q.resources.Slots)
+	env := &pipe.Env{
+		Threads: threads, BatchCells: q.batchCells, TempDir: q.resources.TempDir, Crew: q.crew,
+		Memory: q.resources.Memory.Child(),
+		Meter:  &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
+	}
+	q.resources.Meter.Operators = append(q.resources.Meter.Operators, env.Meter)
+	q.onClose(env.Memory.ReleaseAll)
+	return env
+}
+
+// compile makes the operators for a node and its inputs.
+func (q *query) compile(n plan.Node, depth int) pipe.Source {
+	name, detail := plan.Describe(n)
+	env := q.newEnv(name, detail, depth)
+	var inputs []pipe.Source
+	for _, input := range n.Inputs() {
+		inputs = append(inputs, q.compile(*input, depth+1))
+	}
+	return pipe.Measure(q.operator(n, env, inputs), env)
+}
+
+func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.Source {
+	block := func(sink pipe.Sink) pipe.Source {
+		q.onClose(sink.Close)
+		return pipe.Block(inputs[0], env, sink)
+	}
+	switch n := n.(type) {
+	case *plan.Scan:
+		q.scans[n] = scan.New(n, env, q.resources.Session)
+		return q.scans[n].Source()
+	case *plan.Filter:
+		return filter(n, env, inputs[0])
+	case *plan.Project:
+		return project(n, env, inputs[0])
+	case *plan.Limit:
+		return limit(n, inputs[0])
+	case *plan.Values:
+		return values(n, env)
+	case *plan.Union:
+		return union(inputs)
+	case *plan.Reuse:
+		return q.reuse(n.Shared, env)
+	case *plan.Join:
+		return (&join.Operator{Node: n, Env: env, Left: inputs[0], Right: inputs[1], Scans: q.scans, Defer: q.onClose}).Source()
+	case *plan.OneRow:
+		return block(&oneRow{columns: n.Columns()})
+	case *plan.Aggregate:
+		return block(group.New(n, env))
+	case *plan.Sort:
+		return block(order.New(n, env))
+	case *plan.Window:
+		return block(window.New(n, env))
+	default:
+		panic(fmt.Sprintf("no operator for %T", n))
+	}
+}
+
+func (q *query) onClose(cleanup func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.cleanups = append(q.cleanups, cleanup)
+}
+
+// close is called once every worker has stopped.
+func (q *query) close() {
+	for _, cleanup := range slices.Backward(q.cleanups) {
+		cleanup()
+	}
+}

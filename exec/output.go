@@ -1,0 +1,164 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/arrowconv"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/job"
+	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+const (
+	// bufferedRecords is how far a partition can run ahead of the reader.
+	bufferedRecords = 8
+	// smallRecord is the size below which batches are gathered, as each record has a fixed cost.
+	smallRecord = 1024
+)
+
+// Run starts a plan. Its records arrive in the same order on any number of
+// threads, and the workers get only a little ahead of whoever reads them.
+func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Records {
+	ctx, cancel := context.WithCancel(ctx)
+	q := newQuery(ctx, root, resources)
+	out := &output{
+		env:     q.newEnv("Output", "", 0),
+		encoder: arrowconv.NewEncoder(root.Columns(), resources.Allocator),
+		cancel:  cancel,
+		lanes:   make([]outputLane, cap(resources.Slots)),
+		queue:   make(chan chan arrow.RecordBatch, max(4, 2*cap(resources.Slots))),
+	}
+	source := q.compile(root, 1)
+	go func() {
+		defer close(out.queue)
+		defer fault.Contain(&out.err)
+		defer q.close()
+		out.err = q.crew.Drain(ctx, out.inOrder(source), func(context.Context, *pipe.Worker, *vec.Batch) error { return nil })
+	}()
+	return out
+}
+
+// output gives each partition a channel, and the reader takes the channels in order.
+type output struct {
+	env     *pipe.Env
+	encoder *arrowconv.Encoder
+	lanes   []outputLane
+	cancel  context.CancelFunc
+
+	queue   chan chan arrow.RecordBatch
+	current chan arrow.RecordBatch
+	err     error // set before queue is closed
+}
+
+type outputLane struct {
+	flattener vec.Flattener
+	pending   vec.Batch
+}
+
+func (o *output) inOrder(source pipe.Source) pipe.Source {
+	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		return pipe.Forward(ctx, source, func(p pipe.Partition) bool {
+			records, run := make(chan arrow.RecordBatch, bufferedRecords), p.Run
+			p.Run = func(ctx context.Context, w *pipe.Worker, count pipe.Push) error {
+				return o.runInto(ctx, w, run, count, records)
+			}
+			p = p.Then(func() { close(records) })
+			select {
+			case o.queue <- records:
+			case <-ctx.Done():
+			}
+			return offer(p)
+		})
+	})
+}
+
+func (o *output) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, count pipe.Push, records chan<- arrow.RecordBatch) error {
+	lane, counters := &o.lanes[w.ID], &o.env.Meter.Lanes[w.ID]
+	lane.pending.Truncate()
+	send := func(flat *vec.Batch) error {
+		if flat.Cells() == 0 {
+			return nil
+		}
+		record, err := o.encoder.Record(flat)
+		if err != nil {
+			return err
+		}
+		counters.Rows, counters.Batches = counters.Rows+record.NumRows(), counters.Batches+1
+		return deliver(ctx, w, records, record)
+	}
+	flush := func() error {
+		defer lane.pending.Truncate()
+		return send(&lane.pending)
+	}
+	converting := func(work func() error) error {
+		defer w.Clock.Enter(w.Clock.Enter(&counters.Time))
+		w.Clock.Switch(meter.Convert)
+		return work()
+	}
+	err := run(ctx, w, func(b *vec.Batch) error {
+		return converting(func() error {
+			flat := lane.flattener.Flatten(b)
+			if flat.Cells() >= smallRecord {
+				return errorOf(count(flat), flush, func() error { return send(flat) })
+			}
+			if lane.pending.Append(flat); lane.pending.Cells() < o.env.BatchCells {
+				return count(flat)
+			}
+			return errorOf(count(flat), flush)
+		})
+	})
+	return errorOf(err, func() error { return converting(flush) })
+}
+
+// errorOf takes further steps while there is no error.
+func errorOf(err error, steps ...func() error) error {
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = steps[i]()
+	}
+	return err
+}
+
+func deliver(ctx context.Context, w *pipe.Worker, records chan<- arrow.RecordBatch, record arrow.RecordBatch) error {
+	select {
+	case records <- record:
+		return nil
+	default:
+	}
+	return w.Wait(ctx, meter.WaitConsumer, func() error {
+		select {
+		case records <- record:
+			return nil
+		case <-ctx.Done():
+			record.Release()
+			return ctx.Err()
+		}
+	})
+}
+
+func (o *output) Schema() *arrow.Schema { return o.encoder.Schema }
+
+func (o *output) Next() (arrow.RecordBatch, error) {
+	for {
+		if o.current != nil {
+			if record, ok := <-o.current; ok {
+				return record, nil
+			}
+		}
+		var more bool
+		if o.current, more = <-o.queue; !more {
+			return nil, o.err
+		}
+	}
+}
+
+func (o *output) Close() {
+	o.cancel()
+	for record, _ := o.Next(); record != nil; record, _ = o.Next() {
+		record.Release()
+	}
+}

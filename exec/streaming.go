@@ -1,0 +1,81 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/eval"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+func filter(n *plan.Filter, env *pipe.Env, input pipe.Source) pipe.Source {
+	return pipe.Stream(input, env, func() pipe.Stage {
+		cond := eval.New([]plan.Expr{n.Cond}, n.Input.Columns())
+		var sieve vec.Sieve
+		return func(_ context.Context, _ *pipe.Worker, b *vec.Batch, push pipe.Push) error {
+			holds, err := cond.Run(b)
+			if err != nil {
+				return err
+			}
+			if b = sieve.Keep(b, holds.Cols[0]); b == nil {
+				return nil
+			}
+			return push(b)
+		}
+	})
+}
+
+func project(n *plan.Project, env *pipe.Env, input pipe.Source) pipe.Source {
+	exprs := make([]plan.Expr, len(n.Items))
+	for i, item := range n.Items {
+		exprs[i] = item.Expr
+	}
+	if slices.Equal(exprs, plan.Exprs(n.Input.Columns())) {
+		return input
+	}
+	return pipe.Stream(input, env, func() pipe.Stage {
+		program := eval.New(exprs, n.Input.Columns())
+		return func(_ context.Context, _ *pipe.Worker, b *vec.Batch, push pipe.Push) error {
+			b, err := program.Run(b)
+			if err != nil {
+				return err
+			}
+			return push(b)
+		}
+	})
+}
+
+func union(branches []pipe.Source) pipe.Source {
+	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		for _, branch := range branches {
+			if err := pipe.Forward(ctx, branch, offer); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func values(n *plan.Values, env *pipe.Env) pipe.Source {
+	return pipe.Parts(1, func(_ context.Context, _ *pipe.Worker, _ int, push pipe.Push) error {
+		for rows := range slices.Chunk(n.Rows, env.BatchCells) {
+			b := vec.Table(len(rows))
+			for c, column := range n.Out {
+				b.Cols = append(b.Cols, vec.New(column.Type, len(rows)))
+				for r, row := range rows {
+					value, err := eval.Constant(row[c])
+					if err != nil {
+						return err
+					}
+					b.Cols[c].Set(r, value)
+				}
+			}
+			if err := push(b); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,123 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/ravelsql/ravel/exec/internal/join"
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/spill"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// oneRow is the sink of a scalar subquery.
+type oneRow struct {
+	columns []*plan.Column
+	mu      sync.Mutex
+	row     *vec.Batch
+}
+
+func (o *oneRow) Consume(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	switch rows := b.Rows(); {
+	case rows == 0:
+	case rows > 1 || o.row != nil:
+		return join.ErrSecondRow
+	default:
+		o.row = new(vec.Flattener).Flatten(b).Clone()
+	}
+	return nil
+}
+
+func (o *oneRow) Finish(context.Context) (pipe.Source, error) {
+	if o.row == nil {
+		o.row = vec.Table(1)
+		for _, column := range o.columns {
+			o.row.Cols = append(o.row.Cols, vec.Constant(types.NullOf(column.Type)))
+		}
+	}
+	return pipe.Parts(1, func(_ context.Context, _ *pipe.Worker, _ int, push pipe.Push) error { return push(o.row) }), nil
+}
+
+func (*oneRow) Close() {}
+
+// shared holds the result of a plan that is read more than once: as the tiles
+// that it came in, and on disk once those have taken their share of memory.
+type shared struct {
+	env    *pipe.Env
+	source pipe.Source
+	once   sync.Once
+	err    error
+
+	mu    sync.Mutex
+	parts []*sharedPart
+	open  []*sharedPart // by worker
+	disk  *spill.File
+}
+
+type sharedPart struct {
+	partition int
+	tiles     []*vec.Batch
+}
+
+func (q *query) reuse(subplan *plan.Shared, env *pipe.Env) pipe.Source {
+	s := q.shared[subplan]
+	if s == nil {
+		s = &shared{env: env, source: q.compile(subplan.Plan, env.Meter.Depth+1), open: make([]*sharedPart, env.Threads)}
+		q.shared[subplan] = s
+		q.onClose(func() { s.disk.Close() })
+	}
+	// A LIMIT may cancel the first reader, and the others still need the rows.
+	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		s.once.Do(func() {
+			s.err = s.env.Drain(q.ctx, s.source, s.keep)
+			slices.SortFunc(s.parts, func(a, b *sharedPart) int { return cmp.Compare(a.partition, b.partition) })
+		})
+		if s.err != nil {
+			return s.err
+		}
+		return pipe.Forward(ctx, pipe.Parts(len(s.parts)+1, s.replay), offer)
+	})
+}
+
+func (s *shared) keep(_ context.Context, w *pipe.Worker, b *vec.Batch) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if memory, size := s.env.Memory, b.Footprint(); s.disk == nil && memory.Used()+size < memory.Limit()/4 && memory.TryReserve(size) {
+		if part := s.open[w.ID]; part == nil || part.partition != w.Partition {
+			s.open[w.ID] = &sharedPart{partition: w.Partition}
+			s.parts = append(s.parts, s.open[w.ID])
+		}
+		s.open[w.ID].tiles = append(s.open[w.ID].tiles, b.Clone())
+		return nil
+	}
+	if s.disk == nil {
+		if s.disk, err = spill.Create(s.env); err != nil {
+			return err
+		}
+	}
+	if flat := new(vec.Flattener).Flatten(b); flat.Cells() > 0 {
+		return s.disk.Write(flat)
+	}
+	return nil
+}
+
+func (s *shared) replay(_ context.Context, _ *pipe.Worker, part int, push pipe.Push) error {
+	if part == len(s.parts) {
+		if s.disk == nil {
+			return nil
+		}
+		return s.disk.Each(push)
+	}
+	for _, tile := range s.parts[part].tiles {
+		if err := push(tile); err != nil {
+			return err
+		}
+	}
+	return nil
+}

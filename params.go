@@ -1,0 +1,64 @@
+package ravel
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/types"
+)
+
+type params struct {
+	numbered []types.Value
+	named    map[string]types.Value
+}
+
+func newParams(args []any) (params, error) {
+	p := params{named: map[string]types.Value{}}
+	for i, arg := range args {
+		named, isNamed := arg.(sql.NamedArg)
+		if isNamed {
+			arg = named.Value
+		}
+		value, err := valueOf(arg)
+		if err != nil {
+			return p, fault.New(fault.ErrQuery, "argument %d: %w", i+1, err)
+		}
+		if isNamed {
+			p.named[named.Name] = value
+		} else {
+			p.numbered = append(p.numbered, value)
+		}
+	}
+	return p, nil
+}
+
+func valueOf(arg any) (types.Value, error) {
+	switch v := reflect.Indirect(reflect.ValueOf(arg)); {
+	case !v.IsValid():
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		return types.Value{Type: types.Of(types.Duration), Int: time.Duration(v.Int()).Microseconds()}, nil
+	case v.CanUint() && v.Uint() > math.MaxInt64:
+		return types.Value{Type: types.Of(types.Uint64), Int: int64(v.Uint())}, nil
+	}
+	plain, err := driver.DefaultParameterConverter.ConvertValue(arg)
+	switch plain := plain.(type) {
+	case bool:
+		return types.BoolValue(plain), nil
+	case int64:
+		return types.IntValue(plain), nil
+	case float64:
+		return types.FloatValue(plain), nil
+	case string:
+		return types.TextValue(plain), nil
+	case []byte:
+		return types.TextValue(string(plain)), nil
+	case time.Time:
+		return types.Value{Type: types.Of(types.Timestamp), Int: plain.UnixMicro()}, nil
+	default:
+		return types.NullOf(types.Of(types.Null)), err
+	}
+}

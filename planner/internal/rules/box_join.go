@@ -1,0 +1,35 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// boxJoin joins a grid to a table of regions or periods by cutting each one's
+// box out of the tiles, instead of comparing cells.
+func boxJoin(_ *pass, n plan.Node) plan.Node {
+	join, ok := n.(*plan.Join)
+	if !ok || len(join.Keys) > 0 || join.Kind != plan.Inner && join.Kind != plan.Right {
+		return n
+	}
+	crop := new(plan.Crop)
+	_, rest := split(plan.Conjuncts(join.Cond), func(cond plan.Expr) bool {
+		from, axis, ok := rangeOn(join, cond)
+		if !ok || !from.keepsCells() || crop.Scan != nil && crop.Scan != from.scan {
+			return false
+		}
+		crop.Scan = from.scan
+		if i := slices.IndexFunc(crop.Conds, func(c plan.AxisCond) bool { return c.Axis == axis }); i >= 0 {
+			crop.Conds[i].Cond = plan.And(crop.Conds[i].Cond, from.expr)
+		} else {
+			crop.Conds = append(crop.Conds, plan.AxisCond{Axis: axis, Cond: from.expr})
+			crop.Positions = append(crop.Positions, from.position(axis))
+		}
+		return true
+	})
+	if crop.Scan != nil {
+		join.Method, join.Crop, join.Cond = plan.Boxes, crop, plan.And(rest...)
+	}
+	return n
+}

@@ -1,0 +1,77 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// liftProjections moves the projection of a view or a subquery above the join
+// that reads it, so that the join sees the scans below, and can use their axes.
+func liftProjections(_ *pass, n plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.Project:
+		return mergeProjects(n)
+	case *plan.Join:
+		if !n.Kind.Pairs() {
+			return n
+		}
+		left, liftedLeft := lift(n, &n.Left, n.Kind.KeepsRight())
+		right, liftedRight := lift(n, &n.Right, n.Kind.KeepsLeft())
+		if liftedLeft || liftedRight {
+			return project(n, slices.Concat(left, right))
+		}
+	}
+	return n
+}
+
+func mergeProjects(upper *plan.Project) plan.Node {
+	lower, ok := upper.Input.(*plan.Project)
+	if !ok || hasVolatile(lower.Items) {
+		return upper
+	}
+	defined := definitions(lower.Items)
+	for _, e := range upper.Expressions() {
+		*e = plan.Substitute(*e, defined)
+	}
+	upper.Input = lower.Input
+	return upper
+}
+
+// lift takes a projection off one side, if it can, and returns the items that give that side's columns.
+func lift(join *plan.Join, side *plan.Node, padded bool) (_ []plan.Named, lifted bool) {
+	top, ok := (*side).(*plan.Project)
+	if !ok || hasVolatile(top.Items) || !isGridOrJoin(top.Input) {
+		return passing((*side).Columns()), false
+	}
+	// Padding with NULLs comes before a lifted expression, so only plain columns can cross it.
+	if padded && slices.ContainsFunc(top.Items, func(item plan.Named) bool {
+		_, plain := item.Expr.(*plan.Column)
+		return !plain
+	}) {
+		return passing(top.Columns()), false
+	}
+	if *side = top.Input; join.Cond != nil {
+		join.Cond = plan.Substitute(join.Cond, definitions(top.Items))
+	}
+	return top.Items, true
+}
+
+func isGridOrJoin(n plan.Node) bool {
+	_, join := n.(*plan.Join)
+	scan, _ := filteredScan(n)
+	return join || scan != nil && (len(scan.Dims) != 1 || scan.Dims[0].Column != nil)
+}
+
+// filteredScan returns n as a scan and the conditions on it, or nil.
+func filteredScan(n plan.Node) (scan *plan.Scan, conds []plan.Expr) {
+	if above, ok := n.(*plan.Filter); ok {
+		n, conds = above.Input, plan.Conjuncts(above.Cond)
+	}
+	scan, _ = n.(*plan.Scan)
+	return scan, conds
+}
+
+func hasVolatile(items []plan.Named) bool {
+	return slices.ContainsFunc(items, func(item plan.Named) bool { return plan.IsVolatile(item.Expr) })
+}

@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// pruneColumns drops what nothing above uses, so that scans read only the variables that matter.
+func pruneColumns(_ *pass, root plan.Node) plan.Node {
+	return keepOnly(root, setOf(root.Columns()))
+}
+
+// keepOnly returns n with at least the wanted columns. It adds to the set.
+func keepOnly(n plan.Node, wanted columnSet) plan.Node {
+	switch n := n.(type) {
+	case *plan.Scan:
+		n.Unread, n.Reads = split(n.Reads, func(read plan.Read) bool { return !wanted[read.Column] })
+	case *plan.Project:
+		n.Items = slices.DeleteFunc(n.Items, func(item plan.Named) bool { return !wanted[item.Column] })
+		wanted = columnSet{}
+	case *plan.Aggregate:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call *plan.AggCall) bool { return !wanted[call.Column] })
+		wanted = columnSet{}
+	case *plan.Window:
+		if n.Calls = slices.DeleteFunc(n.Calls, func(call *plan.WindowCall) bool { return !wanted[call.Column] }); len(n.Calls) == 0 {
+			return keepOnly(n.Input, wanted)
+		}
+	case *plan.Union:
+		return keepInUnion(n, wanted)
+	}
+	var exprs []plan.Expr
+	for _, e := range n.Expressions() {
+		exprs = append(exprs, *e)
+	}
+	if aggregate, ok := n.(*plan.Aggregate); ok && aggregate.Dense != nil {
+		exprs = exprs[len(aggregate.Keys):]
+	}
+	wanted.with(plan.ColumnsOf(exprs...)...)
+	for i, input := range n.Inputs() {
+		*input = keepOnly(*input, maps.Clone(wanted))
+		if holdsInput(n, i) {
+			*input = narrowed(*input, wanted)
+		}
+	}
+	if project, ok := n.(*plan.Project); ok {
+		return mergeProjects(project)
+	}
+	return n
+}
+
+// holdsInput reports whether a node keeps whole rows of an input in memory.
+func holdsInput(n plan.Node, input int) bool {
+	switch n := n.(type) {
+	case *plan.Sort, *plan.Window:
+		return true
+	case *plan.Join:
+		return input == 1 && n.Method != plan.Lookup
+	default:
+		return false
+	}
+}
+
+func narrowed(n plan.Node, wanted columnSet) plan.Node {
+	kept, dropped := split(n.Columns(), func(column *plan.Column) bool { return wanted[column] })
+	if len(dropped) == 0 {
+		return n
+	}
+	return project(n, passing(kept))
+}
+
+func keepInUnion(union *plan.Union, wanted columnSet) plan.Node {
+	for i, branch := range union.Branches {
+		var kept []*plan.Column
+		for c, column := range branch.Columns() {
+			if wanted[union.Out[c]] {
+				kept = append(kept, column)
+			}
+		}
+		union.Branches[i] = keepOnly(project(branch, passing(kept)), setOf(kept))
+	}
+	union.Out, _ = split(union.Out, func(column *plan.Column) bool { return wanted[column] })
+	return union
+}

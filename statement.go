@@ -1,0 +1,138 @@
+package ravel
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ravelsql/ravel/exec"
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/job"
+	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/planner"
+	"github.com/ravelsql/ravel/storage"
+)
+
+// execution is one run of one statement.
+type execution struct {
+	*script
+	scope    catalog.Scope
+	meter    *meter.Query
+	opened   map[string]*grid.Dataset // the quoted sources
+	warnings []string
+}
+
+func (s *script) run(ctx context.Context, statement ast.Statement) (_ *Result, err error) {
+	if s.life.Err() != nil {
+		return nil, errClosed
+	}
+	x := s.newExecution()
+	ctx, cancel := context.WithCancel(meter.WithTraffic(ctx, &x.meter.Traffic))
+	unhook := context.AfterFunc(s.life, cancel)
+	end := func() {
+		unhook()
+		cancel()
+		x.closeSources()
+	}
+	defer func() {
+		if err != nil {
+			end()
+		}
+	}()
+	defer fault.Contain(&err)
+	root, err := x.plan(ctx, statement)
+	if err != nil {
+		return nil, err
+	}
+	return x.start(ctx, root, end), nil
+}
+
+func (s *script) newExecution() *execution {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	x := &execution{script: s, scope: s.names, meter: &meter.Query{Began: meter.Now() - s.parsing}, opened: map[string]*grid.Dataset{}}
+	x.scope.Params, x.scope.NamedParams, x.scope.Now, x.scope.Open = s.params.numbered, s.params.named, time.Now(), x.open
+	return x
+}
+
+// start runs a plan, and calls end once its workers have stopped.
+func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Result {
+	memory := x.memory.Child()
+	session := storage.NewSession(memory)
+	records := exec.Run(ctx, root, job.Resources{
+		Slots: x.slots, Memory: memory, TempDir: x.options.TempDir, Session: session, Allocator: x.options.Allocator, Meter: x.meter,
+	})
+	return newResult(x, records, func() {
+		records.Close()
+		x.warnings = append(x.warnings, session.Close()...)
+		memory.ReleaseAll()
+		end()
+	})
+}
+
+// plan returns what computes a statement's result. A statement that has no rows to compute takes effect here.
+func (x *execution) plan(ctx context.Context, statement ast.Statement) (plan.Node, error) {
+	switch s := statement.(type) {
+	case *ast.Query:
+		return x.planQuery(ctx, s)
+	case *ast.Explain:
+		root, err := x.planQuery(ctx, s.Query)
+		if err != nil {
+			return nil, err
+		}
+		if s.Analyze {
+			return nil, fault.New(fault.ErrUnsupported, "EXPLAIN ANALYZE is not supported")
+		}
+		return textLines("plan", plan.Explain(root)), nil
+	case *ast.ShowTables:
+		return showTables(&x.scope), nil
+	case *ast.Describe:
+		return x.describe(ctx, s)
+	case *ast.ShowAttributes:
+		return x.showAttributes(ctx, s.Table)
+	case *ast.CreateView:
+		return &plan.Values{}, fault.At(s.Offset(), x.createView(ctx, s))
+	case *ast.DropView:
+		return &plan.Values{}, fault.At(s.Offset(), x.dropView(s))
+	default:
+		return nil, fault.New(fault.ErrUnsupported, "COPY is not supported")
+	}
+}
+
+func (x *execution) planQuery(ctx context.Context, query *ast.Query) (root plan.Node, err error) {
+	root, x.warnings, err = planner.Plan(ctx, query, &x.scope)
+	return root, err
+}
+
+// open opens a quoted source, once however often the statement names it.
+func (x *execution) open(ctx context.Context, source string, options []ast.Option) (_ *grid.Dataset, err error) {
+	if !x.options.AllowPaths {
+		return nil, fault.New(fault.ErrPermission, "SQL may not name paths here: register %s, or set Options.AllowPaths", storage.Redact(source))
+	}
+	settings := map[string]string{}
+	for _, option := range options {
+		settings[option.Name] = strings.Join(option.Values, ",")
+	}
+	key := fmt.Sprintf("%q%q", source, settings)
+	if x.opened[key] == nil {
+		dataset, err := x.opener.Open(ctx, source, nil, settings)
+		if err != nil {
+			return nil, err
+		}
+		x.opened[key] = dataset
+	}
+	return x.opened[key], nil
+}
+
+func (x *execution) closeSources() {
+	for _, dataset := range x.opened {
+		if dataset.Release != nil {
+			dataset.Release()
+		}
+	}
+}
