@@ -194,7 +194,7 @@ func nanFlags[T float32 | float64](values []T) []uint8 {
 	var flags []uint8
 	for lo := 0; lo < len(values); lo += len(piece) {
 		part := piece[:min(len(piece), len(values)-lo)]
-		if simd.IsNaN(part, values[lo:lo+len(part)]); flags == nil && vec.CountTrue(part) > 0 {
+		if some := values[lo : lo+len(part)]; simd.Compare(simd.Unordered, part, some, some) && flags == nil {
 			flags = make([]uint8, len(values))
 		}
 		if flags != nil {

@@ -1,0 +1,51 @@
+package ravel
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/storage"
+)
+
+// Variable is an array in the program's memory. One that has the name of its only dimension is that dimension's coordinate.
+type Variable struct {
+	Name string
+	Dims []string
+	// Shape has a length for each of Dims. It may be nil if there is one dimension.
+	Shape []int
+	// Values holds the cells in C order: a slice of any integer or float type, bool, string,
+	// time.Time or time.Duration. It is not copied, and must not change while a query reads it.
+	Values any
+	// Attrs are text, numbers or slices of them, and are decoded as a file's would be.
+	Attrs map[string]any
+}
+
+// RegisterGrid registers slices as a dataset, replacing whatever had that name.
+func (e *Engine) RegisterGrid(name string, variables ...Variable) (err error) {
+	defer publish(&err, "")
+	defer fault.Contain(&err)
+	arrays := make([]grid.Slice, len(variables))
+	for i, v := range variables {
+		arrays[i] = grid.Slice{Name: v.Name, Dims: v.Dims, Shape: v.Shape, Values: v.Values, Attrs: attrsOf(v.Attrs)}
+	}
+	dataset, err := storage.FromMemory(arrays, nil)
+	if err != nil {
+		return err
+	}
+	return e.addDataset(name, dataset)
+}
+
+func attrsOf(given map[string]any) (attrs types.Attrs) {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		value := given[name]
+		if v := reflect.ValueOf(value); v.CanInt() || v.CanUint() || v.CanFloat() {
+			value = reflect.Append(reflect.Zero(reflect.SliceOf(v.Type())), v).Interface()
+		}
+		attrs = append(attrs, types.Attr{Name: name, Value: value})
+	}
+	return attrs
+}
