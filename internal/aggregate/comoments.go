@@ -86,11 +86,34 @@ func (c *comoments) add(group int32, p pairs) {
 
 func (c *comoments) Update(rows *Rows) {
 	ys, xs := c.ys.of(rows.Args[0]), c.xs.of(rows.Args[1])
+	if rows.folds() {
+		for run, group := range rows.Groups {
+			c.add(group, summarise(cut(rows, ys, run), cut(rows, xs, run), cut(rows, rows.Mask, run)))
+		}
+		return
+	}
 	for row, group := range rows.each(nil) {
 		if y, x := ys[row], xs[row]; !math.IsNaN(y) && !math.IsNaN(x) {
 			c.add(group, pairs{n: float64(rows.weight(row)), y: y, x: x})
 		}
 	}
+}
+
+// summarise measures a run from its first pair, which is never further from the
+// means than a few digits can make up for, and is exactly on them if the run is constant.
+func summarise(ys, xs []float64, mask []uint8) pairs {
+	var n, y0, x0, y, x, yy, xx, xy float64
+	for i := range ys {
+		if math.IsNaN(ys[i]) || math.IsNaN(xs[i]) || mask != nil && mask[i] == 0 {
+			continue
+		}
+		if n == 0 {
+			y0, x0 = ys[i], xs[i]
+		}
+		dy, dx := ys[i]-y0, xs[i]-x0
+		n, y, x, yy, xx, xy = n+1, y+dy, x+dx, yy+dy*dy, xx+dx*dx, xy+dx*dy
+	}
+	return pairs{n, y0 + y/n, x0 + x/n, max(yy-y*(y/n), 0), max(xx-x*(x/n), 0), xy - x*(y/n)}
 }
 
 func (c *comoments) Merge(states []*vec.Vector, groups []int32, _ int64) {

@@ -40,6 +40,10 @@ func (c *counter) countRows(rows *Rows, nulls []uint8) {
 		}
 	case rows.scatters() && nulls == nil:
 		tally(counts, rows.Groups)
+	case rows.Run == 1 && rows.Weights == nil && nulls == nil:
+		for row, group := range rows.Groups {
+			counts[group] += int64(rows.Mask[row])
+		}
 	default:
 		for row, group := range rows.each(nulls) {
 			counts[group] += rows.weight(row)

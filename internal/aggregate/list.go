@@ -30,8 +30,12 @@ func (l *lists[T]) bytes() int64 { return sliceBytes(l.of) + l.held + l.largest 
 
 // room makes space for n more values in a list.
 func (l *lists[T]) room(group int32, n int) {
-	before := sliceBytes(l.of[group])
-	l.of[group] = slices.Grow(l.of[group], n)
+	list := l.of[group]
+	if len(list)+n <= cap(list) {
+		return
+	}
+	before := sliceBytes(list)
+	l.of[group] = append(make([]T, 0, len(list)+max(n, len(list)/2)), list...)
 	after := sliceBytes(l.of[group])
 	l.held, l.largest = l.held+after-before, max(l.largest, after)
 }
@@ -45,6 +49,18 @@ func (l *lists[T]) add(group int32, value T) {
 		l.held += textBytes(value)
 	}
 	l.of[group] = append(l.of[group], value)
+}
+
+// addNumbers adds those of the values that are not NaN.
+func (l *lists[T]) addNumbers(group int32, values []T) {
+	l.room(group, len(values))
+	list := l.of[group]
+	for _, value := range values {
+		if !isNaN(value) {
+			list = append(list, value)
+		}
+	}
+	l.of[group] = list
 }
 
 // addBlob adds the values of an exported list, and returns their number.

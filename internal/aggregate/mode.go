@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -38,6 +40,9 @@ func (m *mode[T]) Bytes() int64 {
 }
 
 func (m *mode[T]) add(group int32, value T, count, position int64) {
+	if count == 0 {
+		return
+	}
 	if entry, known := m.entries[groupValue[T]{group, value}]; known {
 		m.counts.of[group][entry] += count
 		m.firsts.of[group][entry] = min(m.firsts.of[group][entry], position)
@@ -52,11 +57,20 @@ func (m *mode[T]) add(group int32, value T, count, position int64) {
 
 func (m *mode[T]) Update(rows *Rows) {
 	values := vec.Values[T](rows.Args[0])
+	// Neighbouring cells tend to be equal, and are counted before they are looked up.
+	var streak groupValue[T]
+	var count, first int64
 	for row, group := range rows.each(rows.Args[0].Nulls) {
-		if !isNaN(values[row]) {
-			m.add(group, values[row], rows.weight(row), rows.position(row))
+		if isNaN(values[row]) {
+			continue
 		}
+		if count == 0 || streak.group != group || streak.value != values[row] {
+			m.add(streak.group, streak.value, count, first)
+			streak, count, first = groupValue[T]{group, values[row]}, 0, math.MaxInt64
+		}
+		count, first = count+rows.weight(row), min(first, rows.position(row))
 	}
+	m.add(streak.group, streak.value, count, first)
 }
 
 func (m *mode[T]) Export(states []*vec.Vector, groups []int32) {

@@ -26,6 +26,12 @@ func (familyOf[T]) quantile(result types.Type, fraction float64, interpolate boo
 
 func (q *quantile[T]) Update(rows *Rows) {
 	values := vec.Values[T](rows.Args[0])
+	if rows.folds() && rows.Mask == nil && rows.Args[0].Nulls == nil && !isText[T]() {
+		for run, group := range rows.Groups {
+			q.values.addNumbers(group, cut(rows, values, run))
+		}
+		return
+	}
 	for row, group := range rows.each(rows.Args[0].Nulls) {
 		if !isNaN(values[row]) {
 			q.values.add(group, values[row])

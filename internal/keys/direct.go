@@ -44,24 +44,37 @@ func (d *direct) lookup(col *vec.Vector, at, n int, ids []int32) int {
 
 func lookupIntegers[T int64 | uint8](d *direct, values []T, nulls []uint8, at int, ids []int32) int {
 	base, slots := d.base, d.ids
-	for i := at; i < len(values); i++ {
-		id := int32(-1)
-		if nulls != nil && nulls[i] != 0 {
-			id = d.null
-		} else if slot := uint64(int64(values[i]) - base); slot < uint64(len(slots)) {
-			id = slots[slot]
+	if nulls == nil {
+		return at + lookupWhole(base, slots, values[at:], ids[at:])
+	}
+	for ; at < len(values); at++ {
+		if nulls[at] == 0 {
+			if lookupWhole(base, slots, values[at:at+1], ids[at:]) == 0 {
+				break
+			}
+		} else if ids[at] = d.null; d.null < 0 {
+			break
 		}
-		if id < 0 {
+	}
+	return at
+}
+
+func lookupWhole[T int64 | uint8](base int64, slots []int32, values []T, ids []int32) int {
+	ids = ids[:len(values)]
+	for i, value := range values {
+		slot := uint64(int64(value) - base)
+		if slot >= uint64(len(slots)) || slots[slot] < 0 {
 			return i
 		}
-		ids[i] = id
+		ids[i] = slots[slot]
 	}
 	return len(values)
 }
 
 func lookupFloats[T float32 | float64](d *direct, values []T, ids []int32) int {
 	base, slots := d.base, d.ids
-	for i, value := range values {
+	for i := lookupFast(d, values, ids); i < len(values); i++ {
+		value := values[i]
 		id, whole := int32(-1), int64(value)
 		if slot := uint64(whole - base); slot < uint64(len(slots)) && T(whole) == value {
 			id = slots[slot]

@@ -102,7 +102,9 @@ func (t *Table) Find(cols []*vec.Vector, n int, ids []int32) {
 	defer blocks.Put(b)
 	for at := 0; at < n; at += blockRows {
 		found := ids[at:min(at+blockRows, n)]
-		t.prepare(b, cols, at, len(found), false)
+		if t.prepare(b, cols, at, found, false) {
+			continue
+		}
 		for i := range found {
 			found[i], _ = t.probe(b.tags[i], b.words[i*t.width:][:t.width])
 		}
@@ -123,22 +125,37 @@ func rejectNulls(cols []*vec.Vector, ids []int32) {
 	}
 }
 
-func (t *Table) prepare(b *block, cols []*vec.Vector, at, n int, adding bool) {
-	b.words = slices.Grow(b.words[:0], n*t.width)[:n*t.width]
+// prepare readies a block of rows for probing, or reports that it has set their ids already.
+func (t *Table) prepare(b *block, cols []*vec.Vector, at int, ids []int32, adding bool) (done bool) {
+	n, width := len(ids), t.width
+	b.words = slices.Grow(b.words[:0], n*width)[:n*width]
 	t.encode(b.words, cols, at, n, adding)
-	for i := range n {
-		// The seed differs from Hash's, so that one partition's keys still spread over all slots.
-		hash := uint64(tableSeed)
-		for _, word := range b.words[i*t.width:][:len(cols)] {
-			hash = mix(hash, word)
+	// The keys of a grid come again in the order in which they first came.
+	first, _ := t.probe(tagOf(b.words[:len(cols)]), b.words[:width])
+	if first >= 0 && int(first)+n <= t.len && slices.Equal(b.words, t.rows[int(first)*width:][:n*width]) {
+		for i := range ids {
+			ids[i] = first + int32(i)
 		}
-		b.tags[i] = uint32(hash * golden >> 32)
+		return true
+	}
+	for i := range n {
+		b.tags[i] = tagOf(b.words[i*width:][:len(cols)])
 	}
 	var warmed uint64
 	for _, tag := range b.tags[:n] {
 		warmed += t.slots[t.home(tag)]
 	}
 	b.warmed = warmed
+	return false
+}
+
+// tagOf differs from Hash, so that one partition's keys still spread over all slots.
+func tagOf(words []uint64) uint32 {
+	hash := uint64(tableSeed)
+	for _, word := range words {
+		hash = mix(hash, word)
+	}
+	return uint32(hash * golden >> 32)
 }
 
 func (t *Table) home(tag uint32) int { return int(uint64(tag) * uint64(len(t.slots)) >> 32) }
@@ -155,7 +172,9 @@ func (t *Table) probe(tag uint32, key []uint64) (id int32, slot int) {
 }
 
 func (t *Table) insertBlock(b *block, cols []*vec.Vector, at int, ids []int32) {
-	t.prepare(b, cols, at, len(ids), true)
+	if t.prepare(b, cols, at, ids, true) {
+		return
+	}
 	for i := range ids {
 		tag, key := b.tags[i], b.words[i*t.width:][:t.width]
 		id, slot := t.probe(tag, key)

@@ -7,7 +7,10 @@
 package group
 
 import (
+	"context"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/aggregate"
@@ -22,14 +25,51 @@ const operatorName = "the aggregate"
 func New(node *plan.Aggregate, env *pipe.Env) pipe.Sink {
 	if d := newDense(node, env); d != nil {
 		env.Meter.SetStrategy("dense")
-		return d
+		return &operator{Sink: d, env: env}
 	}
 	if len(node.Keys) == 0 {
 		env.Meter.SetStrategy("ungrouped")
 	} else {
 		env.Meter.SetStrategy("hash")
 	}
-	return newHashed(node, env)
+	return &operator{Sink: newHashed(node, env), env: env}
+}
+
+// operator closes a sink as soon as its result has been read, for the rest of the query to use its memory.
+type operator struct {
+	pipe.Sink
+	env    *pipe.Env
+	closed sync.Once
+}
+
+// Finish implements pipe.Sink.
+func (o *operator) Finish(ctx context.Context) (pipe.Source, error) {
+	result, err := o.Sink.Finish(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		var users atomic.Int64
+		done := func() {
+			if users.Add(-1) == 0 {
+				o.Close()
+			}
+		}
+		users.Add(1)
+		defer done()
+		return pipe.Forward(ctx, result, func(p pipe.Partition) bool {
+			users.Add(1)
+			return offer(p.Then(done))
+		})
+	}), nil
+}
+
+// Close implements pipe.Sink.
+func (o *operator) Close() {
+	o.closed.Do(func() {
+		o.Sink.Close()
+		o.env.Memory.ReleaseAll()
+	})
 }
 
 // accumulators has one for each call.

@@ -24,6 +24,7 @@ type grouping struct {
 	keyTypes []types.Type
 	calls    []*plan.AggCall
 	tables   *perWorker[table]
+	mergers  *perWorker[table] // for the partitions of the result
 	spilled  *overflow
 	ordered  int // groups, at most
 
@@ -45,11 +46,16 @@ func newGrouping(env *pipe.Env, keyTypes []types.Type, calls []*plan.AggCall, sh
 	files := uint64(share) / spill.BufferBytes / 16 * uint64(env.Threads)
 	g.spilled = &overflow{env: env, partitioning: partitioning{bits: max(2, min(7, bits.Len64(files)-1))}}
 	g.tables = newPerWorker(env, func() *table { return g.newTable(g.spilled) })
+	g.mergers = newPerWorker(env, func() *table { return g.newTable(nil) })
 	return g
 }
 
 // emit takes some groups of a table that has all of their rows.
 type emit func(w *pipe.Worker, t *table, groups []int32, push pipe.Push) error
+
+func (e emit) to(w *pipe.Worker, push pipe.Push) func(*table, []int32) error {
+	return func(t *table, groups []int32) error { return e(w, t, groups, push) }
+}
 
 // finish returns a source that passes every group to emit, once.
 func (g *grouping) finish(ctx context.Context, emit emit) (pipe.Source, error) {
@@ -128,7 +134,7 @@ func (g *grouping) fromTables(tables []*table, emit emit) pipe.Source {
 			}
 			return nil
 		}
-		return g.merge(ctx, cut.deeper(), parcels, func(t *table, groups []int32) error { return emit(w, t, groups, push) })
+		return g.mergers.of(w.ID).merge(ctx, cut.deeper(), parcels, emit.to(w, push))
 	})
 }
 
@@ -143,32 +149,33 @@ func (g *grouping) fromFiles(tables []*table, emit emit) (pipe.Source, error) {
 	files := g.spilled.written()
 	return pipe.Parts(len(files), func(ctx context.Context, w *pipe.Worker, part int, push pipe.Push) error {
 		defer files[part].Close()
-		return g.merge(ctx, g.spilled.deeper(), files[part].Each, func(t *table, groups []int32) error { return emit(w, t, groups, push) })
+		return g.mergers.of(w.ID).merge(ctx, g.spilled.deeper(), files[part].Each, emit.to(w, push))
 	}), nil
 }
 
-// merge combines one partition's parcels and visits its groups, cutting it further if it does not fit.
-func (g *grouping) merge(ctx context.Context, cut partitioning, parcels func(func(*vec.Batch) error) error, visit func(*table, []int32) error) error {
-	t := g.newTable(&overflow{env: g.env, partitioning: cut})
-	defer t.overflow.close()
-	defer t.free()
+// merge combines one partition's parcels in an empty table and visits its groups,
+// cutting the partition further if it does not fit.
+func (t *table) merge(ctx context.Context, cut partitioning, parcels func(func(*vec.Batch) error) error, visit func(*table, []int32) error) error {
+	rest := &overflow{env: t.env, partitioning: cut}
+	t.overflow = rest
+	defer rest.close()
+	defer t.empty()
 	if err := parcels(cancellable(ctx, t.absorb)); err != nil {
 		return err
 	}
-	if t.overflow.files != nil {
-		if err := t.overflow.take(t); err != nil {
+	if rest.files != nil {
+		if err := t.spill(); err != nil {
 			return err
 		}
-		t.free()
 	}
-	for lo := 0; lo < t.len(); lo += g.env.BatchCells {
-		t.ids = span(t.ids, lo, min(lo+g.env.BatchCells, t.len()))
+	for lo := 0; lo < t.len(); lo += t.env.BatchCells {
+		t.ids = span(t.ids, lo, min(lo+t.env.BatchCells, t.len()))
 		if err := visit(t, t.ids); err != nil {
 			return err
 		}
 	}
-	for _, file := range t.overflow.written() {
-		if err := g.merge(ctx, cut.deeper(), file.Each, visit); err != nil {
+	for _, file := range rest.written() {
+		if err := t.merge(ctx, cut.deeper(), file.Each, visit); err != nil {
 			return err
 		}
 		file.Close()
@@ -178,7 +185,7 @@ func (g *grouping) merge(ctx context.Context, cut partitioning, parcels func(fun
 
 func (g *grouping) close() {
 	g.spilled.close()
-	for _, t := range g.tables.existing() {
+	for _, t := range append(g.tables.existing(), g.mergers.existing()...) {
 		t.free()
 	}
 }

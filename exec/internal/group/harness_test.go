@@ -67,7 +67,6 @@ func run(tb testing.TB, node *plan.Aggregate, env *pipe.Env, input pipe.Source, 
 	sink := New(node, env)
 	err := env.Crew.Drain(tb.Context(), pipe.Block(input, env, sink), consume)
 	sink.Close()
-	env.Memory.ReleaseAll()
 	if left, _ := os.ReadDir(env.TempDir); len(left) > 0 {
 		tb.Errorf("%d temporary files are left", len(left))
 	}

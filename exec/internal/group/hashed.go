@@ -177,6 +177,7 @@ func (h *hashed) accumulateDistinct(ctx context.Context, c int) error {
 
 // Close implements pipe.Sink.
 func (h *hashed) Close() {
+	h.workers = nil
 	h.groups.close()
 	for _, rows := range h.distinct {
 		if rows != nil {

@@ -135,6 +135,12 @@ func (t *table) spill() error {
 	if err := t.overflow.take(t); err != nil {
 		return err
 	}
+	t.empty()
+	return nil
+}
+
+// empty removes every group.
+func (t *table) empty() {
 	t.keys.Reset()
 	t.first = t.first[:0]
 	for _, a := range t.states {
@@ -145,7 +151,6 @@ func (t *table) spill() error {
 	if bytes := t.bytes(); bytes > t.share || !t.bounded && bytes > t.share/2 || !t.hold(bytes) {
 		t.free()
 	}
-	return nil
 }
 
 // absorb merges a parcel into the table.

@@ -1,0 +1,102 @@
+// Command keys generates the AVX2 kernels of internal/keys.
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+//go:generate go run . -out ../../keys/kernels_amd64.s -stubs ../../keys/kernels_amd64.go -pkg keys
+
+const (
+	lanes = 8
+	// Comparisons of floats.
+	equal, isNaN = 0, 3
+)
+
+// converter loads eight floats. It returns them as int32, then all ones
+// in the lanes where that is exact, and all ones in those that are NaN.
+type converter func(values, at reg.Register) (whole, exact, null reg.VecVirtual)
+
+func main() {
+	build.ConstraintExpr("amd64,!noasm")
+	lookup(32, singles)
+	lookup(64, doubles)
+	build.Generate()
+}
+
+func singles(values, at reg.Register) (whole, exact, null reg.VecVirtual) {
+	v, whole, exact, null := build.YMM(), build.YMM(), build.YMM(), build.YMM()
+	build.VMOVUPS(operand.Mem{Base: values, Index: at, Scale: 4}, v)
+	build.VCVTTPS2DQ(v, whole)
+	build.VCVTDQ2PS(whole, exact)
+	build.VCMPPS(operand.Imm(equal), v, exact, exact)
+	build.VCMPPS(operand.Imm(isNaN), v, v, null)
+	return whole, exact, null
+}
+
+func doubles(values, at reg.Register) (whole, exact, null reg.VecVirtual) {
+	var wholes, exacts, nulls [2]reg.VecVirtual
+	for half := range 2 {
+		v := build.YMM()
+		wholes[half], exacts[half], nulls[half] = build.YMM(), build.YMM(), build.YMM()
+		build.VMOVUPD(operand.Mem{Base: values, Index: at, Scale: 8, Disp: 32 * half}, v)
+		build.VCVTTPD2DQY(v, wholes[half].AsX())
+		build.VCVTDQ2PD(wholes[half].AsX(), exacts[half])
+		build.VCMPPD(operand.Imm(equal), v, exacts[half], exacts[half])
+		build.VCMPPD(operand.Imm(isNaN), v, v, nulls[half])
+	}
+	build.VINSERTI128(operand.Imm(1), wholes[1].AsX(), wholes[0], wholes[0])
+	return wholes[0], narrow(exacts), narrow(nulls)
+}
+
+// narrow joins two comparisons of float64s into one with 32-bit lanes.
+func narrow(halves [2]reg.VecVirtual) reg.VecVirtual {
+	build.VSHUFPS(operand.Imm(0b10_00_10_00), halves[1], halves[0], halves[0])
+	build.VPERMQ(operand.Imm(0b11_01_10_00), halves[0], halves[0])
+	return halves[0]
+}
+
+func broadcast(param string) reg.VecVirtual {
+	v := build.YMM()
+	build.VMOVD(build.Load(build.Param(param), build.GP32()), v.AsX())
+	build.VPBROADCASTD(v.AsX(), v)
+	return v
+}
+
+func lookup(width int, convert converter) {
+	name := fmt.Sprintf("lookup%dAVX2", width)
+	build.TEXT(name, build.NOSPLIT, fmt.Sprintf("func(values *float%d, ids *int32, n int, slots *int32, base, last, null int32) int", width))
+	build.Pragma("noescape")
+	build.Doc(name + " numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.")
+	load := func(param string) reg.Register { return build.Load(build.Param(param), build.GP64()) }
+	values, ids, n, slots, at := load("values"), load("ids"), load("n"), load("slots"), build.GP64()
+	base, last, nullID := broadcast("base"), broadcast("last"), broadcast("null")
+	build.XORQ(at, at)
+
+	build.Label("loop")
+	slot, exact, null := convert(values, at)
+	inside, found, absent := build.YMM(), build.YMM(), build.GP32()
+	build.VPSUBD(base, slot, slot)
+	build.VPMINUD(last, slot, inside)
+	build.VPCMPEQD(slot, inside, inside)
+	build.VPAND(exact, inside, inside)
+	build.VPCMPEQD(last, last, found) // -1
+	build.VBLENDVPS(null, nullID, found, found)
+	build.VPGATHERDD(inside, operand.Mem{Base: slots, Index: slot, Scale: 4}, found)
+	build.VMOVMSKPS(found, absent)
+	build.TESTL(absent, absent)
+	build.JNZ(operand.LabelRef("done"))
+	build.VMOVDQU(found, operand.Mem{Base: ids, Index: at, Scale: 4})
+	build.ADDQ(operand.Imm(lanes), at)
+	build.CMPQ(at, n)
+	build.JLT(operand.LabelRef("loop"))
+
+	build.Label("done")
+	build.Store(at, build.ReturnIndex(0))
+	build.VZEROUPPER()
+	build.RET()
+}

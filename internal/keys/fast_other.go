@@ -1,0 +1,5 @@
+//go:build !amd64 || noasm
+
+package keys
+
+func lookupFast[T float32 | float64](*direct, []T, []int32) int { return 0 }
