@@ -59,7 +59,7 @@ func New(call *plan.AggCall) Accumulator {
 	case "first", "last", "any_value":
 		return newEnd(arg, name == "last", name == "any_value")
 	case "median", "quantile_cont", "quantile_disc":
-		return forType(arg).quantile(result, call.Params[0].Float, name != "quantile_disc" && continuous(arg))
+		return forType(arg).quantile(QuantileOf(call))
 	case "mode":
 		return forType(arg).mode(arg)
 	case "string_agg":
@@ -73,7 +73,7 @@ func New(call *plan.AggCall) Accumulator {
 type family interface {
 	extreme(t types.Type, greatest bool) Accumulator
 	argExtreme(value, by types.Type, greatest bool) Accumulator
-	quantile(result types.Type, fraction float64, interpolate bool) Accumulator
+	quantile(of Quantile) Accumulator
 	mode(t types.Type) Accumulator
 }
 

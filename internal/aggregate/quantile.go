@@ -5,21 +5,71 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-// quantile is the exact median and quantiles. It keeps every value.
-type quantile[T vec.Element] struct {
-	state
-	values      lists[T]
+// Quantile is how a call's result follows from its values in order.
+type Quantile struct {
 	result      types.Type
 	fraction    float64
 	interpolate bool
+	unsigned    bool
 }
 
-func (familyOf[T]) quantile(result types.Type, fraction float64, interpolate bool) Accumulator {
-	q := &quantile[T]{result: result, fraction: fraction, interpolate: interpolate}
+// QuantileOf describes a call of median, quantile_cont or quantile_disc.
+func QuantileOf(call *plan.AggCall) Quantile {
+	arg := call.Args[0].ResultType()
+	return Quantile{call.Column.Type, call.Params[0].Float, call.Name != "quantile_disc" && continuous(arg), arg.Kind == types.Uint64}
+}
+
+// Rank returns where the result is among n values: a part of the way from one to the next.
+func (q Quantile) Rank(n int) (rank int, part float64) {
+	if q.interpolate {
+		whole, part := math.Modf(float64(n-1) * q.fraction)
+		return int(whole), part
+	}
+	// The shortfall keeps a product such as 100 * 0.07, which rounds up, at its whole number.
+	return max(int(math.Ceil(float64(n)*q.fraction*(1-0x1p-50)))-1, 0), 0
+}
+
+// Between returns the result, given the values on either side of it.
+func (q Quantile) Between(low, high types.Value, part float64) types.Value {
+	switch {
+	case !q.interpolate:
+		return low
+	case !q.result.IsFloat():
+		return types.Value{Int: low.Int + int64(uint64(math.Round(float64(uint64(high.Int-low.Int))*part)))}
+	}
+	a, b := q.float(low), q.float(high)
+	switch {
+	case a == b:
+		return types.FloatValue(a)
+	case math.IsInf(b-a, 0):
+		return types.FloatValue(a*(1-part) + b*part)
+	default:
+		return types.FloatValue(a + (b-a)*part)
+	}
+}
+
+// float returns a number, of which either Int or Float is zero.
+func (q Quantile) float(number types.Value) float64 {
+	if q.unsigned {
+		return float64(uint64(number.Int))
+	}
+	return float64(number.Int) + number.Float
+}
+
+// quantile is the exact median and quantiles. It keeps every value.
+type quantile[T vec.Element] struct {
+	state
+	Quantile
+	values lists[T]
+}
+
+func (familyOf[T]) quantile(of Quantile) Accumulator {
+	q := &quantile[T]{Quantile: of}
 	q.state = state{&q.values}
 	return q
 }
@@ -48,54 +98,37 @@ func (q *quantile[T]) Merge(states []*vec.Vector, groups []int32, _ int64) {
 func (q *quantile[T]) Finish(out *vec.Vector, groups []int32) error {
 	out.Reset(q.result, len(groups))
 	for i, group := range groups {
-		switch values := q.values.of[group]; {
-		case len(values) == 0:
+		values := q.values.of[group]
+		if len(values) == 0 {
 			out.Set(i, types.NullOf(q.result))
-		case q.interpolate:
-			out.Set(i, q.between(values))
+			continue
+		}
+		rank, part := q.Rank(len(values))
+		low := nth(values, rank)
+		switch {
+		case !q.interpolate:
+			vec.Values[T](out)[i] = low
+		case part == 0:
+			out.Set(i, q.Between(numberOf(low), numberOf(low), 0))
 		default:
-			// The shortfall keeps a product such as 100 * 0.07, which rounds up, at its whole number.
-			rank := int(math.Ceil(float64(len(values)) * q.fraction * (1 - 0x1p-50)))
-			vec.Values[T](out)[i] = nth(values, max(rank-1, 0))
+			out.Set(i, q.Between(numberOf(low), numberOf(slices.Min(values[rank+1:])), part))
 		}
 	}
 	return nil
 }
 
-// between interpolates between the two values that are nearest in rank.
-func (q *quantile[T]) between(values []T) types.Value {
-	rank, part := math.Modf(float64(len(values)-1) * q.fraction)
-	low := nth(values, int(rank))
-	high := low
-	if part > 0 {
-		high = slices.Min(values[int(rank)+1:])
-	}
-	if first, ok := any(low).(int64); ok && !q.result.IsFloat() {
-		last, _ := any(high).(int64)
-		return types.Value{Int: first + int64(uint64(math.Round(float64(uint64(last-first))*part)))}
-	}
-	a, b := toFloat(low), toFloat(high)
-	if math.IsInf(b-a, 0) {
-		return types.FloatValue(a*(1-part) + b*part)
-	}
-	if a == b {
-		return types.FloatValue(a)
-	}
-	return types.FloatValue(a + (b-a)*part)
-}
-
-func toFloat(number any) float64 {
+func numberOf(number any) types.Value {
 	switch number := number.(type) {
 	case int64:
-		return float64(number)
+		return types.Value{Int: number}
 	case uint64:
-		return float64(number)
+		return types.Value{Int: int64(number)}
 	case float32:
-		return float64(number)
+		return types.Value{Float: float64(number)}
 	case float64:
-		return number
+		return types.Value{Float: number}
 	default:
-		return math.NaN()
+		return types.Value{Null: true}
 	}
 }
 

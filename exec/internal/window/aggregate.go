@@ -1,0 +1,224 @@
+package window
+
+import (
+	"math"
+	"strings"
+
+	"github.com/ravelsql/ravel/exec/internal/sortkey"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// method is how a call is computed.
+type method uint8
+
+const (
+	byLoop  method = iota // a loop of its own
+	byTally               // counts of the values in a moving frame
+	byTree                // the accumulators that grouping uses
+)
+
+func methodFor(call *plan.WindowCall) method {
+	if !call.Aggregate {
+		return byLoop
+	}
+	switch call.Name {
+	case "mode":
+		return byTally
+	case "median", "quantile_cont", "quantile_disc":
+		if call.Frame.Start.Unbounded && call.Frame.End.Unbounded {
+			return byTree
+		}
+		return byTally
+	case "min", "max", "bool_and", "bool_or":
+		return byLoop
+	case "count", "string_agg":
+		if !call.Distinct {
+			return byLoop
+		}
+	case "sum", "avg":
+		if arg := call.Args[0].ResultType(); !call.Distinct && arg.IsNumeric() && arg.Kind != types.Uint64 {
+			return byLoop
+		}
+	}
+	return byTree
+}
+
+// aggregate computes an aggregate over each row's frame.
+func (s *span) aggregate(call *plan.WindowCall) error {
+	method := methodFor(call)
+	if method == byTree {
+		return s.aggregateByTree(call)
+	}
+	s.take(call.Filter, s.args...)
+	if method == byTally {
+		return s.aggregateByTally(call)
+	}
+	switch call.Name {
+	case "count":
+		results, before := vec.Values[int64](&s.result), s.countTaken()
+		for row := range results {
+			results[row] = int64(before[s.hi[row]] - before[s.lo[row]])
+		}
+	case "sum", "avg":
+		if s.args[0].Type.IsFloat() {
+			s.sumFloats(call.Name == "avg")
+		} else if !s.sumIntegers(call.Name == "avg") {
+			return s.aggregateByTree(call)
+		}
+	case "string_agg":
+		return s.concatenate(call.Params[0].Text)
+	default:
+		s.extremes(call.Name == "max" || call.Name == "bool_or")
+	}
+	return nil
+}
+
+// sumFloats never subtracts, which would let a large value that has left the frame
+// spoil the sum. A frame is split at a pivot: the sums from each row up to the
+// pivot are made once, and the rest is added as the frame's end moves on.
+func (s *span) sumFloats(average bool) {
+	s.totals, s.suffix = resize(s.totals, s.n), resize(s.suffix, s.n+1)
+	if arg := s.args[0]; arg.Type.Kind == types.Float32 {
+		addends(s.totals, vec.Values[float32](arg), s.taken)
+	} else {
+		addends(s.totals, vec.Values[float64](arg), s.taken)
+	}
+	values, suffix, before := s.totals, s.suffix, s.countTaken()
+	results, los, his := vec.Values[float64](&s.result), s.lo, s.hi
+	first, pivot, end, rest := int32(0), int32(none), int32(0), 0.0
+	for row := range results {
+		lo, hi := los[row], his[row]
+		if lo > pivot || lo < first || hi < end {
+			first, pivot, end, rest, suffix[hi] = lo, hi, hi, 0, 0
+			for i, total := hi-1, 0.0; i >= lo; i-- {
+				total += values[i]
+				suffix[i] = total
+			}
+		}
+		for ; end < hi; end++ {
+			rest += values[end]
+		}
+		switch total, count := suffix[lo]+rest, before[hi]-before[lo]; {
+		case count == 0:
+			results[row] = math.NaN()
+		case average:
+			results[row] = total / float64(count)
+		default:
+			results[row] = total
+		}
+	}
+}
+
+func addends[T float32 | float64](dst []float64, values []T, taken []uint8) {
+	for row, value := range values {
+		if dst[row] = float64(value); taken[row] == 0 {
+			dst[row] = 0
+		}
+	}
+}
+
+// sumIntegers takes differences of running totals. It fails if one might overflow.
+func (s *span) sumIntegers(average bool) bool {
+	s.exact = zeros(s.exact, s.n+1)
+	totals, most := s.exact, math.MaxInt64/int64(s.n)
+	for row, value := range vec.Values[int64](s.args[0]) {
+		if value *= int64(s.taken[row]); value > most || value < -most {
+			return false
+		}
+		totals[row+1] = totals[row] + value
+	}
+	sums, means, before := vec.Values[int64](&s.result), vec.Values[float64](&s.result), s.countTaken()
+	for row, lo := range s.lo {
+		switch total, count := totals[s.hi[row]]-totals[lo], before[s.hi[row]]-before[lo]; {
+		case average:
+			means[row] = float64(total) / float64(count) // 0/0 is NULL
+		case count == 0:
+			s.result.MakeNulls()[row] = 1
+		default:
+			sums[row] = total
+		}
+	}
+	return true
+}
+
+// extremes keeps a queue of the rows in the frame that no later one beats.
+func (s *span) extremes(greatest bool) {
+	s.picks, s.listed = resize(s.picks, s.n), resize(s.listed, s.n)
+	compare := sortkey.Between(plan.SortKey{Desc: greatest}, s.args[0], s.args[0])
+	queue, head, tail, end := s.listed, 0, 0, int32(0)
+	for row, lo := range s.lo {
+		if lo >= end || s.stepsBack(row) {
+			head, tail, end = 0, 0, lo
+		}
+		for ; end < s.hi[row]; end++ {
+			if s.taken[end] == 0 {
+				continue
+			}
+			for tail > head && compare(int(end), int(queue[tail-1])) < 0 {
+				tail--
+			}
+			queue[tail] = end
+			tail++
+		}
+		for head < tail && queue[head] < lo {
+			head++
+		}
+		if s.picks[row] = none; head < tail {
+			s.picks[row] = queue[head]
+		}
+	}
+	s.result.Gather(s.args[0], s.picks)
+}
+
+// concatenate joins all the span's text once. Each result is a part of that.
+func (s *span) concatenate(separator string) error {
+	pieces, before := vec.Values[string](s.args[0]), s.countTaken()
+	s.exact = zeros(s.exact, s.n+1)
+	offsets := s.exact
+	for row, piece := range pieces {
+		offsets[row+1] = offsets[row] + int64(s.taken[row])*int64(len(separator)+len(piece))
+	}
+	if err := s.memory.Reserve(offsets[s.n], who); err != nil {
+		return err
+	}
+	var joined strings.Builder
+	joined.Grow(int(offsets[s.n]))
+	for row, piece := range pieces {
+		if s.taken[row] != 0 {
+			joined.WriteString(separator)
+			joined.WriteString(piece)
+		}
+	}
+	results := vec.Values[string](&s.result)
+	for row, lo := range s.lo {
+		if hi := s.hi[row]; before[hi] == before[lo] {
+			s.result.Set(row, types.NullOf(s.result.Type))
+		} else {
+			results[row] = joined.String()[offsets[lo]:offsets[hi]][len(separator):]
+		}
+	}
+	return nil
+}
+
+// rankTaken lists the taken rows in s.listed by their arguments, ties in order.
+// It numbers the distinct arguments in that order in s.ranks, and returns how many there are.
+func (s *span) rankTaken() (int, error) {
+	keys := make([]plan.SortKey, len(s.args))
+	s.listed, s.ranks = vec.TrueRows(s.listed[:0], s.taken), resize(s.ranks, s.n)
+	if err := s.sorter.Sort(s.ctx, keys, s.args, s.listed, s.n); err != nil {
+		return 0, err
+	}
+	distinct := 0
+	for i, row := range s.listed {
+		if i%checkRows == 0 && s.ctx.Err() != nil {
+			break
+		}
+		if i == 0 || sortkey.Compare(keys, s.args, int(s.listed[i-1]), s.args, int(row)) != 0 {
+			distinct++
+		}
+		s.ranks[row] = int32(distinct - 1)
+	}
+	return distinct, s.ctx.Err()
+}

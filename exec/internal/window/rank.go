@@ -1,0 +1,61 @@
+package window
+
+import (
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// rank computes the functions that depend on only a row's place among its peers.
+func (s *span) rank(name string) {
+	whole, fractions := vec.Values[int64](&s.result), vec.Values[float64](&s.result)
+	for start, end := range s.partitions() {
+		switch size := float64(end - start); name {
+		case "row_number":
+			for row := start; row < end; row++ {
+				whole[row] = int64(row-start) + 1
+			}
+		case "rank":
+			for lo, hi := range s.peers(start, end) {
+				fill(whole[lo:hi], int64(lo-start)+1)
+			}
+		case "dense_rank":
+			rank := int64(0)
+			for lo, hi := range s.peers(start, end) {
+				rank++
+				fill(whole[lo:hi], rank)
+			}
+		case "percent_rank":
+			for lo, hi := range s.peers(start, end) {
+				fill(fractions[lo:hi], float64(lo-start)/max(size-1, 1))
+			}
+		default:
+			for lo, hi := range s.peers(start, end) {
+				fill(fractions[lo:hi], float64(hi-start)/size)
+			}
+		}
+	}
+}
+
+// ntile deals a partition into buckets, of which the first few have one more row than the rest.
+func (s *span) ntile() error {
+	results, wanted, nulls := vec.Values[int64](&s.result), vec.Values[int64](s.args[0]), s.args[0].Nulls
+	for start, end := range s.partitions() {
+		for row := start; row < end; row++ {
+			if nulls != nil && nulls[row] != 0 {
+				s.result.MakeNulls()[row] = 1
+				continue
+			}
+			if wanted[row] < 1 {
+				return fault.New(fault.ErrValue, "ntile needs at least one bucket, not %d", wanted[row])
+			}
+			buckets := int32(min(wanted[row], int64(end-start)))
+			size, larger := (end-start)/buckets, (end-start)%buckets
+			if i := row - start; i < larger*(size+1) {
+				results[row] = int64(i/(size+1)) + 1
+			} else {
+				results[row] = int64((i-larger)/size) + 1
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package window
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// vectorBytes is what a vector costs beyond its values.
+const vectorBytes = 320
+
+// tile is a batch that is kept.
+type tile struct {
+	vec.Batch
+	first uint64 // the place of its first row in the input
+	// at holds where each of its rows is among the placed ones.
+	at []int32
+}
+
+// store holds whole partitions: all of the input, or one piece of it that was spilled.
+// The rows of a piece come in any order, and their last column is their place in the input.
+type store struct {
+	*sink
+	// hashBits is how many bits of the partitions' hashes chose this piece.
+	hashBits  int
+	divisible bool // it may have more than one partition
+	memory    *budget.Budget
+
+	// keys are the order within a partition, and keyCols where they are stored.
+	keys    []plan.SortKey
+	keyCols []int
+	// placedCols are the stored columns that are placed by partition.
+	placedCols []int
+	// rowBytes is what a row takes once it is placed and has its results.
+	rowBytes int64
+
+	mu     sync.Mutex
+	tiles  []*tile
+	rows   int
+	pieces *pieces // once it has spilled
+}
+
+func (s *sink) newStore(hashBits int, divisible bool) *store {
+	t := &store{sink: s, hashBits: hashBits, divisible: divisible, memory: s.env.Memory.Child(), keys: s.node.OrderBy, keyCols: s.orderBy}
+	t.rowBytes = 4
+	if t.isPiece() {
+		t.keys, t.keyCols = append(slices.Clip(t.keys), plan.SortKey{}), append(slices.Clip(t.keyCols), len(s.exprs))
+	}
+	t.placedCols = slices.AppendSeq(slices.Clone(t.keyCols), maps.Values(s.operands))
+	slices.Sort(t.placedCols)
+	t.placedCols = slices.Compact(t.placedCols)
+	for _, c := range t.placedCols {
+		t.rowBytes += valueBytes(s.typeOf(c))
+	}
+	for _, call := range s.node.Calls {
+		t.rowBytes += valueBytes(call.Column.Type)
+	}
+	return t
+}
+
+func (s *store) isPiece() bool { return s.hashBits > 0 }
+
+// add keeps a batch's rows, in memory while they fit.
+func (s *store) add(ctx context.Context, b *vec.Batch, first uint64) error {
+	t, rows := &tile{Batch: *b, first: first}, b.Rows()
+	size := int64(rows)*s.rowBytes + vectorBytes
+	for _, col := range b.Cols {
+		size += col.Footprint() + vectorBytes
+	}
+	if b.Mask != nil {
+		size += b.Mask.Footprint()
+	}
+	held, err := s.admit(t, rows, size)
+	if held || err != nil {
+		return err
+	}
+	return s.spill(ctx, t)
+}
+
+// admit keeps a copy of a tile, unless the store must spill.
+func (s *store) admit(t *tile, rows int, size int64) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// The rest is for garbage, the operators below, and for a piece the sort above.
+	allowance := s.memory.Limit() / 2
+	if s.isPiece() {
+		allowance = s.memory.Limit() / 3
+	}
+	switch tooMany := rows > math.MaxInt32-1-s.rows; {
+	case s.divisible:
+		if s.pieces != nil || tooMany || s.memory.Used()+size > allowance || !s.memory.TryReserve(size) {
+			return false, nil
+		}
+	case tooMany:
+		return false, fault.New(fault.ErrLimit, "a window's partition has more than %d rows", math.MaxInt32-1)
+	default:
+		if err := s.memory.Reserve(size, who); err != nil {
+			return false, err
+		}
+	}
+	t.Shape, t.Cols = slices.Clone(t.Shape), slices.Clone(t.Cols)
+	for c, col := range t.Cols {
+		t.Cols[c] = col.Clone()
+	}
+	if t.Mask != nil {
+		t.Mask = t.Mask.Clone()
+	}
+	s.tiles, s.rows = append(s.tiles, t), s.rows+rows
+	return true, nil
+}
+
+// finish returns the rows with their results, or nil if they have been spilled.
+func (s *store) finish(ctx context.Context) (pipe.Source, error) {
+	if s.pieces != nil {
+		return nil, nil
+	}
+	results, err := s.compute(ctx)
+	switch {
+	case err == nil:
+		return s.emit(results), nil
+	case s.divisible && errors.Is(err, fault.ErrMemory):
+		return nil, s.spill(ctx)
+	default:
+		return nil, err
+	}
+}
+
+func (s *store) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pieces.close()
+	s.tiles = nil
+	if s.isPiece() {
+		s.memory.ReleaseAll()
+	}
+}
