@@ -46,7 +46,7 @@ func (b *builder) dimsOf(array *format.Array) []*grid.Dim {
 			continue
 		}
 		b.draft.Alone[array.Name] = true
-		if name == "" || b.names[name] && b.dims[name].Name != name || slices.Contains(array.Dims[:d], name) {
+		if name == "" || slices.Contains(array.Dims[:d], name) {
 			name = "dim_" + strconv.Itoa(d)
 		}
 		if name == b.columnName(array) {

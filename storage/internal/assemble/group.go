@@ -202,8 +202,10 @@ func (b *builder) variable(array *format.Array) *grid.Variable {
 		}
 	}
 	if err != nil {
-		v.Unsupported = fmt.Errorf("%s: variable %s cannot be read: %w", b.origin.Name, array.Name, err)
-		v.Chunks = Unchunked(v.Dims)
+		if !strings.HasPrefix(err.Error(), b.origin.Name) {
+			err = fmt.Errorf("%s: variable %s cannot be read: %w", b.origin.Name, array.Name, err)
+		}
+		v.Unsupported, v.Chunks = err, Unchunked(v.Dims)
 	}
 	return v
 }

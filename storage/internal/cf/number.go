@@ -1,8 +1,6 @@
 package cf
 
 import (
-	"encoding/base64"
-	"encoding/binary"
 	"math"
 	"math/big"
 	"reflect"
@@ -50,8 +48,7 @@ func numbersOf(attr any) []number {
 	}
 }
 
-// parseNumber reads a decimal, NaN, Infinity, a float's bits in hexadecimal,
-// or a little-endian float64 in base64, which is how xarray writes _FillValue in Zarr v3.
+// parseNumber reads a decimal, NaN, Infinity, or a float's bits in hexadecimal.
 func parseNumber(text string) []number {
 	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return numbersOf(i)
@@ -69,9 +66,6 @@ func parseNumber(text string) []number {
 		case err == nil && len(digits) == 16:
 			return numbersOf(math.Float64frombits(bits))
 		}
-	}
-	if data, err := base64.StdEncoding.DecodeString(text); err == nil && len(data) == 8 {
-		return numbersOf(math.Float64frombits(binary.LittleEndian.Uint64(data)))
 	}
 	return nil
 }

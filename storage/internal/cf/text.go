@@ -1,7 +1,6 @@
 package cf
 
 import (
-	"encoding/base64"
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
@@ -32,11 +31,6 @@ func (d *decoder) decodeText() {
 		missing = append(missing, convert.FromUTF32(d.array.Fill))
 	case d.masksFill():
 		missing = append(missing, string(d.array.Fill))
-	case class == format.Bytes && !d.array.NetCDF && len(missing) > 0:
-		// xarray writes the _FillValue of bytes in base64, in Zarr v3.
-		if decoded, err := base64.StdEncoding.DecodeString(missing[0]); err == nil {
-			missing = append(missing, string(decoded))
-		}
 	}
 	for _, text := range missing {
 		d.Rule.MissingText = append(d.Rule.MissingText, strings.TrimRight(text, d.Rule.Padding))

@@ -110,9 +110,9 @@ func (s *Session) Close() (warnings []string) {
 	s.fetcher.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	warnings = absences(s.tallies)
 	checked := map[*grid.Variable]bool{}
 	for _, t := range s.tallies {
-		warnings = append(warnings, t.warnings()...)
 		// Axes are read outside any session, so their losses are told with the variables on them.
 		related := []*grid.Variable{t.variable}
 		for _, dim := range t.variable.Dims {

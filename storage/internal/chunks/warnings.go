@@ -3,6 +3,8 @@ package chunks
 import (
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ravelsql/ravel/internal/grid"
@@ -36,25 +38,45 @@ func (t *tally) record(id chunkID, absent bool) bool {
 	return true
 }
 
-// warnings tells of a variable that has no chunk at all. A scalar that was never
-// written is not worth that: it is the usual way to carry attributes.
-func (t *tally) warnings() []string {
+// neverWritten returns one of the variable's arrays if the query has found that none of
+// them has any chunk. A scalar does not count: that is the usual way to carry attributes.
+func (t *tally) neverWritten() (some *Array) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.absent == 0 || t.present > 0 || len(t.variable.Dims) == 0 {
 		return nil
 	}
-	unseen, cause := t.absent, "it was never written, or the store's key separator is wrong"
-	var source string
-	for a := range arraysOf(t.variable) {
-		if unseen -= a.chunks; unseen < 0 {
+	unseen := t.absent
+	for some = range arraysOf(t.variable) {
+		if unseen -= some.chunks; unseen < 0 {
 			return nil
 		}
-		if source = a.origin.Name; a.netCDF {
-			cause = "it was never written"
+	}
+	return some
+}
+
+// absences has one warning for each source with variables that were never written.
+func absences(tallies []*tally) (warnings []string) {
+	const shown = 5
+	names, causes := map[string][]string{}, map[string]string{}
+	for _, t := range tallies {
+		if a := t.neverWritten(); a != nil {
+			source := a.origin.Name
+			names[source], causes[source] = append(names[source], t.variable.Name), "nothing was written"
+			if !a.netCDF {
+				causes[source] += ", or the store's key separator is wrong"
+			}
 		}
 	}
-	return []string{fmt.Sprintf("%s: every chunk of %s is absent, so it holds only its fill value; %s", source, t.variable.Name, cause)}
+	for source, all := range names {
+		slices.Sort(all)
+		list := strings.Join(all[:min(shown, len(all))], ", ")
+		if len(all) > shown {
+			list += fmt.Sprintf(" and %d more variables", len(all)-shown)
+		}
+		warnings = append(warnings, fmt.Sprintf("%s: every chunk of %s is absent, which leaves only the fill value; %s", source, list, causes[source]))
+	}
+	return warnings
 }
 
 // losses tells of the values that reading a variable has not kept exactly.
