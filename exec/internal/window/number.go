@@ -3,8 +3,8 @@ package window
 import (
 	"encoding/binary"
 
-	"github.com/ravelsql/ravel/exec/internal/keys"
 	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/keys"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )

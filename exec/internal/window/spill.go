@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ravelsql/ravel/exec/internal/keys"
 	"github.com/ravelsql/ravel/exec/internal/order"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/spill"
+	"github.com/ravelsql/ravel/internal/keys"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
 )

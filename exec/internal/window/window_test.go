@@ -147,8 +147,8 @@ func (g generator) function() *plan.WindowCall {
 	call := sinktest.OneOf(g.Rand,
 		function(sinktest.OneOf(g.Rand, "row_number", "rank", "dense_rank"), whole),
 		function(sinktest.OneOf(g.Rand, "percent_rank", "cume_dist"), fraction),
-		function("ntile", whole, sinktest.OneOf(g.Rand, bigint(3), bigint(7), bigint(math.MaxInt64), &plan.Const{Value: types.NullOf(whole)})),
-		function(sinktest.OneOf(g.Rand, "lag", "lead"), t, value, distance, sinktest.OneOf(g.Rand, value, &plan.Const{Value: types.NullOf(t)})),
+		function("ntile", whole, sinktest.OneOf[plan.Expr](g.Rand, bigint(3), bigint(7), bigint(math.MaxInt64), &plan.Const{Value: types.NullOf(whole)})),
+		function(sinktest.OneOf(g.Rand, "lag", "lead"), t, value, distance, sinktest.OneOf[plan.Expr](g.Rand, value, &plan.Const{Value: types.NullOf(t)})),
 		function(sinktest.OneOf(g.Rand, "first_value", "last_value"), t, value),
 		function("nth_value", t, value, distance),
 	)
