@@ -15,6 +15,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/order"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/scan"
+	"github.com/ravelsql/ravel/exec/internal/window"
 	"github.com/ravelsql/ravel/internal/eval"
 	"github.com/ravelsql/ravel/internal/job"
 	"github.com/ravelsql/ravel/internal/meter"
@@ -109,6 +110,8 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 		return block(group.New(n, env))
 	case *plan.Sort:
 		return block(order.New(n, env))
+	case *plan.Window:
+		return block(window.New(n, env))
 	default:
 		panic(fmt.Sprintf("no operator for %T", n))
 	}
