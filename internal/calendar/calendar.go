@@ -159,6 +159,9 @@ func (c Calendar) AddMonths(instant, months int64) (int64, bool) {
 func (c Calendar) DayOfYear(instant int64) int {
 	days, _ := Split(instant)
 	year, _, _ := c.date(days)
+	if c == Standard && year == reformYear && days >= reformDay {
+		days += 10 // cftime counts the days that the reform dropped
+	}
 	return int(days-c.dayNumber(year, 1, 1)) + 1
 }
 

@@ -48,11 +48,11 @@ func (r registry) addArithmetic() {
 		def(double, total2(func(a, b int64) float64 { return float64(a) / float64(b) }), duration, duration),
 	)))
 	r.add("//", folding(onNumbers(kernels{
-		signed: lift2(divideIntegers), unsigned: lift2(quotient[uint64]),
+		signed: integerLoop(divisionLoop(false), divideIntegers), unsigned: lift2(quotient[uint64]),
 		single: lift2(quotient[float32]), double: lift2(quotient[float64]),
 	})), "divide")
 	r.add("%", folding(onNumbers(kernels{
-		signed: lift2(remainder[int64]), unsigned: lift2(remainder[uint64]),
+		signed: integerLoop(divisionLoop(true), remainder[int64]), unsigned: lift2(remainder[uint64]),
 		single: total2(floatRemainder[float32]), double: total2(floatRemainder[float64]),
 	})), "mod")
 	r.add("power", folding(arity(2, power)), "pow", "^")

@@ -38,11 +38,33 @@ func Cast(e plan.Expr, to types.Type, try bool) (plan.Expr, error) {
 		}
 		return e, nil
 	}
+	if isNumberLiteral(e) {
+		if value, ok := adaptNumber(constValue(e), to); ok {
+			return &plan.Const{Value: value}, nil
+		}
+	}
 	call := castCall(e, to, try)
 	if call == nil {
 		return nil, fault.New(fault.ErrQuery, "cannot cast %s to %s", from, to)
 	}
 	return foldConst(call), nil
+}
+
+// adaptNumber does the usual casts of a literal without a kernel, as a long IN list has many.
+func adaptNumber(v types.Value, to types.Type) (_ types.Value, ok bool) {
+	adapted := types.Value{Type: to}
+	switch signed := isSigned(v.Type.Kind); {
+	case signed && to.IsInteger():
+		low, high := integerRange(v.Type.Kind, to.Kind)
+		adapted.Int, ok = v.Int, low <= v.Int && v.Int <= high
+	case signed && to.Kind == double:
+		adapted.Float, ok = float64(v.Int), true
+	case signed && to.Kind == float:
+		adapted.Float, ok = float64(float32(v.Int)), true
+	case v.Type.Kind == double && to.Kind == float:
+		adapted.Float, ok = float64(float32(v.Float)), fitsFloat32(v.Float)
+	}
+	return adapted, ok
 }
 
 // foldConst computes a call of one argument now, if that is a constant.
@@ -148,106 +170,4 @@ func converter[A, R vec.Element](try bool, f func(A) (R, error)) plan.Kernel {
 		}
 		return r, nil
 	})
-}
-
-type number interface {
-	int64 | uint64 | float32 | float64 | uint8
-}
-
-func numberCast(from, to types.Kind, try bool) plan.Kernel {
-	switch {
-	case from == float && to == double:
-		return func(out *vec.Vector, args []*vec.Vector) error {
-			simd.Widen(vec.Values[float64](out), vec.Values[float32](args[0]))
-			return nil
-		}
-	case from == double && to == float:
-		return narrowFloats(try)
-	case from == float && to != boolean:
-		return floatToInteger[float32](to, try)
-	case from == double && to != boolean:
-		return floatToInteger[float64](to, try)
-	case from == float:
-		return safeCast[float32](to)
-	case from == double:
-		return safeCast[float64](to)
-	case from == boolean:
-		return safeCast[uint8](to)
-	case types.Of(to).IsInteger():
-		return narrowIntegers(from, to, try)
-	case from == ubigint:
-		return safeCast[uint64](to)
-	default:
-		return safeCast[int64](to)
-	}
-}
-
-// safeCast returns a cast that cannot fail.
-func safeCast[From number](to types.Kind) plan.Kernel {
-	switch to {
-	case boolean:
-		return total1(func(x From) uint8 { return simd.Flag(x != 0) })
-	case float:
-		return convertAll[From, float32]
-	case double:
-		return convertAll[From, float64]
-	default:
-		return convertAll[From, int64]
-	}
-}
-
-func convertAll[From, To number](out *vec.Vector, args []*vec.Vector) error {
-	dst := vec.Values[To](out)
-	for i, x := range vec.Values[From](args[0]) {
-		dst[i] = To(x)
-	}
-	inheritNulls(out, args)
-	return nil
-}
-
-func narrowFloats(try bool) plan.Kernel {
-	exact := converter(try, func(x float64) (float32, error) { return orOverflow(float32(x), fitsFloat32(x)) })
-	return func(out *vec.Vector, args []*vec.Vector) error {
-		if simd.Narrow(vec.Values[float32](out), vec.Values[float64](args[0])) {
-			return exact(out, args)
-		}
-		return nil
-	}
-}
-
-func narrowIntegers(from, to types.Kind, try bool) plan.Kernel {
-	low, high := integerRange(from, to)
-	return hopefully(func(out *vec.Vector, args []*vec.Vector) bool {
-		dst := vec.Values[int64](out)
-		for i, x := range vec.Values[int64](args[0]) {
-			if dst[i] = x; x < low || x > high {
-				return false
-			}
-		}
-		return true
-	}, converter(try, func(x int64) (int64, error) { return orOverflow(x, low <= x && x <= high) }))
-}
-
-func floatToInteger[T simd.Float](to types.Kind, try bool) plan.Kernel {
-	low, high := integerRange(bigint, to)
-	least, beyond := float64(low), float64(high)+1
-	return hopefully(func(out *vec.Vector, args []*vec.Vector) bool {
-		dst := vec.Values[int64](out)
-		for i, x := range vec.Values[T](args[0]) {
-			whole := math.RoundToEven(float64(x))
-			if dst[i] = int64(whole); whole < least || whole >= beyond {
-				return false
-			}
-		}
-		return true
-	}, converter(try, func(x T) (int64, error) { return wholeToInteger(math.RoundToEven(float64(x)), to) }))
-}
-
-// wholeToInteger converts a float that has no fraction.
-func wholeToInteger(whole float64, to types.Kind) (int64, error) {
-	if to == ubigint {
-		return orOverflow(int64(uint64(whole)), 0 <= whole && whole < 1<<64)
-	}
-	low, high := integerRange(bigint, to)
-	return orOverflow(int64(whole), float64(low) <= whole && whole < float64(high)+1)
 }

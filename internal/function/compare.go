@@ -74,6 +74,7 @@ func align(a, b plan.Expr) (_, _ plan.Expr, err error) {
 }
 
 func comparisonKind(a, b plan.Expr) (types.Kind, error) {
+	written := []plan.Expr{a, b}
 	if kindOf(a) > kindOf(b) {
 		a, b = b, a
 	}
@@ -93,9 +94,9 @@ func comparisonKind(a, b plan.Expr) (types.Kind, error) {
 	case high == varchar && low != types.Null:
 		return low, nil
 	}
-	kind, err := commonKind([]plan.Expr{a, b})
+	kind, err := commonKind(written)
 	if err != nil {
-		return 0, fault.New(fault.ErrQuery, "cannot compare %s with %s; add a CAST", a.ResultType(), b.ResultType())
+		return 0, fault.New(fault.ErrQuery, "cannot compare %s with %s; add a CAST", written[0].ResultType(), written[1].ResultType())
 	}
 	return kind, nil
 }

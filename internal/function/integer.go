@@ -90,6 +90,23 @@ func multiplyLoop(dst, a, b []int64) int64 {
 	return int64(62 - bits.Len64(uint64(aBits)) - bits.Len64(uint64(bBits)))
 }
 
+// divisionLoop gives quotients or remainders, and leaves any divisor that is not positive to the exact operation.
+func divisionLoop(remainders bool) func(dst, a, b []int64) int64 {
+	return func(dst, a, b []int64) int64 {
+		for i, divisor := range b[:len(dst)] {
+			switch {
+			case divisor <= 0:
+				return -1
+			case remainders:
+				dst[i] = a[i] % divisor
+			default:
+				dst[i] = a[i] / divisor
+			}
+		}
+		return 0
+	}
+}
+
 func (r registry) addBitwise() {
 	bitwise := func(f func(a, b uint64) uint64) builder {
 		return onNumbers(kernels{signed: total2(f), unsigned: total2(f)})
