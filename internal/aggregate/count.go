@@ -38,6 +38,10 @@ func (c *counter) countRows(rows *Rows, nulls []uint8) {
 		for run, group := range rows.Groups {
 			counts[group] += int64(rows.Run - vec.CountTrue(cut(rows, nulls, run)))
 		}
+	case rows.pairs() && nulls == nil:
+		for run, group := range rows.Groups {
+			addFlags(counts[group:][:rows.Run], cut(rows, rows.Mask, run))
+		}
 	case rows.scatters() && nulls == nil:
 		tally(counts, rows.Groups)
 	case rows.Run == 1 && rows.Weights == nil && nulls == nil:
@@ -48,6 +52,18 @@ func (c *counter) countRows(rows *Rows, nulls []uint8) {
 		for row, group := range rows.each(nulls) {
 			counts[group] += rows.weight(row)
 		}
+	}
+}
+
+// addFlags adds each flag to its count, or 1 if there are no flags.
+func addFlags(counts []int64, flags []uint8) {
+	if flags == nil {
+		for i := range counts {
+			counts[i]++
+		}
+	}
+	for i, flag := range flags {
+		counts[i] += int64(flag)
 	}
 }
 

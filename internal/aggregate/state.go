@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/ravelsql/ravel/internal/pages"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -80,8 +81,7 @@ func (s *state) addDoubles(columns ...*column[float64]) {
 	}
 }
 
-// extend lengthens a slice with zeros. Its first size is exact, since a dense aggregate
-// grows only once, and untouched zeros then cost no memory.
+// extend lengthens a slice with zeros. Its first size is exact, since a dense aggregate grows only once.
 func extend[T any](values []T, n int) []T {
 	switch {
 	case n <= len(values):
@@ -89,6 +89,8 @@ func extend[T any](values []T, n int) []T {
 	case n <= cap(values):
 		clear(values[len(values):n])
 		return values[:n]
+	case cap(values) == 0:
+		return pages.Make[T](n)
 	}
 	longer := make([]T, n, max(n, cap(values)*3/2))
 	copy(longer, values)

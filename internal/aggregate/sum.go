@@ -23,14 +23,15 @@ func newSum(name string, arg, result types.Type) Accumulator {
 type floatSum[T reduce.Float] struct {
 	state
 	sum     column[float64]
-	count   column[int64]
+	count   runCounts
 	average bool
 }
 
 func newFloatSum[T reduce.Float](average bool) *floatSum[T] {
 	s := &floatSum[T]{average: average}
 	s.addDoubles(&s.sum)
-	s.addIntegers(&s.count)
+	s.count.typ = types.Of(types.Int64)
+	s.state = append(s.state, &s.count)
 	return s
 }
 
@@ -46,6 +47,7 @@ func (s *floatSum[T]) Update(rows *Rows) {
 	case rows.pairs():
 		for run, group := range rows.Groups {
 			reduce.AddEach(sums[group:], counts[group:], cut(rows, values, run), cut(rows, rows.Mask, run))
+			s.count.addRun(group, rows.Run)
 		}
 	case rows.scatters():
 		for row, group := range rows.Groups {
@@ -66,11 +68,11 @@ func (s *floatSum[T]) Update(rows *Rows) {
 
 func (s *floatSum[T]) Merge(states []*vec.Vector, groups []int32, _ int64) {
 	addAt(s.sum.of, groups, states[0])
-	addAt(s.count.of, groups, states[1])
+	addAt(s.count.settled(), groups, states[1]) // another goroutine may be settling them
 }
 
 func (s *floatSum[T]) Finish(out *vec.Vector, groups []int32) error {
-	results, sums, counts := doubleResults(out, groups), s.sum.of, s.count.of
+	results, sums, counts := doubleResults(out, groups), s.sum.of, s.count.settled()
 	for i, group := range groups {
 		switch {
 		case counts[group] == 0:

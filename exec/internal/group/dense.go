@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/pages"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -94,7 +95,7 @@ func (d *dense) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 	s.Lock()
 	defer s.Unlock()
 	if s.seen == nil {
-		s.states, s.seen = newAccumulators(d.node.Calls, slots), make([]uint8, slots)
+		s.states, s.seen = newAccumulators(d.node.Calls, slots), pages.Make[uint8](slots)
 	}
 	s.mark(own.groups.over(own.groups.dims), own.shadow.over(own.tile.Mask, shape, own.groups.dims))
 	for c, a := range s.states {
@@ -118,7 +119,9 @@ func (s *sheet) mark(slots runs, live []uint8) {
 				seen[0] = 1
 			}
 		case live == nil:
-			vec.Broadcast(seen, []uint8{1}, nil, 0, 0)
+			if vec.CountTrue(seen) < len(seen) {
+				vec.Broadcast(seen, []uint8{1}, nil, 0, 0)
+			}
 		default:
 			vec.Or(seen, seen, live[i*slots.length:])
 		}

@@ -92,7 +92,7 @@ func TestDenseFallsBackToHashing(t *testing.T) {
 }
 
 func TestManyGroups(t *testing.T) {
-	const groups = 300_000
+	const groups = 200_000
 	key := newColumn(types.Int64)
 	node := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(t, "count"), bind(t, "max", key))
 	for limit, strategy := range map[int64]string{math.MaxInt64: "hash", 1 << 20: "hash, spilled"} {

@@ -55,6 +55,7 @@ func (p *placement) over(dims vec.Dims) runs {
 		p.last = runs{groups: p.sum(p.terms, dims&^inner), length: run}
 	} else if d := bits.Len32(uint32(dims)) - 1; inner == 0 && d >= 0 && p.countsAlong(d) {
 		p.last = runs{groups: p.sum(p.parts, dims&^vec.Dim(d)), length: p.shape[d], consecutive: true}
+		p.join()
 	} else {
 		p.last = runs{groups: p.sum(p.terms, dims), length: 1}
 	}
@@ -82,6 +83,17 @@ func (p *placement) countsAlong(d int) bool {
 		p.parts = append(p.parts, t)
 	}
 	return found
+}
+
+// join makes one run of the last consecutive ones, if each starts where the one before ends.
+func (p *placement) join() {
+	starts, length := p.last.groups, p.last.length
+	for i, start := range starts {
+		if int(start) != int(starts[0])+i*length {
+			return
+		}
+	}
+	p.last.groups, p.last.length = starts[:1], length*len(starts)
 }
 
 func countsUp(values []int32) bool {

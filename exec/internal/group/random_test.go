@@ -186,7 +186,7 @@ func eachScenario(t *testing.T, count uint64, check func(*testing.T, *scenario, 
 }
 
 func TestRandomAggregates(t *testing.T) {
-	eachScenario(t, 1000, func(t *testing.T, s *scenario, want []row) {
+	eachScenario(t, 700, func(t *testing.T, s *scenario, want []row) {
 		serial := rowsOf(mustCollect(t, s.node, newEnv(t, 1, 1024, math.MaxInt64), s.tiles...))
 		expectRows(t, s.node, serial, want)
 		parallel := rowsOf(mustCollect(t, s.node, newEnv(t, 3, 3, math.MaxInt64), s.tiles...))

@@ -22,18 +22,27 @@ func increase(at operand.Mem, v vector) {
 }
 
 func addEach(f float) {
-	k := begin(f, double(), "addEach", "adds each number to its sum, and 1 to its count.", "sums *float64, counts *int64")
+	k := begin(f, double(), "addEach", "adds each number to its sum, and takes 1 from the count of each NaN.", "sums *float64, counts *int64")
 	sums, counts := load("sums"), load("counts")
 	k.loop(eachCells, func() {
-		for i := 0; i < eachCells; i += 4 {
-			v := k.read(double(), i)
-			valid := double().numbers(v)
-			build.VANDPD(valid, v, v)
-			increase(k.cell(sums, 8, i), v)
-			count := fetch(k.cell(counts, 8, i))
-			build.VPSUBQ(valid, count, count)
-			build.VMOVDQU(count, k.cell(counts, 8, i))
+		var missing [eachCells / 4]vector
+		for i := range missing {
+			v := k.read(double(), 4*i)
+			missing[i] = build.YMM()
+			build.VCMPPD(operand.Imm(isNaN), v, v, missing[i])
+			build.VANDNPD(v, missing[i], v)
+			increase(k.cell(sums, 8, 4*i), v)
 		}
+		either, flags, next := build.YMM(), build.GP32(), fmt.Sprint("next_", k.masked)
+		build.VORPD(missing[0], missing[1], either)
+		build.VMOVMSKPD(either, flags)
+		build.TESTL(flags, flags)
+		build.JZ(operand.LabelRef(next))
+		for i, minusOne := range missing {
+			build.VPADDQ(k.cell(counts, 8, 4*i), minusOne, minusOne)
+			build.VMOVDQU(minusOne, k.cell(counts, 8, 4*i))
+		}
+		build.Label(next)
 	})
 	end()
 }

@@ -15,7 +15,9 @@ const (
 	vectorBytes = 32
 	foldCells   = 16 // in each turn of a kernel that folds a run into one state
 	eachCells   = 8  // in each turn of one that has a state for each cell
-	isNumber    = 7  // the comparison that holds unless an operand is NaN
+
+	// Comparisons of floats.
+	isNaN, isNumber = 3, 7
 )
 
 type (

@@ -24,7 +24,7 @@ func min32AVX2(values *float32, mask *uint8, n int, start float32, lanes *float3
 //go:noescape
 func max32AVX2(values *float32, mask *uint8, n int, start float32, lanes *float32)
 
-// addEach32AVX2 adds each number to its sum, and 1 to its count.
+// addEach32AVX2 adds each number to its sum, and takes 1 from the count of each NaN.
 //
 //go:noescape
 func addEach32AVX2(values *float32, mask *uint8, n int, sums *float64, counts *int64)
@@ -64,7 +64,7 @@ func min64AVX2(values *float64, mask *uint8, n int, start float64, lanes *float6
 //go:noescape
 func max64AVX2(values *float64, mask *uint8, n int, start float64, lanes *float64)
 
-// addEach64AVX2 adds each number to its sum, and 1 to its count.
+// addEach64AVX2 adds each number to its sum, and takes 1 from the count of each NaN.
 //
 //go:noescape
 func addEach64AVX2(values *float64, mask *uint8, n int, sums *float64, counts *int64)

@@ -71,13 +71,14 @@ func Extreme[T Float](best T, values []T, mask []uint8, greatest bool) T {
 	return best
 }
 
-// AddEach adds each value to its sum, and 1 to its count.
+// AddEach adds each value to its sum. It takes 1 from the counts of those that it skips, and leaves the rest untouched.
 func AddEach[T Float](sums []float64, counts []int64, values []T, mask []uint8) {
 	sums, counts = sums[:len(values)], counts[:len(values)]
 	for i := addEachFast(sums, counts, values, mask); i < len(values); i++ {
 		if takes(values[i], mask, i) {
 			sums[i] += float64(values[i])
-			counts[i]++
+		} else {
+			counts[i]--
 		}
 	}
 }

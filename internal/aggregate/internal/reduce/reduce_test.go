@@ -88,7 +88,7 @@ func checkEach[T Float](t *testing.T, random *rand.Rand, n, offset int, masked b
 	}
 	for i, values := range history {
 		got := []float64{counted[i], sums[i], means[i], squares[i], float64(least[i]), float64(greatest[i])}
-		if want := naive(values); !slices.EqualFunc(got, want, near) || float64(counts[i]) != counted[i] {
+		if want := naive(values); !slices.EqualFunc(got, want, near) || i < n && float64(4+counts[i]) != counted[i] {
 			t.Fatalf("state %d of %d of %T, masked %v: got %v, want %v", i, n, least[0], masked, got, want)
 		}
 	}
