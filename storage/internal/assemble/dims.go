@@ -45,7 +45,7 @@ func (b *builder) dimsOf(array *format.Array) []*grid.Dim {
 			}
 			continue
 		}
-		b.draft.Alone[array.Name] = true
+		b.draft.Alone[array.Name] = !b.bare
 		if name == "" || slices.Contains(array.Dims[:d], name) {
 			name = "dim_" + strconv.Itoa(d)
 		}

@@ -5,7 +5,9 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 	"github.com/ravelsql/ravel/storage/internal/convert"
@@ -40,6 +42,10 @@ func (c *characters) read(ctx context.Context, r *reader, box grid.Box, dst *vec
 	if c.spelling.Len() == 0 {
 		dst.Fill(types.TextValue(""), box.Cells())
 		return nil
+	}
+	if width := c.spelling.Len(); int64(box.Cells()) > limits.ChunkBytes/int64(width) {
+		return fault.New(fault.ErrLimit, "%s: %d texts of %d characters in the variable %s are over the limit of %d bytes",
+			c.bytes.origin.Name, box.Cells(), width, c.bytes.name, int64(limits.ChunkBytes))
 	}
 	r.spelt = append(append(r.spelt[:0], box...), c.spelling)
 	if c.bytes.edges[len(box)].Count() > 1 {

@@ -193,8 +193,8 @@ func (c *copier) prepareFill() {
 	}
 	c.fillOf = a
 	c.fill.Reset(a.kind, 1)
-	if a.cellSize == 0 {
-		a.converter.(*convert.Text).ConvertStrings(&c.fill, 0, []string{string(a.fill)})
+	if text, ok := a.converter.(*convert.Text); ok {
+		text.ConvertStrings(&c.fill, 0, []string{string(a.fill)})
 		return
 	}
 	cell := make([]byte, a.cellSize)

@@ -2,8 +2,10 @@ package chunks
 
 import (
 	"context"
+	"errors"
 	"unsafe"
 
+	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -78,7 +80,12 @@ func (r *reader) shares(a *Array, box grid.Box) bool {
 func (r *reader) enter(ctx context.Context, id chunkID, shared bool) (cellSource, error) {
 	opened := id != r.current
 	if opened {
-		if err := r.open(ctx, id, shared); err != nil {
+		err := r.open(ctx, id, shared)
+		if errors.Is(err, fault.ErrMemory) && len(r.kept)+len(r.keptBefore) > 0 {
+			r.Close() // what it kept was only in case
+			err = r.open(ctx, id, shared)
+		}
+		if err != nil {
 			return nil, err
 		}
 		r.current = id

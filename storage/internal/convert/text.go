@@ -17,12 +17,6 @@ type Text struct{ rule *Rule }
 // Convert implements Converter.
 func (c *Text) Convert(dst *vec.Vector, at int, cells []byte) Loss {
 	size := c.rule.Element.Size
-	if c.rule.Element.Class == format.UTF32 {
-		for i := range len(cells) / size {
-			c.set(dst, at+i, FromUTF32(cells[i*size:][:size]))
-		}
-		return 0
-	}
 	all := string(cells) // one allocation, which the values share
 	for i := range len(cells) / size {
 		c.set(dst, at+i, c.decode(all[i*size:][:size]))
@@ -30,7 +24,7 @@ func (c *Text) Convert(dst *vec.Vector, at int, cells []byte) Loss {
 	return 0
 }
 
-// ConvertStrings is Convert for cells of variable length.
+// ConvertStrings is Convert for cells of any length.
 func (c *Text) ConvertStrings(dst *vec.Vector, at int, cells []string) {
 	for i, cell := range cells {
 		c.set(dst, at+i, c.decode(cell))
@@ -38,6 +32,9 @@ func (c *Text) ConvertStrings(dst *vec.Vector, at int, cells []string) {
 }
 
 func (c *Text) decode(stored string) string {
+	if c.rule.Element.Class == format.UTF32 {
+		return FromUTF32([]byte(stored))
+	}
 	charset := c.rule.Charset
 	if charset == nil {
 		if utf8.ValidString(stored) {

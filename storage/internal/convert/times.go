@@ -66,8 +66,9 @@ func (c *times) fromIntegers(dst *vec.Vector, at, end int) (loss Loss) {
 	if c.unsigned {
 		least = 0
 	}
-	micros, origin := c.Length.Microseconds(), c.Origin
-	whole := c.Months == 0 && int64(c.Length)%nanosPerMicro == 0
+	if c.Months == 0 && int64(c.Length)%nanosPerMicro == 0 {
+		at += multiplyWhileWithin(vec.Values[int64](dst)[at:end], least, most, c.Length.Microseconds(), c.Origin)
+	}
 	values := vec.Values[int64](dst)[at:end]
 	for i, ticks := range values {
 		switch {
@@ -79,8 +80,6 @@ func (c *times) fromIntegers(dst *vec.Vector, at, end int) (loss Loss) {
 				}
 			}
 			values[i] = 0
-		case whole:
-			values[i] = ticks*micros + origin
 		case c.Months != 0:
 			values[i] = c.fromMonths(ticks)
 		default:
@@ -93,6 +92,17 @@ func (c *times) fromIntegers(dst *vec.Vector, at, end int) (loss Loss) {
 	return loss
 }
 
+// multiplyWhileWithin is the tight loop for the usual times. It returns how many it converted.
+func multiplyWhileWithin(values []int64, least, most, length, origin int64) int {
+	for i, ticks := range values {
+		if uint64(ticks-least) > uint64(most-least) {
+			return i
+		}
+		values[i] = ticks*length + origin
+	}
+	return len(values)
+}
+
 func (c *times) fromMonths(ticks int64) int64 {
 	months := ticks * int64(c.Months)
 	if c.interval {
@@ -102,7 +112,7 @@ func (c *times) fromMonths(ticks int64) int64 {
 	return instant
 }
 
-// fromNanoseconds rounds down, for ticks that are not whole microseconds.
+// fromNanoseconds rounds down, since a tick need not be whole microseconds.
 func (c *times) fromNanoseconds(ticks int64) (micros int64, exact bool) {
 	thousands, rest := ticks/nanosPerMicro, ticks%nanosPerMicro
 	if rest < 0 {

@@ -58,8 +58,8 @@ func (j *joiner) lay() error {
 		return err
 	}
 	for _, slab := range j.slabs {
-		if slab.length > limits.AxisLength-j.files.Len {
-			return fault.New(fault.ErrLimit, "the files together have more than the limit of %d positions along %s", limits.AxisLength, j.along)
+		if slab.length > math.MaxInt-j.files.Len {
+			return fault.New(fault.ErrLimit, "the files together have more than %d positions along %s", math.MaxInt, j.along)
 		}
 		j.files.Starts = append(j.files.Starts, j.files.Len)
 		j.files.Len += slab.length
@@ -227,14 +227,18 @@ func (j *joiner) checkPart(whole *grid.Variable, cells *chunks.Joined, part *gri
 // edgesOf cuts the joining dimension where the files' chunks start. Variables that are cut alike share the result.
 func (j *joiner) edgesOf(steps []int) grid.Edges {
 	var key []byte
-	even := true
+	even, count := true, 0
 	for i, slab := range j.slabs {
 		steps[i] = min(steps[i], slab.length)
 		key = binary.AppendUvarint(key, uint64(steps[i]))
 		even = even && steps[i] == steps[0] && slab.length%steps[0] == 0
+		count += (slab.length-1)/steps[i] + 1
 	}
-	if even {
+	switch {
+	case even:
 		return grid.Edges{Len: j.files.Len, Step: steps[0]}
+	case count > limits.AxisLength: // too many to list; any box still reads right
+		return j.files
 	}
 	edges, known := j.edges[string(key)]
 	if !known {
