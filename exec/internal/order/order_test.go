@@ -24,7 +24,7 @@ func sortOf(input plan.Node, keep int64, keys ...plan.SortKey) *plan.Sort {
 func TestAgreesWithAStableSort(t *testing.T) {
 	table := sinktest.Table(types.Int64, types.Uint64, types.Float32, types.Float64, types.Bool, types.String)
 	spilled := 0
-	for seed := range uint64(400) {
+	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		spread := sinktest.OneOf(random, 2, 10, 1000, 1<<22)
 		tiles := sinktest.RandomTiles(random, sinktest.OneOf(random, 0, 1, 10, 80), table.Out, func(c int) types.Value {

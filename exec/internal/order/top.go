@@ -2,19 +2,20 @@ package order
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
 // crowd is how many times the wanted rows a batch must offer before it is worth thinning.
-const crowd = 8
+const crowd = 2
 
 // top is what a collector needs to turn rows away before it copies them.
 type top struct {
 	// kept is the first key of the last row that matters, so far.
 	kept sortkey.Threshold
-	// local is the same for the last few rows of one batch.
+	// local is the same within one batch.
 	local           sortkey.Threshold
 	byKept, byLocal vec.Sieve
 	mask            vec.Expander
@@ -37,7 +38,7 @@ func (c *collector) contenders(ctx context.Context, b *vec.Batch) (*vec.Batch, e
 	}
 	t := &c.top
 	if t.kept.IsSet() {
-		if b = c.sift(b, &t.kept, &t.byKept); b == nil {
+		if b = c.sift(b, 0, &t.kept, &t.byKept); b == nil {
 			return nil, nil
 		}
 	}
@@ -45,7 +46,10 @@ func (c *collector) contenders(ctx context.Context, b *vec.Batch) (*vec.Batch, e
 		return c.flattener.Flatten(b), nil
 	}
 	t.expand(b, c.keyCols[:len(c.keyCols)-1])
-	b = c.siftByLastRows(b)
+	b, err := c.thin(ctx, b)
+	if err != nil {
+		return nil, err
+	}
 	if b.Mask == nil {
 		t.cells = sortkey.Count(t.cells, b.Cells())
 	} else {
@@ -57,34 +61,54 @@ func (c *collector) contenders(ctx context.Context, b *vec.Batch) (*vec.Batch, e
 	return c.flattener.Take(b, t.cells[:c.keep]), nil
 }
 
-// sift masks the cells whose first key a threshold refuses. It looks at only that key's own dimensions.
-func (c *collector) sift(b *vec.Batch, threshold *sortkey.Threshold, sieve *vec.Sieve) *vec.Batch {
-	admitted := threshold.Admit(b.Cols[c.keyCols[0]])
+// sift masks the cells whose key k a threshold refuses. It looks at only that key's own dimensions.
+func (c *collector) sift(b *vec.Batch, k int, threshold *sortkey.Threshold, sieve *vec.Sieve) *vec.Batch {
+	admitted := threshold.Admit(b.Cols[c.keyCols[k]])
 	if admitted == nil {
 		return nil
 	}
 	return sieve.Mask(b, admitted)
 }
 
-// siftByLastRows masks what cannot beat the batch's own last rows. When the input
-// runs against the order, every row beats those kept so far, but few beat these.
-func (c *collector) siftByLastRows(b *vec.Batch) *vec.Batch {
+// thin masks the cells that enough of the batch's own rows beat, by the first key that varies.
+// When the input runs against the order, every row beats those kept so far.
+func (c *collector) thin(ctx context.Context, b *vec.Batch) (*vec.Batch, error) {
+	t := &c.top
+	k := slices.IndexFunc(c.keyCols[:len(t.keyVectors)], func(col int) bool { return b.Cols[col].Len() > 1 })
+	if k < 0 {
+		return b, nil
+	}
+	if own := b.Cols[c.keyCols[k] : c.keyCols[k]+1]; b.Mask == nil && own[0].Len() < b.Cells() {
+		// Each value stands for the same number of rows.
+		needed := (c.keep-1)/(b.Cells()/own[0].Len()) + 1
+		t.cells = sortkey.Count(t.cells, own[0].Len())
+		if err := c.sorter.Sort(ctx, c.keys[k:k+1], own, t.cells, needed); err != nil {
+			return nil, err
+		}
+		t.local.Set(c.keys[k], own[0], t.cells[needed-1], true)
+	} else {
+		t.local.Set(c.keys[k], t.keyVectors[k], c.worstOfLastRows(b, k), true)
+	}
+	return c.sift(b, k, &t.local, &t.byLocal), nil
+}
+
+// worstOfLastRows looks at as many rows as matter, at the end of b, and returns the cell that sorts last by key k.
+func (c *collector) worstOfLastRows(b *vec.Batch, k int) int32 {
 	t := &c.top
 	var mask []uint8
 	if b.Mask != nil {
 		mask = t.mask.Over(b.Mask, b.Shape, b.Shape.All()).Bytes()
 	}
-	worst := -1
+	worst, compare := -1, sortkey.Between(c.keys[k], t.keyVectors[k], t.keyVectors[k])
 	for cell, left := b.Cells()-1, c.keep; left > 0; cell-- {
 		if mask != nil && mask[cell] == 0 {
 			continue
 		}
-		if left--; worst < 0 || sortkey.Compare(c.keys[:1], t.keyVectors, cell, t.keyVectors, worst) > 0 {
+		if left--; worst < 0 || compare(cell, worst) > 0 {
 			worst = cell
 		}
 	}
-	t.local.Set(c.keys[0], t.keyVectors[0], int32(worst), true)
-	return c.sift(b, &t.local, &t.byLocal)
+	return int32(worst)
 }
 
 // expand gives keyVectors a value for each cell.

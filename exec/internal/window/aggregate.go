@@ -19,7 +19,7 @@ const (
 	byTree                // the accumulators that grouping uses
 )
 
-func methodFor(call *plan.WindowCall) method {
+func (s *sink) methodFor(call *plan.WindowCall) method {
 	if !call.Aggregate {
 		return byLoop
 	}
@@ -27,7 +27,7 @@ func methodFor(call *plan.WindowCall) method {
 	case "mode":
 		return byTally
 	case "median", "quantile_cont", "quantile_disc":
-		if call.Frame.Start.Unbounded && call.Frame.End.Unbounded {
+		if s.coversPartition(call.Frame) {
 			return byTree
 		}
 		return byTally
@@ -45,9 +45,14 @@ func methodFor(call *plan.WindowCall) method {
 	return byTree
 }
 
+// coversPartition reports whether every row's frame is its whole partition.
+func (s *sink) coversPartition(frame plan.Frame) bool {
+	return frame.Start.Unbounded && frame.End.Unbounded || frame.Range && len(s.orderBy) == 0
+}
+
 // aggregate computes an aggregate over each row's frame.
 func (s *span) aggregate(call *plan.WindowCall) error {
-	method := methodFor(call)
+	method := s.methodFor(call)
 	if method == byTree {
 		return s.aggregateByTree(call)
 	}
@@ -200,25 +205,4 @@ func (s *span) concatenate(separator string) error {
 		}
 	}
 	return nil
-}
-
-// rankTaken lists the taken rows in s.listed by their arguments, ties in order.
-// It numbers the distinct arguments in that order in s.ranks, and returns how many there are.
-func (s *span) rankTaken() (int, error) {
-	keys := make([]plan.SortKey, len(s.args))
-	s.listed, s.ranks = vec.TrueRows(s.listed[:0], s.taken), resize(s.ranks, s.n)
-	if err := s.sorter.Sort(s.ctx, keys, s.args, s.listed, s.n); err != nil {
-		return 0, err
-	}
-	distinct := 0
-	for i, row := range s.listed {
-		if i%checkRows == 0 && s.ctx.Err() != nil {
-			break
-		}
-		if i == 0 || sortkey.Compare(keys, s.args, int(s.listed[i-1]), s.args, int(row)) != 0 {
-			distinct++
-		}
-		s.ranks[row] = int32(distinct - 1)
-	}
-	return distinct, s.ctx.Err()
 }

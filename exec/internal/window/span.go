@@ -46,16 +46,17 @@ type span struct {
 	trees          map[*plan.WindowCall]*tree
 }
 
-// workingBytes is what a span takes for each of its rows, at most.
+// workingBytes estimates what a span takes for each of its rows: a sorted copy,
+// frames and counts, and for some calls two states of an accumulator.
 func (s *store) workingBytes() int64 {
-	size := s.rowBytes + sortkey.RowBytes + 16
+	size := s.rowBytes + sortkey.RowBytes + 32
 	for _, call := range s.node.Calls {
 		size += 16 * int64(len(call.Args))
-		if methodFor(call) != byLoop {
+		if s.methodFor(call) != byLoop {
 			size += 16 + 16*int64(len(aggregate.New(&call.AggCall).StateTypes()))
 		}
 	}
-	return size + 16
+	return size
 }
 
 func (s *store) newSpan(ctx context.Context, p *placed) *span {

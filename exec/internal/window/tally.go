@@ -2,10 +2,13 @@ package window
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/ravelsql/ravel/exec/internal/sortkey"
 	"github.com/ravelsql/ravel/internal/aggregate"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
 )
 
 // tally follows the values in a moving frame. Rows leave in the order that they entered.
@@ -52,6 +55,33 @@ func (s *span) aggregateByTally(call *plan.WindowCall) error {
 	return nil
 }
 
+// rankTaken lists each partition's taken rows in s.listed by their arguments, ties in order.
+// It numbers the distinct arguments in that order in s.ranks, and returns how many there are.
+func (s *span) rankTaken() (int, error) {
+	keys, compares := make([]plan.SortKey, len(s.args)), make([]sortkey.Comparer, len(s.args))
+	for a, arg := range s.args {
+		compares[a] = sortkey.Between(keys[a], arg, arg)
+	}
+	s.listed, s.ranks = vec.TrueRows(s.listed[:0], s.taken), resize(s.ranks, s.n)
+	distinct, before := int32(0), s.countTaken()
+	for start, end := range s.partitions() {
+		rows := s.listed[before[start]:before[end]]
+		if err := s.sorter.Sort(s.ctx, keys, s.args, rows, len(rows)); err != nil {
+			return 0, err
+		}
+		for i, row := range rows {
+			if i%checkRows == 0 && s.ctx.Err() != nil {
+				return 0, s.ctx.Err()
+			}
+			if i == 0 || slices.ContainsFunc(compares, func(compare sortkey.Comparer) bool { return compare(int(rows[i-1]), int(row)) != 0 }) {
+				distinct++
+			}
+			s.ranks[row] = distinct - 1
+		}
+	}
+	return int(distinct), nil
+}
+
 // histogram counts the frame's rows by the rank of their value.
 type histogram struct {
 	*span
@@ -76,7 +106,7 @@ type quantileTally struct {
 }
 
 func newQuantileTally(h histogram, quantile aggregate.Quantile) *quantileTally {
-	q := &quantileTally{histogram: h, quantile: quantile, sums: make([]int32, len(h.occurs)+1), examples: make([]int32, len(h.occurs))}
+	q := &quantileTally{histogram: h, quantile: quantile, sums: make([]int32, 1<<bits.Len(uint(len(h.occurs)))), examples: make([]int32, len(h.occurs))}
 	for _, row := range h.listed {
 		q.examples[h.ranks[row]] = row
 	}
@@ -98,11 +128,12 @@ func (q *quantileTally) change(rank, by int32) {
 
 // nth returns the frame's value that has n before it.
 func (q *quantileTally) nth(n int) types.Value {
-	rank := 0
-	for step := 1 << (bits.Len(uint(len(q.sums))) - 1); step > 0; step >>= 1 {
-		if next := rank + step; next < len(q.sums) && int(q.sums[next]) <= n {
-			rank, n = next, n-int(q.sums[next])
-		}
+	rank, sums := 0, q.sums
+	for step := len(sums) / 2; step > 0; step >>= 1 {
+		// A branch here would be mispredicted half of the time.
+		sum := int(sums[rank+step])
+		passed := ^((n - sum) >> 63)
+		rank, n = rank+step&passed, n-sum&passed
 	}
 	return q.args[0].Value(int(q.examples[rank]))
 }

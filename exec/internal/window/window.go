@@ -35,7 +35,8 @@ type sink struct {
 	partitionBy, orderBy []int
 	operands             map[plan.Expr]int // of the calls, but for constants
 
-	reversed, sorted atomic.Bool // some partition
+	// These are set once some partition has needed it.
+	reversed, sorted atomic.Bool
 }
 
 // collector is one worker's part of the input.

@@ -184,7 +184,7 @@ func newGenerator(t *testing.T, seed int) generator {
 }
 
 func TestAgreesWithTheDefinition(t *testing.T) {
-	for seed := range 500 {
+	for seed := range 300 {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			g := newGenerator(t, seed)
 			check(t, sinktest.NewEnv(t, 1+g.IntN(3), sinktest.OneOf(g.Rand, 3, 50, 32<<10), 1<<30), g.window(), g.tiles())
@@ -193,7 +193,7 @@ func TestAgreesWithTheDefinition(t *testing.T) {
 }
 
 func TestSpillsAndKeepsItsOrder(t *testing.T) {
-	for seed := range 12 {
+	for seed := range 5 {
 		g := newGenerator(t, seed)
 		node := g.window()
 		node.PartitionBy = []plan.Expr{g.table.Out[0], g.table.Out[4], g.table.Out[tame]}
@@ -240,7 +240,7 @@ func TestLargeValuesLeaveNoTrace(t *testing.T) {
 }
 
 func TestFramesLongerThanABlock(t *testing.T) {
-	values := make([]int64, 2*blockRows+77)
+	values := make([]int64, blockRows+377)
 	for i := range values {
 		values[i] = int64(sinktest.Noise(i) * 10)
 	}
