@@ -1,22 +1,55 @@
 package ravel
 
 import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/ast"
 	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/stats"
 )
 
-func newProfile(q *meter.Query) *stats.Profile {
-	totals, partitions := q.Partitions()
-	profile := &stats.Profile{Wall: meter.Now() - q.Began, ChunksRead: totals.ChunksRead, BytesRead: totals.BytesRead}
-	for _, o := range q.Operators {
-		operator := stats.Operator{Name: o.Name}
-		for _, lane := range o.Lanes {
-			operator.Time, operator.Rows = operator.Time+lane.Time, operator.Rows+lane.Rows
-		}
-		profile.Operators, profile.ChunksTotal = append(profile.Operators, operator), profile.ChunksTotal+int64(o.ChunksTotal)
+type hooksKey struct{}
+
+// WithHooks returns a context that makes the statements run under it call
+// hooks: as partitions start and end, with their progress, and with their
+// profile. Hooks that ctx already has are called too, first.
+func WithHooks(ctx context.Context, hooks stats.Hooks) context.Context {
+	return context.WithValue(ctx, hooksKey{}, append(slices.Clip(hooksOf(ctx)), hooks))
+}
+
+func hooksOf(ctx context.Context) []stats.Hooks {
+	hooks, _ := ctx.Value(hooksKey{}).([]stats.Hooks)
+	return hooks
+}
+
+// newMeter begins a statement's counters. A script is parsed at once, which its first statement is charged for.
+func (s *script) newMeter(ctx context.Context, statement ast.Statement) *meter.Query {
+	i, start, end, parsing := slices.Index(s.statements, statement), 0, len(s.sql), s.parsing
+	if i > 0 {
+		start, parsing = statement.Offset(), 0
 	}
-	for _, p := range partitions {
-		profile.Partitions = append(profile.Partitions, stats.Partition{Time: p.End - p.Start, Rows: p.Rows, BytesRead: p.BytesRead})
+	if i+1 < len(s.statements) {
+		end = max(start, s.statements[i+1].Offset())
 	}
-	return profile
+	text := strings.TrimSpace(s.sql[start:end])
+	if strings.Contains(text, "://") {
+		text = hideSecrets(text)
+	}
+	return meter.NewQuery(text, parsing, s.options.Threads, hooksOf(ctx))
+}
+
+// analyze runs a plan to its end, drops the rows, and returns its profile as lines.
+func (x *execution) analyze(ctx context.Context, root plan.Node) (plan.Node, error) {
+	result := x.start(ctx, root, func() {})
+	defer result.Release()
+	for more := true; more; {
+		more = result.Next()
+	}
+	if err := result.Err(); err != nil {
+		return nil, err
+	}
+	return textLines("plan", strings.Split(result.Profile().String(), "\n")), nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/ravelsql/ravel/internal/job"
+	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/stats"
 )
 
@@ -24,7 +25,6 @@ type Result struct {
 
 	current arrow.RecordBatch
 	err     error
-	profile *stats.Profile
 }
 
 var _ array.RecordReader = (*Result)(nil)
@@ -43,7 +43,9 @@ func (r *Result) Next() bool {
 	if r.releaseCurrent(); r.stop == nil {
 		return false
 	}
-	if r.current, r.err = r.records.Next(); r.current == nil {
+	asked := meter.Now()
+	r.current, r.err = r.records.Next()
+	if r.execution.meter.Asked(asked); r.current == nil {
 		publish(&r.err, r.execution.sql)
 		r.finish()
 	}
@@ -77,7 +79,7 @@ func (r *Result) Warnings() []string { return slices.Clone(r.execution.warnings)
 
 // Profile returns where the time went. It is nil until the query has ended, which
 // is when Next has returned false or the result is released, with or without an error.
-func (r *Result) Profile() *stats.Profile { return r.profile }
+func (r *Result) Profile() *stats.Profile { return r.execution.meter.Profile() }
 
 func (r *Result) releaseCurrent() {
 	if r.current != nil {
@@ -88,7 +90,10 @@ func (r *Result) releaseCurrent() {
 
 func (r *Result) finish() {
 	if r.stop != nil {
+		asked := meter.Now()
 		r.stop()
-		r.stop, r.profile = nil, newProfile(r.execution.meter)
+		r.execution.meter.Asked(asked)
+		r.stop, r.err = nil, r.execution.meter.End(r.err)
+		publish(&r.err, r.execution.sql)
 	}
 }

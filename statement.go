@@ -31,8 +31,8 @@ func (s *script) run(ctx context.Context, statement ast.Statement) (_ *Result, e
 	if s.life.Err() != nil {
 		return nil, errClosed
 	}
-	x := s.newExecution()
-	ctx, cancel := context.WithCancel(meter.WithTraffic(ctx, &x.meter.Traffic))
+	x := s.newExecution(s.newMeter(ctx, statement))
+	ctx, cancel := context.WithCancel(x.meter.Attach(ctx))
 	unhook := context.AfterFunc(s.life, cancel)
 	end := func() {
 		unhook()
@@ -42,6 +42,8 @@ func (s *script) run(ctx context.Context, statement ast.Statement) (_ *Result, e
 	defer func() {
 		if err != nil {
 			end()
+			publish(&err, s.sql)
+			err = x.meter.End(err)
 		}
 	}()
 	defer fault.Contain(&err)
@@ -52,10 +54,10 @@ func (s *script) run(ctx context.Context, statement ast.Statement) (_ *Result, e
 	return x.start(ctx, root, end), nil
 }
 
-func (s *script) newExecution() *execution {
+func (s *script) newExecution(counters *meter.Query) *execution {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	x := &execution{script: s, scope: s.names, meter: &meter.Query{Began: meter.Now() - s.parsing}, opened: map[string]*grid.Dataset{}}
+	x := &execution{script: s, scope: s.names, meter: counters, opened: map[string]*grid.Dataset{}}
 	x.scope.Params, x.scope.NamedParams, x.scope.Now, x.scope.Open = s.params.numbered, s.params.named, time.Now(), x.open
 	return x
 }
@@ -64,8 +66,13 @@ func (s *script) newExecution() *execution {
 func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Result {
 	memory := x.memory.Child()
 	session := storage.NewSession(memory)
+	counters := x.meter
+	if counters.Ended() { // the statement has done its work, and these rows only report on it
+		counters = new(meter.Query)
+	}
+	counters.Start(memory)
 	records := exec.Run(ctx, root, job.Resources{
-		Slots: x.slots, Memory: memory, TempDir: x.options.TempDir, Session: session, Allocator: x.options.Allocator, Meter: x.meter,
+		Slots: x.slots, Memory: memory, TempDir: x.options.TempDir, Session: session, Allocator: x.options.Allocator, Meter: counters,
 	})
 	return newResult(x, records, func() {
 		records.Close()
@@ -86,7 +93,7 @@ func (x *execution) plan(ctx context.Context, statement ast.Statement) (plan.Nod
 			return nil, err
 		}
 		if s.Analyze {
-			return nil, fault.New(fault.ErrUnsupported, "EXPLAIN ANALYZE is not supported")
+			return x.analyze(ctx, root)
 		}
 		return textLines("plan", plan.Explain(root)), nil
 	case *ast.ShowTables:
@@ -105,6 +112,7 @@ func (x *execution) plan(ctx context.Context, statement ast.Statement) (plan.Nod
 }
 
 func (x *execution) planQuery(ctx context.Context, query *ast.Query) (root plan.Node, err error) {
+	defer x.meter.Planning()()
 	root, x.warnings, err = planner.Plan(ctx, query, &x.scope)
 	return root, err
 }
@@ -120,6 +128,7 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 	}
 	key := fmt.Sprintf("%q%q", source, settings)
 	if x.opened[key] == nil {
+		defer meter.Opening(ctx, storage.Redact(source))()
 		dataset, err := x.opener.Open(ctx, source, nil, settings)
 		if err != nil {
 			return nil, err

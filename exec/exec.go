@@ -65,7 +65,8 @@ func (q *query) newEnv(name, detail string, depth int) *pipe.Env {
 		Memory: q.resources.Memory.Child(),
 		Meter:  &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
 	}
-	q.resources.Meter.Operators = append(q.resources.Meter.Operators, env.Meter)
+	env.Meter.Memory = env.Memory
+	q.resources.Meter.Add(env.Meter)
 	q.onClose(env.Memory.ReleaseAll)
 	return env
 }
@@ -91,6 +92,9 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 		q.scans[n] = scan.New(n, env, q.resources.Session)
 		return q.scans[n].Source()
 	case *plan.Filter:
+		if input, ok := n.Input.(*plan.Scan); ok {
+			q.scans[input].Residual = n.Cond
+		}
 		return filter(n, env, inputs[0])
 	case *plan.Project:
 		return project(n, env, inputs[0])

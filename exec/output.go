@@ -38,7 +38,7 @@ func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Recor
 		defer close(out.queue)
 		defer fault.Contain(&out.err)
 		defer q.close()
-		out.err = q.crew.Drain(ctx, out.inOrder(source), func(context.Context, *pipe.Worker, *vec.Batch) error { return nil })
+		out.err = q.crew.Drain(ctx, out.inOrder(source), nil)
 	}()
 	return out
 }
@@ -64,8 +64,8 @@ func (o *output) inOrder(source pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		return pipe.Forward(ctx, source, func(p pipe.Partition) bool {
 			records, run := make(chan arrow.RecordBatch, bufferedRecords), p.Run
-			p.Run = func(ctx context.Context, w *pipe.Worker, count pipe.Push) error {
-				return o.runInto(ctx, w, run, count, records)
+			p.Run = func(ctx context.Context, w *pipe.Worker, _ pipe.Push) error {
+				return o.runInto(ctx, w, run, records)
 			}
 			p = p.Then(func() { close(records) })
 			select {
@@ -77,7 +77,7 @@ func (o *output) inOrder(source pipe.Source) pipe.Source {
 	})
 }
 
-func (o *output) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, count pipe.Push, records chan<- arrow.RecordBatch) error {
+func (o *output) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, records chan<- arrow.RecordBatch) error {
 	lane, counters := &o.lanes[w.ID], &o.env.Meter.Lanes[w.ID]
 	lane.pending.Truncate()
 	send := func(flat *vec.Batch) error {
@@ -104,12 +104,12 @@ func (o *output) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, coun
 		return converting(func() error {
 			flat := lane.flattener.Flatten(b)
 			if flat.Cells() >= smallRecord {
-				return errorOf(count(flat), flush, func() error { return send(flat) })
+				return errorOf(flush(), func() error { return send(flat) })
 			}
 			if lane.pending.Append(flat); lane.pending.Cells() < o.env.BatchCells {
-				return count(flat)
+				return nil
 			}
-			return errorOf(count(flat), flush)
+			return flush()
 		})
 	})
 	return errorOf(err, func() error { return converting(flush) })

@@ -1,8 +1,12 @@
-// Package meter holds the timers and counters that run inside a query.
-// Package stats turns them into a profile.
+// Package meter holds the timers and counters that run inside a query, calls
+// its hooks, and turns the counts into a stats.Profile.
 package meter
 
-import "time"
+import (
+	"time"
+
+	"github.com/ravelsql/ravel/stats"
+)
 
 // Phase is what a worker is doing.
 type Phase uint8
@@ -13,20 +17,33 @@ const (
 	Read                      // in a read from a source
 	Decompress                // in a codec
 	Convert                   // unpacking, masking, and copying to or from Arrow
-	WaitWorker                // for one of the engine's threads, or for an earlier partition
-	WaitRead                  // for a read, or a decode, that runs elsewhere
+	WaitRead                  // for a read that runs elsewhere
+	WaitThread                // for one of the engine's threads; from here on, no operator is charged
+	WaitWorker                // for an earlier partition, or a chunk that another worker is decoding
 	WaitConsumer              // for the reader of the result
 	Phases                    // their number
 )
 
 // Counts is what a worker has spent and read.
 type Counts struct {
-	Spent        [Phases]time.Duration
-	BytesRead    int64 // from the source
-	BytesDecoded int64 // out of the codecs
-	BytesUsed    int64 // of those, in cells that the query selected
-	ChunksRead   int64
-	ChunksAbsent int64
+	Spent [Phases]time.Duration
+	stats.Reads
+}
+
+func (c *Counts) phases() stats.Phases {
+	return stats.Phases{
+		Read: c.Spent[Read], Decompress: c.Spent[Decompress], Convert: c.Spent[Convert], Compute: c.Spent[Compute],
+		WaitRead: c.Spent[WaitRead], WaitThread: c.Spent[WaitThread], WaitWorker: c.Spent[WaitWorker], WaitConsumer: c.Spent[WaitConsumer],
+	}
+}
+
+// AddReads adds some counts to a sum, or with a sign of -1, takes them away.
+func AddReads(sum *stats.Reads, reads stats.Reads, sign int64) {
+	sum.ChunksRead += sign * reads.ChunksRead
+	sum.ChunksAbsent += sign * reads.ChunksAbsent
+	sum.BytesRead += sign * reads.BytesRead
+	sum.BytesDecoded += sign * reads.BytesDecoded
+	sum.BytesUsed += sign * reads.BytesUsed
 }
 
 // Clock charges all of one goroutine's time to a phase and an operator, with
@@ -39,6 +56,7 @@ type Clock struct {
 	operator *time.Duration
 	codec    *time.Duration
 	since    time.Duration
+	readings int64
 }
 
 var epoch = time.Now()
@@ -49,7 +67,7 @@ func Now() time.Duration { return time.Since(epoch) }
 // Start begins charging from now, leaving out the time since the last change.
 func (c *Clock) Start() {
 	if c != nil {
-		c.since = Now()
+		c.since, c.readings = Now(), c.readings+1
 	}
 }
 
@@ -60,9 +78,9 @@ func (c *Clock) Settle() {
 	}
 	now := Now()
 	elapsed := now - c.since
-	c.since = now
+	c.since, c.readings = now, c.readings+1
 	c.Spent[c.phase] += elapsed
-	if c.operator != nil {
+	if c.operator != nil && c.phase < WaitThread {
 		*c.operator += elapsed
 	}
 	if c.phase == Decompress && c.codec != nil {

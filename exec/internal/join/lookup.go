@@ -45,7 +45,7 @@ func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
 		}
 		g.axes = append(g.axes, *m)
 	}
-	g.scan.CountChunks()
+	g.scan.Env.Meter.SetStrategy("looked up")
 	return g, g.prune(ctx)
 }
 

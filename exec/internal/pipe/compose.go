@@ -82,7 +82,7 @@ func Stream(source Source, env *Env, newStage func() Stage) Source {
 
 // Drain runs an input of the operator into consume, which is charged to the operator.
 func (e *Env) Drain(ctx context.Context, input Source, consume Consume) error {
-	return e.Crew.Drain(ctx, input, func(ctx context.Context, w *Worker, b *vec.Batch) error {
+	return e.Crew.Drain(ctx, Wrap(input, e.claim), func(ctx context.Context, w *Worker, b *vec.Batch) error {
 		defer w.Clock.Enter(w.Clock.Enter(&e.Meter.Lanes[w.ID].Time))
 		return consume(ctx, w, b)
 	})
@@ -102,17 +102,22 @@ func Block(input Source, env *Env, sink Sink) Source {
 	})
 }
 
+// claim makes a partition the operator's, unless it is already that of one of its inputs.
+func (e *Env) claim(p Partition) Partition {
+	if p.operator == nil {
+		p.operator = e.Meter
+	}
+	return p
+}
+
 // Measure counts the rows that an operator produces, charges it the time of its
 // own partitions, and stops it at the next batch once the query is cancelled.
 func Measure(source Source, env *Env) Source {
 	return Wrap(source, func(p Partition) Partition {
-		run, own := p.Run, !p.measured
-		p.measured = true
+		p = env.claim(p)
+		run := p.Run
 		p.Run = func(ctx context.Context, w *Worker, push Push) error {
 			lane := &env.Meter.Lanes[w.ID]
-			if own {
-				defer w.Clock.Enter(w.Clock.Enter(&lane.Time))
-			}
 			return run(ctx, w, func(b *vec.Batch) error {
 				if err := ctx.Err(); err != nil {
 					return err

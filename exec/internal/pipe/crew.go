@@ -1,6 +1,7 @@
 package pipe
 
 import (
+	"cmp"
 	"context"
 
 	"golang.org/x/sync/errgroup"
@@ -73,7 +74,13 @@ func (c *Crew) Drain(ctx context.Context, source Source, consume Consume) error 
 
 func (c *Crew) work(ctx context.Context, id int, queue <-chan assignment, consume Consume) error {
 	w := &Worker{ID: id, Clock: new(meter.Clock), slots: c.Slots}
+	defer c.Meter.Retire(w.Clock)
+	var labelled *meter.Operator
 	for next := range queue {
+		if next.operator != labelled {
+			labelled = next.operator
+			c.Meter.Label(labelled)
+		}
 		if err := c.run(ctx, w, next, consume); err != nil {
 			return err
 		}
@@ -83,26 +90,24 @@ func (c *Crew) work(ctx context.Context, id int, queue <-chan assignment, consum
 
 func (c *Crew) run(ctx context.Context, w *Worker, next assignment, consume Consume) (err error) {
 	defer next.finish()
-	record := meter.Partition{Worker: w.ID, Start: meter.Now() - c.Meter.Began}
-	w.Partition, w.Clock.Counts = next.number, meter.Counts{}
-	w.Clock.Start()
+	var chunks string
+	if next.Chunks != nil {
+		chunks = next.Chunks()
+	}
+	w.Partition = next.number
+	record, err := c.Meter.Begin(next.operator, w.ID, chunks, w.Clock)
+	if err != nil {
+		return err
+	}
 	defer func() {
 		w.rest()
-		w.Clock.Enter(nil)
-		record.Counts, record.End = w.Clock.Counts, meter.Now()-c.Meter.Began
-		if next.Chunks != nil {
-			record.Chunks = next.Chunks()
-		}
-		c.Meter.Record(record)
+		err = cmp.Or(err, record.End())
 	}()
 	defer fault.Contain(&err)
 	if err := w.resume(ctx); err != nil {
 		return err
 	}
-	return next.Run(ctx, w, func(b *vec.Batch) error {
-		record.Rows += int64(b.Rows())
-		return consume(ctx, w, b)
-	})
+	return next.Run(ctx, w, func(b *vec.Batch) error { return consume(ctx, w, b) })
 }
 
 func (p Partition) finish() {
@@ -131,7 +136,7 @@ func (w *Worker) rest() {
 }
 
 func (w *Worker) resume(ctx context.Context) error {
-	defer w.Clock.Switch(w.Clock.Switch(meter.WaitWorker))
+	defer w.Clock.Switch(w.Clock.Switch(meter.WaitThread))
 	select {
 	case w.slots <- struct{}{}:
 		w.working = true

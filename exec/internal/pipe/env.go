@@ -22,7 +22,6 @@ type Env struct {
 
 // Serially charges to the operator some work that happens outside the workers.
 func (e *Env) Serially(work func() error) error {
-	began := meter.Now()
-	defer func() { e.Meter.Serial.Add(int64(meter.Now() - began)) }()
+	defer e.Crew.Meter.Serially(e.Meter)()
 	return work()
 }

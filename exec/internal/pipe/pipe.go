@@ -10,6 +10,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -30,7 +31,7 @@ type Partition struct {
 	// Done, if set, is called once the partition has run or will never run.
 	Done func()
 
-	measured bool
+	operator *meter.Operator // that made it, once one has claimed it
 }
 
 // Parts returns a source of n partitions.

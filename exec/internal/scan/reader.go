@@ -8,8 +8,10 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/axes"
 	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/stats"
 )
 
 // Reader reads boxes of a scan's columns, for one worker.
@@ -18,12 +20,16 @@ type Reader struct {
 	axes      []*axes.Column
 	variables []*variableReader
 	batch     vec.Batch
+
+	clock *meter.Clock
+	reads *stats.Reads // the scan's share of the clock's
 }
 
 // NewReader returns a reader that charges the worker's clock.
 func (o *Operator) NewReader(ctx context.Context, w *pipe.Worker, access func(*grid.Variable) grid.Access) (r *Reader, err error) {
+	defer w.Clock.Switch(w.Clock.Switch(meter.Read)) // for the axes
 	n := len(o.Node.Reads)
-	r = &Reader{axes: make([]*axes.Column, n), variables: make([]*variableReader, n)}
+	r = &Reader{axes: make([]*axes.Column, n), variables: make([]*variableReader, n), clock: w.Clock, reads: &o.Env.Meter.Lanes[w.ID].Reads}
 	r.batch = vec.Batch{Shape: make(vec.Shape, len(o.Node.Dims)), Cols: make([]*vec.Vector, n)}
 	for i, read := range o.Node.Reads {
 		if _, onAxis := o.Node.AxisOf(read); onAxis {
@@ -45,6 +51,8 @@ func (o *Operator) NewReader(ctx context.Context, w *pipe.Worker, access func(*g
 
 // Read returns the cells of a box, in a batch that is valid until the next call.
 func (r *Reader) Read(ctx context.Context, box grid.Box) (*vec.Batch, error) {
+	meter.AddReads(r.reads, r.clock.Reads, -1)
+	defer func() { meter.AddReads(r.reads, r.clock.Reads, 1) }()
 	for d, positions := range box {
 		r.batch.Shape[d] = positions.Len()
 	}

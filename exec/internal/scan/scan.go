@@ -22,25 +22,27 @@ type Operator struct {
 	Node    *plan.Scan
 	Env     *pipe.Env
 	Session grid.Session
+	// Residual is the condition of the filter that reads the scan, if there is one.
+	Residual plan.Expr
 
 	selection *grid.Selection
 	layout    *layout // nil if only axes are read
 	readers   []*tileReader
+	expected  float64 // chunks, in reports of progress
 }
 
 // New returns the operator for a node.
 func New(node *plan.Scan, env *pipe.Env, session grid.Session) *Operator {
-	return &Operator{Node: node, Env: env, Session: session, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
+	o := &Operator{Node: node, Env: env, Session: session, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
+	env.Meter.Scan = o.profile
+	o.expect()
+	return o
 }
 
 // Narrow leaves out cells that a join has found it cannot match. It is called before the scan starts.
 func (o *Operator) Narrow(selection *grid.Selection) {
 	o.selection = grid.Intersect(o.selection, selection)
-}
-
-// CountChunks records the scan's chunks, and how many of them survive.
-func (o *Operator) CountChunks() {
-	o.Env.Meter.ChunksTotal, o.Env.Meter.ChunksSelected = o.Node.Chunks(o.selection)
+	o.expect()
 }
 
 // piece is a box of cells, and which of them are selected if not all are.
@@ -53,8 +55,10 @@ type piece struct {
 // Source returns the scan's partitions.
 func (o *Operator) Source() pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
-		o.CountChunks()
-		for pieces := range o.partitions() {
+		layingOut := o.Env.Crew.Meter.Serially(o.Env.Meter)
+		partitions := o.partitions()
+		layingOut()
+		for pieces := range partitions {
 			done, err := o.readAhead(ctx, pieces)
 			if err != nil {
 				return err

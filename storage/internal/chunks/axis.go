@@ -10,6 +10,7 @@ import (
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -26,6 +27,7 @@ func Axis(v *grid.Variable) func(context.Context) (*vec.Vector, error) {
 			return nil, ctx.Err()
 		}
 		if values == nil {
+			defer meter.Opening(ctx, "the axis "+v.Name)()
 			values, err = ReadAll(ctx, v)
 		}
 		return values, err

@@ -72,7 +72,7 @@ func (c *cache) acquire(ctx context.Context, key cacheKey, access grid.Access, c
 		if fresh {
 			err = c.load(e, load)
 		} else {
-			err = await(ctx, e.ready, clock)
+			err = await(ctx, e.ready, clock, meter.WaitWorker)
 		}
 		if err == nil && e.valid {
 			return e, nil

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 
@@ -65,7 +66,7 @@ func estimate(id chunkID) int64 { return max(id.array.chunkBytes(), leastEstimat
 // readAhead starts a partition's fetches, once the earlier partitions have left room for them.
 func (f *fetcher) readAhead(ctx context.Context, ids []chunkID) (done func(), err error) {
 	for freed := f.admit(ids); freed != nil; freed = f.admit(ids) {
-		if err := await(ctx, freed, nil); err != nil {
+		if err := await(ctx, freed, nil, meter.WaitRead); err != nil {
 			return nil, err
 		}
 	}

@@ -84,7 +84,7 @@ func (o *openChunk) await(ctx context.Context, s *Session, id chunkID, clock *me
 	if o.fetched, err = s.fetcher.demand(ctx, id); err != nil {
 		return chunk, err
 	}
-	if err := await(ctx, o.fetched.ready, clock); err != nil {
+	if err := await(ctx, o.fetched.ready, clock, meter.WaitRead); err != nil {
 		return chunk, err
 	}
 	if clock != nil {
@@ -94,13 +94,13 @@ func (o *openChunk) await(ctx context.Context, s *Session, id chunkID, clock *me
 }
 
 // await waits for work that runs elsewhere.
-func await(ctx context.Context, ready <-chan struct{}, clock *meter.Clock) error {
+func await(ctx context.Context, ready <-chan struct{}, clock *meter.Clock, phase meter.Phase) error {
 	select {
 	case <-ready:
 		return nil
 	default:
 	}
-	defer clock.Switch(clock.Switch(meter.WaitRead))
+	defer clock.Switch(clock.Switch(phase))
 	select {
 	case <-ready:
 		return nil
