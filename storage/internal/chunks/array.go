@@ -124,11 +124,11 @@ func (a *Array) chunkOf(p piece) chunkID {
 
 // index returns, in buf, the chunk's place in the grid of chunks.
 func (c chunkID) index(buf []int) []int {
-	edges := c.array.edges
+	edges, rest := c.array.edges, c.number
 	buf = append(buf[:0], make([]int, len(edges))...)
 	for d := len(edges) - 1; d >= 0; d-- {
 		count := edges[d].Count()
-		buf[d], c.number = c.number%count, c.number/count
+		buf[d], rest = rest%count, rest/count
 	}
 	return buf
 }
