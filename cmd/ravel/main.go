@@ -1,82 +1,63 @@
-// Command ravel runs SQL on Zarr and NetCDF.
+// Command ravel runs SQL on Zarr and NetCDF. See docs/cli.md, or ravel --help.
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
-	"strings"
+	"os/signal"
+	"syscall"
 
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/spf13/pflag"
+	"github.com/ravelsql/ravel/internal/fault"
+)
 
-	"github.com/ravelsql/ravel"
+// The exit statuses.
+const (
+	succeeded  = 0
+	failed     = 1
+	wrongUsage = 2
 )
 
 func main() {
-	if err := run(context.Background()); err != nil {
-		fmt.Fprintln(os.Stderr, "ravel:", err)
-		os.Exit(1)
-	}
+	// A closed pipe then fails a write instead of ending the process, which can remove its temporary files.
+	signal.Ignore(syscall.SIGPIPE)
+	streams := console{in: os.Stdin, out: os.Stdout, errs: os.Stderr}
+	os.Exit(streams.exitStatus(run(context.Background(), os.Args[1:], streams)))
 }
 
-func run(ctx context.Context) error {
-	tables := pflag.StringArrayP("table", "t", nil, "register NAME=SOURCE")
-	format := pflag.StringP("format", "f", "csv", "csv or arrow")
-	threads := pflag.Int("threads", 0, "workers")
-	profilePath := pflag.String("profile-json", "", "write the profile to a file")
-	pflag.Parse()
-	engine := ravel.New(ravel.Options{Threads: *threads, AllowPaths: true})
-	for _, table := range *tables {
-		name, source, _ := strings.Cut(table, "=")
-		if err := engine.Register(ctx, name, source); err != nil {
-			return err
-		}
+func run(ctx context.Context, args []string, streams console) (err error) {
+	defer fault.Contain(&err)
+	c, err := parseFlags(args)
+	switch {
+	case err != nil:
+		return err
+	case c.help:
+		_, err = io.WriteString(streams.out, c.helpText())
+		return err
+	case c.version:
+		_, err = fmt.Fprintln(streams.out, "ravel", version())
+		return err
 	}
-	for result, err := range engine.Script(ctx, pflag.Arg(0)) {
-		if err != nil {
-			return err
-		}
-		if err := write(result, *format); err != nil {
-			return err
-		}
-		for _, warning := range result.Warnings() {
-			fmt.Fprintln(os.Stderr, "warning:", warning)
-		}
-		if *profilePath != "" {
-			encoded, _ := json.Marshal(result.Profile())
-			if err := os.WriteFile(*profilePath, encoded, 0o666); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	s := newSession(c, streams)
+	defer func() { err = errors.Join(err, s.engine.Close()) }()
+	return s.run(ctx)
 }
 
-func write(result *ravel.Result, format string) error {
-	out := bufio.NewWriter(os.Stdout)
-	defer out.Flush()
-	stream := ipc.NewWriter(out, ipc.WithSchema(result.Schema()))
-	for result.Next() {
-		record := result.RecordBatch()
-		if format == "arrow" {
-			if err := stream.Write(record); err != nil {
-				return err
-			}
-			continue
-		}
-		for row := range int(record.NumRows()) {
-			var cells []string
-			for _, column := range record.Columns() {
-				cells = append(cells, column.ValueStr(row))
-			}
-			fmt.Fprintln(out, strings.Join(cells, ","))
-		}
+// exitStatus reports how the command ended.
+func (c console) exitStatus(err error) int {
+	switch {
+	case err == nil || isClosedPipe(err):
+		return succeeded
+	case errors.As(err, new(usageError)):
+		c.note("ravel: %v\nTry 'ravel --help'.", err)
+		return wrongUsage
+	case errors.Is(err, context.Canceled):
+		c.note("ravel: interrupted")
+		return failed
+	default:
+		c.note("ravel: %v", err)
+		return failed
 	}
-	if result.Err() != nil || format != "arrow" {
-		return result.Err()
-	}
-	return stream.Close()
 }

@@ -1,0 +1,38 @@
+package main
+
+import "runtime/debug"
+
+const synopsis = `Ravel runs SQL on Zarr and NetCDF. Each cell of a grid is a row.
+
+Usage:
+  ravel [flags] [SOURCE...] "SQL"   run the statements
+  ravel [flags] [SOURCE...]         run standard input, or open a shell
+
+A source is a path, a glob or a URL. As an argument it is named after its
+file: air.nc is the table air.
+
+Flags:
+`
+
+const examples = `
+Examples:
+  ravel air.nc
+  ravel "DESCRIBE 'air.zarr'"
+  ravel "SELECT lat, AVG(air) FROM 'air.zarr' GROUP BY lat ORDER BY lat"
+  ravel -t era5='era5/*.nc' -f csv "SELECT time, MAX(t2m) FROM era5 GROUP BY time"
+  ravel air.nc --param 2013-06-01 'SELECT AVG(air) FROM air WHERE time >= $1'
+  ravel air.nc --option decode_times=false "SELECT MIN(time) FROM air"
+  ravel air.nc -f parquet < query.sql > result.parquet
+
+The exit status is 0 for success, 1 for a failed query and 2 for wrong usage.
+`
+
+func (c *config) helpText() string { return synopsis + c.flags.FlagUsagesWrapped(80) + examples }
+
+// version returns the module's version, which go build takes from the tag or the commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/cmd/ravel/internal/table"
+	"github.com/ravelsql/ravel/internal/rowfile"
+)
+
+// On a terminal, a table shows this many rows, and waits this long for the last of them.
+const (
+	screenRows     = 40
+	screenPatience = 300 * time.Millisecond
+)
+
+func (s *session) checkFormat(format rowfile.Format) error {
+	if format.Binary() && isTerminal(s.out) {
+		return fmt.Errorf("%s is a binary format, and the output is a terminal; redirect it to a file or a pipe", format)
+	}
+	return nil
+}
+
+// rowOptions are the flags that apply to rows, in a file or on standard output.
+func (s *session) rowOptions() rowfile.Options {
+	return rowfile.Options{Verbatim: s.verbatim, Warn: s.warn}
+}
+
+// print writes a result to standard output. It calls stop if it has shown all that it will of a long one.
+func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) error {
+	out, width, schema := impatientWriter{ctx, s.out}, terminalWidth(s.out), result.Schema()
+	switch {
+	case s.format != tableFormat:
+		options := s.rowOptions()
+		options.Terminal = width > 0
+		w, err := rowfile.New(out, s.format, schema, options)
+		if err != nil {
+			return err
+		}
+		return rowfile.Copy(w, result)
+	case schema.NumFields() == 1 && beginsWith(schema, "plan"):
+		return table.Lines(out, result)
+	case width == 0:
+		return table.Stream(out, result)
+	}
+	screen := table.Screen{Width: width, Rows: screenRows, Patience: screenPatience, Stop: stop}
+	if isListing(schema) {
+		screen.Rows = math.MaxInt16
+	}
+	return screen.Print(s.out, result)
+}
+
+// isListing recognises the results of SHOW and DESCRIBE, which are of no use without their middle.
+func isListing(schema *arrow.Schema) bool {
+	return beginsWith(schema, "name", "dimensions") || beginsWith(schema, "column", "type") || beginsWith(schema, "column", "attribute")
+}
+
+// beginsWith reports whether the first columns are text and have these names.
+func beginsWith(schema *arrow.Schema, names ...string) bool {
+	for i, name := range names {
+		if i == schema.NumFields() || schema.Field(i).Name != name || schema.Field(i).Type.ID() != arrow.STRING {
+			return false
+		}
+	}
+	return true
+}

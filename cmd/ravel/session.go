@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/ravelsql/ravel"
+)
+
+// runtimeAllowance is the memory that the engine does not count: Go's own, and the output's buffers.
+const runtimeAllowance = 24 << 20
+
+// session is an engine, and how its results are shown.
+type session struct {
+	*config
+	console
+	engine *ravel.Engine
+}
+
+func newSession(c *config, streams console) *session {
+	if c.engine.MemoryLimit > 0 {
+		// Otherwise garbage may grow as large again as what the engine holds.
+		debug.SetMemoryLimit(c.engine.MemoryLimit + runtimeAllowance)
+	}
+	return &session{config: c, console: streams, engine: ravel.New(c.engine)}
+}
+
+// run does what the command line asks.
+func (s *session) run(ctx context.Context) error {
+	if err := s.checkFormat(s.format); err != nil {
+		return usageError{err}
+	}
+	if !s.hasSQL {
+		text, err := io.ReadAll(s.in)
+		if err != nil {
+			return fmt.Errorf("reading standard input: %w", err)
+		}
+		s.sql = string(text)
+	}
+	return interruptible(ctx, func(ctx context.Context) error {
+		if err := s.registerAll(ctx); err != nil {
+			return err
+		}
+		return s.runScript(ctx, s.sql)
+	})
+}
+
+// runScript runs statements, and delivers each one's result.
+func (s *session) runScript(ctx context.Context, sql string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for result, err := range s.engine.Script(ctx, sql, s.params...) {
+		if err != nil {
+			return err
+		}
+		err = s.deliver(ctx, result, stop)
+		if err = errors.Join(err, s.report(result)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deliver sends a result's rows where they were asked for.
+func (s *session) deliver(ctx context.Context, result *ravel.Result, stop func()) error {
+	if result.Schema().NumFields() == 0 {
+		result.Next()
+		return result.Err()
+	}
+	return s.print(ctx, result, stop)
+}
+
+// report gives the warnings and the profile of a statement that has ended, well or not.
+func (s *session) report(result *ravel.Result) error {
+	for _, warning := range result.Warnings() {
+		s.warn(warning)
+	}
+	if s.profileJSON == "" || result.Profile() == nil {
+		return nil
+	}
+	encoded, err := json.Marshal(result.Profile())
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.profileJSON, encoded, 0o666)
+}

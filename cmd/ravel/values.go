@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/ravelsql/ravel/internal/rowfile"
+)
+
+const (
+	// tableFormat is the one format that is for people, and so not in package rowfile.
+	tableFormat rowfile.Format = "table"
+	formatNames                = "table, csv, json, jsonl, markdown, arrow or parquet"
+
+	mostThreads = 4096
+)
+
+func parseFormat(name string) (rowfile.Format, error) {
+	if strings.EqualFold(name, string(tableFormat)) {
+		return tableFormat, nil
+	}
+	if format, ok := rowfile.Named(name); ok {
+		return format, nil
+	}
+	return "", fmt.Errorf("there is no format %q; use %s", name, formatNames)
+}
+
+// parseSize reads bytes, in which MB and M are powers of 1000 and MiB is a power of 1024.
+func parseSize(text string) (int64, error) {
+	number := strings.TrimRightFunc(text, unicode.IsLetter)
+	scale := map[string]float64{
+		"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30, "ti": 1 << 40,
+	}[strings.TrimSuffix(strings.ToLower(text[len(number):]), "b")]
+	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if size := count * scale; err == nil && size >= 1 && size < math.MaxInt64/2 {
+		return int64(size), nil
+	}
+	return 0, usagef("--memory-limit takes a size such as 256MB or 1GiB, not %q", text)
+}
+
+// parseParam reads a number, true, false or null as SQL would. Anything else is text, as is whatever is in single quotes.
+func parseParam(text string) any {
+	if len(text) >= 2 && text[0] == '\'' && text[len(text)-1] == '\'' {
+		return strings.ReplaceAll(text[1:len(text)-1], "''", "'")
+	}
+	switch word := strings.ToLower(text); word {
+	case "null":
+		return nil
+	case "true", "false":
+		return word == "true"
+	}
+	if integer, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return integer
+	}
+	if integer, err := strconv.ParseUint(text, 10, 64); err == nil {
+		return integer
+	}
+	if float, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {
+		return float
+	}
+	return text
+}
