@@ -1,0 +1,132 @@
+package ravel_test
+
+import (
+	"context"
+	"flag"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/golden"
+	"github.com/ravelsql/ravel/internal/tuning"
+)
+
+var update = flag.Bool("update", false, "rewrite testdata/plans.txt")
+
+// fixtures returns an engine with the golden suite's tables.
+func fixtures(t testing.TB, format string, options ravel.Options) *ravel.Engine {
+	t.Helper()
+	engine := ravel.New(options)
+	t.Cleanup(func() { _ = engine.Close() })
+	for name, source := range golden.Sources("testdata", format) {
+		if err := engine.Register(t.Context(), name, source); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return engine
+}
+
+func rowsOf(ctx context.Context, engine *ravel.Engine, sql string, args ...any) ([]string, error) {
+	result, err := engine.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Release()
+	return golden.Rows(result)
+}
+
+func goldenCases(t *testing.T) []golden.Case {
+	t.Helper()
+	cases, err := golden.Load("testdata")
+	if err != nil || len(cases) == 0 {
+		t.Fatalf("found %d cases: %v", len(cases), err)
+	}
+	return cases
+}
+
+func runGolden(t *testing.T, name, format string, threads int, knobs tuning.Knobs) {
+	t.Run(name, func(t *testing.T) {
+		t.Parallel()
+		engine, ctx := fixtures(t, format, ravel.Options{Threads: threads}), tuning.With(t.Context(), knobs)
+		for _, c := range goldenCases(t) {
+			rows, err := rowsOf(ctx, engine, c.SQL)
+			if c.Error != nil {
+				if err == nil || !c.Error.MatchString(strings.Split(err.Error(), "\n")[0]) {
+					t.Errorf("%s: got the error %v, want one that matches %v", c.Name, err, c.Error)
+				}
+				continue
+			}
+			if err == nil {
+				err = golden.Compare(rows, c.Rows, c.Ordered)
+			}
+			if err != nil {
+				t.Errorf("%s: %s\n%v", c.Name, c.SQL, err)
+			}
+		}
+	})
+}
+
+// ruleNames learns the planner's rules by watching a query ask about each.
+func ruleNames(t *testing.T) (names []string) {
+	ctx := tuning.With(t.Context(), tuning.Knobs{SkipRule: func(name string) bool {
+		names = append(names, name)
+		return false
+	}})
+	if _, err := rowsOf(ctx, ravel.New(ravel.Options{}), "SELECT 1"); err != nil || len(names) == 0 {
+		t.Fatalf("found the rules %v: %v", names, err)
+	}
+	return names
+}
+
+func TestGoldenQueries(t *testing.T) {
+	for _, format := range golden.Formats() {
+		runGolden(t, format, format, 4, tuning.Knobs{})
+		runGolden(t, format+" in tiny batches", format, 3, tuning.Knobs{BatchCells: 3})
+	}
+	runGolden(t, "one thread", "zarr2", 1, tuning.Knobs{})
+	runGolden(t, "no rules", "zarr2", 2, tuning.Knobs{SkipRule: func(string) bool { return true }})
+	for _, rule := range ruleNames(t) {
+		runGolden(t, "without "+rule, "zarr2", 2, tuning.Knobs{BatchCells: 50, SkipRule: func(name string) bool { return name == rule }})
+	}
+}
+
+// The plans are Ravel's own output, kept so that a change to one is seen in review.
+func TestGoldenPlans(t *testing.T) {
+	const path = "testdata/plans.txt"
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, cases := fixtures(t, "zarr2", ravel.Options{}), strings.Split(strings.TrimSpace(string(text)), "\n\n")
+	for i, want := range cases {
+		sql, _, _ := strings.Cut(want, "\n----")
+		lines, err := rowsOf(t.Context(), engine, "EXPLAIN "+sql)
+		if cases[i] = sql + "\n----\n" + strings.Join(lines, "\n"); err != nil || cases[i] != want && !*update {
+			t.Errorf("got %v\n%s\nwant\n%s", err, cases[i], want)
+		}
+	}
+	if *update {
+		if err := os.WriteFile(path, []byte(strings.Join(cases, "\n\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestCookbookQueriesAreGoldenCases(t *testing.T) {
+	text, err := os.ReadFile("docs/cookbook.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	cases, recipes := goldenCases(t), regexp.MustCompile("(?s)```sql\n(.*?)\n```").FindAllStringSubmatch(string(text), -1)
+	if len(recipes) == 0 {
+		t.Fatal("the cookbook has no queries")
+	}
+	for _, recipe := range recipes {
+		if !slices.ContainsFunc(cases, func(c golden.Case) bool { return strings.Split(c.SQL, "\n-- as:")[0] == recipe[1] }) {
+			t.Errorf("not in testdata/golden/cookbook.sql:\n%s", recipe[1])
+		}
+	}
+}

@@ -1,0 +1,115 @@
+SELECT time, lat, lon, air, flag, rh FROM air WHERE time = '2019-11-10 12:00:00' AND lat = 40.1
+----
+2019-11-10 12:00:00 | 40.0999985 | 200 | 278.472209 | -1 | 0.623136997
+2019-11-10 12:00:00 | 40.0999985 | 202.5 | 279.998636 | 3 | 0.0975899622
+2019-11-10 12:00:00 | 40.0999985 | 205 | 281.289947 | 0 | NULL
+2019-11-10 12:00:00 | 40.0999985 | 207.5 | 277.949635 | 3 | NULL
+2019-11-10 12:00:00 | 40.0999985 | 210 | 291.990951 | 1 | 0.980776131
+2019-11-10 12:00:00 | 40.0999985 | 212.5 | 279.895854 | 1 | 0.889241219
+
+SELECT COUNT(*), SUM(air) FROM air WHERE time >= TIMESTAMP '2020-03-01'
+----
+510 | 142824.744
+
+SELECT COUNT(*), SUM(air) FROM air WHERE lat BETWEEN 19.1 AND 30 AND lon IN (200, 212.5, 7)
+----
+192 | 53582.6633
+
+SELECT COUNT(*), SUM(air) FROM air WHERE (lat > 35 AND lon < 203) OR (lat < 20 AND lon > 209)
+----
+192 | 53800.7118
+
+SELECT COUNT(*), SUM(air) FROM air WHERE NOT (time < '2020-01-01' OR lon = 205)
+----
+600 | 167918.963
+
+SELECT COUNT(*), SUM(air) FROM air WHERE lat + lon > 236 AND rh IS NULL
+----
+121 | 33878.0277
+
+SELECT COUNT(*), SUM(air) FROM air WHERE (lat > 35 AND air > 285) OR (lat < 20 AND flag = 1)
+----
+163 | 47258.6375
+
+SELECT COUNT(*), SUM(air) FROM air WHERE date_part('month', time) IN (12, 1, 2) AND date_part('hour', time) = 12
+----
+150 | 42103.5618
+
+SELECT COUNT(*), SUM(air), MIN(time) FROM air WHERE lat > 1000
+----
+0 | NULL | NULL
+
+SELECT COUNT(*) FROM air WHERE flag NOT IN (1, NULL)
+----
+0
+
+SELECT COUNT(*) FROM air WHERE NOT (rh > 0.5) OR flag NOT IN (1, 2)
+----
+741
+
+SELECT COUNT(*) FROM air WHERE flag = -2 OR flag = 0 OR flag = 3 OR flag = 4 OR flag = 5 OR flag = 6 OR flag = 7 OR flag = 8 OR rh > 0.9
+----
+482
+
+SELECT COUNT(*), AVG(air) FROM air WHERE land > 0.5
+----
+384 | 279.380346
+
+SELECT COUNT(*), AVG(land) FROM air
+-- as: SELECT COUNT(*), AVG(land) FROM (SELECT DISTINCT lat, lon, land FROM air)
+----
+30 | 0.458272493
+
+SELECT COUNT(*), MIN(time), MAX(lat), SUM(lon), COUNT(DISTINCT lat) FROM air WHERE lon > 203 OR lat = 30
+----
+704 | 2019-11-02 00:00:00 | 40.0999985 | 146480 | 5
+
+SELECT time, air FROM air WHERE nearest(lat, 39) AND nearest(lon, 206) AND time < '2019-11-20'
+-- as: SELECT time, air FROM air WHERE lat = 40.1 AND lon = 205 AND time < '2019-11-20'
+----
+2019-11-02 00:00:00 | 271.768295
+2019-11-10 12:00:00 | 281.289947
+2019-11-19 00:00:00 | 279.42806
+
+SELECT lon, z, v, w FROM odd WHERE lon = 205 OR z IS NULL
+----
+11 | NULL | 0.00875416117 | 0.770138829
+200 | NULL | 0.858541265 | 0.694505544
+205 | 1 | 0.302733444 | 0.431210853
+205 | 1 | 0.670836188 | 0.698973881
+205 | 3 | 0.448171217 | 0.267780814
+205 | 3 | 0.695987564 | 0.341608877
+205 | 5 | 0.296261175 | 0.928421189
+205 | 5 | 0.632583833 | 0.297010187
+205 | NULL | 0.554500126 | 0.15421237
+205 | NULL | 0.925115038 | 0.941512522
+210 | NULL | 0.780978958 | 0.167931082
+
+SELECT COUNT(*), SUM(v) FROM odd WHERE NOT (z > 2 AND lon < 207)
+----
+8 | 4.38588071
+
+SELECT model, step, AVG(air) FROM forecast WHERE model = 'south' AND step <= INTERVAL '9 days' GROUP BY ALL
+----
+south | 0s | 280.115211
+south | 734400s | 279.425474
+
+SELECT COUNT(*) FROM (SELECT air FROM air WHERE air > 285 LIMIT 40 OFFSET 7)
+----
+40
+
+SELECT COUNT(*) FROM (SELECT air FROM air OFFSET 950)
+----
+10
+
+SELECT air FROM air LIMIT 0
+----
+
+-- A cell that a filter drops, or an arm that is not taken, cannot fail.
+SELECT MAX(9223372036854775807 + flag), MIN(CASE WHEN flag > 0 THEN 9223372036854775807 - flag ELSE 9223372036854775807 + flag END) FROM air WHERE flag <= 0 OR flag IS NULL
+----
+9223372036854775807 | 9223372036854775805
+
+SELECT COUNT(CASE WHEN flag < 1 THEN 9223372036854775807 + flag END) FROM air
+----
+462
