@@ -22,12 +22,19 @@ func Walk(root Node) iter.Seq2[Node, int] {
 	}
 }
 
-// SharedIn returns the shared plans that a plan reads, directly or not.
+// SharedIn returns the shared plans that a plan reads, directly or not, each before those that it reads.
 func SharedIn(root Node) (all []*Shared) {
-	for n := range Walk(root) {
+	var visit func(n Node)
+	visit = func(n Node) {
 		if reuse, ok := n.(*Reuse); ok && !slices.Contains(all, reuse.Shared) {
+			visit(reuse.Shared.Plan)
 			all = append(all, reuse.Shared)
 		}
+		for _, input := range n.Inputs() {
+			visit(*input)
+		}
 	}
+	visit(root)
+	slices.Reverse(all)
 	return all
 }

@@ -5,15 +5,26 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
 )
 
 // pruneColumns drops what nothing above uses, so that scans read only the variables that matter.
-func pruneColumns(_ *pass, root plan.Node) plan.Node {
-	return keepOnly(root, setOf(root.Columns()))
+func pruneColumns(p *pass, root plan.Node) plan.Node {
+	if p.shared != nil {
+		// Readers take its columns by position, so one that none wants becomes NULL.
+		items := passing(root.Columns())
+		for i, item := range items {
+			if reused := p.reused[p.shared]; reused == nil || !reused[i] {
+				items[i].Expr = &plan.Const{Value: types.NullOf(item.Column.Type)}
+			}
+		}
+		root = project(root, items)
+	}
+	return p.keepOnly(root, setOf(root.Columns()))
 }
 
 // keepOnly returns n with at least the wanted columns. It adds to the set.
-func keepOnly(n plan.Node, wanted columnSet) plan.Node {
+func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		n.Unread, n.Reads = split(n.Reads, func(read plan.Read) bool { return !wanted[read.Column] })
@@ -25,10 +36,17 @@ func keepOnly(n plan.Node, wanted columnSet) plan.Node {
 		wanted = columnSet{}
 	case *plan.Window:
 		if n.Calls = slices.DeleteFunc(n.Calls, func(call *plan.WindowCall) bool { return !wanted[call.Column] }); len(n.Calls) == 0 {
-			return keepOnly(n.Input, wanted)
+			return p.keepOnly(n.Input, wanted)
+		}
+	case *plan.Reuse:
+		if p.reused[n.Shared] == nil {
+			p.reused[n.Shared] = make([]bool, len(n.Out))
+		}
+		for i, column := range n.Out {
+			p.reused[n.Shared][i] = p.reused[n.Shared][i] || wanted[column]
 		}
 	case *plan.Union:
-		return keepInUnion(n, wanted)
+		return p.keepInUnion(n, wanted)
 	}
 	var exprs []plan.Expr
 	for _, e := range n.Expressions() {
@@ -39,7 +57,7 @@ func keepOnly(n plan.Node, wanted columnSet) plan.Node {
 	}
 	wanted.with(plan.ColumnsOf(exprs...)...)
 	for i, input := range n.Inputs() {
-		*input = keepOnly(*input, maps.Clone(wanted))
+		*input = p.keepOnly(*input, maps.Clone(wanted))
 		if holdsInput(n, i) {
 			*input = narrowed(*input, wanted)
 		}
@@ -70,7 +88,7 @@ func narrowed(n plan.Node, wanted columnSet) plan.Node {
 	return project(n, passing(kept))
 }
 
-func keepInUnion(union *plan.Union, wanted columnSet) plan.Node {
+func (p *pass) keepInUnion(union *plan.Union, wanted columnSet) plan.Node {
 	for i, branch := range union.Branches {
 		var kept []*plan.Column
 		for c, column := range branch.Columns() {
@@ -78,7 +96,7 @@ func keepInUnion(union *plan.Union, wanted columnSet) plan.Node {
 				kept = append(kept, column)
 			}
 		}
-		union.Branches[i] = keepOnly(project(branch, passing(kept)), setOf(kept))
+		union.Branches[i] = p.keepOnly(project(branch, passing(kept)), setOf(kept))
 	}
 	union.Out, _ = split(union.Out, func(column *plan.Column) bool { return wanted[column] })
 	return union

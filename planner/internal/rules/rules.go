@@ -9,15 +9,15 @@ import (
 	"github.com/ravelsql/ravel/internal/tuning"
 )
 
-// Rule is one rewrite of a whole plan.
-type Rule struct {
-	Name  string
+// rule is one rewrite of a whole plan.
+type rule struct {
+	name  string
 	apply func(p *pass, root plan.Node) plan.Node
 }
 
-// All returns the rules in the order in which they run.
-func All() []Rule {
-	return []Rule{
+// all returns the rules in the order in which they run.
+func all() []rule {
+	return []rule{
 		{"fold_constants", everywhere(foldConstants)},
 		{"merge_equalities", everywhere(mergeEqualities)},
 		{"push_predicates", pushPredicates},
@@ -41,21 +41,35 @@ func All() []Rule {
 type pass struct {
 	ctx context.Context
 	err error
+	// shared is the plan being rewritten, or nil for the query's own.
+	shared *plan.Shared
+	// reused holds, by position, the columns of each shared plan that something reads.
+	reused map[*plan.Shared][]bool
 }
 
 // Apply rewrites a plan, keeping its columns and their order.
 func Apply(ctx context.Context, root plan.Node) (plan.Node, error) {
-	p, skip := &pass{ctx: ctx}, tuning.Of(ctx).SkipRule
-	for _, shared := range plan.SharedIn(root) {
-		shared.Plan = p.optimize(shared.Plan, skip)
+	p, skip := &pass{ctx: ctx, reused: map[*plan.Shared][]bool{}}, tuning.Of(ctx).SkipRule
+	subplans := plan.SharedIn(root)
+	applyToAll := func(apply func(*pass, plan.Node) plan.Node) {
+		p.shared = nil
+		root = apply(p, root)
+		for _, p.shared = range subplans {
+			p.shared.Plan = apply(p, p.shared.Plan)
+		}
 	}
-	root = p.optimize(root, skip)
+	applyToAll(pinColumns)
+	for _, rule := range all() {
+		if p.fail(ctx.Err()); p.err == nil && (skip == nil || !skip(rule.name)) {
+			applyToAll(rule.apply)
+		}
+	}
 	return root, p.err
 }
 
-func (p *pass) optimize(root plan.Node, skip func(string) bool) plan.Node {
-	// Rules may reorder any node's columns, so those that are taken by position are pinned first.
-	root = pinned(bottomUp(root, func(n plan.Node) plan.Node {
+// pinColumns fixes the order of columns that are taken by position, so that rules may reorder any others.
+func pinColumns(_ *pass, root plan.Node) plan.Node {
+	return pinned(bottomUp(root, func(n plan.Node) plan.Node {
 		if union, ok := n.(*plan.Union); ok {
 			for i, branch := range union.Branches {
 				union.Branches[i] = pinned(branch)
@@ -63,12 +77,6 @@ func (p *pass) optimize(root plan.Node, skip func(string) bool) plan.Node {
 		}
 		return n
 	}))
-	for _, rule := range All() {
-		if p.fail(p.ctx.Err()); p.err == nil && (skip == nil || !skip(rule.Name)) {
-			root = rule.apply(p, root)
-		}
-	}
-	return root
 }
 
 func (p *pass) fail(err error) {
