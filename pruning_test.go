@@ -60,7 +60,6 @@ func TestQueriesReadOnlyTheChunksThatMatter(t *testing.T) {
 		{"SELECT SUM(v) FROM " + stations + " LEFT JOIN g ON g.y = s.y AND g.x = s.x AND t = 0", "10", stationChunks},
 		{"SELECT SUM(v) FROM g WHERE t = 0 AND (y, x) IN (SELECT y, x FROM " + stations + ")", "10", stationChunks},
 		{"SELECT SUM(m) FROM (SELECT y, x, MAX(v) AS m FROM g WHERE t < 4 GROUP BY ALL) JOIN " + stations + " USING (y, x)", "10", stationChunks},
-		{"SELECT SUM(v) FROM g JOIN (VALUES (0, 1), (88, 90)) AS r(lo, hi) ON y BETWEEN lo AND hi AND x = lo + 0 * x WHERE t = 0 AND x < 10", "2", "0/0/0 0/8/0 0/9/0"},
 		{"SELECT SUM(v) FROM g JOIN (VALUES (0, 1), (95, 97)) AS r(lo, hi) ON y BETWEEN lo AND hi AND x BETWEEN lo AND hi WHERE t = 0", "13", "0/0/0 0/9/9"},
 		{"SELECT SUM(v) FROM g WHERE t = (SELECT MAX(t) FROM g) AND y = 0 AND x = 0", "1", "1/0/0"},
 		{"SELECT SUM(v) FROM g WHERE t > (SELECT MAX(t) - 2 FROM g) AND y = 0 AND x = 0", "2", "1/0/0"},

@@ -60,6 +60,8 @@ func (s columnSet) with(columns ...*plan.Column) columnSet {
 	return s
 }
 
+func (s columnSet) has(column *plan.Column) bool { return s[column] }
+
 // covers reports whether e reads only columns of the set.
 func (s columnSet) covers(e plan.Expr) bool {
 	return !slices.ContainsFunc(plan.ColumnsOf(e), func(c *plan.Column) bool { return !s[c] })
@@ -67,7 +69,7 @@ func (s columnSet) covers(e plan.Expr) bool {
 
 // meets reports whether e reads any column of the set.
 func (s columnSet) meets(e plan.Expr) bool {
-	return slices.ContainsFunc(plan.ColumnsOf(e), func(c *plan.Column) bool { return s[c] })
+	return slices.ContainsFunc(plan.ColumnsOf(e), s.has)
 }
 
 // split returns the items for which test holds, and the others.

@@ -38,6 +38,13 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 		if n.Calls = slices.DeleteFunc(n.Calls, func(call *plan.WindowCall) bool { return !wanted[call.Column] }); len(n.Calls) == 0 {
 			return p.keepOnly(n.Input, wanted)
 		}
+	case *plan.Join:
+		if n.Crop != nil {
+			for _, axis := range n.Crop.Conds {
+				_, built := split(plan.ColumnsOf(axis.Cond), setOf(n.Crop.Scan.Columns()).has)
+				wanted.with(built...)
+			}
+		}
 	case *plan.Reuse:
 		if p.reused[n.Shared] == nil {
 			p.reused[n.Shared] = make([]bool, len(n.Out))
@@ -81,7 +88,7 @@ func holdsInput(n plan.Node, input int) bool {
 }
 
 func narrowed(n plan.Node, wanted columnSet) plan.Node {
-	kept, dropped := split(n.Columns(), func(column *plan.Column) bool { return wanted[column] })
+	kept, dropped := split(n.Columns(), wanted.has)
 	if len(dropped) == 0 {
 		return n
 	}
@@ -98,6 +105,6 @@ func (p *pass) keepInUnion(union *plan.Union, wanted columnSet) plan.Node {
 		}
 		union.Branches[i] = p.keepOnly(project(branch, passing(kept)), setOf(kept))
 	}
-	union.Out, _ = split(union.Out, func(column *plan.Column) bool { return wanted[column] })
+	union.Out, _ = split(union.Out, wanted.has)
 	return union
 }
