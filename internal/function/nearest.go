@@ -35,6 +35,7 @@ func Nearest(axis *vec.Vector, target plan.Expr, label string) (plan.Expr, error
 		return nil, err
 	}
 	call := strict("nearest "+label, t, nearestKernel(axis, target.ResultType()), target)
+	call.Table = axis
 	call.Inputs = 1 // the axis is built in, so the call keeps its calendar
 	return call, nil
 }

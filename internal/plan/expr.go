@@ -47,7 +47,7 @@ type Const struct {
 // since workers share it, and never fails on a NULL.
 type Kernel func(out *vec.Vector, args []*vec.Vector) error
 
-// Call applies a function, an operator or a cast. Name, Type and Args decide what it computes.
+// Call applies a function, an operator or a cast. Name, Type, Args and Table decide what it computes.
 //
 // The planner knows these names: "=", "<>", "<", "<=", ">", ">=" and "is not distinct from",
 // whose two arguments have the same layout and compare as they are stored; "not";
@@ -61,6 +61,8 @@ type Call struct {
 	Scalars bool
 	// Inputs is the number of leading Args that Kernel is given, if it has the rest built in; else 0.
 	Inputs int
+	// Table is a vector that Kernel has built in, such as the axis of nearest, or nil.
+	Table *vec.Vector
 	// Strict is set if the result is NULL whenever any argument is.
 	Strict bool
 	// Volatile is set if equal arguments can give different results.

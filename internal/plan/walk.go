@@ -113,7 +113,7 @@ func Equal(a, b Expr) bool {
 		return ok && a.Value == b.Value && math.Signbit(a.Value.Float) == math.Signbit(b.Value.Float)
 	case *Call:
 		b, ok := b.(*Call)
-		alike = ok && a.Name == b.Name && a.Type == b.Type && !a.Volatile
+		alike = ok && a.Name == b.Name && a.Type == b.Type && a.Table == b.Table && !a.Volatile
 	case *Logic:
 		b, ok := b.(*Logic)
 		alike = ok && a.Or == b.Or
