@@ -87,7 +87,7 @@ func (n *numberer) identify(shape vec.Shape, cols []*vec.Vector) []byte {
 
 // reserve charges for what is held, and for so many more partitions.
 func (n *numberer) reserve(more int) error {
-	const counterBytes = 12
+	const counterBytes = 24
 	most := n.table.Len() + more
 	size := n.table.BytesFor(most) + int64(most)*counterBytes + n.seenBytes
 	for _, axis := range n.axes {

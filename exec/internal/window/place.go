@@ -73,12 +73,13 @@ func (s *store) locate(ctx context.Context, memory *budget.Budget) ([]int32, err
 }
 
 // count fills each tile's `at` with the number of each row's partition, and returns their sizes.
+// On the way it finds out whether they are ascending.
 func (s *store) count(ctx context.Context, memory *budget.Budget) ([]int32, error) {
 	var keyTypes []types.Type
 	for _, c := range s.partitionBy {
 		keyTypes = append(keyTypes, s.typeOf(c))
 	}
-	numberer := newNumberer(keyTypes, memory)
+	numberer, ascent := newNumberer(keyTypes, memory), s.newAscent()
 	var (
 		counts, cells []int32
 		keys          []*vec.Vector
@@ -106,6 +107,10 @@ func (s *store) count(ctx context.Context, memory *budget.Budget) ([]int32, erro
 		for _, id := range t.at {
 			counts[id]++
 		}
+		ascent.check(t, t.at, len(counts))
+	}
+	if s.ascending = ascent.holds; s.ascending {
+		s.placedCols = s.withOperands(nil)
 	}
 	return counts, nil
 }

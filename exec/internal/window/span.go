@@ -118,6 +118,10 @@ func (s *span) peers(start, end int32) iter.Seq2[int32, int32] {
 // arrange puts each partition in the window's order, doing no more than it must.
 func (s *span) arrange() error {
 	s.source, s.steps, s.keyVectors = s.source[:0], resize(s.steps, s.n), pick(s.keyVectors, s.cols, s.keyCols)
+	if s.ascending {
+		fill(s.steps, -1)
+		return nil
+	}
 	sortkey.Steps(s.steps, s.keys, s.keyVectors)
 	for start, end := range s.partitions() {
 		steps := s.steps[start+1 : end]

@@ -40,6 +40,8 @@ type store struct {
 	keyCols []int
 	// placedCols are the stored columns that are placed by partition.
 	placedCols []int
+	// ascending is set if each partition is known to be in order, without ties.
+	ascending bool
 	// rowBytes is what a row takes once it is placed and has its results.
 	rowBytes int64
 
@@ -55,9 +57,7 @@ func (s *sink) newStore(hashBits int, divisible bool) *store {
 	if t.isPiece() {
 		t.keys, t.keyCols = append(slices.Clip(t.keys), plan.SortKey{}), append(slices.Clip(t.keyCols), len(s.exprs))
 	}
-	t.placedCols = slices.AppendSeq(slices.Clone(t.keyCols), maps.Values(s.operands))
-	slices.Sort(t.placedCols)
-	t.placedCols = slices.Compact(t.placedCols)
+	t.placedCols = s.withOperands(t.keyCols)
 	for _, c := range t.placedCols {
 		t.rowBytes += valueBytes(s.typeOf(c))
 	}
@@ -65,6 +65,13 @@ func (s *sink) newStore(hashBits int, divisible bool) *store {
 		t.rowBytes += valueBytes(call.Column.Type)
 	}
 	return t
+}
+
+// withOperands returns some stored columns and those that the calls read, each once.
+func (s *sink) withOperands(cols []int) []int {
+	cols = slices.AppendSeq(slices.Clone(cols), maps.Values(s.operands))
+	slices.Sort(cols)
+	return slices.Compact(cols)
 }
 
 func (s *store) isPiece() bool { return s.hashBits > 0 }

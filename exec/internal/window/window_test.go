@@ -225,6 +225,27 @@ func TestGridsAreNotSorted(t *testing.T) {
 	}
 }
 
+func TestAscendingInputNeedsNoKey(t *testing.T) {
+	for seed := range 60 {
+		g := newGenerator(t, seed)
+		node, tiles, next := g.window(), g.tiles(), int64(0)
+		node.OrderBy = []plan.SortKey{{Expr: g.table.Out[0]}}
+		for _, call := range node.Calls {
+			call.Frame = g.frame(node.OrderBy)
+		}
+		for _, tile := range tiles {
+			key := vec.New(types.Of(types.Int64), tile.Cells())
+			for i := range key.Len() {
+				// For some seeds there is a tie now and then.
+				next += min(1, int64(g.IntN(100)+seed%2))
+				vec.Values[int64](key)[i] = next
+			}
+			key.Dims, tile.Cols[0] = tile.Shape.All(), key
+		}
+		check(t, sinktest.NewEnv(t, 2, 50, 1<<30), node, tiles)
+	}
+}
+
 // whole returns a window over a table of one column, with a single partition.
 func whole[T vec.Element](kind types.Kind, values []T, call func(plan.Expr) *plan.WindowCall) (*plan.Window, []*vec.Batch) {
 	table := sinktest.Table(kind)
