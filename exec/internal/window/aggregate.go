@@ -93,7 +93,7 @@ func (s *span) sumFloats(average bool) {
 	values, suffix, before := s.totals, s.suffix, s.countTaken()
 	results, los, his := vec.Values[float64](&s.result), s.lo, s.hi
 	first, pivot, end, rest := int32(0), int32(none), int32(0), 0.0
-	for row := range results {
+	for row := 0; row < len(results) && !s.cancelledAt(row); row++ {
 		lo, hi := los[row], his[row]
 		if lo > pivot || lo < first || hi < end {
 			first, pivot, end, rest, suffix[hi] = lo, hi, hi, 0, 0
@@ -153,11 +153,12 @@ func (s *span) extremes(greatest bool) {
 	s.picks, s.listed = resize(s.picks, s.n), resize(s.listed, s.n)
 	compare := sortkey.Between(plan.SortKey{Desc: greatest}, s.args[0], s.args[0])
 	queue, head, tail, end := s.listed, 0, 0, int32(0)
-	for row, lo := range s.lo {
+	for row := 0; row < s.n && !s.cancelledAt(row); row++ {
+		lo := s.lo[row]
 		if lo >= end || s.stepsBack(row) {
 			head, tail, end = 0, 0, lo
 		}
-		for ; end < s.hi[row]; end++ {
+		for ; end < s.hi[row] && !s.cancelledAt(int(end)); end++ {
 			if s.taken[end] == 0 {
 				continue
 			}
@@ -174,7 +175,7 @@ func (s *span) extremes(greatest bool) {
 			s.picks[row] = queue[head]
 		}
 	}
-	s.result.Gather(s.args[0], s.picks)
+	s.gather(&s.result, s.args[0], s.picks)
 }
 
 // concatenate joins all the span's text once. Each result is a part of that.

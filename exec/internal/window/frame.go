@@ -29,8 +29,11 @@ func (s *span) findFrames(frame *plan.Frame) error {
 	s.frame, s.lo, s.hi = frame, resize(s.lo, s.n), resize(s.hi, s.n)
 	s.findBounds(s.lo, frame.Start, 0)
 	s.findBounds(s.hi, frame.End, 1)
-	for row, lo := range s.lo {
-		s.hi[row] = max(s.hi[row], lo)
+	for first, end := range s.blocks(0, s.n) {
+		his := s.hi[first:end]
+		for i, lo := range s.lo[first:end] {
+			his[i] = max(his[i], lo)
+		}
 	}
 	return s.ctx.Err()
 }
@@ -51,7 +54,7 @@ func (s *span) findBounds(bounds []int32, bound plan.Bound, past int) {
 				fill(bounds[lo:hi], [2]int32{lo, hi}[past])
 			}
 		default:
-			for row := start; row < end; row++ {
+			for row := start; row < end && !s.cancelledAt(int(row)); row++ {
 				bounds[row] = int32(min(max(int64(row)+distance, int64(start)), int64(end)))
 			}
 		}
@@ -62,10 +65,7 @@ func (s *span) findBounds(bounds []int32, bound plan.Bound, past int) {
 func (s *span) searchBounds(bounds []int32, compare sortkey.Comparer, past int) {
 	for first, last := range s.partitions() {
 		start, end := int(first), int(last)
-		for row, at := start, start; row < end; row++ {
-			if row%checkRows == 0 && s.ctx.Err() != nil {
-				return
-			}
+		for row, at := start, start; row < end && !s.cancelledAt(row); row++ {
 			if at > start && compare(at-1, row) >= past {
 				at = start + sort.Search(at-start, func(i int) bool { return compare(start+i, row) >= past })
 			}

@@ -37,7 +37,7 @@ func (s *span) shift(call *plan.WindowCall) {
 		sign = -1
 	}
 	for start, end := range s.partitions() {
-		for row := start; row < end; row++ {
+		for row := start; row < end && !s.cancelledAt(int(row)); row++ {
 			steps, known := distance(row)
 			steps *= sign
 			at := int64(before[row]) + steps
@@ -56,7 +56,7 @@ func (s *span) shift(call *plan.WindowCall) {
 			}
 		}
 	}
-	s.result.Gather(s.args[0], s.picks)
+	s.gather(&s.result, s.args[0], s.picks)
 	s.scratch.Gather(s.args[2], outside)
 	s.result.Scatter(&s.scratch, outside)
 	s.ranks = outside
@@ -70,7 +70,7 @@ func (s *span) pickFromFrames(call *plan.WindowCall) {
 		nth = distances(s.args[1])
 	}
 	last := call.Name == "last_value"
-	for row := range s.picks {
+	for row := 0; row < s.n && !s.cancelledAt(row); row++ {
 		frame := rows[before[s.lo[row]]:before[s.hi[row]]]
 		switch n, known := nth(int32(row)); {
 		case !known || n < 1 || n > int64(len(frame)):
@@ -81,5 +81,5 @@ func (s *span) pickFromFrames(call *plan.WindowCall) {
 			s.picks[row] = frame[n-1]
 		}
 	}
-	s.result.Gather(s.args[0], s.picks)
+	s.gather(&s.result, s.args[0], s.picks)
 }

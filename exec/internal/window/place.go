@@ -24,6 +24,15 @@ type placed struct {
 func (s *store) compute(ctx context.Context) ([]*vec.Vector, error) {
 	scratch := s.memory.Child()
 	defer scratch.ReleaseAll()
+	p, err := s.prepare(ctx, scratch)
+	if err != nil {
+		return nil, err
+	}
+	return p.results, s.evaluate(ctx, p, scratch)
+}
+
+// prepare places the rows, and makes room for their results.
+func (s *store) prepare(ctx context.Context, scratch *budget.Budget) (*placed, error) {
 	p := &placed{cols: make([]*vec.Vector, len(s.exprs)+1)}
 	if err := s.env.Serially(func() (err error) { p.edges, err = s.locate(ctx, scratch); return err }); err != nil {
 		return nil, err
@@ -35,7 +44,7 @@ func (s *store) compute(ctx context.Context) ([]*vec.Vector, error) {
 	for _, call := range s.node.Calls {
 		p.results = append(p.results, s.newColumn(call.Column.Type, !call.Column.Type.IsFloat()))
 	}
-	return p.results, s.evaluate(ctx, p, scratch)
+	return p, nil
 }
 
 // newColumn returns a vector for all rows, which workers can write to at once.

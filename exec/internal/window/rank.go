@@ -11,7 +11,7 @@ func (s *span) rank(name string) {
 	for start, end := range s.partitions() {
 		switch size := float64(end - start); name {
 		case "row_number":
-			for row := start; row < end; row++ {
+			for row := start; row < end && !s.cancelledAt(int(row)); row++ {
 				whole[row] = int64(row-start) + 1
 			}
 		case "rank":
@@ -40,7 +40,7 @@ func (s *span) rank(name string) {
 func (s *span) ntile() error {
 	results, wanted, nulls := vec.Values[int64](&s.result), vec.Values[int64](s.args[0]), s.args[0].Nulls
 	for start, end := range s.partitions() {
-		for row := start; row < end; row++ {
+		for row := start; row < end && !s.cancelledAt(int(row)); row++ {
 			if nulls != nil && nulls[row] != 0 {
 				s.result.MakeNulls()[row] = 1
 				continue

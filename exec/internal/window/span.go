@@ -2,7 +2,6 @@ package window
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -11,9 +10,6 @@ import (
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
 )
-
-// checkRows is how many rows a slow loop takes between looks at the context.
-const checkRows = 1 << 14
 
 // span is a few whole partitions in the window's order, and one worker's means
 // to evaluate calls on them. Rows are numbered from its first.
@@ -31,11 +27,11 @@ type span struct {
 	source []int32
 	frames
 
-	sorter                  sortkey.Sorter
-	views, moved            []*vec.Vector
-	keyVectors, args        []*vec.Vector
-	constants               map[*plan.Const]*vec.Vector
-	result, target, scratch vec.Vector
+	sorter                        sortkey.Sorter
+	views, moved                  []*vec.Vector
+	keyVectors, args              []*vec.Vector
+	constants                     map[*plan.Const]*vec.Vector
+	result, target, part, scratch vec.Vector
 
 	// The rest is working memory for one call at a time.
 	taken          []uint8
@@ -84,33 +80,20 @@ func (s *span) evaluate(edges []int32) error {
 		if err := s.call(call); err != nil {
 			return err
 		}
-		if s.target.View(s.placed.results[i], lo, hi); len(s.source) > 0 {
-			s.target.Scatter(&s.result, s.source)
-		} else {
-			copyValues(&s.target, &s.result)
-		}
+		s.deliver(s.placed.results[i], lo)
 	}
 	return s.ctx.Err()
 }
 
-// partitions yields where each partition begins and ends.
-func (s *span) partitions() iter.Seq2[int32, int32] {
-	return func(yield func(int32, int32) bool) {
-		for i := 1; i < len(s.edges) && yield(s.edges[i-1], s.edges[i]); i++ {
-		}
-	}
-}
-
-// peers yields where each run of a partition's rows that tie begins and ends.
-func (s *span) peers(start, end int32) iter.Seq2[int32, int32] {
-	return func(yield func(int32, int32) bool) {
-		for lo, hi := start, start+1; lo < end; lo, hi = hi, hi+1 {
-			for hi < end && s.steps[hi] == 0 {
-				hi++
-			}
-			if !yield(lo, hi) {
-				return
-			}
+// deliver writes s.result to the placed rows, of which the span's begin at first.
+func (s *span) deliver(results *vec.Vector, first int) {
+	for lo, hi := range s.blocks(0, s.n) {
+		if s.part.View(&s.result, lo, hi); len(s.source) > 0 {
+			s.target.View(results, first, first+s.n)
+			s.target.Scatter(&s.part, s.source[lo:hi])
+		} else {
+			s.target.View(results, first+lo, first+hi)
+			copyValues(&s.target, &s.part)
 		}
 	}
 }
@@ -143,17 +126,14 @@ func (s *span) arrange() error {
 	}
 	if len(s.source) > 0 {
 		for _, c := range s.placedCols {
-			if err := s.ctx.Err(); err != nil {
-				return err
-			}
-			s.moved[c].Gather(s.views[c], s.source)
+			s.gather(s.moved[c], s.views[c], s.source)
 		}
 		s.cols, s.keyVectors = s.moved, pick(s.keyVectors, s.moved, s.keyCols)
 	}
 	if len(s.source) > 0 || s.isPiece() {
 		sortkey.Steps(s.steps, s.node.OrderBy, s.keyVectors)
 	}
-	return nil
+	return s.ctx.Err()
 }
 
 // note sets a flag that workers share, without writing to it again and again.

@@ -32,7 +32,7 @@ func (s *span) aggregateByTally(call *plan.WindowCall) error {
 		t = newQuantileTally(h, aggregate.QuantileOf(&call.AggCall))
 	}
 	move := func(from *int32, to int32, change func(int32)) {
-		for ; *from < to && (*from%checkRows != 0 || s.ctx.Err() == nil); *from++ {
+		for ; *from < to && !s.cancelledAt(int(*from)); *from++ {
 			if s.taken[*from] != 0 {
 				change(*from)
 			}
@@ -70,7 +70,7 @@ func (s *span) rankTaken() (int, error) {
 			return 0, err
 		}
 		for i, row := range rows {
-			if i%checkRows == 0 && s.ctx.Err() != nil {
+			if s.cancelledAt(i) {
 				return 0, s.ctx.Err()
 			}
 			if i == 0 || slices.ContainsFunc(compares, func(compare sortkey.Comparer) bool { return compare(int(rows[i-1]), int(row)) != 0 }) {

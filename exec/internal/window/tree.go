@@ -8,7 +8,6 @@ import (
 	"github.com/ravelsql/ravel/internal/aggregate"
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -24,7 +23,8 @@ type tree struct {
 	call   *plan.AggCall
 	levels []aggregate.Accumulator // from the leaves up; a group is a node
 	height int                     // of the levels in use
-	// excess is charged for states that grow with their rows.
+	// grows is set if states and results can outgrow the span. excess is charged for the states.
+	grows  bool
 	excess *budget.Budget
 
 	// The distinct frames, and which of them each row has.
@@ -37,12 +37,13 @@ type tree struct {
 	nodes, other [blockRows]int32
 	mask         [blockRows]uint8
 	states       []*vec.Vector
+	results      vec.Vector // by frame
 }
 
 func (s *span) aggregateByTree(call *plan.WindowCall) error {
 	t := s.trees[call]
 	if t == nil {
-		t = &tree{call: &call.AggCall, excess: s.memory.Child(), rows: aggregate.Rows{Run: 1, Args: newVectors(len(s.args))}}
+		t = &tree{call: &call.AggCall, grows: call.Name == "string_agg", excess: s.memory.Child(), rows: aggregate.Rows{Run: 1, Args: newVectors(len(s.args))}}
 		s.trees[call] = t
 	}
 	defer t.excess.ReleaseAll()
@@ -57,33 +58,31 @@ func (s *span) aggregateByTree(call *plan.WindowCall) error {
 			}
 		}
 	}
-	s.result.Reset(call.Column.Type, 0)
-	for row := 0; row < s.n; {
-		row = t.plant(&s.frames, row)
+	for row := 0; row < s.n; row += len(t.frameOf) {
+		t.plant(s, row)
 		if err := t.addRows(s); err != nil {
 			return err
 		}
 		if err := t.mergeDown(s); err != nil {
 			return err
 		}
-		if err := t.finish(s); err != nil {
+		if err := t.finish(s, row); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// plant makes an empty tree for the frames from a row on, as far as they ascend. It returns where that is.
-func (t *tree) plant(f *frames, row int) int {
-	t.lo, t.hi, t.frameOf, t.height = t.lo[:0], t.hi[:0], t.frameOf[:0], 0
-	for first := row; row < len(f.lo) && (row == first || !f.stepsBack(row)); row++ {
-		if row == first || f.lo[row] != f.lo[row-1] || f.hi[row] != f.hi[row-1] {
-			t.lo, t.hi = append(t.lo, f.lo[row]), append(t.hi, f.hi[row])
+// plant makes an empty tree for the frames from a row on, as far as they ascend.
+func (t *tree) plant(s *span, first int) {
+	t.lo, t.hi, t.frameOf, t.height = resize(t.lo, s.n)[:0], resize(t.hi, s.n)[:0], resize(t.frameOf, s.n)[:0], 0
+	for row := first; row == first || row < s.n && !s.stepsBack(row) && !s.cancelledAt(row); row++ {
+		if row == first || s.lo[row] != s.lo[row-1] || s.hi[row] != s.hi[row-1] {
+			t.lo, t.hi = append(t.lo, s.lo[row]), append(t.hi, s.hi[row])
 		}
 		t.frameOf = append(t.frameOf, int32(len(t.lo)-1))
 	}
 	t.level(0)
-	return row
 }
 
 // level returns the accumulator of a level, which is at most one above those in use.
@@ -166,7 +165,7 @@ func (t *tree) mergeDown(s *span) error {
 		t.states = newVectors(len(t.levels[0].StateTypes()))
 	}
 	step := blockRows
-	if !aggregate.Bounded(t.call) {
+	if t.grows {
 		step = 2 // so that memory is charged before it has grown far
 	}
 	for level := t.height - 1; level > 0; level-- {
@@ -185,26 +184,35 @@ func (t *tree) mergeDown(s *span) error {
 	return nil
 }
 
-// finish appends the result of each row's frame to the span's.
-func (t *tree) finish(s *span) error {
+// finish sets the span's results, from a row on, to those of their frames.
+func (t *tree) finish(s *span, first int) error {
 	s.picks = sortkey.Count(s.picks, len(t.lo))
-	var results vec.Vector
-	if err := t.levels[0].Finish(&results, s.picks); err != nil {
-		return err
+	t.results.Reset(s.result.Type, 0)
+	for lo, hi := range s.blocks(0, len(t.lo)) {
+		if err := t.levels[0].Finish(&s.scratch, s.picks[lo:hi]); err != nil {
+			return err
+		}
+		t.results.Append(&s.scratch)
 	}
-	if results.Type.Layout() == types.AsString {
-		if err := s.memory.Reserve(results.Footprint(), who); err != nil {
+	if t.grows {
+		if err := s.memory.Reserve(t.results.Footprint(), who); err != nil {
 			return err
 		}
 	}
-	s.scratch.Gather(&results, t.frameOf)
-	s.result.Append(&s.scratch)
-	return nil
+	if t.results.Nulls != nil {
+		s.result.MakeNulls()
+	}
+	for lo, hi := range s.blocks(0, len(t.frameOf)) {
+		s.scratch.Gather(&t.results, t.frameOf[lo:hi])
+		s.part.View(&s.result, first+lo, first+hi)
+		copyValues(&s.part, &s.scratch)
+	}
+	return s.ctx.Err()
 }
 
 // check stops a query that is cancelled, or whose states have outgrown the memory.
 func (t *tree) check(s *span) error {
-	if t.call.Name != "string_agg" { // the one whose states can outgrow the span
+	if !t.grows {
 		return s.ctx.Err()
 	}
 	size := -t.excess.Used()
