@@ -34,7 +34,7 @@ func (s *script) newMeter(ctx context.Context, statement ast.Statement) *meter.Q
 	if i+1 < len(s.statements) {
 		end = max(start, s.statements[i+1].Offset())
 	}
-	text := strings.TrimSpace(s.sql[start:end])
+	text := strings.Trim(s.sql[start:end], "; \t\r\n")
 	if strings.Contains(text, "://") {
 		text = hideSecrets(text)
 	}

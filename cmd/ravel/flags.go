@@ -26,7 +26,7 @@ type config struct {
 
 	format              rowfile.Format
 	overwrite, verbatim bool
-	profileJSON         string
+	profiling           profileFlags
 	help, version       bool
 }
 
@@ -50,7 +50,7 @@ func parseFlags(args []string) (*config, error) {
 	f.IntVar(&c.engine.Threads, "threads", 0, "compute on `N` threads (default: every core)")
 	memoryLimit := f.String("memory-limit", "", "hold at most `SIZE`, such as 256MB or 1GiB (default: half of memory)")
 	f.StringVar(&c.engine.TempDir, "temp-dir", "", "spill what does not fit in memory to `FOLDER`")
-	f.StringVar(&c.profileJSON, "profile-json", "", "write the profile to `PATH` as JSON")
+	c.profiling.declare(f)
 	f.BoolVar(&c.version, "version", false, "print the version")
 	f.BoolVarP(&c.help, "help", "h", false, "print this help")
 
@@ -68,6 +68,9 @@ func parseFlags(args []string) (*config, error) {
 		return nil, usageError{err}
 	}
 	if err := c.checkResources(*memoryLimit); err != nil {
+		return nil, err
+	}
+	if err := c.profiling.checkPaths(); err != nil {
 		return nil, err
 	}
 	if err := c.addSources(*tables, c.takeSQL(f.Args())); err != nil {

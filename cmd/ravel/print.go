@@ -33,7 +33,7 @@ func (s *session) rowOptions() rowfile.Options {
 
 // print writes a result to standard output. It calls stop if it has shown all that it will of a long one.
 func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) error {
-	out, width, schema := impatientWriter{ctx, s.out}, terminalWidth(s.out), result.Schema()
+	out, width, schema := impatientWriter{ctx, s.observer.bar.guard(s.out)}, terminalWidth(s.out), result.Schema()
 	switch {
 	case s.format != tableFormat:
 		options := s.rowOptions()
@@ -52,7 +52,7 @@ func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) 
 	if isListing(schema) {
 		screen.Rows = math.MaxInt16
 	}
-	return screen.Print(s.out, result)
+	return screen.Print(s.observer.bar.guard(s.out), result)
 }
 
 // isListing recognises the results of SHOW and DESCRIBE, which are of no use without their middle.

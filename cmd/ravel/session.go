@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 
 	"github.com/ravelsql/ravel"
@@ -19,7 +17,8 @@ const runtimeAllowance = 24 << 20
 type session struct {
 	*config
 	console
-	engine *ravel.Engine
+	engine   *ravel.Engine
+	observer observer
 }
 
 func newSession(c *config, streams console) *session {
@@ -27,7 +26,11 @@ func newSession(c *config, streams console) *session {
 		// Otherwise garbage may grow as large again as what the engine holds.
 		debug.SetMemoryLimit(c.engine.MemoryLimit + runtimeAllowance)
 	}
-	return &session{config: c, console: streams, engine: ravel.New(c.engine)}
+	bar := newProgressBar(streams.errs)
+	if bar != nil {
+		streams.errs = bar
+	}
+	return &session{config: c, console: streams, engine: ravel.New(c.engine), observer: observer{profileFlags: c.profiling, console: streams, bar: bar}}
 }
 
 // run does what the command line asks.
@@ -51,9 +54,10 @@ func (s *session) run(ctx context.Context) error {
 }
 
 // runScript runs statements, and delivers each one's result.
-func (s *session) runScript(ctx context.Context, sql string) error {
-	ctx, stop := context.WithCancel(ctx)
+func (s *session) runScript(ctx context.Context, sql string) (err error) {
+	ctx, stop := context.WithCancel(s.observer.watch(ctx))
 	defer stop()
+	defer func() { err = errors.Join(err, s.observer.flush()) }()
 	for result, err := range s.engine.Script(ctx, sql, s.params...) {
 		if err != nil {
 			return err
@@ -62,6 +66,7 @@ func (s *session) runScript(ctx context.Context, sql string) error {
 		if err = errors.Join(err, s.report(result)); err != nil {
 			return err
 		}
+		s.observer.bar.start()
 	}
 	return nil
 }
@@ -80,12 +85,5 @@ func (s *session) report(result *ravel.Result) error {
 	for _, warning := range result.Warnings() {
 		s.warn(warning)
 	}
-	if s.profileJSON == "" || result.Profile() == nil {
-		return nil
-	}
-	encoded, err := json.Marshal(result.Profile())
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(s.profileJSON, encoded, 0o666)
+	return s.observer.flush()
 }

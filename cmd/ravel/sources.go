@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/ravelsql/ravel"
@@ -109,6 +110,7 @@ func (c *config) addOptions(options []string) error {
 
 // register opens a source. Its own options win over those for every source.
 func (s *session) register(ctx context.Context, source source) error {
+	defer func(began time.Time) { s.observer.registering += time.Since(began) }(time.Now())
 	var settings []ravel.SourceOption
 	for _, option := range slices.Concat(s.options, source.options) {
 		name, value, _ := strings.Cut(option, "=")

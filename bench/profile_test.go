@@ -1,0 +1,65 @@
+package bench
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/meter"
+)
+
+// BenchmarkProfile checks the profile on the full scan. Both shares are of the
+// threads' time by the benchmark's own clock, from before Query to after Release.
+//
+//   - %accounted is the partitions' phases. The rest is planning, and threads with nothing to do.
+//   - %timers is the workers' clock readings, each at the cost of a change of phase.
+func BenchmarkProfile(b *testing.B) {
+	store := newRawStore(b, [3]int{320, 500, 500}, [3]int{40, 500, 500}, "v").fill(b, "v", 8)
+	reading := costOfAReading()
+	for _, threads := range slices.Compact([]int{1, runtime.GOMAXPROCS(0)}) {
+		b.Run(fmt.Sprint("threads=", threads), func(b *testing.B) {
+			engine := ravel.New(ravel.Options{Threads: threads})
+			defer engine.Close()
+			must(b, engine.Register(b.Context(), "g", store.path))
+			b.SetBytes(320 * 500 * 500 * 4)
+			b.ReportAllocs()
+			var available, accounted, readings float64
+			for b.Loop() {
+				began := time.Now()
+				result, err := engine.Query(b.Context(), "SELECT AVG(v) FROM g")
+				must(b, err)
+				for more := true; more; {
+					more = result.Next()
+				}
+				result.Release()
+				available += float64(threads) * float64(time.Since(began))
+				must(b, result.Err())
+				accounted += float64(result.Profile().Phases.Total())
+				readings += float64(result.Profile().ClockReadings)
+			}
+			b.ReportMetric(100*accounted/available, "%accounted")
+			b.ReportMetric(100*readings*reading/available, "%timers")
+			b.ReportMetric(readings/float64(b.N), "readings/op")
+			b.ReportMetric(reading, "ns/reading")
+		})
+	}
+}
+
+// costOfAReading returns nanoseconds: the median of several rounds, so that one interruption does not count.
+func costOfAReading() float64 {
+	const rounds, switches = 21, 10_000
+	clock, costs := new(meter.Clock), make([]float64, rounds)
+	clock.Enter(new(time.Duration))
+	for round := range costs {
+		began := time.Now()
+		for range switches / 2 {
+			clock.Switch(clock.Switch(meter.Read))
+		}
+		costs[round] = float64(time.Since(began)) / switches
+	}
+	slices.Sort(costs)
+	return costs[rounds/2]
+}
