@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/fileset"
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"
+	"github.com/ravelsql/ravel/storage/internal/tabular"
 )
 
 // Opener opens sources, and owns the descriptors and connections that they share.
@@ -58,8 +59,12 @@ func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options 
 }
 
 // openTable opens files that are neither Zarr nor NetCDF, which is where plain tables belong.
-func openTable(_ context.Context, places []source.Location, _ *settings.Settings) (*grid.Dataset, error) {
-	return nil, notAGrid(places[0])
+func openTable(ctx context.Context, places []source.Location, given *settings.Settings) (*grid.Dataset, error) {
+	files := make([]source.File, len(places))
+	for i, place := range places {
+		files[i] = place.File
+	}
+	return tabular.Open(ctx, files, &given.Table)
 }
 
 // openGrid opens one Zarr store or NetCDF file.

@@ -1,10 +1,12 @@
-// Package storage opens Zarr stores, NetCDF files, sets of them and Go slices as
-// datasets, decoded by the CF conventions, and reads their variables for queries.
+// Package storage opens Zarr stores, NetCDF files, plain tables, sets of them and Go
+// slices as datasets, decoded by the CF conventions, and reads their variables for queries.
 //
 // Programs reach it by registering a source with package ravel.
 package storage
 
 import (
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/types"
@@ -12,6 +14,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/inmemory"
 	"github.com/ravelsql/ravel/storage/internal/settings"
+	"github.com/ravelsql/ravel/storage/internal/tabular"
 )
 
 // NewSession returns the reading state of one query. It charges its large buffers to memory.
@@ -29,4 +32,9 @@ func FromMemory(variables []grid.Slice, attrs types.Attrs) (*grid.Dataset, error
 	dataset := assemble.FromGroup(group, chunks.Origin{Name: name}, settings.Default().Decoding).Dataset()
 	dataset.Source, dataset.Format = name, "Go slices"
 	return dataset, nil
+}
+
+// FromRecords returns a table with a copy of all the reader's records. It does not release the reader.
+func FromRecords(reader array.RecordReader) (*grid.Dataset, error) {
+	return tabular.FromRecords(reader)
 }

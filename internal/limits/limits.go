@@ -12,5 +12,7 @@ const (
 	ChunkBytes    = 2 << 30 // of one chunk, decoded
 	AxisLength    = 1 << 28 // of an axis whose coordinates are loaded
 	GroupDepth    = 64
-	TextBytes     = 16 << 20 // of one text that a function builds
+	TextBytes     = 16 << 20 // of one text that a function builds, or one row of a CSV file
+	TableColumns  = 1 << 17  // of a CSV file
+	TableBlocks   = 1 << 20  // of one Parquet or Arrow file; a block is 65,536 rows or more, unless the file's own are smaller
 )

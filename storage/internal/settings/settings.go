@@ -10,12 +10,14 @@ import (
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/storage/internal/cf"
 	"github.com/ravelsql/ravel/storage/internal/source"
+	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
 )
 
 // Settings are the options of one source.
 type Settings struct {
 	Decoding cf.Options
 	Source   source.Options
+	Table    delimited.Options
 
 	// Consolidated allows a Zarr store's consolidated metadata to be used.
 	Consolidated bool
@@ -27,7 +29,7 @@ type Settings struct {
 
 // fields returns where each setting goes. To add one, add a field and a line here.
 func (s *Settings) fields() map[string]any {
-	return map[string]any{
+	fields := map[string]any{
 		"mask":         &s.Decoding.Mask,
 		"scale":        &s.Decoding.Scale,
 		"decode_times": &s.Decoding.Times,
@@ -44,6 +46,10 @@ func (s *Settings) fields() map[string]any {
 		"forbidden_is_absent": &s.Source.ForbiddenIsAbsent,
 		"instance_metadata":   &s.Source.InstanceMetadata,
 	}
+	for name, parse := range s.Table.Setters() {
+		fields[name] = parse
+	}
+	return fields
 }
 
 // Default returns the settings of a source that is given none.
@@ -70,6 +76,8 @@ func Parse(given map[string]string) (*Settings, error) {
 
 func set(field any, text string) error {
 	switch field := field.(type) {
+	case func(string) error:
+		return field(text)
 	case *bool:
 		switch strings.ToLower(strings.TrimSpace(text)) {
 		case "true", "yes", "on", "1":

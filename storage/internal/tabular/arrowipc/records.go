@@ -1,0 +1,96 @@
+package arrowipc
+
+import (
+	"context"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/ravelsql/ravel/internal/arrowconv"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/storage/internal/tabular/part"
+)
+
+// Attrs returns the metadata of a field or a schema, without what libraries keep there for themselves.
+func Attrs(metadata arrow.Metadata) types.Attrs {
+	var attrs types.Attrs
+	for i, key := range metadata.Keys() {
+		if key != "pandas" && !strings.HasPrefix(key, "ARROW:") && !strings.HasPrefix(key, "PARQUET:") {
+			attrs = append(attrs, types.Attr{Name: key, Value: metadata.Values()[i]})
+		}
+	}
+	return attrs
+}
+
+func describe(name string, schema *arrow.Schema) *part.Part {
+	described := &part.Part{Name: name, Attrs: Attrs(schema.Metadata())}
+	for _, field := range schema.Fields() {
+		column := part.Column{Name: field.Name, Attrs: Attrs(field.Metadata), Stored: field.Type.Name()}
+		var err error
+		if column.Type, err = arrowconv.TypeOfField(field); err != nil {
+			column.Unsupported = fault.New(fault.ErrUnsupported, "%s: column %q: %v", name, field.Name, err)
+		}
+		described.Columns = append(described.Columns, column)
+	}
+	part.NameColumns(described.Columns)
+	return described
+}
+
+// convert makes dst rows lo to hi of an array.
+func convert(dst *vec.Vector, arr arrow.Array, lo, hi int) error {
+	slice := array.NewSlice(arr, int64(lo), int64(hi))
+	defer slice.Release()
+	return arrowconv.FromArray(dst, slice)
+}
+
+// Copy reads records to their end into memory of its own, so that the caller can release them.
+func Copy(reader array.RecordReader) (*part.Part, error) {
+	schema := reader.Schema()
+	copied := describe("Arrow records", schema)
+	var blocks [][]vec.Vector
+	var piece vec.Vector
+	for reader.Next() {
+		record := reader.RecordBatch()
+		if !sameTypes(record.Schema(), schema) {
+			return nil, fault.New(fault.ErrValue, "an Arrow record does not have the column types that its reader declares")
+		}
+		for lo, rows := 0, int(record.NumRows()); lo < rows; {
+			if len(blocks) == 0 || copied.Rows[len(blocks)-1] == blockRows {
+				blocks, copied.Rows = append(blocks, make([]vec.Vector, len(copied.Columns))), append(copied.Rows, 0)
+			}
+			last := len(blocks) - 1
+			hi := min(rows, lo+blockRows-copied.Rows[last])
+			for i, column := range copied.Columns {
+				if column.Unsupported != nil {
+					continue
+				}
+				if err := convert(&piece, record.Column(i), lo, hi); err != nil {
+					return nil, err
+				}
+				blocks[last][i].Append(&piece)
+			}
+			copied.Rows[last] += hi - lo
+			lo = hi
+		}
+	}
+	if err := reader.Err(); err != nil {
+		return nil, fault.New(fault.ErrIO, "reading Arrow records: %w", err)
+	}
+	copied.Read = func(_ context.Context, block, column int, dst *vec.Vector, _ *meter.Clock) error {
+		dst.View(&blocks[block][column], 0, copied.Rows[block])
+		return nil
+	}
+	return copied, nil
+}
+
+func sameTypes(a, b *arrow.Schema) bool {
+	same := a.NumFields() == b.NumFields()
+	for i := 0; same && i < a.NumFields(); i++ {
+		same = arrow.TypeEqual(a.Field(i).Type, b.Field(i).Type)
+	}
+	return same
+}
