@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/rowfile"
 )
 
@@ -100,13 +101,14 @@ func (c *config) takeSQL(args []string) []string {
 	return args[:last]
 }
 
-func (c *config) checkResources(memoryLimit string) (err error) {
+func (c *config) checkResources(memoryLimit string) error {
 	if c.flags.Changed("threads") && (c.engine.Threads < 1 || c.engine.Threads > mostThreads) {
 		return usagef("--threads takes a number from 1 to %d, not %d", mostThreads, c.engine.Threads)
 	}
 	if c.flags.Changed("memory-limit") {
-		if c.engine.MemoryLimit, err = parseSize(memoryLimit); err != nil {
-			return err
+		var ok bool
+		if c.engine.MemoryLimit, ok = budget.ParseBytes(memoryLimit); !ok {
+			return usagef("--memory-limit takes a size such as 256MB or 1GiB, not %q", memoryLimit)
 		}
 	}
 	if c.engine.TempDir != "" {

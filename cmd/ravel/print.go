@@ -33,6 +33,7 @@ func (s *session) rowOptions() rowfile.Options {
 
 // print writes a result to standard output. It calls stop if it has shown all that it will of a long one.
 func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) error {
+	defer result.Release() // a query that is cut short has its warnings and its profile only then
 	out, width, schema := impatientWriter{ctx, s.observer.bar.guard(s.out)}, terminalWidth(s.out), result.Schema()
 	switch {
 	case s.format != tableFormat:

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/parser"
 )
 
 // runtimeAllowance is the memory that the engine does not count: Go's own, and the output's buffers.
@@ -38,6 +39,9 @@ func (s *session) run(ctx context.Context) error {
 	if err := s.checkFormat(s.format); err != nil {
 		return usageError{err}
 	}
+	if !s.hasSQL && isTerminal(s.in) {
+		return s.runShell(ctx)
+	}
 	if !s.hasSQL {
 		text, err := io.ReadAll(s.in)
 		if err != nil {
@@ -55,20 +59,32 @@ func (s *session) run(ctx context.Context) error {
 
 // runScript runs statements, and delivers each one's result.
 func (s *session) runScript(ctx context.Context, sql string) (err error) {
-	ctx, stop := context.WithCancel(s.observer.watch(ctx))
-	defer stop()
+	ctx, cancel := context.WithCancel(s.observer.watch(ctx))
+	defer cancel()
 	defer func() { err = errors.Join(err, s.observer.flush()) }()
+	started := 0
 	for result, err := range s.engine.Script(ctx, sql, s.params...) {
 		if err != nil {
 			return err
 		}
-		err = s.deliver(ctx, result, stop)
+		started++
+		err = s.deliver(ctx, result, cancelIfLast(sql, started, cancel))
 		if err = errors.Join(err, s.report(result)); err != nil {
 			return err
 		}
 		s.observer.bar.start()
 	}
 	return nil
+}
+
+// cancelIfLast returns a way to stop the nth statement at once. The statements share
+// a context, so one that others follow is left to stop after its next record.
+func cancelIfLast(sql string, n int, cancel func()) func() {
+	return func() {
+		if statements, _ := parser.Parse(sql); n == len(statements) {
+			cancel()
+		}
+	}
 }
 
 // deliver sends a result's rows where they were asked for.

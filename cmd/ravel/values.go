@@ -2,10 +2,8 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/ravelsql/ravel/internal/rowfile"
 )
@@ -26,19 +24,6 @@ func parseFormat(name string) (rowfile.Format, error) {
 		return format, nil
 	}
 	return "", fmt.Errorf("there is no format %q; use %s", name, formatNames)
-}
-
-// parseSize reads bytes, in which MB and M are powers of 1000 and MiB is a power of 1024.
-func parseSize(text string) (int64, error) {
-	number := strings.TrimRightFunc(text, unicode.IsLetter)
-	scale := map[string]float64{
-		"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30, "ti": 1 << 40,
-	}[strings.TrimSuffix(strings.ToLower(text[len(number):]), "b")]
-	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if size := count * scale; err == nil && size >= 1 && size < math.MaxInt64/2 {
-		return int64(size), nil
-	}
-	return 0, usagef("--memory-limit takes a size such as 256MB or 1GiB, not %q", text)
 }
 
 // parseParam reads a number, true, false or null as SQL would. Anything else is text, as is whatever is in single quotes.
