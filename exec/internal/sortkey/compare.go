@@ -68,7 +68,8 @@ func kindOf(t types.Type) kind {
 
 func marked(nulls []uint8, i int) bool { return nulls != nil && nulls[i] != 0 }
 
-func isNaN[T vec.Element](x T) bool { return x != x } //nolint:staticcheck // true only of NaN
+// isNaN reports whether a value of any type is a NaN, which alone differs from itself.
+func isNaN[T vec.Element](x T) bool { return x != x }
 
 // signs returns the result of comparing a smaller value with a larger, and a value with NULL.
 func signs(key plan.SortKey) (smaller, present int) {
