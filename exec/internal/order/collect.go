@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"math"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/eval"
@@ -101,10 +102,12 @@ func (c *collector) sorted(ctx context.Context) (table, error) {
 	run.gather(c.rows, order)
 	if len(order) == c.keep {
 		c.raiseThreshold(run)
+	} else if c.keep < math.MaxInt {
+		err = c.sampleThreshold(ctx, run)
 	}
 	c.rows.empty()
 	c.used = 0
-	return run, nil
+	return run, err
 }
 
 // trim drops from the buffer the rows that can no longer be among the first.

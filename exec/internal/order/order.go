@@ -88,7 +88,7 @@ func (s *sink) Consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) error 
 
 // Finish implements pipe.Sink.
 func (s *sink) Finish(context.Context) (pipe.Source, error) {
-	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+	return pipe.Finally(pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		busy := slices.DeleteFunc(s.workers, func(c *collector) bool { return c == nil })
 		err := s.env.Share(ctx, len(busy), func(ctx context.Context, _ *pipe.Worker, i int) error {
 			defer busy[i].release()
@@ -106,7 +106,7 @@ func (s *sink) Finish(context.Context) (pipe.Source, error) {
 			return err
 		}
 		return pipe.Forward(ctx, result, offer)
-	}), nil
+	}), s.Close), nil
 }
 
 // Close implements pipe.Sink.
@@ -115,6 +115,7 @@ func (s *sink) Close() {
 	defer s.mu.Unlock()
 	closeAll(slices.Concat(s.files...))
 	s.workers, s.runs, s.files = nil, nil, nil
+	s.env.Memory.ReleaseAll()
 }
 
 // Place numbers rows in the order of an operator's input, for one worker.

@@ -77,6 +77,24 @@ func TestLargeSorts(t *testing.T) {
 	}
 }
 
+func TestALargeTopTurnsRowsAway(t *testing.T) {
+	const keep = 20_000
+	table, tiles := sinktest.Grid(32, sinktest.Noise)
+	var all []float32
+	for _, tile := range tiles {
+		all = append(all, vec.Values[float32](tile.Cols[3])...)
+	}
+	slices.Sort(all)
+	env := sinktest.NewEnv(t, 1, 4096, 6<<20)
+	got, err := sinktest.Run(t, env, New(sortOf(table, keep, plan.SortKey{Expr: table.Out[3]}), env), tiles)
+	if err != nil || !slices.EqualFunc(got, all[:keep], func(row sinktest.Row, want float32) bool { return row[3].Float == float64(want) }) {
+		t.Fatalf("got %d rows that are not the least, and error %v", len(got), err)
+	}
+	if spilled := env.Meter.Spilled.Load(); spilled == 0 || spilled > int64(len(all))*8 {
+		t.Errorf("%d bytes were spilled for %d rows", spilled, len(all))
+	}
+}
+
 func TestFailures(t *testing.T) {
 	table, tiles := sinktest.Grid(4, sinktest.Noise)
 	run := func(ctx context.Context, env *pipe.Env, consume pipe.Consume) error {

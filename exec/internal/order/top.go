@@ -8,13 +8,18 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-// crowd is how many times the wanted rows a batch must offer before it is worth thinning.
-const crowd = 2
+const (
+	// crowd is how many times the wanted rows a batch must offer before it is worth thinning.
+	crowd = 2
+	// mostSamples are kept of the first key, when more rows matter than a run holds.
+	mostSamples = 1024
+)
 
 // top is what a collector needs to turn rows away before it copies them.
 type top struct {
 	// kept is the first key of the last row that matters, so far.
-	kept sortkey.Threshold
+	kept    sortkey.Threshold
+	samples vec.Vector
 	// local is the same within one batch.
 	local           sortkey.Threshold
 	byKept, byLocal vec.Sieve
@@ -28,6 +33,30 @@ type top struct {
 // later and tie with its last one lose, unless there are more keys to win on.
 func (c *collector) raiseThreshold(run table) {
 	c.top.kept.Set(c.keys[0], run[c.keyCols[0]], int32(run.len()-1), len(c.keys) > 2)
+}
+
+// sampleThreshold notes a sorted run that is too short to set the threshold alone.
+// Each sample vouches for the rows since the one before, so enough of them do set it.
+func (c *collector) sampleThreshold(ctx context.Context, run table) error {
+	t, stride := &c.top, c.keep/mostSamples+1
+	var rows []int32
+	for row := stride - 1; row < run.len(); row += stride {
+		rows = append(rows, int32(row))
+	}
+	var picked vec.Vector
+	picked.Gather(run[c.keyCols[0]], rows)
+	t.samples.Append(&picked)
+	needed := (c.keep-1)/stride + 1
+	if t.samples.Len() < needed {
+		return nil
+	}
+	rows = sortkey.Count(rows, t.samples.Len())
+	if err := c.sorter.Sort(ctx, c.keys[:1], table{&t.samples}, rows, needed); err != nil {
+		return err
+	}
+	t.samples.Gather(t.samples.Clone(), rows[:needed])
+	t.kept.Set(c.keys[0], &t.samples, int32(needed-1), true)
+	return nil
 }
 
 // contenders returns, flat, the rows of b that may be among the first, or nil.

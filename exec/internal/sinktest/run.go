@@ -60,6 +60,9 @@ func Run(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]Ro
 		parts[w.Partition] = append(parts[w.Partition], Rows(b)...)
 		return nil
 	})
+	if used := env.Memory.Used(); used != 0 {
+		tb.Errorf("%d bytes are still reserved", used)
+	}
 	var rows []Row
 	for _, part := range slices.Sorted(maps.Keys(parts)) {
 		rows = append(rows, parts[part]...)

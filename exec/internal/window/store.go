@@ -146,7 +146,5 @@ func (s *store) close() {
 	defer s.mu.Unlock()
 	s.pieces.close()
 	s.tiles = nil
-	if s.isPiece() {
-		s.memory.ReleaseAll()
-	}
+	s.memory.ReleaseAll()
 }

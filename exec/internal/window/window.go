@@ -93,7 +93,7 @@ func (s *sink) Consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) error 
 
 // Finish implements pipe.Sink.
 func (s *sink) Finish(context.Context) (pipe.Source, error) {
-	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+	return pipe.Finally(pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		s.workers = nil
 		result, err := s.store.finish(ctx)
 		if err == nil && result == nil {
@@ -104,7 +104,7 @@ func (s *sink) Finish(context.Context) (pipe.Source, error) {
 		}
 		s.env.Meter.SetStrategy(s.strategy())
 		return pipe.Forward(ctx, result, offer)
-	}), nil
+	}), s.Close), nil
 }
 
 func (s *sink) strategy() string {
@@ -122,8 +122,8 @@ func (s *sink) strategy() string {
 
 // Close implements pipe.Sink.
 func (s *sink) Close() {
-	s.store.close()
 	if s.restorer != nil {
 		s.restorer.Close()
 	}
+	s.store.close()
 }

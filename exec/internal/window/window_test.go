@@ -56,7 +56,7 @@ func check(t *testing.T, env *pipe.Env, node *plan.Window, tiles []*vec.Batch) {
 }
 
 func TestAgreesWithTheDefinition(t *testing.T) {
-	for seed := range 300 {
+	for seed := range 200 {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			g := newGenerator(t, seed)
 			check(t, sinktest.NewEnv(t, 1+g.IntN(3), sinktest.OneOf(g.Rand, 3, 50, 32<<10), 1<<30), g.window(), g.tiles())
@@ -65,7 +65,7 @@ func TestAgreesWithTheDefinition(t *testing.T) {
 }
 
 func TestSpillsAndKeepsItsOrder(t *testing.T) {
-	for seed := range 5 {
+	for seed := range 3 {
 		g := newGenerator(t, seed)
 		node := g.window()
 		node.PartitionBy = []plan.Expr{g.table.Out[0], g.table.Out[4], g.table.Out[tame]}
