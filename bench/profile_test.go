@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"testing"
@@ -15,7 +16,8 @@ import (
 // threads' time by the benchmark's own clock, from before Query to after Release.
 //
 //   - %accounted is the partitions' phases. The rest is planning, and threads with nothing to do.
-//   - %timers is the workers' clock readings, each at the cost of a change of phase.
+//   - %timers is the workers' clock readings, each at the cost of a change of phase. It is
+//     of the fastest run, so that a busy machine does not flatter it.
 func BenchmarkProfile(b *testing.B) {
 	store := newRawStore(b, [3]int{320, 500, 500}, [3]int{40, 500, 500}, "v").fill(b, "v", 8)
 	reading := costOfAReading()
@@ -27,6 +29,7 @@ func BenchmarkProfile(b *testing.B) {
 			b.SetBytes(320 * 500 * 500 * 4)
 			b.ReportAllocs()
 			var available, accounted, readings float64
+			fastest := math.Inf(1)
 			for b.Loop() {
 				began := time.Now()
 				result, err := engine.Query(b.Context(), "SELECT AVG(v) FROM g")
@@ -35,13 +38,14 @@ func BenchmarkProfile(b *testing.B) {
 					more = result.Next()
 				}
 				result.Release()
-				available += float64(threads) * float64(time.Since(began))
+				spent := float64(threads) * float64(time.Since(began))
+				available, fastest = available+spent, min(fastest, spent)
 				must(b, result.Err())
 				accounted += float64(result.Profile().Phases.Total())
 				readings += float64(result.Profile().ClockReadings)
 			}
 			b.ReportMetric(100*accounted/available, "%accounted")
-			b.ReportMetric(100*readings*reading/available, "%timers")
+			b.ReportMetric(100*readings/float64(b.N)*reading/fastest, "%timers")
 			b.ReportMetric(readings/float64(b.N), "readings/op")
 			b.ReportMetric(reading, "ns/reading")
 		})

@@ -9,62 +9,11 @@ import (
 )
 
 const (
-	width      = 100
 	titleWidth = 50 // of the plan's first column
 	maxIndent  = 24
-	maxLines   = 3 // that one title or note wraps to
 	barWidth   = 30
+	leastShown = 0.005 // of a whole, since less would print as 0%
 )
-
-// page gathers lines of at most width characters.
-type page struct{ lines []string }
-
-func (g *page) addf(format string, args ...any) {
-	g.lines = append(g.lines, strings.TrimRight(fmt.Sprintf(format, args...), " "))
-}
-
-// note adds text after a label, wrapped under itself, unless there is none.
-func (g *page) note(label, text string) {
-	indent := len(label)
-	for _, line := range wrap(text, width-indent) {
-		g.addf("%-*s%s", indent, label, line)
-		label = ""
-	}
-}
-
-func wrap(text string, room int) (lines []string) {
-	for rest := printable(text); len(rest) > 0; {
-		if len(rest) <= room || len(lines) == maxLines-1 {
-			return append(lines, shorten(string(rest), room))
-		}
-		end := room
-		for i := room; i > room/2; i-- {
-			if rest[i] == ' ' {
-				end = i
-				break
-			}
-		}
-		lines, rest = append(lines, string(rest[:end])), printable(string(rest[end:]))
-	}
-	return lines
-}
-
-// figures gathers phrases, leaving out those whose figure is zero.
-type figures []string
-
-func (f *figures) time(label string, d time.Duration) {
-	if d >= time.Microsecond {
-		*f = append(*f, label+" "+duration(d))
-	}
-}
-
-func (f *figures) count(n int64, format func(int64) string, label string) {
-	if n > 0 {
-		*f = append(*f, format(n)+" "+label)
-	}
-}
-
-func (f *figures) String() string { return strings.Join(*f, ", ") }
 
 // String renders the profile in lines of at most 100 characters: the plan with
 // each operator's figures, where the time went, and last the verdict.
@@ -95,13 +44,9 @@ func (p *Profile) writePlan(g *page) {
 			memory = strings.Replace(size(o.PeakMemory), "bytes", "B", 1)
 		}
 		under := indent + "    "
-		for i, line := range wrap(o.title(), titleWidth-len(under)) {
-			if i == 0 {
-				g.addf(row, titleWidth, indent+line, duration(o.Time), percent(o.Time, p.workerTime()), rowsIn, brief(o.RowsOut), brief(o.Batches), memory)
-			} else {
-				g.addf("%s%s", under, line)
-			}
-		}
+		title, rest := cutLine(printable(o.title()), titleWidth-len(indent))
+		g.addf(row, titleWidth, indent+title, duration(o.Time), percent(o.Time, p.workerTime()), rowsIn, brief(o.RowsOut), brief(o.Batches), memory)
+		g.note(under, string(rest))
 		if o.BytesSpilled > 0 {
 			g.note(under+"spilled      ", size(o.BytesSpilled))
 		}
@@ -157,7 +102,7 @@ func (p *Profile) writePhases(g *page) {
 	}
 	g.addf("%-22s %8s", "Worker time", duration(p.workerTime()))
 	bar := func(label string, d time.Duration, note string) {
-		if d >= time.Microsecond {
+		if fraction(d, p.workerTime()) >= leastShown {
 			blocks := strings.Repeat("█", int(math.Round(barWidth*fraction(d, p.workerTime()))))
 			g.addf("  %-20s %8s %4s  %s", label, duration(d), percent(d, p.workerTime()), shorten(blocks+" "+note, width-38))
 		}
@@ -208,11 +153,11 @@ func (p Partition) summary(most int) string {
 	phases := []cause{
 		{p.Phases.Read, "reading"}, {p.Phases.Decompress, "decompressing"}, {p.Phases.Convert, "converting"}, {p.Phases.Compute, "computing"},
 		{p.Phases.WaitRead, "waiting for reads"}, {p.Phases.WaitThread, "waiting for a thread"},
-		{p.Phases.WaitWorker, "waiting for a worker"}, {p.Phases.WaitConsumer, "waiting for the reader"},
+		{p.Phases.WaitWorker, "waiting for a worker"}, {p.Phases.WaitConsumer, "waiting for the consumer"},
 	}
 	slices.SortStableFunc(phases, longestFirst)
 	for _, phase := range phases[:min(most, len(phases))] {
-		if fraction(phase.time, p.Time) >= 0.005 {
+		if fraction(phase.time, p.Time) >= leastShown {
 			parts = append(parts, percent(phase.time, p.Time)+" "+phase.text)
 		}
 	}
@@ -227,24 +172,24 @@ func (p *Profile) writeTotals(g *page) {
 	if len(p.Operators) > 0 {
 		wall.time("running", p.Parallel+p.Serial+p.Hooks+p.between())
 	}
-	g.note("Wall time  ", duration(p.Wall)+": "+wall.String())
+	g.note("Wall time  ", wall.after(duration(p.Wall)))
 	if p.Registering > 0 {
 		g.note("Before it  ", "registering sources "+duration(p.Registering))
 	}
 	waits.time("idle", p.Idle)
-	waits.time("waiting for the reader", p.Phases.WaitConsumer)
+	waits.time("waiting for the consumer", p.Phases.WaitConsumer)
 	waits.time("waiting for each other", p.Phases.WaitWorker)
 	if p.Phases.WaitThread > p.Phases.Total()/100 {
 		waits.time("waiting for a thread", p.Phases.WaitThread)
 	}
 	if p.Spread.Count > 0 {
-		g.note("Threads    ", strings.TrimSuffix(fmt.Sprint(p.Threads, ": ", waits.String()), ": "))
+		g.note("Threads    ", waits.after(exact(int64(p.Threads))))
 	}
 	if p.Requests > 0 {
-		g.note("Requests   ", exact(p.Requests)+", with "+counted(p.Retries, "retry", "retries"))
+		g.note("Requests   ", exact(p.Requests)+", and "+counted(p.Retries, "retry", "retries"))
 	}
 	if p.PeakMemory > 0 {
-		g.note("Memory     ", size(p.PeakMemory)+" at most")
+		g.note("Memory     ", size(p.PeakMemory)+" reserved at the peak")
 	}
 	g.note("Failed     ", p.Error)
 }

@@ -40,7 +40,7 @@ func (p *Profile) Verdict() string {
 	serial := p.heaviest(func(o Operator) time.Duration { return o.Serial })
 	return shorten(greatest(
 		cause{working, p.workVerdict()},
-		ofWall(stalled, "consumer", "waiting for the reader of the result"),
+		ofWall(stalled, "consumer", "waiting for the result to be read or written out"),
 		ofWall(p.Opening+p.Registering, "open", "opening sources and loading their axes"),
 		ofWall(p.Parsing+p.Planning, "plan", "parsing and planning"),
 		cause{p.Serial, ofWall(serial.Serial, "serial", "on one thread in "+serial.title()).text},
@@ -82,13 +82,23 @@ func (p *Profile) workVerdict() string {
 		cause{phases.Compute, computing},
 		cause{reading, share(reading, "read", fmt.Sprintf("reading %s in %s", size(p.BytesRead), counted(p.Requests, "request", "requests")))},
 		cause{phases.Decompress, decoding},
-		cause{phases.Convert, share(phases.Convert, "convert", "unpacking values and copying them to Arrow")},
+		cause{phases.Convert, share(phases.Convert, "convert", "unpacking and copying to Arrow")},
 	).text
+	caveat := p.caveat()
+	return shorten(verdict, width-len(caveat)) + caveat
+}
+
+// caveat tells of threads that had little to do, or else of a stage that came a close second.
+func (p *Profile) caveat() string {
+	phases := p.Phases
 	if active := float64(phases.work()) / float64(max(1, p.Parallel)); p.Threads > 1 && active < 0.55*float64(p.Threads) {
-		note := fmt.Sprintf("; %.1f of %d threads at work", active, p.Threads)
-		return shorten(verdict, width-len(note)) + note
+		return fmt.Sprintf("; %.1f of %d threads at work", active, p.Threads)
 	}
-	return verdict
+	stages := []cause{{phases.Compute, "computing"}, {phases.Read + phases.WaitRead, "reading"}, {phases.Decompress, "decompressing"}, {phases.Convert, "converting"}}
+	if slices.SortStableFunc(stages, longestFirst); 4*stages[1].time > 3*stages[0].time {
+		return "; " + percent(stages[1].time, p.workerTime()) + " " + stages[1].text
+	}
+	return ""
 }
 
 // layoutVerdict blames the chunks of a scan that did most of the reading and used little of it, if there is one.
