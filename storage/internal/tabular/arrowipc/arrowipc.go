@@ -67,7 +67,8 @@ func Open(ctx context.Context, files []source.File) (*part.Set, error) {
 
 func options() []ipc.Option {
 	return []ipc.Option{
-		ipc.WithEnsureNativeEndian(true), ipc.WithMetadataSizeLimit(limits.MetadataBytes), ipc.WithBodySizeLimit(limits.ChunkBytes),
+		ipc.WithAllocator(new(part.Allocator)), ipc.WithEnsureNativeEndian(true),
+		ipc.WithMetadataSizeLimit(limits.MetadataBytes), ipc.WithBodySizeLimit(limits.ChunkBytes),
 	}
 }
 
@@ -124,6 +125,11 @@ func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, c
 		records, err := t.records(r, b)
 		if err != nil {
 			return err
+		}
+		for _, record := range records {
+			if err := checkDictionary(record.Column(column).Data()); err != nil {
+				return err
+			}
 		}
 		if b.count == 1 {
 			return convert(dst, records[0].Column(column), b.lo, b.hi)

@@ -30,7 +30,7 @@ const (
 
 	footerBlockBytes = 24 // offset, int64 | metadata size, int32 | padding | body size, int64
 
-	endOfStream, dictionaryMessage, batchMessage = 0, 2, 3
+	endOfStream, schemaMessage, dictionaryMessage, batchMessage = 0, 1, 2, 3
 )
 
 // message is where a message is, and what it holds.
@@ -81,18 +81,28 @@ func readMessage(r *part.Reader, offset int64) (message, error) {
 	root := rootTable(metadata)
 	body := root.GetInt64Slot(messageBodyLength, 0)
 	m.kind, m.size = root.GetByteSlot(messageKind, 0), at-offset+body
-	var header flatbuffers.Table
-	root.Union(&header, flatbuffers.UOffsetT(root.Offset(messageHeader)))
+	header, present := child(root, messageHeader)
+	if !present {
+		return m, fmt.Errorf("the message at offset %d has no header", offset)
+	}
+	check := newVerifier(metadata)
+	check.vector(root, messagePairs)
 	switch m.kind {
+	case schemaMessage:
+		check.schema(header)
 	case batchMessage:
+		check.batch(header)
 		m.rows = header.GetInt64Slot(batchLength, 0)
 	case dictionaryMessage:
+		if entries, present := child(header, dictionaryBatch); present {
+			check.batch(entries)
+		}
 		m.id, m.isDelta = header.GetInt64Slot(dictionaryID, 0), header.GetBoolSlot(dictionaryIsDelta, false)
 	}
 	if m.kind == endOfStream || body < 0 || body > r.Size()-at || m.rows < 0 || m.rows > limits.ChunkBytes {
 		return m, fmt.Errorf("the message at offset %d declares %d rows in %d bytes", offset, m.rows, body)
 	}
-	return m, nil
+	return m, check.err()
 }
 
 func indexStream(r *part.Reader) ([]batch, error) {
@@ -131,21 +141,27 @@ func indexFile(r *part.Reader) ([]batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	root := rootTable(footer)
-	slot := flatbuffers.UOffsetT(root.Offset(footerBatches))
-	if slot == 0 {
-		return nil, nil
+	root, check := rootTable(footer), newVerifier(footer)
+	if schema, present := child(root, footerSchema); present {
+		check.schema(schema)
 	}
 	var batches []batch
-	for i := range root.VectorLen(slot) {
-		m, err := readMessage(r, root.GetInt64(root.Vector(slot)+flatbuffers.UOffsetT(i*footerBlockBytes)))
-		if err != nil {
-			return nil, err
+	for _, list := range [...]struct {
+		slot flatbuffers.VOffsetT
+		kind byte
+	}{{footerDictionaries, dictionaryMessage}, {footerBatches, batchMessage}} {
+		start, n := check.vector(root, list.slot)
+		for i := range flatbuffers.UOffsetT(n) {
+			m, err := readMessage(r, root.GetInt64(start+i*footerBlockBytes))
+			switch {
+			case err != nil:
+				return nil, err
+			case m.kind != list.kind:
+				return nil, fmt.Errorf("the message at offset %d is not what the footer says", m.offset)
+			case m.kind == batchMessage:
+				batches = append(batches, batch{message: m})
+			}
 		}
-		if m.kind != batchMessage {
-			return nil, fmt.Errorf("there is no record batch at offset %d", m.offset)
-		}
-		batches = append(batches, batch{message: m})
 	}
-	return batches, nil
+	return batches, check.err()
 }

@@ -62,8 +62,9 @@ func Open(ctx context.Context, files []source.File, o *Options) (*part.Set, erro
 		t := &table{content: s.content, shelves: kept, layout: s.layout, blocks: s.blocks, nulls: o.nulls}
 		described := &part.Part{Name: s.file.Name(), Read: t.read}
 		for _, column := range s.columns {
-			t.verdicts = append(t.verdicts, verdicts[column.Name])
-			described.Columns = append(described.Columns, verdicts[column.Name].Column)
+			decided := verdicts[column.Name].Column
+			decided.Attrs = column.Attrs
+			t.verdicts, described.Columns = append(t.verdicts, verdicts[column.Name]), append(described.Columns, decided)
 		}
 		for _, b := range s.blocks {
 			described.Rows = append(described.Rows, b.rows)

@@ -42,21 +42,26 @@ const (
 	values
 )
 
-func (s *sample) judge(i int) likeness {
+// classesBelow counts the values of each class in a column, in the rows that follow row i.
+func (s *sample) classesBelow(i, column int) (counts [classes]int) {
 	const enoughRows = 20
-	below := s.rows[i+1 : min(len(s.rows), i+1+enoughRows)]
+	for _, r := range s.rows[i+1 : min(len(s.rows), i+1+enoughRows)] {
+		if column < len(r.cells) && s.fits(r) {
+			counts[s.classOf(r.cells[column])]++
+		}
+	}
+	counts[missing] = 0
+	return counts
+}
+
+func (s *sample) judge(i int) likeness {
+	last := i == len(s.rows)-1
 	var alike, unlike, words int
 	for column, c := range s.rows[i].cells {
-		own, counts := s.classOf(c), [classes]int{}
-		for _, r := range below {
-			if column < len(r.cells) && s.fits(r) {
-				counts[s.classOf(r.cells[column])]++
-			}
-		}
-		counts[missing] = 0
+		own, counts := s.classOf(c), s.classesBelow(i, column)
 		switch usual := class(slices.Index(counts[:], slices.Max(counts[:]))); {
 		case own == missing:
-		case own != wordy && (own == usual || len(below) == 0):
+		case own != wordy && (own == usual || last):
 			alike++
 		case usual > wordy && counts[own] == 0:
 			unlike++
@@ -67,7 +72,7 @@ func (s *sample) judge(i int) likeness {
 	switch {
 	case unlike > 0 || alike > 0 && s.hasYears(s.rows[i]):
 		return surelyNames
-	case alike > 0 && (len(below) > 0 || words == 0):
+	case alike > 0 && (!last || words == 0):
 		return values
 	default:
 		return maybeNames
@@ -125,7 +130,7 @@ func (s *sample) findTop(o *Options) int {
 		return top
 	case likeness == values && s.fits(s.rows[top-1]) && (top > uncommented || s.width > 1):
 		return s.firstOfRun(top-1, uncommented)
-	case likeness == values:
+	case likeness == values || top == len(s.rows)-1:
 		return uncommented
 	case s.rows[top].afterBlank || !slices.ContainsFunc(s.rows[uncommented:top], func(r row) bool { return r.filled > 1 }):
 		return top
@@ -163,5 +168,10 @@ func (s *sample) dialect(o *Options) *dialect {
 		d.names[0] = name
 	}
 	d.start, d.least = first.end, max(d.least, used(first.cells))
+	if o.header == nil {
+		if d.units = s.unitsBelow(top); d.units != nil {
+			d.unitsAt, d.start = s.rows[top+1].start, s.rows[top+1].end
+		}
+	}
 	return d
 }

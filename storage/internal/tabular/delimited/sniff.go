@@ -32,6 +32,8 @@ type sample struct {
 type dialect struct {
 	layout
 	names      []string // empty where the file gives none
+	units      []string // from a row under the header, or nil
+	unitsAt    int      // the offset of that row
 	start      int      // the offset of the first row of values
 	title      int      // the offset of the first line that was taken for a title, or -1
 	headerless bool     // by a guess
@@ -55,7 +57,7 @@ func sniff(text string, final bool, o *Options) *dialect {
 	lines := cut(noDelimiter)
 	best, most := lines, 0
 	for _, delimiter := range []byte("\t;|,") {
-		if strings.IndexByte(text[at:], delimiter) < 0 {
+		if strings.IndexByte(text[at:], delimiter) < 0 || delimiter == '\t' && lines.padsWithTabs() {
 			continue
 		}
 		if s := cut(delimiter); s.score() > most {
@@ -159,4 +161,13 @@ func (s *sample) allNumbers(rows []row) bool {
 		class := s.classOf(r.cells[0])
 		return r.misquoted || class != missing && class != numeric
 	})
+}
+
+// padsWithTabs reports whether tabs only ever come after another delimiter.
+func (s *sample) padsWithTabs() bool {
+	if len(s.rows) == 0 {
+		return false
+	}
+	text := s.text[s.rows[0].start:s.rows[len(s.rows)-1].end]
+	return strings.Count(text, "\t") == strings.Count(text, ",\t")+strings.Count(text, ";\t")
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
@@ -40,6 +41,7 @@ type survey struct {
 	unicode    bool // whether any text so far was UTF-8 beyond ASCII
 	hollowRows int
 	hollowLine int
+	totalLine  int // of the last row so far, if it looks like a total
 }
 
 // errLegacy stops a pass that took a file for UTF-8 and found it to be something older.
@@ -153,8 +155,10 @@ func (s *survey) begin(text string) error {
 	if s.width > limits.TableColumns {
 		return fault.New(fault.ErrLimit, "%s has %d columns; the limit is %d", s.file.Name(), s.width, limits.TableColumns)
 	}
-	for _, name := range s.names {
-		s.columns = append(s.columns, part.Column{Name: name})
+	for i, name := range s.names {
+		if s.columns = append(s.columns, part.Column{Name: name}); i < len(s.units) && s.units[i] != "" {
+			s.columns[i].Attrs = types.Attrs{{Name: "units", Value: s.units[i]}}
+		}
 	}
 	part.NameColumns(s.columns)
 	for _, column := range s.columns {
@@ -163,6 +167,9 @@ func (s *survey) begin(text string) error {
 	if s.title >= 0 {
 		s.warnings = append(s.warnings, fmt.Sprintf("%s: %s is left out, with all else above the header; the option skip says how many lines to leave out",
 			s.place(text, s.title), excerpt(text[s.title:nextLine(text, s.title)])))
+	}
+	if s.units != nil {
+		s.warnings = append(s.warnings, s.place(text, s.unitsAt)+" is read as units; with the option header set to true it is a row of values")
 	}
 	if s.headerless {
 		s.warnings = append(s.warnings, s.place(text, s.start)+" is read as values, not as names; the option header settles which it is")
@@ -212,8 +219,13 @@ func (s *survey) observe(page *sheet, offset int64) error {
 	if s.hollowRows == 0 && len(page.hollow) > 0 {
 		s.hollowLine = lineAt(page.hollow[0])
 	}
-	if s.hollowRows += len(page.hollow); page.rows > 0 {
-		s.blocks = append(s.blocks, block{offset, len(page.text), page.rows, crc32.ChecksumIEEE(page.buffer[:len(page.text)])})
+	if s.hollowRows += len(page.hollow); page.rows == 0 {
+		return nil
+	}
+	s.blocks = append(s.blocks, block{offset, len(page.text), page.rows, crc32.ChecksumIEEE(page.buffer[:len(page.text)])})
+	s.totalLine = 0
+	if label := page.cells[len(page.cells)-s.width]; isTotal(label.in(page.text)) {
+		s.totalLine = lineAt(int(label.lo))
 	}
 	return nil
 }
@@ -225,6 +237,10 @@ func (s *survey) finish() {
 			break
 		}
 		s.columns, s.evidence = s.columns[:last], s.evidence[:last]
+	}
+	if s.totalLine > 0 {
+		s.warnings = append(s.warnings, fmt.Sprintf("%s, line %d looks like a total, but is read as any other row; WHERE can leave it out",
+			s.file.Name(), s.totalLine))
 	}
 	if s.hollowRows > 0 {
 		s.warnings = append(s.warnings, fmt.Sprintf("%s, line %d has only delimiters, and is left out (%s in all)",

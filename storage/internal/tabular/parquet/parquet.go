@@ -5,6 +5,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -156,12 +157,34 @@ func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, cl
 }
 
 func (t *table) start(c *cursor, group, leaf int) error {
-	properties := pq.NewReaderProperties(nil)
+	properties := pq.NewReaderProperties(new(part.Allocator))
 	properties.BufferedStreamEnabled, properties.BufferSize = true, int64(c.input.BufferSize())
 	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = t.size, limits.ChunkBytes
 	reader, err := file.NewParquetReader(c.input, file.WithMetadata(t.metadata), file.WithReadProps(properties))
+	if err != nil {
+		return err
+	}
+	pages, err := reader.RowGroup(group).GetColumnPageReader(leaf)
 	if err == nil {
-		c.chunk, err = reader.RowGroup(group).Column(leaf)
+		c.chunk = file.NewColumnReader(t.metadata.Schema.Column(leaf), &checkedPages{PageReader: pages}, properties.Allocator(), reader.BufferPool())
 	}
 	return err
 }
+
+// checkedPages stops at a dictionary that declares more values than it has bytes, before memory is taken for them.
+type checkedPages struct {
+	file.PageReader
+	err error
+}
+
+func (p *checkedPages) Next() bool {
+	if !p.PageReader.Next() {
+		return false
+	}
+	if page, ok := p.Page().(*file.DictionaryPage); ok && int(page.NumValues()) > len(page.Data()) {
+		p.err = fmt.Errorf("a dictionary of %d bytes declares %d values", len(page.Data()), page.NumValues())
+	}
+	return p.err == nil
+}
+
+func (p *checkedPages) Err() error { return cmp.Or(p.err, p.PageReader.Err()) }

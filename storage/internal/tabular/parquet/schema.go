@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
@@ -77,14 +76,11 @@ func arrowFields(encoded *string) []arrow.Field {
 	if encoded == nil {
 		return nil
 	}
-	limit := int64(len(*encoded))
-	message := base64.NewDecoder(base64.StdEncoding, strings.NewReader(*encoded))
-	reader, err := ipc.NewReader(message, ipc.WithMetadataSizeLimit(limit), ipc.WithBodySizeLimit(limit))
+	serialized, err := base64.StdEncoding.DecodeString(*encoded)
 	if err != nil {
 		return nil
 	}
-	defer reader.Release()
-	return reader.Schema().Fields()
+	return arrowipc.Fields(serialized)
 }
 
 // restore gives back the types that Parquet lacks, and stores as plain integers.
