@@ -102,7 +102,7 @@ func (c *collector) spillLane(lane *collectorLane) error {
 }
 
 // concatenate returns all the rows in the input's order, whichever workers collected them.
-func (c *collector) concatenate() *vec.Batch {
+func (c *collector) concatenate(ctx context.Context) (*vec.Batch, error) {
 	var pieces []piece
 	rows := 0
 	for i := range c.lanes {
@@ -117,12 +117,15 @@ func (c *collector) concatenate() *vec.Batch {
 		col := vec.New(column.Type, rows)
 		col.Reset(column.Type, 0)
 		for _, p := range pieces {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			col.Append(p.Cols[i])
 			p.Cols[i] = nil
 		}
 		all.Cols = append(all.Cols, col)
 	}
-	return all
+	return all, nil
 }
 
 // flatValues evaluates expressions to flat vectors.

@@ -29,7 +29,10 @@ type table struct {
 }
 
 func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error) {
-	all := rows.concatenate()
+	all, err := rows.concatenate(ctx)
+	if err != nil {
+		return nil, err
+	}
 	t := &table{Operator: o, rows: all.Cells(), cols: all.Cols}
 	if o.Node.Kind.KeepsRight() {
 		t.matched = make([]atomic.Bool, t.rows)
@@ -40,7 +43,9 @@ func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error
 			return nil, err
 		}
 	}
-	t.sortIntoGroups(groups)
+	if err := t.sortIntoGroups(ctx, groups); err != nil {
+		return nil, err
+	}
 	if o.Node.Crop != nil {
 		return t, t.findBoxes(ctx)
 	}
@@ -92,13 +97,17 @@ func (t *table) insert(ctx context.Context, into *hashIndex, exprs []plan.Expr, 
 }
 
 // sortIntoGroups is a counting sort, so each group keeps its rows in order.
-func (t *table) sortIntoGroups(groups []int32) {
+func (t *table) sortIntoGroups(ctx context.Context, groups []int32) error {
+	const between = 1 << 16 // rows, between looks at ctx
 	count := 1
 	if t.index != nil {
 		count = t.index.groups()
 	}
 	t.starts, t.unique = make([]int32, count+2), true
-	for _, g := range groups {
+	for row, g := range groups {
+		if row%between == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if g >= 0 {
 			t.starts[g+2]++
 		}
@@ -109,11 +118,15 @@ func (t *table) sortIntoGroups(groups []int32) {
 	}
 	t.members = make([]int32, t.starts[count+1])
 	for row, g := range groups {
+		if row%between == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if g >= 0 {
 			t.members[t.starts[g+1]] = int32(row)
 			t.starts[g+1]++
 		}
 	}
+	return nil
 }
 
 func (t *table) group(g int32) []int32 {
