@@ -110,6 +110,7 @@ func TestValues(t *testing.T) {
 		{"v\nNA\nZA", "", "v VARCHAR: NA|ZA"},
 		{"\"v\"\nNA\n\"ZA\"", "", "v VARCHAR: NULL|ZA"},
 		{"v,w\n-999,NA\n1,x", "null=-999,NA", "v BIGINT: NULL|1; w VARCHAR: NULL|x"},
+		{"v\n2020-01-01 23:59\n2020-01-01T01:02:03Z\n2020-01-01 24:00", "", "v TIMESTAMP: 2020-01-01 23:59:00|2020-01-01 01:02:03|2020-01-02 00:00:00"},
 		{"v\n01.02.2020", "", "v DATE: 2020-02-01"},
 		{"v\n01/02/2020", "date_order=mdy", "v DATE: 2020-01-02"},
 		{"v,w\n01/02/2020,13/02/2020", "", "v DATE: 2020-02-01; w DATE: 2020-02-13"},

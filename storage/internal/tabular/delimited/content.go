@@ -111,6 +111,8 @@ func (c *content) readAt(ctx context.Context, dst []byte, offset int64, streams 
 	if err != nil {
 		return s.input.Blame(Format, err)
 	}
-	streams.Put(part.Place{Sequence: c, Position: offset + int64(len(dst))}, s)
+	if !s.input.Failed() {
+		streams.Put(part.Place{Sequence: c, Position: offset + int64(len(dst))}, s)
+	}
 	return nil
 }

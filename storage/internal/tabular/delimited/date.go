@@ -34,7 +34,7 @@ func (d *date) scan(text string, expected bool) bool {
 	for i := range d.fields {
 		if i > 0 {
 			n := 0
-			for n < len(text) && n < 2 && strings.IndexByte("-/., ", text[n]) >= 0 {
+			for n < len(text) && n < 2 && isDateSeparator(text[n]) {
 				n++
 			}
 			separators[i-1], text = text[:n], text[n:]
@@ -78,6 +78,9 @@ func (d *date) scanClock(text string) bool {
 		return false
 	}
 	text = strings.TrimLeft(text[1:], " ")
+	if d.scanPlainClock(strings.TrimSuffix(text, "Z")) {
+		return true
+	}
 	if hour := leadingDigits(text); hour == 0 || hour > 2 {
 		return false
 	}
@@ -91,6 +94,23 @@ func (d *date) scanClock(text string) bool {
 	}
 	d.clock = f.Clock() - offset
 	return ok
+}
+
+// scanPlainClock reads HH:MM and HH:MM:SS, which most times are, at a fraction of the general cost.
+func (d *date) scanPlainClock(text string) bool {
+	if len(text) != len("HH:MM") && len(text) != len("HH:MM:SS") {
+		return false
+	}
+	clock, unit, bound := int64(0), calendar.Hour, int64(24)
+	for i := 0; i < len(text); i += 3 {
+		value := int64(text[i]-'0')*10 + int64(text[i+1]-'0')
+		if !isDigit(text[i]) || !isDigit(text[i+1]) || value >= bound || i > 0 && text[i-1] != ':' {
+			return false
+		}
+		clock, unit, bound = clock+value*unit, unit/60, 60
+	}
+	d.clock = clock
+	return true
 }
 
 // instant returns the date that the fields give in an order, if there is one.
@@ -119,6 +139,8 @@ func (d *date) instant(order readings) (int64, bool) {
 
 // firstShortYear starts the century that years of two digits are in, as in POSIX.
 const firstShortYear = 1969
+
+func isDateSeparator(c byte) bool { return c == '-' || c == '/' || c == '.' || c == ',' || c == ' ' }
 
 func leadingDigits(text string) (n int) {
 	for n < len(text) && isDigit(text[n]) {

@@ -147,7 +147,7 @@ func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, cl
 	if err != nil {
 		return err
 	}
-	if next := b.first + b.rows; next < b.group.rows {
+	if next := b.first + b.rows; next < b.group.rows && !c.input.Failed() {
 		shelf.Put(part.Place{Sequence: b.group, Position: next}, c)
 	}
 	if column.unit != 0 {
@@ -166,6 +166,7 @@ func (t *table) start(c *cursor, group, leaf int) error {
 	}
 	pages, err := reader.RowGroup(group).GetColumnPageReader(leaf)
 	if err == nil {
+		//nolint:staticcheck // Nothing else lets the pages be checked, and the pool is the one that it needs.
 		c.chunk = file.NewColumnReader(t.metadata.Schema.Column(leaf), &checkedPages{PageReader: pages}, properties.Allocator(), reader.BufferPool())
 	}
 	return err

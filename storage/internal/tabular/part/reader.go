@@ -43,6 +43,9 @@ func (r *Reader) BufferSize() int {
 	return int(min(64<<10, r.Size()))
 }
 
+// Failed reports whether a read has failed. A decoder that reads ahead may not have said so yet.
+func (r *Reader) Failed() bool { return r.bound.err != nil }
+
 // Blame returns the error to report when a decoder fails: that of the file if
 // a read failed, and otherwise that the content breaks its format.
 func (r *Reader) Blame(format string, err error) error {
