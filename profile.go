@@ -27,14 +27,10 @@ func hooksOf(ctx context.Context) []stats.Hooks {
 
 // newMeter begins a statement's counters. A script is parsed at once, which its first statement is charged for.
 func (s *script) newMeter(ctx context.Context, statement ast.Statement) *meter.Query {
-	i, start, end, parsing := slices.Index(s.statements, statement), 0, len(s.sql), s.parsing
-	if i > 0 {
-		start, parsing = statement.Offset(), 0
+	text, parsing := s.textOf(statement), s.parsing
+	if statement != s.statements[0] {
+		parsing = 0
 	}
-	if i+1 < len(s.statements) {
-		end = max(start, s.statements[i+1].Offset())
-	}
-	text := strings.Trim(s.sql[start:end], "; \t\r\n")
 	if strings.Contains(text, "://") {
 		text = hideSecrets(text)
 	}

@@ -30,7 +30,7 @@ func (s *watchedStore) Open(name string) (fs.File, error) {
 	return s.files.Open(name)
 }
 
-func watched(t *testing.T, shape, chunks string) (*ravel.Engine, *watchedStore) {
+func watched(t testing.TB, shape, chunks string) (*ravel.Engine, *watchedStore) {
 	t.Helper()
 	store := &watchedStore{files: fstest.MapFS{
 		"s.zarr/zarr.json": {Data: []byte(`{"zarr_format": 3, "node_type": "group"}`)},

@@ -3,6 +3,8 @@ package ravel
 import (
 	"context"
 	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ravelsql/ravel/internal/ast"
@@ -71,4 +73,16 @@ func (e *Engine) parse(sql string, args []any) (s *script, err error) {
 	}
 	s.parsing = meter.Now() - began
 	return s, err
+}
+
+// textOf returns the SQL of one of the statements.
+func (s *script) textOf(statement ast.Statement) string {
+	i, start, end := slices.Index(s.statements, statement), 0, len(s.sql)
+	if i > 0 {
+		start = statement.Offset()
+	}
+	if i+1 < len(s.statements) {
+		end = max(start, s.statements[i+1].Offset())
+	}
+	return strings.Trim(s.sql[start:end], "; \t\r\n")
 }

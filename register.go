@@ -54,6 +54,9 @@ func (e *Engine) Register(ctx context.Context, name, source string, options ...S
 	if err != nil {
 		return err
 	}
+	if config.fsys == nil {
+		dataset.Recipe = newRecipe(source, config.settings, config.renames)
+	}
 	return e.addDataset(name, dataset)
 }
 

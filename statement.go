@@ -27,7 +27,11 @@ type execution struct {
 	warnings []string
 }
 
-func (s *script) run(ctx context.Context, statement ast.Statement) (_ *Result, err error) {
+func (s *script) run(ctx context.Context, statement ast.Statement) (*Result, error) {
+	return s.runPlan(ctx, statement, func(ctx context.Context, x *execution) (plan.Node, error) { return x.plan(ctx, statement) })
+}
+
+func (s *script) runPlan(ctx context.Context, statement ast.Statement, planOf func(context.Context, *execution) (plan.Node, error)) (_ *Result, err error) {
 	if s.life.Err() != nil {
 		return nil, errClosed
 	}
@@ -47,7 +51,7 @@ func (s *script) run(ctx context.Context, statement ast.Statement) (_ *Result, e
 		}
 	}()
 	defer fault.Contain(&err)
-	root, err := x.plan(ctx, statement)
+	root, err := planOf(ctx, x)
 	if err != nil {
 		return nil, err
 	}
@@ -122,10 +126,7 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 	if !x.options.AllowPaths {
 		return nil, fault.New(fault.ErrPermission, "SQL may not name paths here: register %s, or set Options.AllowPaths", storage.Redact(source))
 	}
-	settings := map[string]string{}
-	for _, option := range options {
-		settings[option.Name] = strings.Join(option.Values, ",")
-	}
+	settings := settingsOf(options)
 	key := fmt.Sprintf("%q%q", source, settings)
 	if x.opened[key] == nil {
 		defer meter.Opening(ctx, storage.Redact(source))()
@@ -136,6 +137,14 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 		x.opened[key] = dataset
 	}
 	return x.opened[key], nil
+}
+
+func settingsOf(options []ast.Option) map[string]string {
+	settings := map[string]string{}
+	for _, option := range options {
+		settings[option.Name] = strings.Join(option.Values, ",")
+	}
+	return settings
 }
 
 func (x *execution) closeSources() {

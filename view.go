@@ -11,7 +11,7 @@ import (
 
 func (x *execution) createView(ctx context.Context, s *ast.CreateView) error {
 	// Planning it now reports its faults, a cycle among them, in the text that has them.
-	view := &catalog.View{Columns: s.Columns, Query: s.Query}
+	view := &catalog.View{Columns: s.Columns, Query: s.Query, SQL: x.textOf(s)}
 	x.scope.Params, x.scope.NamedParams = nil, nil
 	if _, err := x.planQuery(ctx, s.Query); err != nil {
 		return err

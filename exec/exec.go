@@ -102,6 +102,8 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 		return limit(n, inputs[0])
 	case *plan.Values:
 		return values(n, env)
+	case *plan.Receive:
+		return receive(n)
 	case *plan.Union:
 		return union(inputs)
 	case *plan.Reuse:

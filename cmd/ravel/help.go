@@ -1,7 +1,5 @@
 package main
 
-import "runtime/debug"
-
 const synopsis = `Ravel runs SQL on Zarr and NetCDF. Each cell of a grid is a row.
 
 Usage:
@@ -28,11 +26,3 @@ The exit status is 0 for success, 1 for a failed query and 2 for wrong usage.
 `
 
 func (c *config) helpText() string { return synopsis + c.flags.FlagUsagesWrapped(80) + examples }
-
-// version returns the module's version, which go build takes from the tag or the commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}

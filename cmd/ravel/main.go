@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/version"
 )
 
 // The exit statuses.
@@ -37,7 +38,7 @@ func run(ctx context.Context, args []string, streams console) (err error) {
 		_, err = io.WriteString(streams.out, c.helpText())
 		return err
 	case c.version:
-		_, err = fmt.Fprintln(streams.out, "ravel", version())
+		_, err = fmt.Fprintln(streams.out, "ravel", version.String())
 		return err
 	}
 	s := newSession(c, streams)

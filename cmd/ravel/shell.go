@@ -7,6 +7,7 @@ import (
 	"os/signal"
 
 	"github.com/ravelsql/ravel/cmd/ravel/internal/shell"
+	"github.com/ravelsql/ravel/internal/version"
 )
 
 func (s *session) runShell(ctx context.Context) error {
@@ -20,7 +21,7 @@ func (s *session) runShell(ctx context.Context) error {
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
-	s.note("Ravel %s", version())
+	s.note("Ravel %s", version.String())
 	return shell.Run(ctx, shellHost{s}, s.engine, s.sourceNames())
 }
 

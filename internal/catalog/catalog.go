@@ -25,6 +25,8 @@ type Scope struct {
 	Functions map[string]func(args []plan.Expr) (plan.Expr, error)
 	// Open opens a quoted source, or refuses to when they are off.
 	Open func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error)
+	// Used, if set, is told of each view and registered dataset that a name is resolved to.
+	Used func(Entry)
 
 	Params      []types.Value
 	NamedParams map[string]types.Value
@@ -35,6 +37,7 @@ type Scope struct {
 type View struct {
 	Columns []string // new names for the query's first columns
 	Query   *ast.Query
+	SQL     string // the statement that made it
 }
 
 // Entry is what a table's name refers to: a View, or a Dataset.
@@ -54,7 +57,9 @@ func (s *Scope) Resolve(ctx context.Context, name *ast.TableName) (Entry, error)
 	if len(name.Parts) == 0 {
 		entry, err = s.open(ctx, name)
 	} else {
-		entry, err = s.registered(name.Parts)
+		if entry, err = s.registered(name.Parts); err == nil && s.Used != nil {
+			s.Used(entry)
+		}
 	}
 	return entry, fault.At(name.Offset(), err)
 }

@@ -17,6 +17,7 @@ type Dataset struct {
 	Format string   // such as "Zarr v3"
 	Paths  []string // the local files and folders that it reads, absolute
 	Remote bool
+	Recipe *Recipe // of a registered source, unless only this program can reach it
 	Attrs  types.Attrs
 	Groups []string // below the one that was opened
 	// Variables holds every column once: dimensions' columns, coordinates, then data.

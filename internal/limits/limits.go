@@ -15,4 +15,5 @@ const (
 	TextBytes     = 16 << 20 // of one text that a function builds, or one row of a CSV file
 	TableColumns  = 1 << 17  // of a CSV file
 	TableBlocks   = 1 << 20  // of one Parquet or Arrow file; a block is 65,536 rows or more, unless the file's own are smaller
+	Tasks         = 1 << 20  // that one scan is cut into
 )

@@ -36,6 +36,8 @@ func Describe(n Node) (name, detail string) {
 		return "Values", fmt.Sprint("rows: ", len(n.Rows))
 	case *Reuse:
 		return "Shared", n.Shared.Name
+	case *Receive:
+		return "Receive", Text(Exprs(n.Out)...)
 	case *Union:
 		return "Union", ""
 	default:

@@ -6,6 +6,8 @@ import "context"
 // Knobs are the things that can be changed. The zero value changes nothing.
 type Knobs struct {
 	BatchCells int
+	// FanIn is how many results one task of a split query combines.
+	FanIn int
 	// SkipRule reports whether to leave out the planner rule of that name.
 	SkipRule func(name string) bool
 }

@@ -13,9 +13,6 @@ const (
 	partitionCells = 1 << 20
 	// partitionBlocks bounds a partition of tiny chunks, whose cost is per chunk.
 	partitionBlocks = 64
-	// sharedBlockCells is the most that variables with different chunks may
-	// have decoded for one block, so that the workers' blocks fit in the cache.
-	sharedBlockCells = 1 << 22
 )
 
 // layout is how a scan goes through its variables' chunks: block by block,
@@ -31,46 +28,14 @@ type layout struct {
 
 func newLayout(node *plan.Scan, selection *grid.Selection, threads, batchCells int) *layout {
 	variables := node.Variables()
-	l := &layout{edges: blockEdges(node, variables)}
+	l := &layout{edges: node.BlockEdges()}
 	l.blocks, l.all = selection.Chunks(l.edges)
-	count, cells := l.blocks.Count(l.all), blockCells(l.edges)
+	count, cells := l.blocks.Count(l.all), plan.BlockCells(l.edges)
 	seekable := !slices.ContainsFunc(variables, func(v *grid.Variable) bool { return !v.Seekable })
 	tooFew := count < float64(threads) && cells > float64(8*batchCells)
 	l.split = tooFew || seekable && cells > 2*partitionCells
 	l.coalesce = max(1, int(min(partitionBlocks, partitionCells/cells, count/float64(4*threads))))
 	return l
-}
-
-// blockEdges picks the widest chunks along each dimension, so that each chunk is
-// decoded about once, or if such a block is too large, the largest variable's chunks.
-func blockEdges(node *plan.Scan, variables []*grid.Variable) []grid.Edges {
-	largest := node.EdgesOf(slices.MaxFunc(variables, func(a, b *grid.Variable) int {
-		if len(a.Dims) != len(b.Dims) {
-			return len(a.Dims) - len(b.Dims)
-		}
-		return int(blockCells(a.Chunks) - blockCells(b.Chunks))
-	}))
-	widest := slices.Clone(largest)
-	for _, v := range variables {
-		for own, dim := range v.Dims {
-			if d := slices.Index(node.Dims, dim); len(v.Dims) == len(node.Dims) && v.Chunks[own].Count() < widest[d].Count() {
-				widest[d] = v.Chunks[own]
-			}
-		}
-	}
-	if blockCells(widest)*float64(len(variables)) <= sharedBlockCells {
-		return widest
-	}
-	return largest
-}
-
-// blockCells returns the size of an average block, at least 1.
-func blockCells(edges []grid.Edges) float64 {
-	cells := 1.0
-	for _, e := range edges {
-		cells *= max(1, float64(e.Len)/float64(max(1, e.Count())))
-	}
-	return cells
 }
 
 func (l *layout) accessTo(node *plan.Scan, v *grid.Variable) grid.Access {

@@ -27,6 +27,7 @@ type Array struct {
 	origin    Origin
 	name      string
 	kind      types.Type
+	rule      *convert.Rule
 	converter convert.Converter
 	locator   format.Locator
 	fill      []byte
@@ -45,7 +46,7 @@ type Array struct {
 // joinCharacters, its last dimension holds the characters of a text.
 func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacters bool) (Cells, error) {
 	a := &Array{
-		origin: origin, name: stored.Name, kind: rule.Type, converter: convert.New(rule),
+		origin: origin, name: stored.Name, kind: rule.Type, rule: rule, converter: convert.New(rule),
 		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, netCDF: stored.NetCDF,
 		edges: make([]grid.Edges, len(stored.Shape)), chunks: 1, cellSize: stored.Element.Size,
 	}

@@ -1,0 +1,207 @@
+// Package split cuts an optimized plan into tasks that can run in different processes.
+//
+// A stream is a large scan with the filters, projections and joins that its tiles
+// flow through. Each stream becomes a stage of many tasks, which share out its
+// chunks, and which also do the first half of an aggregate, a top-N or a limit
+// above it. Whatever the stream is joined to, and every shared subplan, becomes a
+// stage of one task: computed once, it is the same for all who read it, even if it
+// sums floats or calls random(). What remains is the last stage, the merge.
+package split
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/aggregate"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// stage is a plan that one task runs, or that several run on their shares of its scans.
+type stage struct {
+	plan    plan.Node
+	drivers []*driver // none for a stage of one task
+	// combine, if set, returns a plan that turns some tasks' results into one smaller result.
+	combine func(results plan.Node) plan.Node
+	// outputs are the tasks whose results, in this order, are the stage's.
+	outputs []int
+}
+
+// cutter rewrites a plan in place, and lists the stages that it takes out, each after those that it reads.
+type cutter struct {
+	stages []*stage
+	source map[*plan.Receive]*stage
+	large  map[*plan.Scan]bool
+	err    error
+}
+
+func cutStages(root plan.Node) (*cutter, error) {
+	c := &cutter{source: map[*plan.Receive]*stage{}, large: largeScans(root)}
+	if len(c.large) == 0 {
+		return nil, refusal("it reads no table")
+	}
+	for _, shared := range slices.Backward(plan.SharedIn(root)) {
+		shared.Plan = c.add(&stage{plan: c.cut(shared.Plan)})
+	}
+	c.add(&stage{plan: c.cut(root)})
+	for _, s := range c.stages {
+		dropDistantPrunes(s.plan)
+	}
+	return c, c.err
+}
+
+func refusal(why string, args ...any) error {
+	return fault.New(fault.ErrUnsupported, "the query cannot be split into tasks: "+why, args...)
+}
+
+func (c *cutter) refuse(why string, args ...any) {
+	if c.err == nil {
+		c.err = refusal(why, args...)
+	}
+}
+
+// add returns what reads the stage's result.
+func (c *cutter) add(s *stage) plan.Node {
+	receive := &plan.Receive{Out: s.plan.Columns()}
+	c.stages, c.source[receive] = append(c.stages, s), s
+	return receive
+}
+
+// cut returns what is left of a subplan, for one task to run, once its streams are stages.
+func (c *cutter) cut(n plan.Node) plan.Node {
+	if c.isStream(n) {
+		return c.add(&stage{plan: n, drivers: c.detach(n)})
+	}
+	if inputs := n.Inputs(); len(inputs) == 1 && c.isStream(*inputs[0]) {
+		if first, middle, last := halves(n); first != nil {
+			stream := *inputs[0]
+			return last(c.add(&stage{drivers: c.detach(stream), plan: first(stream), combine: middle}))
+		}
+	}
+	inputs := n.Inputs()
+	if join, ok := n.(*plan.Join); ok {
+		if c.isStream(join.Left) {
+			c.refuse("an outer join keeps the rows that nothing in %s matches, and no one task knows which those are; use an inner join, or aggregate %[1]s first", nameOf(join.Left))
+		}
+		if join.Method == plan.Lookup {
+			inputs = inputs[:1]
+		}
+	}
+	for _, input := range inputs {
+		*input = c.cut(*input)
+	}
+	return n
+}
+
+// step puts an operator on top of an input.
+type step = func(input plan.Node) plan.Node
+
+// halves returns how to do an operator's work on a share of its input, on some
+// shares' results, and on all of them. It returns nils if it needs all the rows at once.
+func halves(n plan.Node) (first, middle, last step) {
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		phase := func(p plan.Phase) step {
+			return func(input plan.Node) plan.Node { return aggregate.Stage(n, p, input) }
+		}
+		return phase(plan.Partial), phase(plan.Merge), phase(plan.Final)
+	case *plan.Sort:
+		// Each level evaluates the keys again.
+		if n.Keep != plan.NoLimit && !slices.ContainsFunc(n.Keys, func(key plan.SortKey) bool { return plan.IsVolatile(key.Expr) }) {
+			top := func(input plan.Node) plan.Node {
+				return &plan.Sort{Unary: plan.Unary{Input: input}, Keys: n.Keys, Keep: n.Keep}
+			}
+			return top, top, top
+		}
+	case *plan.Limit:
+		limit := func(skip, count int64) step {
+			return func(input plan.Node) plan.Node {
+				return &plan.Limit{Unary: plan.Unary{Input: input}, Skip: skip, Count: count}
+			}
+		}
+		if wanted := n.Skip + n.Count; n.Count != plan.NoLimit && wanted >= 0 { // or it overflows
+			return limit(0, wanted), limit(0, wanted), limit(n.Skip, n.Count)
+		}
+	}
+	return nil, nil, nil
+}
+
+// flowsFrom returns the inputs whose rows pass through a node one by one, or nil if it does not stream.
+func flowsFrom(n plan.Node) []*plan.Node {
+	switch n := n.(type) {
+	case *plan.Filter, *plan.Project, *plan.Union:
+		return n.Inputs()
+	case *plan.Join:
+		if !n.Kind.KeepsRight() {
+			return []*plan.Node{&n.Left}
+		}
+	}
+	return nil
+}
+
+// origins returns the scans whose rows flow up to n, in order, or nil if any come from elsewhere.
+func origins(n plan.Node) (scans []*plan.Scan) {
+	if scan, ok := n.(*plan.Scan); ok {
+		return []*plan.Scan{scan}
+	}
+	for _, input := range flowsFrom(n) {
+		more := origins(*input)
+		if more == nil {
+			return nil
+		}
+		scans = append(scans, more...)
+	}
+	return scans
+}
+
+func (c *cutter) isStream(n plan.Node) bool {
+	return slices.ContainsFunc(origins(n), func(scan *plan.Scan) bool { return c.large[scan] })
+}
+
+// detach makes a stage of each side that a stream is joined to, and returns the stream's scans.
+func (c *cutter) detach(n plan.Node) (drivers []*driver) {
+	switch n := n.(type) {
+	case *plan.Scan:
+		d := newDriver(n)
+		if d.count > maxBlocks {
+			c.refuse("it reads more than 2^53 chunks of %s", n.Name)
+		}
+		return []*driver{d}
+	case *plan.Join:
+		if n.Method == plan.Lookup { // each task reads just the cells that its own match
+			break
+		}
+		if rows := sentRows(n.Right); rows > maxSentRows {
+			c.refuse("every task would need about %.0f rows of %s, and the limit is %d; join on all of its axes, or filter or aggregate it first",
+				rows, nameOf(n.Right), maxSentRows)
+		}
+		n.Right = c.add(&stage{plan: c.cut(n.Right)})
+	}
+	for _, input := range flowsFrom(n) {
+		drivers = append(drivers, c.detach(*input)...)
+	}
+	return drivers
+}
+
+// nameOf names a subplan by its first table.
+func nameOf(n plan.Node) string {
+	for n := range plan.Walk(n) {
+		if scan, ok := n.(*plan.Scan); ok {
+			return scan.Name
+		}
+	}
+	return "a subquery"
+}
+
+// dropDistantPrunes stops joins from narrowing scans that are now in another stage.
+func dropDistantPrunes(root plan.Node) {
+	nodes := maps.Collect(plan.Walk(root))
+	for n := range nodes {
+		if join, ok := n.(*plan.Join); ok {
+			join.Prunes = slices.DeleteFunc(join.Prunes, func(prune plan.Prune) bool {
+				_, here := nodes[prune.Scan]
+				return !here
+			})
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package split
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/tuning"
+)
+
+// fanIn is the most results that one task of a tree combines.
+const fanIn = 8
+
+// Cut is a query as tasks. Every process that plans the query over the same metadata arrives at the same Cut.
+type Cut struct {
+	// Fingerprint is a hash of the plan, and of the metadata and axes that it relies on.
+	Fingerprint string
+	// Tasks come after those that they read. The last is the merge, which gives the query's result.
+	Tasks []Task
+
+	source map[*plan.Receive]*stage
+}
+
+// Task is one piece of a query.
+type Task struct {
+	// Inputs are the tasks whose results it reads.
+	Inputs []int
+	// Shared is set if all who read its result must read the same run's.
+	Shared bool
+
+	stage       *stage
+	part, parts int // no parts in a task that combines others
+}
+
+// New cuts a plan, which it rewrites in place, so that each large scan has at most n tasks.
+func New(ctx context.Context, root plan.Node, n int) (*Cut, error) {
+	hash, err := fingerprint(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	stages, err := cutStages(root)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cut{Fingerprint: hash, source: stages.source}
+	for _, s := range stages.stages {
+		c.schedule(s, n, cmp.Or(tuning.Of(ctx).FanIn, fanIn))
+	}
+	return c, nil
+}
+
+func (c *Cut) schedule(s *stage, n, fanIn int) {
+	var inputs []int
+	for _, receive := range receives(s.plan) {
+		inputs = append(inputs, c.source[receive].outputs...)
+	}
+	parts := int(max(1, min(int64(n), s.blocks())))
+	for part := range parts {
+		s.outputs = append(s.outputs, c.add(Task{Inputs: inputs, Shared: s.drivers == nil, stage: s, part: part, parts: parts}))
+	}
+	// Only neighbours are combined, which keeps the rows in order.
+	for s.combine != nil && len(s.outputs) > fanIn {
+		var level []int
+		for group := range slices.Chunk(s.outputs, fanIn) {
+			if len(group) == 1 {
+				level = append(level, group[0])
+			} else {
+				level = append(level, c.add(Task{Inputs: group, stage: s}))
+			}
+		}
+		s.outputs = level
+	}
+}
+
+func (c *Cut) add(t Task) int {
+	c.Tasks = append(c.Tasks, t)
+	return len(c.Tasks) - 1
+}
+
+func receives(root plan.Node) (all []*plan.Receive) {
+	for n := range plan.Walk(root) {
+		if receive, ok := n.(*plan.Receive); ok {
+			all = append(all, receive)
+		}
+	}
+	return all
+}
+
+// Plan returns a task's plan, and the tasks that each Receive in it reads. A Cut can be asked only once.
+func (c *Cut) Plan(task int) (plan.Node, map[*plan.Receive][]int) {
+	t := c.Tasks[task]
+	if t.parts == 0 {
+		results := &plan.Receive{Out: t.stage.plan.Columns()}
+		return t.stage.combine(results), map[*plan.Receive][]int{results: t.Inputs}
+	}
+	t.stage.narrow(t.part, t.parts)
+	reads := map[*plan.Receive][]int{}
+	for _, receive := range receives(t.stage.plan) {
+		reads[receive] = c.source[receive].outputs
+	}
+	return t.stage.plan, reads
+}

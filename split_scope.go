@@ -1,0 +1,180 @@
+package ravel
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/task"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/parser"
+	"github.com/ravelsql/ravel/storage"
+)
+
+// planForTasks plans a query, and writes down all that another process needs to plan it alike.
+func (x *execution) planForTasks(ctx context.Context, query *ast.Query) (*task.Spec, plan.Node, error) {
+	spec := task.NewSpec()
+	spec.SQL, spec.Now = x.sql, x.scope.Now.UnixMicro()
+	for _, value := range x.scope.Params {
+		spec.Params = append(spec.Params, task.ParamOf(value))
+	}
+	for name, value := range x.scope.NamedParams {
+		spec.Named[name] = task.ParamOf(value)
+	}
+	x.scope.Used = func(entry catalog.Entry) {
+		if entry.View != nil {
+			spec.Views[entry.Name] = entry.View.SQL
+		} else {
+			spec.Sources[entry.Name] = entry.Dataset.Recipe
+		}
+	}
+	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
+		recipe := newRecipe(source, settingsOf(options), nil)
+		if recipe.Dir != "" {
+			spec.Dir = recipe.Dir
+		}
+		if err := checkSecrets(recipe); err != nil {
+			return nil, err
+		}
+		return x.open(ctx, source, options)
+	}
+	root, err := x.planQuery(ctx, query)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, recipe := range spec.Sources {
+		if err := checkSecrets(recipe); err != nil {
+			return nil, nil, err
+		}
+	}
+	return spec, root, checkFilenames(root)
+}
+
+// planAgain plans a query with the names and the values of the process that split it.
+func (x *execution) planAgain(ctx context.Context, spec *task.Spec, query *ast.Query) (plan.Node, error) {
+	registered := x.scope.Datasets
+	x.scope.Datasets, x.scope.Views = map[string]*grid.Dataset{}, map[string]*catalog.View{}
+	for name, recipe := range spec.Sources {
+		dataset, err := x.sourceOfTask(ctx, name, recipe, registered[name])
+		if err != nil {
+			return nil, err
+		}
+		x.scope.Datasets[name] = dataset
+	}
+	for name, sql := range spec.Views {
+		statements, err := parser.Parse(sql)
+		if err != nil {
+			return nil, err
+		}
+		for _, statement := range statements {
+			if view, ok := statement.(*ast.CreateView); ok {
+				x.scope.Views[name] = &catalog.View{Columns: view.Columns, Query: view.Query}
+			}
+		}
+	}
+	x.scope.Now, x.scope.NamedParams = time.UnixMicro(spec.Now), map[string]types.Value{}
+	for _, param := range spec.Params {
+		x.scope.Params = append(x.scope.Params, param.Value())
+	}
+	for name, param := range spec.Named {
+		x.scope.NamedParams[name] = param.Value()
+	}
+	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
+		return x.open(ctx, anchored(source, spec.Dir), options)
+	}
+	return x.planQuery(ctx, query)
+}
+
+// sourceOfTask returns the engine's own dataset of that name if it is the one meant, and otherwise opens it.
+func (x *execution) sourceOfTask(ctx context.Context, name string, recipe *grid.Recipe, own *grid.Dataset) (*grid.Dataset, error) {
+	switch {
+	case own != nil && reflect.DeepEqual(own.Recipe, recipe):
+		return own, nil
+	case recipe == nil:
+		return nil, fault.New(fault.ErrNotFound, "%s is in the memory of the program that split the query; register it in the same way where the tasks run", name)
+	case !x.options.AllowPaths:
+		return nil, fault.New(fault.ErrPermission, "a task may not name paths here: register %s as %s, or set Options.AllowPaths", storage.Redact(recipe.Location), name)
+	}
+	dataset, err := x.opener.Open(ctx, anchored(recipe.Location, recipe.Dir), nil, recipe.Settings)
+	if err != nil {
+		return nil, err
+	}
+	x.opened["registered "+name] = dataset
+	return dataset, renameTables(dataset, recipe.Renames)
+}
+
+func (x *execution) otherMetadata() error {
+	var sources []string
+	for _, dataset := range slices.Concat(slices.Collect(maps.Values(x.scope.Datasets)), slices.Collect(maps.Values(x.opened))) {
+		sources = append(sources, dataset.Source)
+	}
+	slices.Sort(sources)
+	return fault.New(fault.ErrIO, "this task sees other metadata or axes in %s than the query was split for; if the data has changed, register it again",
+		strings.Join(slices.Compact(sources), " or "))
+}
+
+// newRecipe notes how a source is being opened. Empty maps are nil, as they are after JSON.
+func newRecipe(location string, settings, renames map[string]string) *grid.Recipe {
+	recipe := &grid.Recipe{Location: location}
+	if len(settings) > 0 {
+		recipe.Settings = settings
+	}
+	if len(renames) > 0 {
+		recipe.Renames = renames
+	}
+	if isRelative(location) {
+		recipe.Dir, _ = os.Getwd() // without one, the source does not open
+	}
+	return recipe
+}
+
+func isRelative(location string) bool {
+	return !strings.Contains(location, "://") && !filepath.IsAbs(location) && !strings.HasPrefix(filepath.ToSlash(location), "~/")
+}
+
+func anchored(location, dir string) string {
+	if !isRelative(location) {
+		return location
+	}
+	return dir + string(filepath.Separator) + location // Join would clean a group's name too
+}
+
+func checkSecrets(recipe *grid.Recipe) error {
+	if recipe == nil {
+		return nil
+	}
+	for _, url := range append(slices.Collect(maps.Values(recipe.Settings)), recipe.Location) {
+		if public := storage.Redact(url); !strings.EqualFold(public, url) {
+			return fault.New(fault.ErrUnsupported,
+				"the query cannot be split into tasks: the URL %s has a password or a query string, and tasks hold no credentials; give them to the workers through their environment", public)
+		}
+	}
+	return nil
+}
+
+// checkFilenames refuses a column that would differ on a worker, which opens sources by their full paths.
+func checkFilenames(root plan.Node) error {
+	for n := range plan.Walk(root) {
+		scan, ok := n.(*plan.Scan)
+		if !ok || scan.Dataset.Paths == nil || !isRelative(scan.Dataset.Source) {
+			continue
+		}
+		for _, read := range slices.Concat(scan.Reads, scan.Unread) {
+			if read.Variable != nil && read.Variable.Hidden {
+				return fault.New(fault.ErrUnsupported,
+					"the query cannot be split into tasks: it reads %s, and %s is a relative path; give the full path", read.Variable.Name, scan.Dataset.Source)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,254 @@
+package ravel_test
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/golden"
+	"github.com/ravelsql/ravel/internal/tuning"
+)
+
+// cluster runs tasks one after another, and keeps their results.
+type cluster struct {
+	worker  *ravel.Engine
+	tasks   []ravel.Task
+	results [][]byte
+}
+
+func newWorker(t testing.TB) *ravel.Engine {
+	worker := ravel.New(ravel.Options{Threads: 2, AllowPaths: true})
+	t.Cleanup(func() { _ = worker.Close() })
+	return worker
+}
+
+func (c *cluster) inputsOf(task int) (inputs []io.ReadSeeker) {
+	for _, input := range slices.Backward(c.tasks[task].Inputs) { // any order will do
+		inputs = append(inputs, bytes.NewReader(c.results[input]))
+	}
+	return inputs
+}
+
+func (c *cluster) run(ctx context.Context, task int) error {
+	var result bytes.Buffer
+	_, err := c.worker.RunTask(ctx, c.tasks[task].Spec, &result, c.inputsOf(task)...)
+	c.results[task] = result.Bytes()
+	return err
+}
+
+func (c *cluster) merge(ctx context.Context, inputs ...io.ReadSeeker) ([]string, error) {
+	result, err := c.worker.Merge(ctx, c.tasks[c.last()].Spec, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Release()
+	return golden.Rows(result)
+}
+
+func (c *cluster) last() int { return len(c.tasks) - 1 }
+
+// scatter runs all the tasks but the merge.
+func scatter(ctx context.Context, engine, worker *ravel.Engine, n int, query string, args ...any) (*cluster, error) {
+	tasks, err := engine.Split(ctx, n, query, args...)
+	c := &cluster{worker, tasks, make([][]byte, len(tasks))}
+	for i := 0; err == nil && i < c.last(); i++ {
+		err = c.run(ctx, i)
+	}
+	return c, err
+}
+
+func splitRows(ctx context.Context, engine, worker *ravel.Engine, n int, query string, args ...any) ([]string, error) {
+	c, err := scatter(ctx, engine, worker, n, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return c.merge(ctx, c.inputsOf(c.last())...)
+}
+
+func isRefusal(err error) bool {
+	return errors.Is(err, ravel.ErrUnsupported) && strings.Contains(err.Error(), "split into tasks")
+}
+
+func TestGoldenQueriesInTasks(t *testing.T) {
+	for _, c := range []struct {
+		format string
+		n      int
+		knobs  tuning.Knobs
+	}{
+		{"zarr2", 1, tuning.Knobs{}},
+		{"zarr3", 2, tuning.Knobs{BatchCells: 7}},
+		{"set", 3, tuning.Knobs{}},
+		{"netcdf4", 5, tuning.Knobs{FanIn: 2}},
+		{"zarr2", 11, tuning.Knobs{FanIn: 3}},
+		{"zarr2", 3, tuning.Knobs{SkipRule: func(string) bool { return true }}},
+	} {
+		t.Run(fmt.Sprint(c.format, " in ", c.n), func(t *testing.T) {
+			if t.Parallel(); testing.Short() && c.n != 5 {
+				t.Skip("one tree is enough for a short run")
+			}
+			engine, ctx := fixtures(t, c.format, ravel.Options{Threads: 2}), tuning.With(t.Context(), c.knobs)
+			cases, refused := goldenCases(t), 0
+			for _, g := range cases {
+				rows, err := splitRows(ctx, engine, engine, c.n, g.SQL)
+				switch {
+				case isRefusal(err):
+					refused, err = refused+1, nil
+				case g.Error != nil && err == nil:
+					err = fmt.Errorf("got no error, want one that matches %v", g.Error)
+				case g.Error != nil && g.Error.MatchString(strings.Split(err.Error(), "\n")[0]):
+					err = nil
+				case err == nil:
+					err = golden.Compare(rows, g.Rows, g.Ordered)
+				}
+				if err != nil {
+					t.Errorf("%s: %s\n%v", g.Name, g.SQL, err)
+				}
+			}
+			if t.Logf("%d of %d were refused", refused, len(cases)); refused > len(cases)/5 {
+				t.Error("too few queries can be split")
+			}
+		})
+	}
+}
+
+// The golden suite checks the answers of one process, so here they can stand as the expected ones.
+func TestTasksKeepOrderAndExactValues(t *testing.T) {
+	engine, worker := fixtures(t, "zarr2", ravel.Options{AllowPaths: true}), newWorker(t)
+	for result, err := range engine.Script(t.Context(), `CREATE VIEW warm(t, v) AS SELECT time, air FROM air WHERE air > 280;
+		CREATE VIEW warmer AS SELECT * FROM warm WHERE v > 282; CREATE VIEW unused AS SELECT 1`) {
+		if err != nil || result.Next() {
+			t.Fatal(err)
+		}
+	}
+	ctx := tuning.With(t.Context(), tuning.Knobs{FanIn: 2})
+	for query, args := range map[string][]any{
+		"SELECT * FROM air WHERE lat > 20 OR lon < 206":                                             nil,
+		"SELECT time, lat FROM air WHERE lat > 20 OR month(time) = 2":                               nil,
+		"SELECT time, lat, lon FROM air WHERE lat > 20":                                             nil,
+		"SELECT air FROM air LIMIT 30 OFFSET 500":                                                   nil,
+		"SELECT time, lat, lon FROM air WHERE air > 0 ORDER BY lat LIMIT 300":                       nil,
+		"SELECT first(air), last(air), arg_max(time, land), mode(round(air)), median(air) FROM air": nil,
+		"SELECT string_agg(air::INT::VARCHAR, ''), string_agg(DISTINCT air::INT::VARCHAR) FROM air": nil,
+		"SELECT min(air::INT % 100), min((air / 4)::TINYINT), bool_and(air > 0) FROM air":           nil,
+		"SELECT first(v), count(*) FROM (SELECT air v FROM air UNION ALL SELECT rh FROM air)":       nil,
+		"SELECT * FROM day360": nil,
+		"SELECT min(time), max(time), median(time), count(DISTINCT time) FROM noleap WHERE tas > 0":            nil,
+		"SELECT max(t), count(*) FROM WARMER":                                                                  nil,
+		"SELECT max(air) FROM 'testdata/fixtures/set/air_*.nc'":                                                nil,
+		"SELECT max(time) FROM read('testdata/fixtures/zarr2/air.zip', decode_times = false)":                  nil,
+		"SELECT count(DISTINCT now()), count(DISTINCT (SELECT random())) FROM air WHERE air > 0":               nil,
+		"SELECT count(*), $2, $3, $4, $5, $who FROM air WHERE air < $1":                                        {math.Inf(1), nil, uint64(math.MaxUint64), time.Hour, time.Unix(1e9, 0), sql.Named("who", "é")},
+		"WITH s AS (SELECT lat, sum(air / 7) s FROM air GROUP BY 1) SELECT count(*) FROM s JOIN s t USING (s)": nil,
+	} {
+		want, err := rowsOf(ctx, engine, query, args...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := splitRows(ctx, engine, worker, 7, query, args...); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: %v, %v", query, err, golden.Compare(got, want, true))
+		}
+	}
+}
+
+func TestTasksShareOutTheSurvivingChunks(t *testing.T) {
+	engine, store := watched(t, "8, 100, 100", "4, 10, 10")
+	const query = "SELECT SUM(v) FROM g WHERE y + x < 25 OR t = 7 AND x = 99" // 6 + 6 + 10 chunks
+	tasks, err := engine.Split(t.Context(), 4, query)
+	if err != nil || len(tasks) != 5 || store.asked != nil {
+		t.Fatalf("got %d tasks and %v, having read %v", len(tasks), err, store.asked)
+	}
+	for _, task := range tasks[:4] {
+		before := len(store.asked)
+		if _, err := engine.RunTask(t.Context(), task.Spec, io.Discard); err != nil {
+			t.Fatal(err)
+		}
+		if read := len(store.asked) - before; read != 5 && read != 6 {
+			t.Errorf("a task read %d of the 22 chunks", read)
+		}
+	}
+	if slices.Sort(store.asked); len(store.asked) != 22 || len(slices.Compact(store.asked)) != 22 {
+		t.Errorf("the tasks read %v", store.asked)
+	}
+}
+
+func TestATaskDoesNotGrowWithTheChunks(t *testing.T) {
+	engine, store := watched(t, "745000, 721, 1440", "1, 91, 144")
+	tasks, err := engine.Split(t.Context(), 10_000, "SELECT y, AVG(v) FROM g WHERE t % 3 = 0 GROUP BY y")
+	if err != nil || store.asked != nil {
+		t.Fatal(err, store.asked)
+	}
+	leaves := 0
+	for _, task := range tasks {
+		if len(task.Spec) > 400 || len(task.Inputs) > 8 {
+			t.Fatalf("%s reads %v", task.Spec, task.Inputs)
+		}
+		if len(task.Inputs) == 0 {
+			leaves++
+		}
+	}
+	if leaves != 10_000 {
+		t.Errorf("%d tasks scan", leaves)
+	}
+}
+
+// The store has 745,000 × 8 × 10, or 59.6 million, chunks.
+func BenchmarkSplit(b *testing.B) {
+	engine, _ := watched(b, "745000, 721, 1440", "1, 91, 144")
+	for name, where := range map[string]string{"all": "true", "scattered": "t % 3 = 0 AND (y < 100 OR x > 1000)"} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := engine.Split(b.Context(), 10_000, "SELECT y, AVG(v) FROM g WHERE "+where+" GROUP BY y"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func ExampleEngine_Split() {
+	ctx := context.Background()
+	engine := ravel.New(ravel.Options{AllowPaths: true})
+	defer engine.Close()
+	tasks, err := engine.Split(ctx, 4, "SELECT COUNT(air) FROM 'examples/air.zarr'")
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+
+	results := make([]bytes.Buffer, len(tasks))
+	inputsOf := func(task ravel.Task) (inputs []io.ReadSeeker) {
+		for _, i := range task.Inputs {
+			inputs = append(inputs, bytes.NewReader(results[i].Bytes()))
+		}
+		return inputs
+	}
+	// A scheduler would run each of these on any machine, as soon as its inputs are ready.
+	last := len(tasks) - 1
+	for i, task := range tasks[:last] {
+		if _, err := engine.RunTask(ctx, task.Spec, &results[i], inputsOf(task)...); err != nil {
+			fmt.Println(err)
+			return
+		}
+	}
+
+	result, err := engine.Merge(ctx, tasks[last].Spec, inputsOf(tasks[last])...)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	defer result.Release()
+	for result.Next() {
+		fmt.Println(last, "tasks counted", result.RecordBatch().Column(0))
+	}
+	// Output: 4 tasks counted [31104]
+}

@@ -1,0 +1,23 @@
+package chunks
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/ravelsql/ravel/internal/grid"
+)
+
+// WriteEncoding implements grid.Encoded.
+func (a *Array) WriteEncoding(w io.Writer) {
+	r := a.rule
+	_, _ = fmt.Fprintln(w, a.fill, r.Element, r.Missing, r.Valid, r.Packing, r.Ticks, r.MissingText, r.Padding, r.Charset)
+}
+
+// WriteEncoding implements grid.Encoded.
+func (j *Joined) WriteEncoding(w io.Writer) {
+	for _, part := range j.Parts {
+		if encoded, ok := part.(grid.Encoded); ok {
+			encoded.WriteEncoding(w)
+		}
+	}
+}
