@@ -3,7 +3,11 @@ package stats_test
 import (
 	"bytes"
 	"compress/zlib"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,6 +41,30 @@ func TestSlowSourceIsBlamed(t *testing.T) {
 	blames(t, p, `^read-bound: \d+% of worker time reading 4.19 MB`)
 	charged(t, "reading", p.Phases.Read+p.Phases.WaitRead, second)
 	charged(t, "the scan", operator(t, p, "Scan").Time, second)
+}
+
+func TestSlowServerIsBlamed(t *testing.T) {
+	t.Parallel()
+	store := rawStore(t)
+	var requests, refusals atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, ".0.0") {
+			requests.Add(1)
+			if strings.HasSuffix(r.URL.Path, "/3.0.0") && refusals.Add(1) == 1 {
+				w.WriteHeader(http.StatusServiceUnavailable)
+				return
+			}
+			time.Sleep(second)
+		}
+		http.FileServerFS(store).ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	engine := newEngine(t, store)
+	check(t, engine.Register(t.Context(), "remote", server.URL+"/s/v"))
+	p := profileOf(t, engine, "SELECT AVG(value) FROM remote")
+	blames(t, p, `^read-bound`)
+	equal(t, "requests and retries", [2]int64{p.Requests, p.Retries}, [2]int64{requests.Load(), 1})
+	equal(t, "bytes read", p.BytesRead, steps*chunkBytes)
 }
 
 func TestSlowAxisIsBlamedOnOpening(t *testing.T) {
