@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -17,8 +18,29 @@ import (
 	"github.com/ravelsql/ravel/stats"
 )
 
-// Each test makes one stage take about a second, where the whole query otherwise takes a few milliseconds.
+// Each case makes one stage take about a second, where the whole query otherwise takes a few milliseconds.
 const second = time.Second
+
+// The cases mostly sleep, so they run all at once, which t.Parallel would not allow.
+func TestVerdictBlamesTheSlowStage(t *testing.T) {
+	var running sync.WaitGroup
+	for name, test := range map[string]func(*testing.T){
+		"slow source":                   slowSource,
+		"slow server":                   slowServer,
+		"slow axis":                     slowAxis,
+		"slow axis in a worker":         slowAxisInAWorker,
+		"slow codec":                    slowCodec,
+		"slow function":                 slowFunction,
+		"slow work outside the workers": slowWorkOutsideTheWorkers,
+		"slow consumer":                 slowConsumer,
+		"slow hook":                     slowHook,
+		"busy engine":                   busyEngine,
+		"wasteful layout":               wastefulLayout,
+	} {
+		running.Go(func() { t.Run(name, test) })
+	}
+	running.Wait()
+}
 
 func blames(t *testing.T, p *stats.Profile, pattern string) {
 	t.Helper()
@@ -35,16 +57,14 @@ func charged(t *testing.T, what string, got, slept time.Duration) {
 	}
 }
 
-func TestSlowSourceIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowSource(t *testing.T) {
 	p := profileOf(t, newEngine(t, slowFS{rawStore(t), ".0.0", second / steps}), "SELECT AVG(v) FROM s")
 	blames(t, p, `^read-bound: \d+% of worker time reading 4.19 MB`)
 	charged(t, "reading", p.Phases.Read+p.Phases.WaitRead, second)
 	charged(t, "the scan", operator(t, p, "Scan").Time, second)
 }
 
-func TestSlowServerIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowServer(t *testing.T) {
 	store := rawStore(t)
 	var requests, refusals atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -67,20 +87,17 @@ func TestSlowServerIsBlamed(t *testing.T) {
 	equal(t, "bytes read", p.BytesRead, steps*chunkBytes)
 }
 
-func TestSlowAxisIsBlamedOnOpening(t *testing.T) {
-	t.Parallel()
+func slowAxis(t *testing.T) {
 	p := profileOf(t, newEngine(t, slowFS{rawStore(t), "t/0", second}), "SELECT AVG(v) FROM s WHERE t = 3")
 	blames(t, p, `^open-bound`)
 	charged(t, "opening", p.Opening, second)
 }
 
-func TestSlowAxisInAWorkerIsBlamedOnReading(t *testing.T) {
-	t.Parallel()
+func slowAxisInAWorker(t *testing.T) {
 	blames(t, profileOf(t, newEngine(t, slowFS{rawStore(t), "t/0", second}), "SELECT SUM(t * v) FROM s"), `^read-bound`)
 }
 
-func TestSlowCodecIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowCodec(t *testing.T) {
 	var chunk bytes.Buffer
 	encoder, err := xz.NewWriter(&chunk)
 	check(t, err)
@@ -95,15 +112,13 @@ func TestSlowCodecIsBlamed(t *testing.T) {
 	equal(t, "bytes decoded", p.BytesDecoded, 3*steps*chunkBytes)
 }
 
-func TestSlowFunctionIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowFunction(t *testing.T) {
 	for sql, verdict := range map[string]string{
 		"SELECT AVG(slow(v)) FROM s":                      `^compute-bound: \d+% of worker time in .*slow\(`,
 		"SELECT slow(v) FROM s":                           `^compute-bound: \d+% of worker time in Project slow\(`,
 		"SELECT v FROM s WHERE slow(v) = 0 LIMIT 1000000": `^compute-bound: \d+% of worker time in Filter slow\(`,
 	} {
 		t.Run(sql, func(t *testing.T) {
-			t.Parallel()
 			engine := newEngine(t, rawStore(t))
 			addIdentity(t, engine, "slow", func() { time.Sleep(second / steps / 2) })
 			p := profileOf(t, engine, sql)
@@ -113,14 +128,12 @@ func TestSlowFunctionIsBlamed(t *testing.T) {
 	}
 }
 
-func TestSlowWorkOutsideTheWorkersIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowWorkOutsideTheWorkers(t *testing.T) {
 	for sql, verdict := range map[string]string{
 		"SELECT AVG(v) FROM s WHERE slow(t) < 3":                                                 `^plan-bound`,
 		"SELECT AVG(v) FROM s JOIN (VALUES (1.0), (2.0)) AS k(n) ON slow(s.t) = k.n WHERE t = 1": `^serial-bound: \d+% of the time on one thread in Join`,
 	} {
 		t.Run(sql, func(t *testing.T) {
-			t.Parallel()
 			engine, calls := newEngine(t, rawStore(t)), make(chan time.Duration, 1)
 			calls <- second
 			close(calls)
@@ -130,12 +143,10 @@ func TestSlowWorkOutsideTheWorkersIsBlamed(t *testing.T) {
 	}
 }
 
-func TestSlowConsumerIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowConsumer(t *testing.T) {
 	// The workers block on the first result, and have long finished the second.
 	for _, sql := range []string{"SELECT * FROM s", "SELECT AVG(v) FROM s"} {
 		t.Run(sql, func(t *testing.T) {
-			t.Parallel()
 			result, err := newEngine(t, rawStore(t)).Query(t.Context(), sql)
 			check(t, err)
 			defer result.Release()
@@ -149,16 +160,14 @@ func TestSlowConsumerIsBlamed(t *testing.T) {
 	}
 }
 
-func TestSlowHookIsBlamed(t *testing.T) {
-	t.Parallel()
+func slowHook(t *testing.T) {
 	ctx := ravel.WithHooks(t.Context(), stats.Hooks{PartitionEnd: func(stats.Partition) { time.Sleep(second / 8) }})
 	p, err := run(ctx, newEngine(t, rawStore(t)), "SELECT AVG(v) FROM s")
 	check(t, err)
 	blames(t, p, `^hook-bound`)
 }
 
-func TestBusyEngineIsBlamed(t *testing.T) {
-	t.Parallel()
+func busyEngine(t *testing.T) {
 	engine, holding, release := newEngine(t, rawStore(t)), make(chan struct{}, 1024), make(chan struct{})
 	addIdentity(t, engine, "hold", func() {
 		holding <- struct{}{}
@@ -173,8 +182,7 @@ func TestBusyEngineIsBlamed(t *testing.T) {
 	blames(t, profileOf(t, engine, "SELECT AVG(v) FROM s"), `^thread-bound`)
 }
 
-func TestLayoutIsBlamed(t *testing.T) {
-	t.Parallel()
+func wastefulLayout(t *testing.T) {
 	var chunk bytes.Buffer
 	encoder := zlib.NewWriter(&chunk)
 	_, err := encoder.Write(rawChunk(t))
