@@ -47,7 +47,12 @@ func terminalWidth(stream any) int {
 
 func isTerminal(stream any) bool { return terminalWidth(stream) > 0 }
 
+// isClosedPipe reports whether the reader of standard output has left. A broken connection to a server does not count.
 func isClosedPipe(err error) bool {
+	var write *os.PathError
+	if !errors.As(err, &write) || write.Path != os.Stdout.Name() {
+		return false
+	}
 	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
 	return errors.Is(err, syscall.EPIPE) ||
 		runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData))

@@ -1,5 +1,7 @@
 package main
 
+import "github.com/spf13/pflag"
+
 const synopsis = `Ravel runs SQL on Zarr and NetCDF. Each cell of a grid is a row.
 
 Usage:
@@ -25,4 +27,7 @@ Examples:
 The exit status is 0 for success, 1 for a failed query and 2 for wrong usage.
 `
 
-func (c *config) helpText() string { return synopsis + c.flags.FlagUsagesWrapped(80) + examples }
+func (c *config) helpText() string {
+	c.flags.VisitAll(func(f *pflag.Flag) { f.NoOptDefVal = "" }) // or each switch is shown with [=true|false]
+	return synopsis + c.flags.FlagUsagesWrapped(80) + examples
+}

@@ -35,7 +35,10 @@ func (s *session) rowOptions() rowfile.Options {
 func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) error {
 	defer result.Release() // a query that is cut short has its warnings and its profile only then
 	out, width, schema := impatientWriter{ctx, s.observer.bar.guard(s.out)}, terminalWidth(s.out), result.Schema()
+	s.printed++
 	switch {
+	case s.printed > 1 && (s.format == rowfile.Parquet || s.format == rowfile.ArrowFile):
+		return fmt.Errorf("a %s file holds one result, and a second statement has rows", s.format)
 	case s.format != tableFormat:
 		options := s.rowOptions()
 		options.Terminal = width > 0
@@ -51,12 +54,12 @@ func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) 
 	}
 	screen := table.Screen{Width: width, Rows: screenRows, Patience: screenPatience, Stop: stop}
 	if isListing(schema) {
-		screen.Rows = math.MaxInt16
+		screen.Rows, screen.Wrap = math.MaxInt16, true
 	}
 	return screen.Print(s.observer.bar.guard(s.out), result)
 }
 
-// isListing recognises the results of SHOW and DESCRIBE, which are of no use without their middle.
+// isListing recognises the results of SHOW and DESCRIBE, which are read in full.
 func isListing(schema *arrow.Schema) bool {
 	return beginsWith(schema, "name", "dimensions") || beginsWith(schema, "column", "type") || beginsWith(schema, "column", "attribute")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/parser"
@@ -20,6 +21,7 @@ type session struct {
 	console
 	engine   *ravel.Engine
 	observer observer
+	printed  int // results so far
 }
 
 func newSession(c *config, streams console) *session {
@@ -48,6 +50,9 @@ func (s *session) run(ctx context.Context) error {
 			return fmt.Errorf("reading standard input: %w", err)
 		}
 		s.sql = string(text)
+	}
+	if strings.TrimSpace(s.sql) == "" {
+		return usagef("there is no SQL; give it as the last argument or on standard input")
 	}
 	return interruptible(ctx, func(ctx context.Context) error {
 		if err := s.registerAll(ctx); err != nil {

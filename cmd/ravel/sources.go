@@ -66,6 +66,9 @@ func (c *config) addSources(tables, locations []string) error {
 		if !looksLikeSource(location) {
 			return usagef("%q is not a source; the SQL goes last, as one argument in quotes", location)
 		}
+		if strings.EqualFold(filepath.Ext(location), ".sql") {
+			return usagef("%s is not a source; to run it, write ravel < %[1]s", location)
+		}
 		c.sources = append(c.sources, source{name: stem(location), location: location})
 	}
 	names := c.sourceNames()

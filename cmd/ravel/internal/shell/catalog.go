@@ -62,7 +62,7 @@ func (c *catalog) tables(ctx context.Context) (tables []tableInfo) {
 }
 
 func (t tableInfo) summary() string {
-	const mostVariables = 6
+	const mostVariables = 3
 	text, variables := t.name, strings.Split(t.variables, ", ")
 	if t.shape != "" {
 		text += " (" + t.shape + ")"

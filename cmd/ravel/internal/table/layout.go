@@ -37,6 +37,7 @@ type table struct {
 	schema  *arrow.Schema
 	columns []column
 	fitted  bool // cells are cut to their columns, which otherwise grow
+	wrap    bool // what is cut goes on the next line
 	line    []byte
 }
 
@@ -117,6 +118,13 @@ func (t *table) span(width func(column) int) int {
 }
 
 func (t *table) printRow(r row) {
+	for r != nil {
+		r = t.printLine(r)
+	}
+}
+
+// printLine prints what fits of a row, and returns what is left for the next line, if anything.
+func (t *table) printLine(r row) (rest row) {
 	line := t.line[:0]
 	for i := range t.columns {
 		c := &t.columns[i]
@@ -130,7 +138,14 @@ func (t *table) printRow(r row) {
 		text := r[c.index]
 		width := displayWidth(text)
 		if width > c.width && t.fitted {
-			text = []byte(runewidth.Truncate(string(text), c.width, ellipsis))
+			if t.wrap {
+				if rest == nil {
+					rest = make(row, len(r))
+				}
+				text, rest[c.index] = breakLine(text, c.width)
+			} else {
+				text = []byte(runewidth.Truncate(string(text), c.width, ellipsis))
+			}
 			width = displayWidth(text)
 		}
 		if c.width = max(c.width, width); c.right {
@@ -141,6 +156,17 @@ func (t *table) printRow(r row) {
 	}
 	t.line = append(bytes.TrimRight(line, " "), '\n')
 	_, _ = t.out.Write(t.line) // Flush reports it
+	return rest
+}
+
+// breakLine splits text that is wider than a width, at a space if there is one.
+func breakLine(text []byte, width int) (first, rest []byte) {
+	_, least := utf8.DecodeRune(text)
+	end := max(least, len(runewidth.Truncate(string(text), width, "")))
+	if space := bytes.LastIndexByte(text[:min(end+1, len(text))], ' '); space > 0 {
+		return text[:space], text[space+1:]
+	}
+	return text[:end], text[end:]
 }
 
 // gap returns the row that stands for those which are not shown.

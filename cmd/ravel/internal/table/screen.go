@@ -15,6 +15,8 @@ import (
 type Screen struct {
 	// Width is the terminal's. Text is cut, and then columns are left out, to fit it.
 	Width int
+	// Wrap continues long text on the lines below, instead of cutting it.
+	Wrap bool
 	// Rows is the most rows to show. A longer result loses its middle.
 	Rows int
 	// Patience is how long to wait for the end of a result that has more than Rows.
@@ -49,6 +51,7 @@ func (s Screen) Print(out io.Writer, records array.RecordReader) error {
 		rows = append(append(rows[:s.Rows-len(kept.last)], t.gap()), kept.last...)
 		summary += fmt.Sprintf(", %d shown", s.Rows)
 	}
+	t.wrap = s.Wrap
 	t.printHead(rows, s.Width)
 	return t.finish(summary)
 }
