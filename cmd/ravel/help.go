@@ -1,6 +1,6 @@
 package main
 
-import "github.com/spf13/pflag"
+import "strings"
 
 const synopsis = `Ravel runs SQL on Zarr and NetCDF. Each cell of a grid is a row.
 
@@ -28,6 +28,7 @@ The exit status is 0 for success, 1 for a failed query and 2 for wrong usage.
 `
 
 func (c *config) helpText() string {
-	c.flags.VisitAll(func(f *pflag.Flag) { f.NoOptDefVal = "" }) // or each switch is shown with [=true|false]
-	return synopsis + c.flags.FlagUsagesWrapped(80) + examples
+	const switchValues = "[=true|false]" // which pflag prints after every switch
+	flags := strings.ReplaceAll(c.flags.FlagUsagesWrapped(80), switchValues, strings.Repeat(" ", len(switchValues)))
+	return synopsis + flags + examples
 }

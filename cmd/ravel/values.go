@@ -8,11 +8,11 @@ import (
 	"github.com/ravelsql/ravel/internal/rowfile"
 )
 
-const (
-	// tableFormat is the one format that is for people, and so not in package rowfile.
-	tableFormat rowfile.Format = "table"
-	formatNames                = "table, csv, json, jsonl, markdown, arrow or parquet"
+// tableFormat is the one format that is for people, and so not in package rowfile.
+const tableFormat rowfile.Format = "table"
 
+const (
+	formatNames = "table, csv, json, jsonl, markdown, arrow or parquet"
 	mostThreads = 4096
 )
 
