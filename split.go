@@ -43,7 +43,7 @@ func (e *Engine) Split(ctx context.Context, n int, sql string, args ...any) (tas
 		}
 		spec.Parts, spec.Fingerprint = n, cut.Fingerprint
 		for i, t := range cut.Tasks {
-			spec.Task = i
+			spec.Task, spec.Stage = i, t.Stage
 			tasks = append(tasks, Task{Spec: spec.JSON(), Inputs: slices.Clone(t.Inputs)})
 		}
 		return &plan.Values{}, nil

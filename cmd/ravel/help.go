@@ -7,6 +7,7 @@ const synopsis = `Ravel runs SQL on Zarr and NetCDF. Each cell of a grid is a ro
 Usage:
   ravel [flags] [SOURCE...] "SQL"   run the statements
   ravel [flags] [SOURCE...]         run standard input, or open a shell
+  ravel pipe                        answer another program, in JSON and Arrow
 
 A source is a path, a glob or a URL. As an argument it is named after its
 file: air.nc is the table air.

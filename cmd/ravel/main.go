@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/ravelsql/ravel/cmd/ravel/internal/pipe"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/version"
 )
@@ -30,6 +31,9 @@ func main() {
 
 func run(ctx context.Context, args []string, streams console) (err error) {
 	defer fault.Contain(&err)
+	if len(args) == 1 && args[0] == "pipe" {
+		return pipe.Serve(ctx, streams.in, streams.out)
+	}
 	c, err := parseFlags(args)
 	switch {
 	case err != nil:

@@ -22,6 +22,8 @@ const format = 1
 type Spec struct {
 	header
 	Task int `json:"task"`
+	// Stage is the same for the tasks that share out one scan. It is only for reports.
+	Stage int `json:"stage"`
 	// Parts is the most tasks that one scan is cut into.
 	Parts int `json:"parts"`
 
@@ -76,7 +78,7 @@ func (s *Spec) JSON() []byte {
 // Query returns what all the tasks of one cut have in common, and those of no other.
 func (s *Spec) Query() string {
 	common := *s
-	common.Task = 0
+	common.Task, common.Stage = 0, 0
 	sum := sha256.Sum256(common.JSON())
 	return hex.EncodeToString(sum[:16])
 }

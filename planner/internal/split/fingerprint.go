@@ -3,6 +3,7 @@ package split
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"hash"
@@ -41,7 +42,9 @@ func (h hasher) addScan(ctx context.Context, scan *plan.Scan) error {
 	// The same predicate could select other chunks where floats round differently.
 	d := newDriver(scan)
 	for box := range d.blocks.Boxes(d.all) {
-		h.add(box)
+		for _, positions := range box {
+			h.addRanges(positions)
+		}
 	}
 	for _, read := range slices.Concat(scan.Reads, scan.Unread) {
 		v := read.Variable
@@ -64,6 +67,14 @@ func (h hasher) addScan(ctx context.Context, scan *plan.Scan) error {
 		}
 	}
 	return nil
+}
+
+func (h hasher) addRanges(ranges grid.Ranges) {
+	encoded := binary.AppendUvarint(nil, uint64(len(ranges)))
+	for _, r := range ranges {
+		encoded = binary.AppendUvarint(binary.AppendUvarint(encoded, uint64(r.Lo)), uint64(r.Len()))
+	}
+	h.Write(encoded)
 }
 
 func (h hasher) addValues(v *vec.Vector) {

@@ -19,17 +19,19 @@ type Cut struct {
 	// Tasks come after those that they read. The last is the merge, which gives the query's result.
 	Tasks []Task
 
+	stages []*stage
 	source map[*plan.Receive]*stage
 }
 
 // Task is one piece of a query.
 type Task struct {
+	// Stage is the same for the tasks that share out one scan, or combine their results.
+	Stage int
 	// Inputs are the tasks whose results it reads.
 	Inputs []int
 	// Shared is set if all who read its result must read the same run's.
 	Shared bool
 
-	stage       *stage
 	part, parts int // no parts in a task that combines others
 }
 
@@ -43,21 +45,22 @@ func New(ctx context.Context, root plan.Node, n int) (*Cut, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cut{Fingerprint: hash, source: stages.source}
-	for _, s := range stages.stages {
-		c.schedule(s, n, cmp.Or(tuning.Of(ctx).FanIn, fanIn))
+	c := &Cut{Fingerprint: hash, stages: stages.stages, source: stages.source}
+	for number := range c.stages {
+		c.schedule(number, n, cmp.Or(tuning.Of(ctx).FanIn, fanIn))
 	}
 	return c, nil
 }
 
-func (c *Cut) schedule(s *stage, n, fanIn int) {
+func (c *Cut) schedule(number, n, fanIn int) {
+	s := c.stages[number]
 	var inputs []int
 	for _, receive := range receives(s.plan) {
 		inputs = append(inputs, c.source[receive].outputs...)
 	}
 	parts := int(max(1, min(int64(n), s.blocks())))
 	for part := range parts {
-		s.outputs = append(s.outputs, c.add(Task{Inputs: inputs, Shared: s.drivers == nil, stage: s, part: part, parts: parts}))
+		s.outputs = append(s.outputs, c.add(Task{Inputs: inputs, Shared: s.drivers == nil, Stage: number, part: part, parts: parts}))
 	}
 	// Only neighbours are combined, which keeps the rows in order.
 	for s.combine != nil && len(s.outputs) > fanIn {
@@ -66,7 +69,7 @@ func (c *Cut) schedule(s *stage, n, fanIn int) {
 			if len(group) == 1 {
 				level = append(level, group[0])
 			} else {
-				level = append(level, c.add(Task{Inputs: group, stage: s}))
+				level = append(level, c.add(Task{Inputs: group, Stage: number}))
 			}
 		}
 		s.outputs = level
@@ -90,14 +93,15 @@ func receives(root plan.Node) (all []*plan.Receive) {
 // Plan returns a task's plan, and the tasks that each Receive in it reads. A Cut can be asked only once.
 func (c *Cut) Plan(task int) (plan.Node, map[*plan.Receive][]int) {
 	t := c.Tasks[task]
+	s := c.stages[t.Stage]
 	if t.parts == 0 {
-		results := &plan.Receive{Out: t.stage.plan.Columns()}
-		return t.stage.combine(results), map[*plan.Receive][]int{results: t.Inputs}
+		results := &plan.Receive{Out: s.plan.Columns()}
+		return s.combine(results), map[*plan.Receive][]int{results: t.Inputs}
 	}
-	t.stage.narrow(t.part, t.parts)
+	s.narrow(t.part, t.parts)
 	reads := map[*plan.Receive][]int{}
-	for _, receive := range receives(t.stage.plan) {
+	for _, receive := range receives(s.plan) {
 		reads[receive] = c.source[receive].outputs
 	}
-	return t.stage.plan, reads
+	return s.plan, reads
 }

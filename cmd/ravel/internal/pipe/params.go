@@ -1,0 +1,66 @@
+package pipe
+
+import (
+	"database/sql"
+	"math"
+	"time"
+
+	"github.com/ravelsql/ravel/internal/arrowconv"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
+)
+
+// args returns the parameters in the payload: one row, whose columns with no name are $1, $2 and so on.
+func (r *request) args() (args []any, err error) {
+	if r.Bytes == 0 {
+		return nil, nil
+	}
+	records, err := r.records()
+	if err != nil {
+		return nil, err
+	}
+	defer records.Release()
+	if !records.Next() || records.RecordBatch().NumRows() != 1 {
+		return nil, fault.New(fault.ErrQuery, "the parameters must be one row")
+	}
+	for i, column := range records.RecordBatch().Columns() {
+		var values vec.Vector
+		var arg any
+		if err = arrowconv.FromArray(&values, column); err == nil {
+			arg, err = argOf(values.Value(0))
+		}
+		if err != nil {
+			return nil, fault.New(fault.ErrQuery, "parameter %d: %v", i+1, err)
+		}
+		if name := records.Schema().Field(i).Name; name != "" {
+			arg = sql.Named(name, arg)
+		}
+		args = append(args, arg)
+	}
+	return args, nil
+}
+
+func argOf(v types.Value) (any, error) {
+	switch kind := v.Type.Kind; {
+	case v.Null:
+		return nil, nil
+	case kind == types.Bool:
+		return v.Int != 0, nil
+	case kind == types.Uint64:
+		return uint64(v.Int), nil
+	case kind == types.String:
+		return v.Text, nil
+	case kind == types.Duration:
+		if most := int64(math.MaxInt64 / time.Microsecond); v.Int > most || v.Int < -most {
+			return nil, fault.New(fault.ErrValue, "an interval of more than 292 years must be written in the SQL")
+		}
+		return time.Duration(v.Int) * time.Microsecond, nil
+	case v.Type.IsFloat():
+		return v.Float, nil
+	case v.Type.IsInstant():
+		return time.UnixMicro(v.Int), nil
+	default:
+		return v.Int, nil
+	}
+}

@@ -1,0 +1,103 @@
+package pipe
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/parser"
+)
+
+// replyBytes is about how much of a result one reply holds: enough to hide a round trip.
+const replyBytes = 4 << 20
+
+func (c *call) register(ctx context.Context) error {
+	if c.Bytes > 0 {
+		records, err := c.records()
+		if err != nil {
+			return err
+		}
+		defer records.Release()
+		return c.engine.RegisterRecords(c.Name, records)
+	}
+	var options []ravel.SourceOption
+	for name, value := range c.Settings {
+		options = append(options, ravel.WithSetting(name, value))
+	}
+	for table, name := range c.TableNames {
+		options = append(options, ravel.WithTableName(table, name))
+	}
+	return c.engine.Register(ctx, c.Name, c.Source, options...)
+}
+
+func (r *request) records() (*ipc.Reader, error) {
+	records, err := ipc.NewReader(bytes.NewReader(r.payload))
+	if err != nil {
+		return nil, fault.New(fault.ErrCorrupt, "the payload is not an Arrow stream: %w", err)
+	}
+	return records, nil
+}
+
+// query runs statements, and sends the rows of the last.
+func (c *call) query(ctx context.Context, last *reply) error {
+	args, err := c.args()
+	if err != nil {
+		return err
+	}
+	statements, _ := parser.Parse(c.SQL) // Script reports the fault, with its place
+	left := len(statements)
+	for result, err := range c.engine.Script(ctx, c.SQL, args...) {
+		if err != nil {
+			return err
+		}
+		if left--; left == 0 {
+			return c.stream(ctx, result, last)
+		}
+		for more := true; more; {
+			more = result.Next()
+		}
+		if last.Warnings = append(last.Warnings, result.Warnings()...); result.Err() != nil {
+			return result.Err()
+		}
+	}
+	return fault.New(fault.ErrSyntax, "the query is empty")
+}
+
+// stream sends a result a piece at a time, each after the first when it is asked for. The last goes in the last reply.
+func (c *call) stream(ctx context.Context, result *ravel.Result, last *reply) error {
+	var piece bytes.Buffer
+	for {
+		more, err := fill(&piece, result)
+		if err != nil {
+			return err
+		}
+		if !more {
+			last.payload, last.Profile, last.Warnings = piece.Bytes(), result.Profile(), append(last.Warnings, result.Warnings()...)
+			return result.Err()
+		}
+		c.send(&reply{ID: c.ID, payload: piece.Bytes()})
+		select {
+		case <-c.more:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// fill makes a buffer a whole Arrow stream of the next records.
+func fill(piece *bytes.Buffer, result *ravel.Result) (more bool, err error) {
+	piece.Reset()
+	stream := ipc.NewWriter(piece, ipc.WithSchema(result.Schema()))
+	for piece.Len() < replyBytes {
+		if !result.Next() {
+			return false, stream.Close()
+		}
+		if err := stream.Write(result.RecordBatch()); err != nil {
+			return false, err
+		}
+	}
+	return true, stream.Close()
+}
