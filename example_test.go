@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -90,6 +91,25 @@ func ExampleEngine_RegisterGrid() {
 	// Output:
 	// Bergen | 50 | 3
 	// Cairo | 0.5 | 2
+}
+
+func ExampleEngine_RegisterRecords() {
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "city", Type: arrow.BinaryTypes.String},
+		{Name: "lat", Type: arrow.PrimitiveTypes.Float64},
+	}, nil)
+	cities := array.NewJSONReader(strings.NewReader(`{"city": "Oslo", "lat": 59.9} {"city": "Quito", "lat": -0.2}`), schema)
+	defer cities.Release()
+
+	engine := ravel.New(ravel.Options{AllowPaths: true})
+	defer engine.Close()
+	if err := engine.RegisterRecords("cities", cities); err != nil {
+		log.Fatal(err)
+	}
+	show(engine, "SELECT DISTINCT city, a.lat FROM cities c JOIN 'examples/air.zarr' a ON nearest(a.lat, c.lat) ORDER BY city")
+	// Output:
+	// Oslo | 57.5
+	// Quito | -2.5
 }
 
 func ExampleEngine_RegisterFunction() {

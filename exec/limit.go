@@ -86,14 +86,7 @@ func (l *limiter) take(b *vec.Batch, push pipe.Push) error {
 		return nil
 	}
 	if n < rows {
-		b = l.flattener.Flatten(b)
-		part := vec.Table(int(n))
-		for _, col := range b.Cols {
-			view := new(vec.Vector)
-			view.View(col, int(lo), int(lo+n))
-			part.Cols = append(part.Cols, view)
-		}
-		b = part
+		b = l.flattener.Flatten(b).Slice(int(lo), int(lo+n))
 	}
 	if err := push(b); err != nil || l.left > 0 {
 		return err

@@ -14,7 +14,9 @@ type Expr interface{ ResultType() types.Type }
 // two scans of one table have different columns.
 type Column struct {
 	Name string
-	Type types.Type
+	// Alias is what the query calls the column's table, if it renames it. Plans show it.
+	Alias string
+	Type  types.Type
 	// Attrs are the source's attributes that still hold, such as units.
 	Attrs types.Attrs
 	// Origin is the variable whose values the column holds unchanged, or nil.

@@ -34,6 +34,8 @@ type Join struct {
 	Method JoinMethod
 	// Prunes narrow scans on the left to the cells that the built rows can match.
 	Prunes []Prune
+	// KeysOnly are right columns that nothing reads but Keys. They are not kept, and come out NULL.
+	KeysOnly []*Column
 	// Crop, for the Boxes method, is conditions that were taken out of Cond.
 	Crop *Crop
 }

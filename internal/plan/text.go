@@ -53,6 +53,9 @@ func (p *printer) expr(e Expr, nested bool) {
 	}
 	switch e := e.(type) {
 	case *Column:
+		if e.Alias != "" {
+			p.WriteString(e.Alias + ".")
+		}
 		p.WriteString(e.Name)
 	case *Const:
 		if t := e.Value.Type; e.Value.Null || t.IsNumeric() || t.Kind == types.Bool {

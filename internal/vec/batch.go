@@ -89,3 +89,14 @@ func (b *Batch) Append(flat *Batch) {
 	}
 	b.Shape[0] += flat.Cells()
 }
+
+// Slice returns some rows of a flat batch, without copying them.
+func (b *Batch) Slice(lo, hi int) *Batch {
+	part := Table(hi - lo)
+	for _, col := range b.Cols {
+		view := new(Vector)
+		view.View(col, lo, hi)
+		part.Cols = append(part.Cols, view)
+	}
+	return part
+}

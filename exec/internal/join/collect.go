@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/eval"
-	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -19,9 +17,10 @@ const indexBytesPerRow = 40
 // collector gathers the right side's rows, and moves them to disk if they do not fit.
 type collector struct {
 	*Operator
-	depth    int
-	lanes    []collectorLane
-	reserved atomic.Int64
+	depth       int
+	bytesPerRow int64 // in the table that the pieces become
+	lanes       []collectorLane
+	reserved    atomic.Int64
 
 	mu       sync.Mutex
 	overflow *partitioned
@@ -33,7 +32,7 @@ type collectorLane struct {
 	splitter  *splitter
 }
 
-// piece is flat rows from one partition of the input.
+// piece is a tile with no mask, from one partition of the input.
 type piece struct {
 	*vec.Batch
 	partition int
@@ -41,26 +40,34 @@ type piece struct {
 }
 
 func (o *Operator) newCollector(depth int) *collector {
-	return &collector{Operator: o, depth: depth, lanes: make([]collectorLane, o.Env.Threads)}
+	c := &collector{Operator: o, depth: depth, lanes: make([]collectorLane, o.Env.Threads), bytesPerRow: indexBytesPerRow}
+	for _, column := range o.Node.Right.Columns() {
+		c.bytesPerRow += int64(column.Type.Layout().Width())
+	}
+	c.bytesPerRow += 12 * int64(len(o.Node.Keys))
+	return c
 }
 
 func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 	lane := &c.lanes[w.ID]
-	flat := lane.flattener.Flatten(b)
+	if b.Mask != nil {
+		if b = lane.flattener.Flatten(b); b.Cells() == 0 {
+			return nil
+		}
+	}
 	if lane.splitter == nil {
-		// Values are held twice while pieces are put together, and keys once more.
-		bytes := int64(flat.Cells())*int64(indexBytesPerRow+12*len(c.Node.Keys)) + 2*flat.Footprint()
+		bytes := b.Footprint() + int64(b.Cells())*c.bytesPerRow
 		if kept, err := c.reserve(bytes); err != nil {
 			return err
 		} else if kept {
-			lane.pieces = append(lane.pieces, piece{flat.Clone(), w.Partition, bytes})
+			lane.pieces = append(lane.pieces, piece{b.Clone(), w.Partition, bytes})
 			return nil
 		}
 		if err := c.spillLane(lane); err != nil {
 			return err
 		}
 	}
-	return lane.splitter.write(flat)
+	return lane.splitter.write(b)
 }
 
 // reserve reports whether rows of this size can stay in memory. It leaves half
@@ -101,47 +108,11 @@ func (c *collector) spillLane(lane *collectorLane) error {
 	return nil
 }
 
-// concatenate returns all the rows in the input's order, whichever workers collected them.
-func (c *collector) concatenate(ctx context.Context) (*vec.Batch, error) {
-	var pieces []piece
-	rows := 0
+// take returns all the pieces in the input's order, whichever workers collected them.
+func (c *collector) take() (pieces []piece) {
 	for i := range c.lanes {
 		pieces, c.lanes[i].pieces = append(pieces, c.lanes[i].pieces...), nil
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.partition, b.partition) })
-	for _, p := range pieces {
-		rows += p.Cells()
-	}
-	all := vec.Table(rows)
-	for i, column := range c.Node.Right.Columns() {
-		col := vec.New(column.Type, rows)
-		col.Reset(column.Type, 0)
-		for _, p := range pieces {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			col.Append(p.Cols[i])
-			p.Cols[i] = nil
-		}
-		all.Cols = append(all.Cols, col)
-	}
-	return all, nil
-}
-
-// flatValues evaluates expressions to flat vectors.
-type flatValues struct {
-	program   *eval.Program
-	flattener vec.Flattener
-}
-
-func newFlatValues(exprs []plan.Expr, input []*plan.Column) *flatValues {
-	return &flatValues{program: eval.New(exprs, input)}
-}
-
-func (f *flatValues) of(b *vec.Batch) ([]*vec.Vector, error) {
-	values, err := f.program.Run(b)
-	if err != nil {
-		return nil, err
-	}
-	return f.flattener.Flatten(values).Cols, nil
+	return pieces
 }

@@ -25,12 +25,9 @@ type emitter struct {
 }
 
 func (o *Operator) newEmitter() *emitter {
-	e := &emitter{kind: o.Node.Kind}
+	e := &emitter{kind: o.Node.Kind, nulls: o.newRow()}
 	if o.Node.Cond != nil {
 		e.residual = eval.New([]plan.Expr{o.Node.Cond}, o.pairColumns())
-	}
-	for _, column := range o.Node.Right.Columns() {
-		e.nulls = append(e.nulls, vec.Constant(types.NullOf(column.Type)))
 	}
 	return e
 }

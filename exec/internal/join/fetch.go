@@ -92,13 +92,13 @@ func (f *fetcher) fetch(ctx context.Context, w *pipe.Worker, b *vec.Batch, push 
 // fetchHalves deals with scattered points, the box around which is too large.
 func (f *fetcher) fetchHalves(ctx context.Context, w *pipe.Worker, b *vec.Batch, push pipe.Push) error {
 	flat := new(vec.Flattener).Flatten(b)
-	halves, n := window{flat.Cols, pointersTo(make([]vec.Vector, len(flat.Cols)))}, flat.Cells()
+	n := flat.Cells()
 	if n > 1 {
-		if err := f.fetch(ctx, w, halves.rows(0, n/2), push); err != nil {
+		if err := f.fetch(ctx, w, flat.Slice(0, n/2), push); err != nil {
 			return err
 		}
 	}
-	return f.fetch(ctx, w, halves.rows(n/2, n), push)
+	return f.fetch(ctx, w, flat.Slice(n/2, n), push)
 }
 
 func (c *axisCursor) move(keys *vec.Batch) grid.Ranges {

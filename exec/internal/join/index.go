@@ -2,6 +2,7 @@ package join
 
 import (
 	"github.com/ravelsql/ravel/internal/keys"
+	"github.com/ravelsql/ravel/internal/pages"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -90,12 +91,6 @@ func (f *hashFinder) find(values []*vec.Vector, shape vec.Shape) []int32 {
 	return f.found
 }
 
-// dictionary numbers the values of one key.
-type dictionary struct {
-	*hashIndex
-	codes []int32 // by row
-}
-
 // slotIndex is a grid over the keys' dictionaries, with a group in each slot.
 // A key that is an axis is looked up once for each position, and cells only add.
 type slotIndex struct {
@@ -120,13 +115,16 @@ func newSlotIndex(dictionaries []dictionary, groups []int32) *slotIndex {
 			return nil
 		}
 	}
-	clear(groups)
-	for k, d := range dictionaries {
-		for row, code := range d.codes {
-			groups[row] += offset(code, s.strides[k])
+	var sum offsetSum
+	for i, rest := 0, groups; len(rest) > 0; i++ {
+		shape := dictionaries[0].pieces[i].shape
+		sum.reset(shape, shape.All())
+		for k, d := range dictionaries {
+			sum.add(d.pieces[i].codes, d.pieces[i].dims, s.strides[k])
 		}
+		rest = rest[copy(rest, sum.total):]
 	}
-	s.slots = make([]int32, size) // each a group plus 1
+	s.slots = pages.Make[int32](size) // each a group plus 1
 	for row, slot := range groups {
 		if slot < 0 {
 			groups[row] = -1

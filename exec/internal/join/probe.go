@@ -21,11 +21,10 @@ type prober struct {
 	keys   *eval.Program
 	finder finder
 
-	right   []vec.Vector
-	rightAt []*vec.Vector
-	stamps  []vec.Stamp
-	rows    []int32 // of the table, that right holds
-	found   *vec.Vector
+	right  []*vec.Vector
+	stamps []vec.Stamp
+	rows   []int32 // of the table, that right holds
+	found  *vec.Vector
 
 	flags, anyMatch vec.Vector
 	expander        vec.Expander
@@ -35,8 +34,7 @@ type prober struct {
 }
 
 func (t *table) newStage() pipe.Stage {
-	p := &prober{table: t, emitter: t.newEmitter(), right: make([]vec.Vector, len(t.cols))}
-	p.rightAt = pointersTo(p.right)
+	p := &prober{table: t, emitter: t.newEmitter(), right: t.newRow()}
 	leftKeys, _ := t.keyExprs()
 	p.keys = eval.New(leftKeys, t.Node.Left.Columns())
 	if t.index != nil {
@@ -69,10 +67,13 @@ func (p *prober) probe(ctx context.Context, _ *pipe.Worker, b *vec.Batch, push p
 }
 
 func (p *prober) takeFirstRows(groups []int32, dims vec.Dims) {
-	p.rows = resize(p.rows, len(groups))
-	for i, g := range groups {
-		if p.rows[i] = -1; g >= 0 && p.starts[g] < p.starts[g+1] {
-			p.rows[i] = p.members[p.starts[g]]
+	p.rows = append(p.rows[:0], groups...)
+	if p.starts != nil {
+		for i, g := range groups {
+			p.rows[i] = -1
+			if lo, hi := p.group(g); lo < hi {
+				p.rows[i] = p.members[lo]
+			}
 		}
 	}
 	p.gather(p.right, p.rows, dims)
@@ -81,7 +82,7 @@ func (p *prober) takeFirstRows(groups []int32, dims vec.Dims) {
 
 // probeInPlace joins a tile in which each cell needs at most one match.
 func (p *prober) probeInPlace(b *vec.Batch, dims vec.Dims, push pipe.Push) error {
-	pairs, err := p.test(b, p.rightAt, p.found)
+	pairs, err := p.test(b, p.right, p.found)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (p *prober) probeInPlace(b *vec.Batch, dims vec.Dims, push pipe.Push) error
 		}
 	}
 	if p.kind.Pairs() && p.kind.KeepsLeft() && p.residual == nil {
-		return push(beside(&p.out, b, p.rightAt...)) // the right is already NULL where nothing matched
+		return push(beside(&p.out, b, p.right...)) // the right is already NULL where nothing matched
 	}
 	if err := p.pushPairs(pairs, push); err != nil {
 		return err
@@ -118,8 +119,8 @@ func (p *prober) probePairs(ctx context.Context, b *vec.Batch, groups []int32, d
 	p.resetAnyMatch(b)
 	p.cells, p.rows = p.cells[:0], p.rows[:0]
 	for cell, g := range p.repeated {
-		for _, row := range p.group(g) {
-			if p.cells, p.rows = append(p.cells, int32(cell)), append(p.rows, row); len(p.rows) < p.Env.BatchCells {
+		for i, end := p.group(g); i < end; i++ {
+			if p.cells, p.rows = append(p.cells, int32(cell)), append(p.rows, p.member(i)); len(p.rows) < p.Env.BatchCells {
 				continue
 			}
 			if err := p.flushPairs(ctx, b, push); err != nil {
@@ -146,7 +147,7 @@ func (p *prober) flushPairs(ctx context.Context, b *vec.Batch, push pipe.Push) e
 		return err
 	}
 	p.gather(p.right, rows, vec.Flat)
-	pairs, err := p.test(p.left.Take(b, cells), p.rightAt, nil)
+	pairs, err := p.test(p.left.Take(b, cells), p.right, nil)
 	if pairs == nil {
 		return err
 	}

@@ -105,7 +105,7 @@ func (t *table) selectByKeys(ctx context.Context, prune plan.Prune) (*grid.Selec
 	}
 	if len(points) > 0 {
 		slices.SortStableFunc(points, func(a, b axisKey) int { return cmp.Compare(a.axis, b.axis) })
-		selections = append(selections, selectPoints(points, slices.Clone(t.members)))
+		selections = append(selections, selectPoints(points, grid.AppendPositions[int32](nil, grid.Ranges{{Hi: t.rows}})))
 	}
 	return grid.Intersect(selections...), nil
 }
@@ -120,7 +120,7 @@ func (t *table) isSparse() bool {
 }
 
 func (t *table) newAxisKey(ctx context.Context, scan *plan.Scan, expr plan.Expr, axis int, d dictionary) (axisKey, error) {
-	key := axisKey{axis, d.codes, make([]grid.Ranges, d.groups())}
+	key := axisKey{axis, d.expand(make([]int32, t.rows)), make([]grid.Ranges, d.groups())}
 	values, err := axes.Along(ctx, scan, []plan.Expr{expr}, axis, grid.Ranges{scan.Bounds()[axis]})
 	if err != nil {
 		return key, err
@@ -146,8 +146,8 @@ func selectPoints(keys []axisKey, rows []int32) *grid.Selection {
 		for n < len(rows) && key.codes[rows[n]] == code {
 			n++
 		}
-		if positions := key.positions[code]; positions != nil {
-			parts = append(parts, grid.Intersect(grid.Along(key.axis, positions), selectPoints(keys[1:], rows[:n])))
+		if code >= 0 && key.positions[code] != nil {
+			parts = append(parts, grid.Intersect(grid.Along(key.axis, key.positions[code]), selectPoints(keys[1:], rows[:n])))
 		}
 		rows = rows[n:]
 	}

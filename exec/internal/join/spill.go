@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/spill"
+	"github.com/ravelsql/ravel/internal/eval"
 	"github.com/ravelsql/ravel/internal/keys"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -28,12 +29,12 @@ func (o *Operator) joinSpilled(ctx context.Context, leftSource pipe.Source, rows
 	}
 	left, right := o.newPartitioned(rows.depth), rows.overflow
 	leftKeys, _ := o.keyExprs()
-	splitters, flatteners := make([]*splitter, o.Env.Threads), make([]vec.Flattener, o.Env.Threads)
+	splitters := make([]*splitter, o.Env.Threads)
 	err := o.Env.Drain(ctx, leftSource, func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 		if splitters[w.ID] == nil {
 			splitters[w.ID] = left.newSplitter(leftKeys, o.Node.Left.Columns())
 		}
-		return splitters[w.ID].write(flatteners[w.ID].Flatten(b))
+		return splitters[w.ID].write(b)
 	})
 	for part := 0; part < spillParts && err == nil; part++ {
 		if err = o.buildAndProbe(ctx, left.source(part), right.source(part), rows.depth+1, offer); err == nil {
@@ -83,23 +84,28 @@ func (p *partitioned) source(part int) pipe.Source {
 // splitter writes one worker's rows to their parts.
 type splitter struct {
 	*partitioned
-	keys   *flatValues
+	keys   *eval.Program
 	hashes []uint64
 	rows   [spillParts][]int32
-	taken  vec.Flattener
+
+	flat, flatKeys, taken vec.Flattener
 }
 
 func (p *partitioned) newSplitter(keyExprs []plan.Expr, input []*plan.Column) *splitter {
-	return &splitter{partitioned: p, keys: newFlatValues(keyExprs, input)}
+	return &splitter{partitioned: p, keys: eval.New(keyExprs, input)}
 }
 
-func (s *splitter) write(flat *vec.Batch) error {
-	values, err := s.keys.of(flat)
+func (s *splitter) write(b *vec.Batch) error {
+	flat := s.flat.Flatten(b)
+	if flat.Cells() == 0 {
+		return nil
+	}
+	values, err := s.keys.Run(flat)
 	if err != nil {
 		return err
 	}
 	s.hashes = resize(s.hashes, flat.Cells())
-	keys.Hash(values, len(s.hashes), s.hashes)
+	keys.Hash(s.flatKeys.Flatten(values).Cols, len(s.hashes), s.hashes)
 	for row, hash := range s.hashes {
 		part := hash >> s.shift % spillParts
 		s.rows[part] = append(s.rows[part], int32(row))

@@ -2,10 +2,12 @@ package join
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/pages"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -15,12 +17,13 @@ import (
 type table struct {
 	*Operator
 	rows int
-	cols []*vec.Vector
+	cols []*vec.Vector // nil for one that only keys read
 
 	index index
 	// dictionaries number each key on its own; set for the Aligned method and for pruning.
 	dictionaries []dictionary
 	// Group g is members[starts[g]:starts[g+1]]. Rows whose key is NULL are in none.
+	// Both are nil if each row is the group of its own number.
 	starts, members []int32
 	unique          bool // no group has two rows
 
@@ -29,21 +32,23 @@ type table struct {
 }
 
 func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error) {
-	all, err := rows.concatenate(ctx)
-	if err != nil {
-		return nil, err
+	pieces, t := rows.take(), &table{Operator: o}
+	for _, p := range pieces {
+		t.rows += p.Cells()
 	}
-	t := &table{Operator: o, rows: all.Cells(), cols: all.Cols}
 	if o.Node.Kind.KeepsRight() {
 		t.matched = make([]atomic.Bool, t.rows)
 	}
-	groups := make([]int32, t.rows)
+	groups := pages.Make[int32](t.rows)
 	if len(o.Node.Keys) > 0 {
-		if err := t.indexKeys(ctx, groups); err != nil {
+		if err := t.indexKeys(ctx, pieces, groups); err != nil {
 			return nil, err
 		}
 	}
 	if err := t.sortIntoGroups(ctx, groups); err != nil {
+		return nil, err
+	}
+	if err := t.concatenate(ctx, pieces); err != nil {
 		return nil, err
 	}
 	if o.Node.Crop != nil {
@@ -52,46 +57,22 @@ func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error
 	return t, nil
 }
 
-// indexKeys numbers the groups, and sets each row's: -1 if it can match nothing.
-func (t *table) indexKeys(ctx context.Context, groups []int32) error {
-	_, exprs := t.keyExprs()
-	if t.Node.Method == plan.Aligned || len(t.Node.Prunes) > 0 {
-		t.dictionaries = make([]dictionary, len(exprs))
-		for k, e := range exprs {
-			t.dictionaries[k] = dictionary{newHashIndex(t.Node.Keys[k : k+1]), make([]int32, t.rows)}
-			if err := t.insert(ctx, t.dictionaries[k].hashIndex, []plan.Expr{e}, t.dictionaries[k].codes); err != nil {
+func (t *table) concatenate(ctx context.Context, pieces []piece) error {
+	var expander vec.Expander
+	t.cols = make([]*vec.Vector, len(t.Node.Right.Columns()))
+	for i, column := range t.Node.Right.Columns() {
+		if slices.Contains(t.Node.KeysOnly, column) {
+			continue
+		}
+		t.cols[i] = vec.New(column.Type, t.rows)
+		t.cols[i].Reset(column.Type, 0)
+		for _, p := range pieces {
+			if err := ctx.Err(); err != nil {
 				return err
 			}
+			t.cols[i].Append(expander.Over(p.Cols[i], p.Shape, p.Shape.All()))
+			p.Cols[i] = nil
 		}
-	}
-	if len(t.dictionaries) == 1 {
-		t.index = t.dictionaries[0].hashIndex
-		copy(groups, t.dictionaries[0].codes)
-		return nil
-	}
-	if t.Node.Method == plan.Aligned {
-		if slots := newSlotIndex(t.dictionaries, groups); slots != nil {
-			t.index = slots
-			return nil
-		}
-	}
-	hashed := newHashIndex(t.Node.Keys)
-	t.index = hashed
-	return t.insert(ctx, hashed, exprs, groups)
-}
-
-func (t *table) insert(ctx context.Context, into *hashIndex, exprs []plan.Expr, numbers []int32) error {
-	keys, window := newFlatValues(exprs, t.Node.Right.Columns()), t.newWindow()
-	for lo := 0; lo < t.rows; lo += t.Env.BatchCells {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		hi := min(lo+t.Env.BatchCells, t.rows)
-		values, err := keys.of(window.rows(lo, hi))
-		if err != nil {
-			return err
-		}
-		into.insert(values, numbers[lo:hi])
 	}
 	return nil
 }
@@ -103,7 +84,11 @@ func (t *table) sortIntoGroups(ctx context.Context, groups []int32) error {
 	if t.index != nil {
 		count = t.index.groups()
 	}
-	t.starts, t.unique = make([]int32, count+2), true
+	t.unique = true
+	if count == len(groups) && countsFromZero(groups) {
+		return nil
+	}
+	t.starts = make([]int32, count+2)
 	for row, g := range groups {
 		if row%between == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -129,11 +114,32 @@ func (t *table) sortIntoGroups(ctx context.Context, groups []int32) error {
 	return nil
 }
 
-func (t *table) group(g int32) []int32 {
-	if g < 0 {
-		return nil
+func countsFromZero(numbers []int32) bool {
+	for i, number := range numbers {
+		if int(number) != i {
+			return false
+		}
 	}
-	return t.members[t.starts[g]:t.starts[g+1]]
+	return true
+}
+
+// group returns where a group's rows are among the members.
+func (t *table) group(g int32) (lo, hi int32) {
+	switch {
+	case g < 0:
+		return 0, 0
+	case t.starts == nil:
+		return g, g + 1
+	default:
+		return t.starts[g], t.starts[g+1]
+	}
+}
+
+func (t *table) member(i int32) int32 {
+	if t.members == nil {
+		return i
+	}
+	return t.members[i]
 }
 
 func (t *table) markMatched(row int32) {
@@ -164,14 +170,14 @@ func (t *table) unmatched() pipe.Source {
 			nulls = append(nulls, vec.Constant(types.NullOf(column.Type)))
 		}
 		var rows []int32
-		right := make([]vec.Vector, len(t.cols))
+		right := t.newRow()
 		for row := range t.rows {
 			if !t.matched[row].Load() {
 				rows = append(rows, int32(row))
 			}
 			if len(rows) == t.Env.BatchCells || row == t.rows-1 && len(rows) > 0 {
 				t.gather(right, rows, vec.Flat)
-				if err := push(vec.Table(len(rows), append(nulls, pointersTo(right)...)...)); err != nil {
+				if err := push(vec.Table(len(rows), append(nulls, right...)...)); err != nil {
 					return err
 				}
 				rows = rows[:0]
@@ -181,35 +187,41 @@ func (t *table) unmatched() pipe.Source {
 	})
 }
 
-func (t *table) gather(dst []vec.Vector, rows []int32, dims vec.Dims) {
+// newRow returns a constant NULL for each of the right's columns.
+func (o *Operator) newRow() (nulls []*vec.Vector) {
+	for _, column := range o.Node.Right.Columns() {
+		nulls = append(nulls, vec.Constant(types.NullOf(column.Type)))
+	}
+	return nulls
+}
+
+// gather fills vectors from newRow with some of the table's rows.
+func (t *table) gather(dst []*vec.Vector, rows []int32, dims vec.Dims) {
 	for i, col := range t.cols {
-		dst[i].Gather(col, rows)
-		dst[i].Dims = dims
+		if col != nil {
+			dst[i].Gather(col, rows)
+			dst[i].Dims = dims
+		}
 	}
 }
 
-// window views parts of a table, for one goroutine.
+// window views single rows of a table, for one goroutine.
 type window struct {
 	cols  []*vec.Vector
 	views []*vec.Vector
 }
 
 func (t *table) newWindow() *window {
-	return &window{t.cols, pointersTo(make([]vec.Vector, len(t.cols)))}
-}
-
-func (w *window) rows(lo, hi int) *vec.Batch {
-	for i, col := range w.cols {
-		w.views[i].View(col, lo, hi)
-	}
-	return vec.Table(hi-lo, w.views...)
+	return &window{t.cols, t.newRow()}
 }
 
 // row returns one row as constants.
 func (w *window) row(row int) []*vec.Vector {
 	for i, col := range w.cols {
-		w.views[i].View(col, row, row+1)
-		w.views[i].Dims = 0
+		if col != nil {
+			w.views[i].View(col, row, row+1)
+			w.views[i].Dims = 0
+		}
 	}
 	return w.views
 }

@@ -153,6 +153,9 @@ func (g *gridScan) elsewhere(column string) string {
 func (g *gridScan) read(v *grid.Variable, offset int) *plan.Column {
 	if g.columns[v] == nil {
 		column := &plan.Column{Name: v.Name, Type: v.Type, Attrs: v.Attrs, Origin: v}
+		if g.qualifier != g.dataset {
+			column.Alias = g.qualifier
+		}
 		g.columns[v], g.block.scanOf[column] = column, g
 		g.mentions = append(g.mentions, mention{v, offset})
 		g.node.Reads = append(g.node.Reads, plan.Read{Column: column, Variable: v})

@@ -45,6 +45,7 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 				wanted.with(built...)
 			}
 		}
+		_, n.KeysOnly = split(n.Right.Columns(), wanted.with(plan.ColumnsOf(plan.Conjuncts(n.Cond)...)...).has)
 	case *plan.Reuse:
 		if p.reused[n.Shared] == nil {
 			p.reused[n.Shared] = make([]bool, len(n.Out))

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/types"
@@ -33,6 +35,18 @@ func (e *Engine) RegisterGrid(name string, variables ...Variable) (err error) {
 		arrays[i] = grid.Slice{Name: v.Name, Dims: v.Dims, Shape: v.Shape, Values: v.Values, Attrs: attrsOf(v.Attrs)}
 	}
 	dataset, err := storage.FromMemory(arrays, nil)
+	if err != nil {
+		return err
+	}
+	return e.addDataset(name, dataset)
+}
+
+// RegisterRecords copies all of a reader's records, and registers them as a table,
+// replacing whatever had that name. The caller still releases the reader.
+func (e *Engine) RegisterRecords(name string, records array.RecordReader) (err error) {
+	defer publish(&err, "")
+	defer fault.Contain(&err)
+	dataset, err := storage.FromRecords(records)
 	if err != nil {
 		return err
 	}
