@@ -60,9 +60,9 @@ func Run(ctx context.Context, host Host, engine *ravel.Engine, sources []string)
 	})
 	s.history = openHistory(s.editor)
 
-	s.Note("End each statement with a semicolon. Tab completes, .help lists the commands, Ctrl-D leaves.")
+	s.Note("End SQL with a semicolon. Tab completes, .help lists commands, Ctrl-D leaves.")
 	if len(sources) == 0 {
-		s.Note("Open a dataset with .open PATH, or name one in a query: SELECT * FROM 'air.zarr';")
+		s.Note("Use .open PATH, or name a source in the query: SELECT * FROM 'air.zarr';")
 	}
 	for _, name := range sources {
 		s.introduce(ctx, name)
