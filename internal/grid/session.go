@@ -49,6 +49,12 @@ type Reader interface {
 	Close()
 }
 
+// Skimmer is a Reader that can stop short of making values, which shows what storage alone costs.
+type Skimmer interface {
+	// Skim reads and decompresses a box's stored cells of fixed width, drops them, and returns their size.
+	Skim(ctx context.Context, box Box) (bytes int64, err error)
+}
+
 // Blocks is the Cells of a variable of one dimension that decodes itself a
 // chunk at a time, as a column of a plain table does. It is safe for concurrent use.
 type Blocks interface {

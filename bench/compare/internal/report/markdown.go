@@ -1,0 +1,132 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// page is Markdown under construction.
+type page struct{ strings.Builder }
+
+func (p *page) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func (p *page) row(cells ...string) { p.line("| %s |", strings.Join(cells, " | ")) }
+
+// table starts one whose first columns are text, and whose others are numbers.
+func (p *page) table(textColumns int, headings ...string) {
+	p.line("")
+	p.row(headings...)
+	p.line("|%s%s", strings.Repeat("---|", textColumns), strings.Repeat("--:|", len(headings)-textColumns))
+}
+
+// Markdown returns the results as the body of a section, with headings of the third level.
+func (r *Results) Markdown() string {
+	var p page
+	r.writeSetup(&p)
+	p.line("\n### Targets")
+	p.table(4, "Measure", "Target", "Result", "Verdict")
+	for _, t := range r.Targets() {
+		p.row(t.Measure, t.Goal, t.Result, string(t.Verdict))
+	}
+	r.writeLatencies(&p)
+	r.writeScaling(&p)
+	r.writeDetails(&p)
+	return p.String()
+}
+
+func (r *Results) writeSetup(p *page) {
+	var versions []string
+	for _, name := range slices.Sorted(maps.Keys(r.Versions)) {
+		versions = append(versions, name+" "+r.Versions[name])
+	}
+	s3 := "a server given by a flag"
+	if r.S3Latency > 0 {
+		s3 = fmt.Sprintf("loopback, with %v added to each request", r.S3Latency)
+	}
+	p.line("Measured on %s at scale %g, on %d threads. Machine: %s. S3: %s.", r.Date, r.Scale, r.Threads, r.Machine, s3)
+	p.line("Versions: Ravel %s, %s, %s.", r.Revision, r.Go, strings.Join(versions, ", "))
+	p.line("\n```sh\n%s\n```", strings.Join(r.Commands, "\n"))
+}
+
+func (r *Results) writeLatencies(p *page) {
+	p.line("\n### Latency\n\nMedians. A ratio is the peer's time over Ravel's. `>` marks a lower bound, from a run that was stopped at its time limit.")
+	headings := []string{"Scenario", title(Ravel), "Floor"}
+	for _, peer := range rivals() {
+		headings = append(headings, title(peer), "Ratio")
+	}
+	p.table(1, headings...)
+	var notes []string
+	for _, s := range r.Scenarios {
+		cells := []string{s.Name, s.time(Ravel), s.time(Floor)}
+		for _, peer := range rivals() {
+			cells = append(cells, s.time(peer), optional(times)(s.ratio(peer, Ravel)))
+		}
+		p.row(cells...)
+		for _, note := range s.Notes() {
+			notes = append(notes, fmt.Sprintf("- `%s`: %s", s.Name, note))
+		}
+	}
+	r.writeMeans(p, "workloads", func(s *Scenario) bool { return s.Workload })
+	r.writeMeans(p, "all", func(*Scenario) bool { return true })
+	if notes != nil {
+		p.line("\n%s", strings.Join(notes, "\n"))
+	}
+}
+
+func (r *Results) writeMeans(p *page, label string, applies func(*Scenario) bool) {
+	cells := []string{"**Geometric mean, " + label + "**", "", ""}
+	for _, peer := range rivals() {
+		ratios := r.series(applies, times, func(s *Scenario) (figure, bool) { return s.ratio(peer, Ravel) })
+		cells = append(cells, fmt.Sprint("of ", len(ratios.points)), optional(times)(ratios.mean(), len(ratios.points) > 0))
+	}
+	p.row(cells...)
+}
+
+func (r *Results) writeScaling(p *page) {
+	p.line("\n### Ravel against the floor, threads and size")
+	p.table(1, "Scenario", "Over the floor", "One thread", "Speed-up of two", "Peak RSS", "Peak RSS on a tenth")
+	for _, s := range r.Scenarios {
+		if s.Traits != (Traits{}) {
+			p.row(s.Name, optional(times)(s.ratio(Ravel, Floor)), s.time(OneThread), optional(times)(s.speedUpOfTwoThreads()),
+				optional(megabytes)(s.megabytes(Ravel)), optional(megabytes)(s.megabytes(Tenth)))
+		}
+	}
+}
+
+func (r *Results) writeDetails(p *page) {
+	p.line("\n### Every measurement\n\n<details><summary>Spread, throughput, batches and memory</summary>")
+	p.table(2, "Scenario", "Engine", "Runs", "Median", "Spread", "Million rows/s", "Batches", "Sampled RSS", "RSS gained", "Maximum RSS", "Go heap")
+	for _, s := range r.Scenarios {
+		for _, engine := range append([]string{Ravel}, Peers()...) {
+			if m := s.Engines[engine]; s.Failure == "" && m.timed() {
+				p.row(append([]string{s.Name, title(engine)}, s.details(m)...)...)
+			}
+		}
+	}
+	p.line("\n</details>")
+}
+
+func (s *Scenario) details(m *Measurement) []string {
+	seconds, _ := m.seconds()
+	variation, rate := absent, absent
+	if len(m.Samples) > 1 {
+		variation = fmt.Sprintf("%.0f%%", 100*spread(m.each(latency)))
+	}
+	if floor := s.Engines[Floor]; floor.timed() {
+		rate = fmt.Sprintf("%.4g", float64(floor.Samples[0].Rows)/seconds.value/1e6)
+	}
+	size := func(field func(Sample) int64) string {
+		bytes := m.median(field)
+		return optional(megabytes)(figure{value: bytes / 1e6}, bytes > 0)
+	}
+	return []string{
+		fmt.Sprint(len(m.Samples)), duration(seconds), variation, rate,
+		fmt.Sprintf("%.0f", m.median(func(s Sample) int64 { return s.Batches })),
+		size(func(s Sample) int64 { return s.SampledRSS }),
+		size(func(s Sample) int64 { return s.MaxRSS - s.RSSBefore }),
+		size(maxRSS),
+		size(func(s Sample) int64 { return s.HeapPeak }),
+	}
+}
