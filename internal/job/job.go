@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/vec"
 )
 
 // Resources are a query's share of its engine.
@@ -29,4 +30,15 @@ type Records interface {
 	Next() (arrow.RecordBatch, error)
 	// Close stops the query, and returns when its workers have.
 	Close()
+}
+
+// Workers run a plan for a consumer that takes its tiles as they are, in no order.
+// A worker's number is below the capacity of Resources.Slots.
+type Workers interface {
+	// Drain runs the plan, once. A batch is valid until consume returns.
+	Drain(consume func(worker int, b *vec.Batch) error) error
+	// Each runs the consumer's own tasks, numbered from 0 and begun in order.
+	Each(tasks int, run func(worker, task int) error) error
+	// Meter returns the counters that the consumer's time is charged to.
+	Meter() *meter.Operator
 }
