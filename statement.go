@@ -68,6 +68,17 @@ func (s *script) newExecution(counters *meter.Query) *execution {
 
 // start runs a plan, and calls end once its workers have stopped.
 func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Result {
+	resources, release := x.resources()
+	records := exec.Run(ctx, root, resources)
+	return newResult(x, records, func() {
+		records.Close()
+		release()
+		end()
+	})
+}
+
+// resources returns what a plan runs with, and what frees them once its workers have stopped.
+func (x *execution) resources() (_ job.Resources, release func()) {
 	memory := x.memory.Child()
 	session := storage.NewSession(memory)
 	counters := x.meter
@@ -75,15 +86,13 @@ func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Resu
 		counters = new(meter.Query)
 	}
 	counters.Start(memory)
-	records := exec.Run(ctx, root, job.Resources{
+	resources := job.Resources{
 		Slots: x.slots, Memory: memory, TempDir: x.options.TempDir, Session: session, Allocator: x.options.Allocator, Meter: counters,
-	})
-	return newResult(x, records, func() {
-		records.Close()
+	}
+	return resources, func() {
 		x.warnings = append(x.warnings, session.Close()...)
 		memory.ReleaseAll()
-		end()
-	})
+	}
 }
 
 // plan returns what computes a statement's result. A statement that has no rows to compute takes effect here.
@@ -110,8 +119,10 @@ func (x *execution) plan(ctx context.Context, statement ast.Statement) (plan.Nod
 		return &plan.Values{}, fault.At(s.Offset(), x.createView(ctx, s))
 	case *ast.DropView:
 		return &plan.Values{}, fault.At(s.Offset(), x.dropView(s))
+	case *ast.Copy:
+		return x.copyTo(ctx, s)
 	default:
-		return nil, fault.New(fault.ErrUnsupported, "COPY is not supported")
+		return nil, fault.New(fault.ErrInternal, "internal error: no way to run %T", s)
 	}
 }
 

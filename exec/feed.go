@@ -14,7 +14,9 @@ import (
 // profile shows under a name. Nothing starts until Drain is called.
 func Feed(ctx context.Context, root plan.Node, resources job.Resources, name, detail string) job.Workers {
 	q := newQuery(ctx, root, resources)
-	return &feed{query: q, root: root, env: q.newEnv(name, detail, 0)}
+	env := q.newEnv(name, detail, 0)
+	q.cleanups = nil // the consumer's memory outlives the plan's, and goes with the query's
+	return &feed{query: q, root: root, env: env}
 }
 
 type feed struct {

@@ -26,6 +26,7 @@ type config struct {
 	engine  ravel.Options
 
 	format              rowfile.Format
+	output              outputFlags
 	overwrite, verbatim bool
 	profiling           profileFlags
 	help, version       bool
@@ -46,6 +47,7 @@ func parseFlags(args []string) (*config, error) {
 	options := f.StringArray("option", nil, "open sources with `NAME=VALUE`, or one source with TABLE.NAME=VALUE; may be repeated")
 	params := f.StringArray("param", nil, "the `VALUE` of $1, then of $2, and so on")
 	format := f.StringP("format", "f", string(tableFormat), "print as `FORMAT`: "+formatNames)
+	c.output.addFlags(f)
 	f.BoolVar(&c.overwrite, "overwrite", false, "let output replace a file or a Zarr store")
 	f.BoolVar(&c.verbatim, "verbatim", false, "in CSV, do not guard text that a spreadsheet would run as a formula")
 	f.IntVar(&c.engine.Threads, "threads", 0, "compute on `N` threads (default: every core)")
@@ -65,7 +67,7 @@ func parseFlags(args []string) (*config, error) {
 		c.params = append(c.params, parseParam(text))
 	}
 	var err error
-	if c.format, err = parseFormat(*format); err != nil {
+	if c.format, err = c.checkOutput(*format); err != nil {
 		return nil, usageError{err}
 	}
 	if err := c.checkResources(*memoryLimit); err != nil {

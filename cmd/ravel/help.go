@@ -23,6 +23,8 @@ Examples:
   ravel -t era5='era5/*.nc' -f csv "SELECT time, MAX(t2m) FROM era5 GROUP BY time"
   ravel air.nc --param 2013-06-01 'SELECT AVG(air) FROM air WHERE time >= $1'
   ravel air.nc --option decode_times=false "SELECT MIN(time) FROM air"
+  ravel air.nc -o mean.zarr "SELECT lat, lon, AVG(air) AS air FROM air GROUP BY ALL"
+  ravel air.nc -o series.png "SELECT time, AVG(air) FROM air GROUP BY time"
   ravel air.nc -f parquet < query.sql > result.parquet
 
 The exit status is 0 for success, 1 for a failed query and 2 for wrong usage.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
+	"github.com/ravelsql/ravel/internal/export"
 	"github.com/ravelsql/ravel/parser"
 )
 
@@ -64,9 +66,12 @@ func (s *session) run(ctx context.Context) error {
 
 // runScript runs statements, and delivers each one's result.
 func (s *session) runScript(ctx context.Context, sql string) (err error) {
-	ctx, cancel := context.WithCancel(s.observer.watch(ctx))
+	ctx, cancel := context.WithCancel(export.WithPainter(s.observer.watch(ctx), plot.New))
 	defer cancel()
 	defer func() { err = errors.Join(err, s.observer.flush()) }()
+	if s.output.path != "" {
+		return s.export(ctx, sql)
+	}
 	started := 0
 	for result, err := range s.engine.Script(ctx, sql, s.params...) {
 		if err != nil {

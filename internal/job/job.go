@@ -39,6 +39,6 @@ type Workers interface {
 	Drain(consume func(worker int, b *vec.Batch) error) error
 	// Each runs the consumer's own tasks, numbered from 0 and begun in order.
 	Each(tasks int, run func(worker, task int) error) error
-	// Meter returns the counters that the consumer's time is charged to.
+	// Meter returns the counters that the consumer's time and memory are charged to.
 	Meter() *meter.Operator
 }

@@ -8,7 +8,9 @@ import (
 )
 
 // renameNew renames to a path that was free, and fails if it no longer is.
-func renameNew(temp, path string) error { return renameWith(unix.RENAME_NOREPLACE, temp, path, os.Rename) }
+func renameNew(temp, path string) error {
+	return renameWith(unix.RENAME_NOREPLACE, temp, path, os.Rename)
+}
 
 // exchange swaps two paths.
 func exchange(temp, path string) error {

@@ -1,0 +1,181 @@
+package plot
+
+import (
+	"image/color"
+	"math"
+	"slices"
+)
+
+const (
+	mostPanels = 4
+	// markedPoints is the most for which each gets a dot.
+	markedPoints = 40
+	legendRow    = 20
+)
+
+// seriesColors stay distinct under the common kinds of colour blindness.
+var seriesColors = [...]color.RGBA{
+	{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff},
+	{0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x55, 0x55, 0x55, 0xff}, {0x88, 0x22, 0x55, 0xff},
+}
+
+// panel is the series that share a vertical axis.
+type panel struct {
+	series []int
+	y      *scale
+	ticks  []tick
+}
+
+// panelsOf gives each unit a panel, unless there would be too many.
+func panelsOf(series []quantity) (panels []*panel) {
+	for i, q := range series {
+		at := slices.IndexFunc(panels, func(p *panel) bool {
+			first := series[p.series[0]]
+			return first.units() == q.units() && (first.typ == q.typ || first.typ.IsNumeric() && q.typ.IsNumeric())
+		})
+		if at < 0 && len(panels) < mostPanels {
+			panels = append(panels, new(panel))
+		}
+		if at < 0 {
+			at = len(panels) - 1
+		}
+		panels[at].series = append(panels[at].series, i)
+	}
+	for _, p := range panels {
+		shared := series[p.series[0]]
+		lo, hi := span(shared.values)
+		for _, i := range p.series[1:] {
+			least, most := span(series[i].values)
+			if lo, hi, shared.name = min(lo, least), max(hi, most), ""; series[i].units() != shared.units() {
+				shared.attrs = nil
+			}
+			if series[i].typ.IsFloat() {
+				shared.typ = series[i].typ
+			}
+		}
+		p.y = newScale(shared, lo, hi, 0.05)
+	}
+	return panels
+}
+
+func (f *figure) drawLines(along quantity, series []quantity) {
+	const gap = 18
+	panels := panelsOf(series)
+	height := max(170, float64(380/len(panels)))
+	area := box{top: headroom, right: figureWidth - 2*edge}
+	for _, p := range panels {
+		var width float64
+		p.ticks, width = f.verticalTicks(p.y, height)
+		area.left = max(area.left, edge+width)
+	}
+	legend := f.legend(series, area)
+	if legend != nil {
+		area.top = legend[len(legend)-1].at.y + legendRow
+	}
+	f.begin(figureWidth, area.top+float64(len(panels))*(height+gap)-gap+footroom)
+	title := series[0].title()
+	if len(series) > 1 {
+		title = ""
+	}
+	f.heading(title, area)
+	for i, entry := range legend {
+		f.lines([][]point{{{entry.at.x - 24, entry.at.y}, {entry.at.x - 6, entry.at.y}}}, 2.5, seriesColors[i%len(seriesColors)])
+		f.write(entry)
+	}
+	lo, hi := span(along.values)
+	x, order := newScale(along, lo, hi, 0.02), along.sorted()
+	if along.categories != nil {
+		x = newScale(along, lo-0.5, hi+0.5, 0)
+	}
+	x.start, x.end = area.left, area.right
+	ticks := f.horizontalTicks(x)
+	for _, p := range panels {
+		area.bottom = area.top + height
+		p.y.start, p.y.end = area.bottom, area.top
+		f.gridLines(x, ticks, p, area)
+		for _, i := range p.series {
+			f.drawSeries(trace(x, p.y, series[i].values, order), len(order), seriesColors[i%len(seriesColors)])
+		}
+		f.outline(area)
+		f.sideAxis(p.y, p.ticks, area.left, -1)
+		area.top = area.bottom + gap
+	}
+	f.bottomAxis(x, ticks, area)
+}
+
+// legend lays out the names of several series, in rows where the title would be.
+func (f *figure) legend(series []quantity, area box) (entries []caption) {
+	at := point{area.left, headroom / 2}
+	if f.note != "" {
+		at.y += legendRow
+	}
+	for i := 0; len(series) > 1 && i < len(series); i++ {
+		text := f.fit(withUnits(series[i].name, series[i].units()), textSize, figureWidth/2)
+		width := 24 + f.width(text, textSize)
+		if at.x+width > area.right {
+			at = point{area.left, at.y + legendRow}
+		}
+		entries = append(entries, caption{text: text, at: point{at.x + 24, at.y}, size: textSize, color: ink})
+		at.x += width + 20
+	}
+	return entries
+}
+
+func (f *figure) gridLines(x *scale, ticks []tick, p *panel, area box) {
+	for _, t := range ticks {
+		f.lines([][]point{{{crisp(x.at(t.value)), area.top}, {crisp(x.at(t.value)), area.bottom}}}, 1, faint)
+	}
+	for _, t := range p.ticks {
+		f.lines([][]point{{{area.left, crisp(p.y.at(t.value))}, {area.right, crisp(p.y.at(t.value))}}}, 1, faint)
+	}
+}
+
+func (f *figure) drawSeries(lines [][]point, points int, c color.RGBA) {
+	if points > figureWidth {
+		f.lines(lines, 1, c)
+		return
+	}
+	var dots [][]point
+	for _, line := range lines {
+		if points <= markedPoints || len(line) == 1 {
+			dots = slices.AppendSeq(dots, slices.Chunk(line, 1))
+		}
+	}
+	f.lines(lines, 1.75, c)
+	f.lines(dots, 5.5, c)
+}
+
+// trace returns a series as lines, broken where values are missing. Of the points in one
+// column of pixels it keeps the first, the extremes and the last, which look the same as all.
+func trace(x, y *scale, values []float64, order []int) (lines [][]point) {
+	var line, column []point
+	endColumn := func() {
+		if len(column) > 4 {
+			top, bottom := column[0], column[0]
+			for _, p := range column {
+				top.y, bottom.y = min(top.y, p.y), max(bottom.y, p.y)
+			}
+			column = append(column[:1], top, bottom, column[len(column)-1])
+		}
+		line, column = append(line, column...), column[:0]
+	}
+	broken := false
+	for _, i := range order {
+		if math.IsNaN(values[i]) {
+			broken = true
+			continue
+		}
+		p := point{x.at(x.values[i]), y.at(values[i])}
+		// A gap within a pixel cannot be seen.
+		if len(column) > 0 && crisp(p.x) != crisp(column[0].x) {
+			if endColumn(); broken {
+				lines, line = append(lines, line), nil
+			}
+		}
+		column, broken = append(column, p), false
+	}
+	if endColumn(); line != nil {
+		lines = append(lines, line)
+	}
+	return lines
+}
