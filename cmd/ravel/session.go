@@ -44,6 +44,9 @@ func (s *session) run(ctx context.Context) error {
 		return usageError{err}
 	}
 	if !s.hasSQL && isTerminal(s.in) {
+		if s.output.path != "" {
+			return usagef("--output needs SQL; in the shell, use COPY")
+		}
 		return s.runShell(ctx)
 	}
 	if !s.hasSQL {
