@@ -113,13 +113,8 @@ func compareAcrossSigns(name string, a, b plan.Expr) plan.Expr {
 	}
 	zero := &plan.Const{Value: types.IntValue(0)}
 	if name == "=" || name == sameName {
-		// Equal bits come first, as a key that a join can use.
-		bits := strict("bits", types.Of(bigint), view, unsigned)
-		inRange := &plan.Logic{Or: true, Args: []plan.Expr{comparison(">=", signed, zero), isNull(unsigned)}}
-		if name == sameName {
-			inRange.Args = append(inRange.Args, isNull(signed))
-		}
-		return plan.And(comparison(name, bits, signed), inRange)
+		// One equality, so that a join can use it. What only one side can hold becomes -1 there, and -2 on the other.
+		return comparison(name, sharedRange("unsigned", -1, unsigned), sharedRange("signed", -2, signed))
 	}
 	order := total2(func(u, s int64) int64 {
 		if u < 0 {
@@ -131,6 +126,17 @@ func compareAcrossSigns(name string, a, b plan.Expr) plan.Expr {
 		return comparison(name, strict("reverse_order", types.Of(bigint), order, unsigned, signed), zero)
 	}
 	return comparison(name, strict("order", types.Of(bigint), order, unsigned, signed), zero)
+}
+
+// sharedRange returns an integer as a BIGINT, or a mark if its highest bit is set.
+func sharedRange(name string, mark int64, e plan.Expr) plan.Expr {
+	marked := total1(func(n int64) int64 {
+		if n < 0 {
+			return mark
+		}
+		return n
+	})
+	return foldConst(strict(name, types.Of(bigint), marked, e))
 }
 
 // comparison compares operands that are aligned.

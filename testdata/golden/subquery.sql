@@ -103,3 +103,20 @@ SELECT (SELECT lon FROM stations)
 
 SELECT (SELECT height FROM stations s WHERE s.lon = a.lon) FROM air a
 -- error: more than one row
+
+-- A UBIGINT and a signed integer are correlated by one equality, in which only what both can hold matches.
+SELECT s, (SELECT COUNT(*) FROM (VALUES (1::UBIGINT), (18446744073709551615), (18446744073709551614)) a(u) WHERE u = s)
+FROM (VALUES (1), (-1), (-2), (NULL)) b(s)
+----
+-1 | 0
+-2 | 0
+1 | 1
+NULL | 0
+
+-- A frame may reach below the least value of its key's type.
+SELECT u, COUNT(*) OVER (ORDER BY u RANGE BETWEEN 4 PRECEDING AND 1 PRECEDING) FROM (VALUES (0::UBIGINT), (2::UBIGINT), (5::UBIGINT)) a(u)
+-- as: SELECT u, COUNT(*) OVER (ORDER BY u RANGE BETWEEN 4 PRECEDING AND 1 PRECEDING) FROM (VALUES (0), (2), (5)) a(u)
+----
+0 | 0
+2 | 1
+5 | 1

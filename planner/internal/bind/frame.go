@@ -78,6 +78,11 @@ func (s site) moved(key plan.Expr, written ast.Expr, down bool) (plan.Expr, erro
 	if value.Null || value.Int < 0 || value.Float < 0 {
 		return nil, fault.New(fault.ErrQuery, "a frame's distance cannot be negative or NULL")
 	}
+	if key.ResultType().Kind == types.Uint64 && value.Type.IsInteger() { // a frame may reach below 0
+		if key, err = function.Cast(key, types.Of(types.Int64), false); err != nil {
+			return nil, err
+		}
+	}
 	if down {
 		return function.Call("-", key, distance)
 	}
