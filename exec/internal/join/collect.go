@@ -56,10 +56,7 @@ func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) err
 		}
 	}
 	if lane.splitter == nil {
-		bytes := b.Footprint() + int64(b.Cells())*c.bytesPerRow
-		if kept, err := c.reserve(bytes); err != nil {
-			return err
-		} else if kept {
+		if bytes := c.bytesOf(b); c.reserve(bytes) {
 			lane.pieces = append(lane.pieces, piece{b.Clone(), w.Partition, bytes})
 			return nil
 		}
@@ -70,26 +67,24 @@ func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) err
 	return lane.splitter.write(b)
 }
 
+func (c *collector) bytesOf(b *vec.Batch) int64 {
+	return b.Footprint() + int64(b.Cells())*c.bytesPerRow
+}
+
 // reserve reports whether rows of this size can stay in memory. It leaves half
 // of the limit to the operators around the join.
-func (c *collector) reserve(bytes int64) (bool, error) {
+func (c *collector) reserve(bytes int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	memory := c.Env.Memory
-	switch {
-	case c.overflow != nil:
-		return false, nil
-	case len(c.Node.Keys) == 0 || c.depth == maxSpillDepth:
-		// Rows with one key, or none, cannot be told apart by hash.
-		if err := memory.Reserve(bytes, "the join"); err != nil {
-			return false, err
-		}
-	case c.reserved.Load()+bytes > min(memory.Limit()/2, maxTableBytes) || !memory.TryReserve(bytes):
+	if c.overflow != nil {
+		return false
+	}
+	if memory := c.Env.Memory; c.reserved.Load()+bytes > min(memory.Limit()/2, maxTableBytes) || !memory.TryReserve(bytes) {
 		c.overflow = c.newPartitioned(c.depth)
-		return false, nil
+		return false
 	}
 	c.reserved.Add(bytes)
-	return true, nil
+	return true
 }
 
 // maxTableBytes keeps a table's row numbers within int32.

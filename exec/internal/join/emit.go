@@ -17,6 +17,7 @@ type emitter struct {
 	kind     plan.JoinKind
 	residual *eval.Program // nil if the keys are the whole condition
 	nulls    []*vec.Vector // the right side of a row with no match
+	earlier  *rounds       // nil if the table is the whole right side
 
 	pair, out             vec.Batch
 	candidates, survivors vec.Sieve
@@ -25,7 +26,7 @@ type emitter struct {
 }
 
 func (o *Operator) newEmitter() *emitter {
-	e := &emitter{kind: o.Node.Kind, nulls: o.newRow()}
+	e := &emitter{kind: o.Node.Kind, nulls: o.newRow(), earlier: o.rounds}
 	if o.Node.Cond != nil {
 		e.residual = eval.New([]plan.Expr{o.Node.Cond}, o.pairColumns())
 	}
@@ -70,9 +71,16 @@ func (e *emitter) pushPairs(pairs *vec.Batch, push pipe.Push) error {
 
 // conclude produces what follows from knowing which of left's rows had a match.
 func (e *emitter) conclude(left *vec.Batch, matched *vec.Vector, push pipe.Push) error {
-	switch e.kind {
-	case plan.Inner, plan.Right:
+	if e.kind == plan.Inner || e.kind == plan.Right {
 		return nil
+	}
+	if e.earlier != nil {
+		var err error
+		if matched, err = e.earlier.add(e.kind, left, matched); err != nil || !e.earlier.last {
+			return err
+		}
+	}
+	switch e.kind {
 	case plan.Mark:
 		return push(beside(&e.out, left, matched))
 	case plan.Semi:

@@ -25,6 +25,8 @@ type Operator struct {
 	Scans map[*plan.Scan]*scan.Operator
 	// Defer registers something to do when the query has ended.
 	Defer func(func())
+
+	rounds *rounds // set while a spilled part is joined in several
 }
 
 // Source returns the join's partitions.
@@ -53,9 +55,14 @@ func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, d
 	if rows.overflow != nil {
 		return o.joinSpilled(ctx, left, rows, offer)
 	}
+	return o.joinInMemory(ctx, left, rows, offer)
+}
+
+// joinInMemory makes a table of the collected rows, and streams the left past it.
+func (o *Operator) joinInMemory(ctx context.Context, left pipe.Source, rows *collector, offer func(pipe.Partition) bool) error {
 	var built *table
 	err := o.Env.Serially(func() (err error) {
-		if built, err = o.newTable(ctx, rows); err != nil || depth > 0 {
+		if built, err = o.newTable(ctx, rows); err != nil || rows.depth > 0 {
 			return err
 		}
 		o.Env.Meter.SetStrategy(built.strategy())

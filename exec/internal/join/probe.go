@@ -97,7 +97,7 @@ func (p *prober) probeInPlace(b *vec.Batch, dims vec.Dims, push pipe.Push) error
 			}
 		}
 	}
-	if p.kind.Pairs() && p.kind.KeepsLeft() && p.residual == nil {
+	if p.kind.Pairs() && p.kind.KeepsLeft() && p.residual == nil && p.earlier == nil {
 		return push(beside(&p.out, b, p.right...)) // the right is already NULL where nothing matched
 	}
 	if err := p.pushPairs(pairs, push); err != nil {

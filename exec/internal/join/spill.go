@@ -2,6 +2,7 @@ package join
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
@@ -21,7 +22,9 @@ const (
 )
 
 func (o *Operator) joinSpilled(ctx context.Context, leftSource pipe.Source, rows *collector, offer func(pipe.Partition) bool) error {
-	o.Env.Meter.SetStrategy("hash, spilled")
+	if o.Env.Meter.SetStrategy("hash, spilled"); len(o.Node.Keys) == 0 {
+		o.Env.Meter.SetStrategy("nested loop, spilled")
+	}
 	for i := range rows.lanes {
 		if err := rows.spillLane(&rows.lanes[i]); err != nil {
 			return err
@@ -37,7 +40,12 @@ func (o *Operator) joinSpilled(ctx context.Context, leftSource pipe.Source, rows
 		return splitters[w.ID].write(b)
 	})
 	for part := 0; part < spillParts && err == nil; part++ {
-		if err = o.buildAndProbe(ctx, left.source(part), right.source(part), rows.depth+1, offer); err == nil {
+		if right.files[part] != nil && (rows.depth+1 == maxSpillDepth || !right.mixed[part]) {
+			err = o.joinInRounds(ctx, left.files[part], right.files[part], offer)
+		} else {
+			err = o.buildAndProbe(ctx, rowsOf(left.files[part]), rowsOf(right.files[part]), rows.depth+1, offer)
+		}
+		if err == nil {
 			left.files[part].Close()
 			right.files[part].Close()
 		}
@@ -51,6 +59,8 @@ type partitioned struct {
 	shift int
 	mu    sync.Mutex
 	files [spillParts]*spill.File
+	first [spillParts]uint64 // the hash of a part's first row
+	mixed [spillParts]bool   // whether some row has another, so that splitting again can help
 }
 
 func (o *Operator) newPartitioned(depth int) *partitioned {
@@ -63,22 +73,24 @@ func (o *Operator) newPartitioned(depth int) *partitioned {
 	return p
 }
 
-func (p *partitioned) file(part int) (file *spill.File, err error) {
+// file returns where to write some rows of a part.
+func (p *partitioned) file(part int, rows []int32, hashes []uint64) (file *spill.File, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.files[part] == nil {
+		p.first[part] = hashes[rows[0]]
 		p.files[part], err = spill.Create(p.env)
 	}
+	p.mixed[part] = p.mixed[part] || slices.ContainsFunc(rows, func(row int32) bool { return hashes[row] != p.first[part] })
 	return p.files[part], err
 }
 
-func (p *partitioned) source(part int) pipe.Source {
-	if p.files[part] == nil {
+// rowsOf reads a file, which may be nil, as one partition.
+func rowsOf(file *spill.File) pipe.Source {
+	if file == nil {
 		return pipe.Parts(0, nil)
 	}
-	return pipe.Parts(1, func(_ context.Context, _ *pipe.Worker, _ int, push pipe.Push) error {
-		return p.files[part].Each(push)
-	})
+	return pipe.Parts(1, func(_ context.Context, _ *pipe.Worker, _ int, push pipe.Push) error { return file.Each(push) })
 }
 
 // splitter writes one worker's rows to their parts.
@@ -114,7 +126,7 @@ func (s *splitter) write(b *vec.Batch) error {
 		if s.rows[part] = rows[:0]; len(rows) == 0 {
 			continue
 		}
-		file, err := s.file(part)
+		file, err := s.file(part, rows, s.hashes)
 		if err != nil {
 			return err
 		}
