@@ -1,0 +1,112 @@
+"""Compares Ravel's answers to random queries with DuckDB's.
+
+usage: differential.py [--queries N] [--seed S]
+
+It needs Go, and a Python with duckdb. internal/randomsql makes the grids and the
+queries. Each 100 queries have a seed of their own, counting up from S, so
+`--seed S --queries 100` repeats a difference that was reported with that seed.
+"""
+
+import argparse
+import collections
+import datetime
+import decimal
+import functools
+import json
+import math
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+Value = None | bool | float | str
+Row = list[Value]
+MICROSECOND = datetime.timedelta(microseconds=1)
+EPOCH = datetime.datetime(1970, 1, 1)
+TOLERANCE = 1e-6
+# Queries that Ravel answers and DuckDB does not. No difference in rows is ever explained by these.
+EXPLAINED = {
+    "DuckDB cannot decorrelate a FULL JOIN": r"DuckDB failed: .*Unsupported join type for flattening correlated",
+    "DuckDB takes a root before the filter that guards it": r"DuckDB failed: .*cannot take square root of a negative",
+}
+
+
+def plain(value: Any) -> Value:
+    """A value of DuckDB's, in the form that randomsql.Row describes."""
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, int | float | decimal.Decimal):
+        return float(value)
+    if isinstance(value, datetime.date):
+        value -= EPOCH if isinstance(value, datetime.datetime) else EPOCH.date()
+    return f"{value // MICROSECOND}us"
+
+
+def compare(a: Row, b: Row) -> int:
+    """Orders rows, taking numbers that differ only by rounding as equal."""
+    for x, y in zip(a, b, strict=True):
+        if isinstance(x, float) and isinstance(y, float):
+            if not math.isclose(x, y, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
+                return -1 if x < y else 1
+        elif x != y:
+            return -1 if (type(x).__name__, x) < (type(y).__name__, y) else 1
+    return 0
+
+
+def difference(got: list[Row], want: list[Row], ordered: bool) -> str | None:
+    if got == want or not ordered and collections.Counter(map(tuple, got)) == collections.Counter(map(tuple, want)):
+        return None
+    if not ordered:
+        got, want = (sorted(rows, key=functools.cmp_to_key(compare)) for rows in (got, want))
+    for ours, theirs in zip(got, want, strict=False):
+        if compare(ours, theirs):
+            return f"of {len(got)} and {len(want)} rows, Ravel has {ours} where DuckDB has {theirs}"
+    return None if len(got) == len(want) else f"Ravel has {len(got)} rows, and DuckDB {len(want)}"
+
+
+def check(db: duckdb.DuckDBPyConnection, case: dict[str, Any]) -> str | None:
+    """Returns what is wrong with Ravel's answer, if anything is."""
+    if "error" in case:
+        return f"Ravel failed: {case['error']}"
+    try:
+        want = [[plain(value) for value in row] for row in db.execute(case["sql"]).fetchall()]
+    except duckdb.Error as error:
+        return f"DuckDB failed: {str(error).splitlines()[0]}"
+    return difference(case["rows"], want, case["ordered"])
+
+
+def explain(problem: str) -> str | None:
+    return next((kind for kind, pattern in EXPLAINED.items() if re.match(pattern, problem)), None)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--queries", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    command = ["go", "run", "./internal/randomsql/answers", f"-queries={args.queries}", f"-seed={args.seed}"]
+    counts: collections.Counter[str] = collections.Counter()
+    with subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE) as ravel:
+        for line in ravel.stdout or ():
+            case = json.loads(line, parse_int=float)
+            if "world" in case:
+                db = duckdb.connect(config={"threads": 1})
+                db.execute(";".join(case["world"]))
+                continue
+            counts["queries"] += 1
+            counts["with rows"] += bool(case["rows"])
+            if problem := check(db, case):
+                kind = explain(problem)
+                counts[kind or "unexplained"] += 1
+                if not kind:
+                    print(f"seed {case['seed']:.0f}: {case['sql']}\n  {problem}\n", flush=True)
+    for what in ("queries", "with rows", *EXPLAINED, "unexplained"):
+        print(f"{counts[what]:7} {what}")
+    return int(ravel.returncode != 0 or counts["unexplained"] > 0 or counts["queries"] != args.queries)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
