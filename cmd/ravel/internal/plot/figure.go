@@ -78,7 +78,7 @@ func (f *figure) widest(ticks []tick) (width float64) {
 
 // verticalTicks returns ticks that have room on an axis of some height, and the width that the axis takes.
 func (f *figure) verticalTicks(s *scale, height float64) (ticks []tick, width float64) {
-	spacing := 44.0
+	spacing := 34.0
 	if s.categories != nil {
 		spacing = 16
 	}

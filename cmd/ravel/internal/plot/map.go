@@ -48,6 +48,10 @@ func cellsOf(q quantity) cells {
 func (c cells) scale(q quantity) *scale {
 	lo, _ := span(c.lo)
 	_, hi := span(c.hi)
+	// The outermost cells stop at the poles.
+	if least, most := span(c.centre); q.inDegrees() && q.direction() == north && least >= -90 && most <= 90 {
+		lo, hi = max(lo, -90), min(hi, 90)
+	}
 	return newScale(q, lo, hi, 0)
 }
 

@@ -20,6 +20,10 @@ type quantity struct {
 
 func (q quantity) units() string { return q.attrs.Text("units") }
 
+func (q quantity) inDegrees() bool {
+	return strings.HasPrefix(q.units(), "degrees") && q.direction() != unknown
+}
+
 // title is the variable's description, with its name.
 func (q quantity) title() string {
 	if long := q.attrs.Text("long_name"); long != "" && !strings.EqualFold(long, q.name) {

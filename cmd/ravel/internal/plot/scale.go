@@ -87,8 +87,8 @@ func (s *scale) ticks(most int) (ticks []tick) {
 	_, size := s.unit()
 	lo, hi := s.lo/size, s.hi/size
 	step := roundStep((hi - lo) / float64(most))
-	if way := s.direction(); (way == east || way == north) && step >= 20 && step <= 50 && hi-lo <= 400 && s.units() != "m" && s.units() != "" {
-		step = map[float64]float64{20: 30, 50: 60}[step] // as on a globe
+	if s.inDegrees() && step >= 20 {
+		step = 30 * math.Ceil((hi-lo)/float64(most)/30) // as on a globe
 	}
 	if s.typ.IsInteger() || s.typ.Kind == types.Bool {
 		step = max(step, 1)
