@@ -81,7 +81,7 @@ func TestDatasetsReadBackAsTheyWere(t *testing.T) {
 
 func TestEveryTypeKeepsItsMissingCells(t *testing.T) {
 	const values = `SELECT * FROM (VALUES
-		(1, 'Zürich', -128::TINYINT, 255::UTINYINT, -9223372036854775807 - 1, 1.5::FLOAT, TIMESTAMP '2100-01-01 00:00:00.000001', INTERVAL 90 MINUTE),
+		(1, 'Zürich', (-128)::TINYINT, 255::UTINYINT, -9223372036854775807 - 1, 1.5::FLOAT, TIMESTAMP '2100-01-01 00:00:00.000001', INTERVAL 90 MINUTE),
 		(2, '', 127::TINYINT, 0::UTINYINT, 5, NULL, TIMESTAMP '1900-01-01', INTERVAL 2 DAY),
 		(3, '<NA>', 0::TINYINT, 1::UTINYINT, 0, 0::FLOAT, NULL, NULL),
 		(4, NULL, NULL, NULL, NULL, NULL, NULL, NULL)) AS t(k, a, b, c, d, e, f, g)`
@@ -97,7 +97,8 @@ func TestResultsBecomeGrids(t *testing.T) {
 	engine := exporter(t, ravel.Options{})
 	for _, c := range []struct{ sql, table, want string }{
 		{"SELECT lat, MAX(air) AS v FROM air GROUP BY lat ORDER BY v", "lat", "SELECT lat, MAX(air) AS v FROM air GROUP BY lat"},
-		{"SELECT -day(time) AS d, hour(time) AS h, COUNT(*) AS v FROM air GROUP BY ALL", "d_h", "$ ORDER BY d, h"},
+		{"SELECT -(day(time) % 2) AS d, hour(time) AS h, COUNT(*) AS v FROM air GROUP BY ALL", "d_h", "$ ORDER BY d, h"},
+		{"SELECT y, MAX(a) AS v FROM (SELECT lat AS y, air + 1 AS a FROM air) GROUP BY y", "y", "$ ORDER BY y DESC"},
 		{"SELECT air AS v FROM air", "time_lat_lon", "SELECT time, lat, lon, air AS v FROM air"},
 		{"SELECT time, lat, lon, air AS v FROM air WHERE rh > 50", "time_lat_lon", "SELECT time, lat, lon, CASE WHEN rh > 50 THEN air END AS v FROM air"},
 		{"SELECT lon, time, lat, air AS v FROM air", "lon_time_lat", "$ ORDER BY lon, time, lat DESC"},

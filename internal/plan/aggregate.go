@@ -64,6 +64,9 @@ type DenseAxis struct {
 	// Values[i] holds, for each number, the value of the Aggregate's key Keys[i].
 	Keys   []int
 	Values []*vec.Vector
+	// Exprs[i] is that key in terms of the columns of Scan.
+	Scan  *Scan
+	Exprs []Expr
 }
 
 // Columns implements Node: the keys, then the calls' results or states.

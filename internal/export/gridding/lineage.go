@@ -45,7 +45,7 @@ func trace(n plan.Node) lineages {
 	out := lineages{}
 	switch n := n.(type) {
 	case *plan.Scan:
-		for _, read := range n.Reads {
+		for _, read := range slices.Concat(n.Reads, n.Unread) {
 			if v := read.Variable; v != nil && v.Role != grid.Data {
 				l := lineage{scan: n, expr: read.Column}
 				for _, dim := range v.Dims {
@@ -60,12 +60,7 @@ func trace(n plan.Node) lineages {
 			out[item.Column] = in.of(item.Expr)
 		}
 	case *plan.Aggregate:
-		in := trace(n.Input)
-		for _, key := range n.Keys {
-			l := in.of(key.Expr)
-			l.keys, l.isKey = []*plan.Column{key.Column}, true
-			out[key.Column] = l
-		}
+		return traceKeys(n)
 	case *plan.Filter, *plan.Sort, *plan.Window:
 		return trace(*n.Inputs()[0])
 	case *plan.Limit:
@@ -76,6 +71,27 @@ func trace(n plan.Node) lineages {
 		return traceByPosition(n.Out, n.Shared.Plan)
 	case *plan.Union:
 		return traceByPosition(n.Out, n.Branches[0]).narrow()
+	}
+	return out
+}
+
+func traceKeys(a *plan.Aggregate) lineages {
+	in, out := trace(a.Input), lineages{}
+	for _, key := range a.Keys {
+		out[key.Column] = in.of(key.Expr)
+	}
+	// Dense keys are not evaluated, so the columns that they are made of may have left the input.
+	scan, _ := cellsOf(a.Input)
+	for _, dense := range a.Dense {
+		for i, key := range dense.Keys {
+			l := trace(dense.Scan).of(dense.Exprs[i])
+			l.narrowed = scan == nil || isLimited(a.Input)
+			out[a.Keys[key].Column] = l
+		}
+	}
+	for column, l := range out {
+		l.keys, l.isKey = []*plan.Column{column}, true
+		out[column] = l
 	}
 	return out
 }

@@ -80,7 +80,7 @@ func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which
 	}
 	table, numbers := keys.NewTable(keyTypes), make([]int32, selected.Len())
 	table.Insert(values, len(numbers), numbers)
-	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Keys: which, Values: table.Keys()}
+	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Keys: which, Values: table.Keys(), Scan: scan, Exprs: exprs}
 	for _, r := range selected {
 		numbers = numbers[copy(dense.Codes[r.Lo:r.Hi], numbers):]
 	}
