@@ -19,7 +19,7 @@ import xarray as xr
 GRIDS = {
     "v3.zarr": [],
     "v2.zarr": ["--zarr-version", "2"],
-    "blosc3.zarr": ["--codec", "blosc", "--chunks", "time=5,lat=3"],
+    "blosc3.zarr": ["--codec", "blosc", "--chunks", "lat=3"],
     "blosc2.zarr": ["--codec", "blosc", "--zarr-version", "2"],
     "raw.zarr": ["--codec", "none"],
     "classic.nc": [],
