@@ -31,7 +31,7 @@ func TestSplitSaysWhyItCannot(t *testing.T) {
 		{engine, "SELECT 1", "reads no table"},
 		{engine, "SHOW TABLES", "single SELECT"},
 		{engine, "SELECT * FROM air; SELECT * FROM air", "single SELECT"},
-		{engine, "SELECT count(air) FROM stations LEFT JOIN air USING (lat, lon)", "outer join"},
+		{engine, "SELECT count(air) FROM stations s LEFT JOIN air ON air.lat > s.lat", "outer join"},
 		{engine, "SELECT count(air) FROM air FULL JOIN stations USING (lat, lon)", "outer join"},
 		{engine, "SELECT filename, max(air) FROM air GROUP BY 1", "relative path"},
 		{huge, "SELECT count(*) FROM g a JOIN g b ON a.v = b.v", "1000000000 rows of g"},

@@ -130,25 +130,31 @@ func TestTasksKeepOrderAndExactValues(t *testing.T) {
 		}
 	}
 	ctx := tuning.With(t.Context(), tuning.Knobs{FanIn: 2})
-	for query, args := range map[string][]any{
-		"SELECT * FROM air WHERE lat > 20 OR lon < 206":                                             nil,
-		"SELECT time, lat FROM air WHERE lat > 20 OR month(time) = 2":                               nil,
-		"SELECT time, lat, lon FROM air WHERE lat > 20":                                             nil,
-		"SELECT air FROM air LIMIT 30 OFFSET 500":                                                   nil,
-		"SELECT time, lat, lon FROM air WHERE air > 0 ORDER BY lat LIMIT 300":                       nil,
-		"SELECT first(air), last(air), arg_max(time, land), mode(round(air)), median(air) FROM air": nil,
-		"SELECT string_agg(air::INT::VARCHAR, ''), string_agg(DISTINCT air::INT::VARCHAR) FROM air": nil,
-		"SELECT min(air::INT % 100), min((air / 4)::TINYINT), bool_and(air > 0) FROM air":           nil,
-		"SELECT first(v), count(*) FROM (SELECT air v FROM air UNION ALL SELECT rh FROM air)":       nil,
-		"SELECT * FROM day360": nil,
-		"SELECT min(time), max(time), median(time), count(DISTINCT time) FROM noleap WHERE tas > 0":            nil,
-		"SELECT max(t), count(*) FROM WARMER":                                                                  nil,
-		"SELECT max(air) FROM 'testdata/fixtures/set/air_*.nc'":                                                nil,
-		"SELECT max(time) FROM read('testdata/fixtures/zarr2/air.zip', decode_times = false)":                  nil,
-		"SELECT count(DISTINCT now()), count(DISTINCT (SELECT random())) FROM air WHERE air > 0":               nil,
-		"SELECT count(*), $2, $3, $4, $5, $who FROM air WHERE air < $1":                                        {math.Inf(1), nil, uint64(math.MaxUint64), time.Hour, time.Unix(1e9, 0), sql.Named("who", "é")},
-		"WITH s AS (SELECT lat, sum(air / 7) s FROM air GROUP BY 1) SELECT count(*) FROM s JOIN s t USING (s)": nil,
+	args := []any{math.Inf(1), nil, uint64(math.MaxUint64), time.Hour, time.Unix(1e9, 0), sql.Named("who", "é")}
+	for _, query := range []string{
+		"SELECT * FROM air WHERE lat > 20 OR lon < 206",
+		"SELECT time, lat FROM air WHERE lat > 20 OR month(time) = 2",
+		"SELECT time, lat, lon FROM air WHERE lat > 20",
+		"SELECT air FROM air LIMIT 30 OFFSET 500",
+		"SELECT time, lat, lon FROM air WHERE air > 0 ORDER BY lat LIMIT 300",
+		"SELECT first(air), last(air), arg_max(time, land), mode(round(air)), median(air) FROM air",
+		"SELECT string_agg(air::INT::VARCHAR, ''), string_agg(DISTINCT air::INT::VARCHAR) FROM air",
+		"SELECT min(air::INT % 100), min((air / 4)::TINYINT), bool_and(air > 0) FROM air",
+		"SELECT first(v), count(*) FROM (SELECT air v FROM air UNION ALL SELECT rh FROM air)",
+		"SELECT s.lat, s.lon, count(*), min(air) FROM stations s LEFT JOIN air ON air.lat = s.lat AND air.lon = s.lon AND rh > 0.5 GROUP BY ALL ORDER BY 1, 2",
+		"SELECT * FROM day360",
+		"SELECT min(time), max(time), median(time), count(DISTINCT time) FROM noleap WHERE tas > 0",
+		"SELECT max(t), count(*) FROM WARMER",
+		"SELECT max(air) FROM 'testdata/fixtures/set/air_*.nc'",
+		"SELECT max(time) FROM read('testdata/fixtures/zarr2/air.zip', decode_times = false)",
+		"SELECT count(DISTINCT now()), count(DISTINCT (SELECT random())) FROM air WHERE air > 0",
+		"SELECT count(*), $2, $3, $4, $5, $who FROM air WHERE air < $1",
+		"WITH s AS (SELECT lat, sum(air / 7) s FROM air GROUP BY 1) SELECT count(*) FROM s JOIN s t USING (s)",
 	} {
+		args := args
+		if !strings.Contains(query, "$") {
+			args = nil
+		}
 		want, err := rowsOf(ctx, engine, query, args...)
 		if err != nil {
 			t.Fatal(err)

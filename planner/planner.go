@@ -35,6 +35,7 @@ func Plan(ctx context.Context, query *ast.Query, scope *catalog.Scope) (root pla
 			warnings = append(warnings, nearMisses(ctx, n)...)
 		}
 	}
+	plan.Show(ctx, root)
 	seen := map[string]bool{}
 	return root, slices.DeleteFunc(warnings, func(warning string) bool {
 		defer func() { seen[warning] = true }()

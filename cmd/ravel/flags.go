@@ -11,6 +11,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/internal/rowfile"
 )
 
@@ -104,8 +105,8 @@ func (c *config) takeSQL(args []string) []string {
 }
 
 func (c *config) checkResources(memoryLimit string) error {
-	if c.flags.Changed("threads") && (c.engine.Threads < 1 || c.engine.Threads > mostThreads) {
-		return usagef("--threads takes a number from 1 to %d, not %d", mostThreads, c.engine.Threads)
+	if c.flags.Changed("threads") && (c.engine.Threads < 1 || c.engine.Threads > limits.Threads) {
+		return usagef("--threads takes a number from 1 to %d, not %d", limits.Threads, c.engine.Threads)
 	}
 	if c.flags.Changed("memory-limit") {
 		var ok bool

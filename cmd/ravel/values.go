@@ -13,7 +13,6 @@ const tableFormat rowfile.Format = "table"
 
 const (
 	formatNames = "table, csv, json, jsonl, markdown, arrow or parquet"
-	mostThreads = 4096
 )
 
 func parseFormat(name string) (rowfile.Format, error) {

@@ -128,12 +128,7 @@ func (a *axis) order(ctx context.Context, values *vec.Vector) (func(i, j int32) 
 		return nil, err
 	}
 	// Where the axis has a direction, it also places values from elsewhere, as in a UNION.
-	rises, falls, inSource := false, false, ascending(source)
-	for i := int32(1); int(i) < source.Len(); i++ {
-		step := inSource(i, i-1)
-		rises, falls = rises || step > 0, falls || step < 0
-	}
-	switch {
+	switch rises, falls := directions(source); {
 	case !falls:
 		return compare, nil
 	case !rises:
@@ -142,6 +137,16 @@ func (a *axis) order(ctx context.Context, values *vec.Vector) (func(i, j int32) 
 	ranks := make([]int32, values.Len())
 	tableOf(source).Find([]*vec.Vector{values}, len(ranks), ranks)
 	return func(i, j int32) int { return cmp.Or(cmp.Compare(uint32(ranks[i]), uint32(ranks[j])), compare(i, j)) }, nil
+}
+
+// directions reports whether a vector's values ever rise, and ever fall.
+func directions(v *vec.Vector) (rises, falls bool) {
+	compare := ascending(v)
+	for i := int32(1); int(i) < v.Len(); i++ {
+		step := compare(i, i-1)
+		rises, falls = rises || step > 0, falls || step < 0
+	}
+	return rises, falls
 }
 
 // ascending compares two of a vector's values, with NULL last.

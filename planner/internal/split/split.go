@@ -81,7 +81,7 @@ func (c *cutter) cut(n plan.Node) plan.Node {
 	inputs := n.Inputs()
 	if join, ok := n.(*plan.Join); ok {
 		if c.isStream(join.Left) {
-			c.refuse("an outer join keeps the rows that nothing in %s matches, and no one task knows which those are; use an inner join, or aggregate %[1]s first", nameOf(join.Left))
+			return c.cutOuterJoin(join)
 		}
 		if join.Method == plan.Lookup {
 			inputs = inputs[:1]
@@ -91,6 +91,29 @@ func (c *cutter) cut(n plan.Node) plan.Node {
 		*input = c.cut(*input)
 	}
 	return n
+}
+
+// cutOuterJoin takes a join that keeps the rows that nothing in a stream matches. No one task
+// knows which those are, so the tasks only find the stream's rows that match, and the join stays.
+func (c *cutter) cutOuterJoin(join *plan.Join) plan.Node {
+	volatile := slices.ContainsFunc(join.Expressions(), func(e *plan.Expr) bool { return plan.IsVolatile(*e) })
+	if join.Kind == plan.Full || len(join.Keys) == 0 || volatile {
+		c.refuse("this outer join needs all of %s in one place; use an inner join, or aggregate %[1]s first", nameOf(join.Left))
+		return join
+	}
+	matches := *join
+	matches.Kind, matches.Right = plan.Semi, c.broadcast(join.Right)
+	join.Left, join.Right, join.Prunes = c.add(&stage{drivers: c.detach(join.Left), plan: &matches}), matches.Right, nil
+	return join
+}
+
+// broadcast makes a stage of a join's side that every task of a stream reads.
+func (c *cutter) broadcast(side plan.Node) plan.Node {
+	if rows := sentRows(side); rows > maxSentRows {
+		c.refuse("every task would need about %.0f rows of %s, and the limit is %d; join on all of its axes, or filter or aggregate it first",
+			rows, nameOf(side), maxSentRows)
+	}
+	return c.add(&stage{plan: c.cut(side)})
 }
 
 // step puts an operator on top of an input.
@@ -168,14 +191,9 @@ func (c *cutter) detach(n plan.Node) (drivers []*driver) {
 		}
 		return []*driver{d}
 	case *plan.Join:
-		if n.Method == plan.Lookup { // each task reads just the cells that its own match
-			break
+		if n.Method != plan.Lookup { // where each task reads just the cells that its own match
+			n.Right = c.broadcast(n.Right)
 		}
-		if rows := sentRows(n.Right); rows > maxSentRows {
-			c.refuse("every task would need about %.0f rows of %s, and the limit is %d; join on all of its axes, or filter or aggregate it first",
-				rows, nameOf(n.Right), maxSentRows)
-		}
-		n.Right = c.add(&stage{plan: c.cut(n.Right)})
 	}
 	for _, input := range flowsFrom(n) {
 		drivers = append(drivers, c.detach(*input)...)

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/fault"
@@ -44,6 +45,7 @@ type request struct {
 	Output     string  `json:"output"`
 
 	payload []byte
+	invalid error // a field of the wrong type, which fails only this request
 }
 
 // reply has the fields of every answer.
@@ -55,6 +57,7 @@ type reply struct {
 	Error    *failure       `json:"error,omitempty"`
 	Warnings []string       `json:"warnings,omitempty"`
 	Profile  *stats.Profile `json:"profile,omitempty"`
+	Grid     *gridEntry     `json:"grid,omitempty"`
 
 	Ravel    string      `json:"ravel,omitempty"`
 	Tasks    []taskEntry `json:"tasks,omitempty"`
@@ -107,7 +110,11 @@ func readRequest(in *bufio.Reader) (*request, error) {
 		return nil, err
 	}
 	r := new(request)
-	if err := json.Unmarshal(line, r); err != nil || r.Bytes < 0 {
+	err = json.Unmarshal(line, r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && !slices.Contains([]string{"", "id", "bytes"}, wrong.Field) {
+		r.invalid, err = fault.New(fault.ErrQuery, "%s cannot be the %s given", wrong.Field, wrong.Value), nil
+	}
+	if err != nil || r.Bytes < 0 {
 		return nil, fault.New(fault.ErrCorrupt, "a request is not a line of JSON as docs/pipe.md describes")
 	}
 	var payload bytes.Buffer // it grows with what arrives, not with what was announced

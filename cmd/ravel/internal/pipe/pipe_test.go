@@ -114,6 +114,7 @@ func TestErrorsHaveKinds(t *testing.T) {
 		"value 0":       {"op": "query", "sql": "SELECT ('x' || range)::INT FROM range(3); SELECT 1"},
 		"not_found 0":   {"op": "register", "name": "a", "source": "absent.nc"},
 		"corrupt 0":     {"op": "merge", "spec": "{"},
+		"query 0":       {"op": "split", "tasks": "many"},
 		"unsupported 0": {"op": "dance"},
 	} {
 		if r := c.ask(request); r.Error == nil || fmt.Sprint(r.Error.Kind, " ", r.Error.Line) != want {

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/ast"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/parser"
 )
@@ -49,11 +50,14 @@ func (c *call) query(ctx context.Context, last *reply) error {
 	}
 	statements, _ := parser.Parse(c.SQL) // Script reports the fault, with its place
 	left := len(statements)
-	for result, err := range c.engine.Script(ctx, c.SQL, args...) {
+	for result, err := range c.engine.Script(describingGrid(ctx, last), c.SQL, args...) {
 		if err != nil {
 			return err
 		}
 		if left--; left == 0 {
+			if _, isQuery := statements[len(statements)-1].(*ast.Query); !isQuery {
+				last.Grid = nil // it is of the query inside, not of these rows
+			}
 			return c.stream(ctx, result, last)
 		}
 		for more := true; more; {

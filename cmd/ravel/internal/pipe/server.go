@@ -11,6 +11,7 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/internal/version"
 )
 
@@ -68,6 +69,8 @@ func (s *server) dispatch(ctx context.Context, r *request) {
 	case earlier != nil: // a cancel, or an id that is in use
 		earlier.cancel()
 	case r.Op == "more" || r.Op == "cancel": // it crossed with the last reply
+	case r.invalid != nil:
+		s.send(&reply{ID: r.ID, Done: true, Error: failureOf(r.invalid)})
 	case s.engine == nil:
 		s.send(&reply{ID: r.ID, Done: true, Ravel: version.String(), Error: failureOf(s.hello(r))})
 	default:
@@ -83,8 +86,8 @@ func (s *server) hello(r *request) error {
 		return fault.New(fault.ErrUnsupported, "the first request must be a hello for protocol %d", protocol)
 	}
 	options := ravel.Options{Threads: r.Threads, TempDir: r.TempDir, AllowPaths: true}
-	if r.Threads < 0 || r.Threads > mostThreads {
-		return fault.New(fault.ErrQuery, "threads must be from 1 to %d, not %d", mostThreads, r.Threads)
+	if r.Threads < 0 || r.Threads > limits.Threads {
+		return fault.New(fault.ErrQuery, "threads must be from 1 to %d, not %d", limits.Threads, r.Threads)
 	}
 	if r.MemoryLimit != "" {
 		var ok bool
@@ -95,8 +98,6 @@ func (s *server) hello(r *request) error {
 	s.engine = ravel.New(options)
 	return nil
 }
-
-const mostThreads = 4096
 
 // send drops a reply that cannot be written: its reader has gone, and the input is about to end.
 func (s *server) send(r *reply) {

@@ -54,7 +54,7 @@ func (c *call) runTask(ctx context.Context, last *reply) error {
 		}
 	}
 	if c.Op == "merge" {
-		result, err := c.engine.Merge(ctx, []byte(c.Spec), inputs...)
+		result, err := c.engine.Merge(describingGrid(ctx, last), []byte(c.Spec), inputs...)
 		if err != nil {
 			return err
 		}

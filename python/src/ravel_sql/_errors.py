@@ -1,0 +1,84 @@
+"""An exception for each kind of error that the engine reports."""
+
+from typing import Any
+
+
+class Error(Exception):
+    """Any failure in Ravel. The attributes say where it was, and are None if they do not apply."""
+
+    line: int | None = None
+    column: int | None = None
+    source: str | None = None
+    variable: str | None = None
+    chunk: str | None = None
+
+
+class SQLSyntaxError(Error):
+    """SQL that does not parse."""
+
+
+class QueryError(Error):
+    """A wrong name, type, parameter or option."""
+
+
+class InvalidValueError(Error, ValueError):
+    """A value that an operation cannot take, as in an overflow or a failed cast."""
+
+
+class UnsupportedError(Error, NotImplementedError):
+    """Valid SQL or data that Ravel does not implement, or a query that cannot be split into tasks."""
+
+
+class NotFoundError(Error, FileNotFoundError):
+    """A source that does not exist."""
+
+
+class NotPermittedError(Error, PermissionError):
+    """A refusal by the system or by a server."""
+
+
+class CorruptDataError(Error):
+    """A file that breaks its format."""
+
+
+class StorageError(Error, OSError):
+    """A read or a write that failed, or data that changed during the query."""
+
+
+class LimitError(Error):
+    """Input past one of the documented limits."""
+
+
+class MemoryLimitError(Error):
+    """A query that does not fit in the connection's memory_limit."""
+
+
+class InternalError(Error):
+    """A bug in Ravel, or the unexpected end of its process."""
+
+
+class DataWarning(UserWarning):
+    """Something to know about the data, such as a fill value that hides real zeros."""
+
+
+_KINDS: dict[str, type[Error]] = {
+    "syntax": SQLSyntaxError,
+    "query": QueryError,
+    "value": InvalidValueError,
+    "unsupported": UnsupportedError,
+    "not_found": NotFoundError,
+    "permission": NotPermittedError,
+    "corrupt": CorruptDataError,
+    "io": StorageError,
+    "limit": LimitError,
+    "memory": MemoryLimitError,
+    "internal": InternalError,
+}
+
+
+def error_from(failure: dict[str, Any]) -> Error:
+    """Return the exception for the error in a reply."""
+    error = _KINDS.get(failure["kind"], Error)(failure["message"])
+    for name in ("line", "column", "source", "variable", "chunk"):
+        setattr(error, name, failure.get(name))
+    return error
