@@ -41,7 +41,7 @@ func (o *Options) Set(option ast.Option) (err error) {
 	for value := range strings.FieldsFuncSeq(strings.Join(option.Values, ","), func(r rune) bool { return r == ',' }) {
 		values = append(values, strings.TrimSpace(value))
 	}
-	text, header := strings.Join(values, ","), true
+	text := strings.Join(values, ",")
 	switch option.Name {
 	case "overwrite":
 		o.Overwrite, err = parseFlag(option.Name, text)
@@ -50,7 +50,8 @@ func (o *Options) Set(option ast.Option) (err error) {
 		o.Verbatim, err = parseFlag(option.Name, text)
 		return err
 	case "header": // other databases need it, so scripts have it
-		if header, err = parseFlag(option.Name, text); err == nil && !header {
+		header, err := parseFlag(option.Name, text)
+		if err == nil && !header {
 			err = fault.New(fault.ErrUnsupported, "writing without a header is not supported")
 		}
 		return err

@@ -31,7 +31,7 @@ func (t Target) resolve() (string, error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved, nil
 	}
-	folder, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	folder, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	resolved, err := filepath.EvalSymlinks(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fault.New(fault.ErrNotFound, "cannot write %s: the folder %s does not exist", t.Path, filepath.Dir(filepath.Clean(t.Path)))

@@ -59,7 +59,7 @@ func (t Target) stage(ctx context.Context, create func(temp string) error) error
 	}
 	temp := temporaryName(path)
 	// After an exchange, this is the old output.
-	defer os.RemoveAll(temp) //nolint:errcheck // the outcome is decided by then
+	defer os.RemoveAll(temp)
 	if err := create(temp); err != nil {
 		return err
 	}
