@@ -1,6 +1,7 @@
 """The peers. Making one does its imports; `run` opens the sources and starts the query."""
 
 import importlib
+import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,9 +11,6 @@ import pyarrow as pa
 import xarray as xr
 from queries import QUERIES
 from tables import open_table, parquet_copy
-
-# xarray-sql converts a partition at a time, and is slow if they are tiny.
-SMALL_CHUNK, PARTITION_CELLS = 1 << 15, 1 << 18
 
 
 @dataclass(frozen=True)
@@ -81,12 +79,18 @@ class XarraySQL:
 
 
 def partitioning(ds: xr.Dataset) -> dict[Any, int]:
-    """Follows the stored chunks. Where they are tiny or there are none, it takes slabs of the leading dimension."""
+    """Follows the stored chunks, or steps of the leading dimension, and merges them while there are too many.
+
+    xarray-sql pays for each partition as it registers, and for each cell of the partitions that
+    it reads. For a query of one partition, the limit is about where those two costs are equal.
+    """
     cells = next(iter(ds.data_vars.values()))
-    stored = dict(cells.encoding.get("preferred_chunks", {}))
-    if stored and cells.isel({dim: slice(n) for dim, n in stored.items()}).size >= SMALL_CHUNK:
-        return stored
-    return {cells.dims[0]: max(1, PARTITION_CELLS * len(cells) // cells.size)}
+    chunks = dict(cells.sizes) | (cells.encoding.get("preferred_chunks") or {cells.dims[0]: 1})
+    limit = math.sqrt(cells.size) / 16
+    for dim in reversed(cells.dims):
+        while chunks[dim] < cells.sizes[dim] and math.prod(math.ceil(n / chunks[d]) for d, n in cells.sizes.items()) > limit:
+            chunks[dim] = min(2 * chunks[dim], cells.sizes[dim])
+    return chunks
 
 
 class DuckDB:
@@ -117,6 +121,14 @@ def s3_client(options: dict[str, Any]) -> Any:
     import s3fs
 
     return s3fs.S3FileSystem(**options)
+
+
+def prepare_for_s3(options: dict[str, Any]) -> None:
+    """Lets zarr use all of the connections, and has botocore load its service descriptions, which is a kind of import."""
+    import zarr
+
+    zarr.config.set({"async.concurrency": options["config_kwargs"]["max_pool_connections"]})
+    s3_client(options).connect()
 
 
 ENGINES: dict[str, Callable[[], Engine]] = {"xarray": Xarray, "xarray-sql": XarraySQL, "duckdb": DuckDB}

@@ -19,7 +19,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 import xarray as xr
-from engines import ENGINES, Engine, Job, s3_client
+from engines import ENGINES, Engine, Job, prepare_for_s3
 from tables import rows
 
 REHEARSAL_SECONDS = 120
@@ -52,7 +52,7 @@ def measure(engine: Engine, job: Job, replies: TextIO) -> None:
     if job.rehearsal != job.tables:
         rehearse(engine, job)
     if job.s3:
-        s3_client(job.s3).connect()  # botocore loads its service descriptions, which is a kind of import.
+        prepare_for_s3(job.s3)
     compiling: list[float] = []
     with contextlib.ExitStack() as stack:
         if engine.compiles:
