@@ -97,7 +97,7 @@ func (r *Results) writeScaling(p *page) {
 
 func (r *Results) writeDetails(p *page) {
 	p.line("\n### Every measurement\n\n<details><summary>Spread, throughput, batches and memory</summary>")
-	p.table(2, "Scenario", "Engine", "Runs", "Median", "Spread", "Million rows/s", "Batches", "Sampled RSS", "RSS gained", "Maximum RSS", "Go heap")
+	p.table(2, "Scenario", "Engine", "Runs", "Median", "Spread", "Rows/s", "Batches", "Sampled RSS", "RSS gained", "Maximum RSS", "Go heap")
 	for _, s := range r.Scenarios {
 		for _, engine := range append([]string{Ravel}, Peers()...) {
 			if m := s.Engines[engine]; s.Failure == "" && m.timed() {
@@ -115,7 +115,7 @@ func (s *Scenario) details(m *Measurement) []string {
 		variation = fmt.Sprintf("%.0f%%", 100*spread(m.each(latency)))
 	}
 	if floor := s.Engines[Floor]; floor.timed() {
-		rate = fmt.Sprintf("%.4g", float64(floor.Samples[0].Rows)/seconds.value/1e6)
+		rate = count(float64(floor.Samples[0].Rows) / seconds.value)
 	}
 	size := func(field func(Sample) int64) string {
 		bytes := m.median(field)

@@ -101,7 +101,7 @@ func TestMarkdown(t *testing.T) {
 		"| **Geometric mean, workloads** |  |  | of 2 | 6.00× | of 2 | > 20.0× | of 1 | 0.50× |",
 		"- `a<b`: DuckDB failed: out of memory", "- `a<b`: no peer gave an answer",
 		"| scan | 1.25× | 170 ms | 1.70× | 40.0 MB | 35.0 MB |",
-		"| scan | Ravel | 3 | 100 ms | 20% | 50 | 7 | – | 30.0 MB | 40.0 MB | – |",
+		"| scan | Ravel | 3 | 100 ms | 20% | 50.0 M | 7 | – | 30.0 MB | 40.0 MB | – |",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in:\n%s", want, text)

@@ -39,6 +39,13 @@ func digits(f figure) string {
 func times(f figure) string     { return digits(f) + "×" }
 func megabytes(f figure) string { return digits(f) + " MB" }
 
+func count(n float64) string {
+	if n >= 1e6 {
+		return digits(figure{value: n / 1e6}) + " M"
+	}
+	return fmt.Sprintf("%.0f", n)
+}
+
 func duration(f figure) string {
 	if f.value >= 1 {
 		return digits(f) + " s"

@@ -124,10 +124,12 @@ def s3_client(options: dict[str, Any]) -> Any:
 
 
 def prepare_for_s3(options: dict[str, Any]) -> None:
-    """Lets zarr use all of the connections, and has botocore load its service descriptions, which is a kind of import."""
+    """Lets zarr use all of the connections, and adds a session that has loaded its service descriptions, which is a kind of import."""
     import zarr
+    from aiobotocore.session import AioSession
 
     zarr.config.set({"async.concurrency": options["config_kwargs"]["max_pool_connections"]})
+    options["session"] = AioSession()
     s3_client(options).connect()
 
 
