@@ -131,6 +131,9 @@ func without(d dice, percent int) (tuning.Knobs, *[]string) {
 	salt, skipped := d.Uint32(), new([]string)
 	return tuning.Knobs{SkipRule: func(name string) bool {
 		skip := newDice(uint64(salt), uint64(crc32.ChecksumIEEE([]byte(name)))).percent(percent)
+		if *scale > 1 && name == "join_keys" { // nested loops would take hours
+			return false
+		}
 		if skip {
 			*skipped = append(*skipped, name)
 		}

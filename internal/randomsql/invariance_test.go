@@ -29,7 +29,7 @@ func TestAnswerIsTheSameHoweverAQueryRuns(t *testing.T) {
 			for _, percent := range []int{0, 0, 25} {
 				knobs, skipped := without(d, percent)
 				format := pick(d, Formats())
-				knobs.BatchCells = pick(d, []int{0, 0, 3, 7, 20, 70})
+				knobs.BatchCells = pick(d, []int{0, 0, 3, 7, 20, 70}) * *scale
 				if err := seen.check(t, engines[format], knobs, q, want); err != nil {
 					t.Errorf("%s\nin %s, with batches of %d, without %v: %v", q.SQL, format, knobs.BatchCells, *skipped, err)
 					break
@@ -46,7 +46,7 @@ func TestAnswerIsTheSameInLittleMemory(t *testing.T) {
 	eachWorld(t, 4, largeWorld, func(t *testing.T, w *World, seed uint64) {
 		d, folder := newDice(seed, 3), t.TempDir()
 		roomy := open(t, w, "memory", seed, ravel.Options{})
-		cramped := open(t, w, pick(d, Formats()), seed, ravel.Options{Threads: d.between(1, 3), MemoryLimit: int64(d.between(64, 128)) << 10, TempDir: folder})
+		cramped := open(t, w, pick(d, Formats()), seed, ravel.Options{Threads: d.between(1, 3), MemoryLimit: int64(d.between(64, 128)**scale) << 10, TempDir: folder})
 		const queries = 25
 		for generator, n, refused := w.Generator(seed), 0, 0; n < queries; n++ {
 			q := generator.BulkyQuery()

@@ -9,13 +9,15 @@ import (
 func (g *Generator) inner(outer relation, depth int, onlyEqualities bool) (string, scope) {
 	from := g.from(depth)
 	var conds []string
+	share := 1.0
 	if g.percent(60) {
-		conds, _ = g.equalities(outer.columns, from.columns)
+		conds, share = g.equalities(outer.columns, from.columns)
 	}
 	if g.weigh(0, outer.rows*from.rows); g.percent(40) {
 		conds = append(conds, g.condition(from.columns))
 	}
 	if !onlyEqualities && g.percent(25) {
+		g.weigh(outer.rows*from.rows*share/10, 0)
 		conds = append(conds, g.condition(slices.Concat(outer.columns, from.columns)))
 	}
 	return " FROM " + from.sql + clause("WHERE", conds, " AND "), from.columns
