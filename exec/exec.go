@@ -95,7 +95,7 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 		if input, ok := n.Input.(*plan.Scan); ok {
 			q.scans[input].Residual = n.Cond
 		}
-		return filter(n, env, inputs[0])
+		return pipe.Filter(inputs[0], env, n.Cond, n.Input.Columns())
 	case *plan.Project:
 		return project(n, env, inputs[0])
 	case *plan.Limit:

@@ -10,23 +10,6 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-func filter(n *plan.Filter, env *pipe.Env, input pipe.Source) pipe.Source {
-	return pipe.Stream(input, env, func() pipe.Stage {
-		cond := eval.New([]plan.Expr{n.Cond}, n.Input.Columns())
-		var sieve vec.Sieve
-		return func(_ context.Context, _ *pipe.Worker, b *vec.Batch, push pipe.Push) error {
-			holds, err := cond.Run(b)
-			if err != nil {
-				return err
-			}
-			if b = sieve.Keep(b, holds.Cols[0]); b == nil {
-				return nil
-			}
-			return push(b)
-		}
-	})
-}
-
 func project(n *plan.Project, env *pipe.Env, input pipe.Source) pipe.Source {
 	exprs := make([]plan.Expr, len(n.Items))
 	for i, item := range n.Items {

@@ -10,11 +10,12 @@ import (
 // rows that are still undecided. Nodes first try every operand on every cell,
 // which is faster, and come here when that fails.
 type careful struct {
-	expr     plan.Expr
-	input    []*plan.Column
-	programs map[plan.Expr]*Program
-	rows     vec.Flattener
-	exact    vec.Vector
+	expr        plan.Expr
+	input       []*plan.Column
+	nullDecides bool
+	programs    map[plan.Expr]*Program
+	rows        vec.Flattener
+	exact       vec.Vector
 }
 
 func (c *careful) evalCarefully(f *frame) (*vec.Vector, error) {
@@ -78,7 +79,7 @@ func (c *careful) decideLogic(f *frame, e *plan.Logic, undecided []int32) error 
 			if value != neutral {
 				c.exact.Set(int(cell), value)
 			}
-			if value == neutral || value.Null {
+			if value == neutral || value.Null && !c.nullDecides {
 				rest = append(rest, cell)
 			}
 		}

@@ -33,6 +33,16 @@ func New(exprs []plan.Expr, input []*plan.Column) *Program {
 	return p
 }
 
+// NewCondition compiles a condition whose reader takes NULL as false. Its
+// conjuncts then cause no errors on rows for which an earlier one is NULL.
+func NewCondition(cond plan.Expr, input []*plan.Column) *Program {
+	p := New([]plan.Expr{plan.And(plan.Conjuncts(cond)...)}, input)
+	if and, ok := p.roots[0].(*logicNode); ok && !and.or {
+		and.nullDecides = true
+	}
+	return p
+}
+
 // Run returns a batch with b's shape and mask, and a column for each expression.
 // It is valid while b is, until the next call. Masked cells cause no errors.
 func (p *Program) Run(b *vec.Batch) (*vec.Batch, error) {

@@ -85,6 +85,8 @@ type Crop struct {
 	Conds []AxisCond
 	// Positions holds the left's column of positions on the axis of each of Conds.
 	Positions []Expr
+	// Whole is the join's condition as it was, for when Conds fail at a position that may have no row.
+	Whole Expr
 }
 
 // Columns implements Node: the left's, then the right's or the mark.
@@ -109,7 +111,7 @@ func (j *Join) Expressions() []*Expr {
 		exprs = append(exprs, &j.Keys[i].Left, &j.Keys[i].Right)
 	}
 	if j.Crop != nil {
-		exprs = append(exprs, pointers(j.Crop.Positions)...)
+		exprs = append(append(exprs, &j.Crop.Whole), pointers(j.Crop.Positions)...)
 	}
 	return exprs
 }

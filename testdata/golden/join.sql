@@ -113,3 +113,12 @@ middle | 281.209809
 
 SELECT lon FROM air JOIN stations ON air.lon = stations.lon
 -- error: ambiguous
+
+-- A range, and a key, that would fail at positions which a filter leaves out.
+SELECT COUNT(*) FROM (SELECT ln(x) AS lx FROM scene WHERE x * nir > 0) a JOIN regions ON lx BETWEEN lat_min / 10 AND lat_max
+----
+28
+
+SELECT COUNT(*), SUM(b.nir) FROM scene a LEFT JOIN (SELECT x, y, nir FROM scene WHERE x * nir > 0) b ON ln(a.x + 10) = ln(b.x) AND a.y = b.y
+----
+20 | 6.94893241

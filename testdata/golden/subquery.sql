@@ -120,3 +120,9 @@ SELECT u, COUNT(*) OVER (ORDER BY u RANGE BETWEEN 4 PRECEDING AND 1 PRECEDING) F
 0 | 0
 2 | 1
 5 | 1
+
+-- An inner filter that is NULL guards an outer one, though the two are merged.
+SELECT COUNT(*) FROM (SELECT ln(flag + 0 * coalesce(rh, 1)) AS l FROM air WHERE flag * rh > 0) WHERE l > 0.5
+-- as: SELECT COUNT(*) FROM air WHERE flag * rh > 0 AND flag > 1
+----
+223

@@ -2,11 +2,13 @@ package join
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sort"
 
 	"github.com/ravelsql/ravel/internal/axes"
 	"github.com/ravelsql/ravel/internal/eval"
+	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
@@ -36,6 +38,11 @@ func (t *table) selectionsByRow(ctx context.Context, scan *plan.Scan, conds []pl
 func (t *table) findBoxes(ctx context.Context) error {
 	crop := t.Node.Crop
 	byRow, err := t.selectionsByRow(ctx, crop.Scan, crop.Conds)
+	if errors.Is(err, fault.ErrValue) { // A filter may leave that value out, so try the rows themselves.
+		operator, node := *t.Operator, *t.Node
+		node.Crop, node.Cond, operator.Node, t.Operator = nil, crop.Whole, &node, &operator
+		return nil
+	}
 	t.boxes = make([]grid.Box, len(byRow))
 	for row, selections := range byRow {
 		t.boxes[row] = make(grid.Box, len(selections))

@@ -41,6 +41,7 @@ func (o *Operator) Source() pipe.Source {
 				o.Env.Meter.SetStrategy("lookup by position")
 				return pipe.Forward(ctx, pipe.Stream(o.Left, o.Env, grid.newStage), offer)
 			}
+			return o.buildAndProbe(ctx, o.Left, o.filteredGrid(), 0, offer)
 		}
 		return o.buildAndProbe(ctx, o.Left, o.Right, 0, offer)
 	})

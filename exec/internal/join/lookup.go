@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/scan"
 	"github.com/ravelsql/ravel/internal/axes"
 	"github.com/ravelsql/ravel/internal/fault"
@@ -47,6 +48,19 @@ func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
 	}
 	g.scan.Env.Meter.SetStrategy("looked up")
 	return g, g.prune(ctx)
+}
+
+// filteredGrid returns the rows of a grid that has to be built after all. Its own
+// conditions, which a lookup tests on pairs, must come before keys that they may guard.
+func (o *Operator) filteredGrid() pipe.Source {
+	columns := o.Node.Right.Columns()
+	own := slices.DeleteFunc(plan.Conjuncts(o.Node.Cond), func(cond plan.Expr) bool {
+		return plan.IsVolatile(cond) || slices.ContainsFunc(plan.ColumnsOf(cond), func(c *plan.Column) bool { return !slices.Contains(columns, c) })
+	})
+	if len(own) == 0 {
+		return o.Right
+	}
+	return pipe.Filter(o.Right, o.Env, plan.And(own...), columns)
 }
 
 func (g *gridSide) mapAxis(ctx context.Context, axis int, selected grid.Ranges) (*axisMap, error) {

@@ -13,7 +13,7 @@ func boxJoin(_ *pass, n plan.Node) plan.Node {
 	if !ok || len(join.Keys) > 0 || join.Kind != plan.Inner && join.Kind != plan.Right {
 		return n
 	}
-	crop := new(plan.Crop)
+	crop := &plan.Crop{Whole: join.Cond}
 	_, rest := split(plan.Conjuncts(join.Cond), func(cond plan.Expr) bool {
 		from, axis, ok := rangeOn(join, cond)
 		if !ok || !from.keepsCells() || crop.Scan != nil && crop.Scan != from.scan {

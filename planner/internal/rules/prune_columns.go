@@ -40,10 +40,7 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 		}
 	case *plan.Join:
 		if n.Crop != nil {
-			for _, axis := range n.Crop.Conds {
-				_, built := split(plan.ColumnsOf(axis.Cond), setOf(n.Crop.Scan.Columns()).has)
-				wanted.with(built...)
-			}
+			wanted.with(plan.ColumnsOf(n.Crop.Whole)...)
 		}
 		_, n.KeysOnly = split(n.Right.Columns(), wanted.with(plan.ColumnsOf(plan.Conjuncts(n.Cond)...)...).has)
 	case *plan.Reuse:
