@@ -35,6 +35,8 @@ func (g *Generator) table(depth int) relation {
 		return g.aliased(pick(g.dice, g.shared))
 	case depth > 0 && n < 60:
 		return g.derived(g.query(depth - 1))
+	case n < 65 && g.percent(15):
+		return g.derived(g.guarded(g.scan(pick(g.dice, g.world.grids))))
 	case n < 90:
 		return g.scan(pick(g.dice, g.world.grids))
 	default:
@@ -59,7 +61,7 @@ func (g *Generator) aliased(r relation) relation {
 
 // scan reads all the cells of a grid.
 func (g *Generator) scan(of *grid) relation {
-	r, broadcasts := relation{sql: of.name, rows: float64(of.cells(of.dims)), grid: of}, g.percent(20)
+	r, broadcasts := relation{sql: of.name, rows: float64(of.cells(of.dims)), grid: of}, g.percent(20) || of.cells(of.dims) == 0
 	for _, v := range of.variables {
 		// A data variable with fewer dimensions would choose a smaller grid, unless the others are named too.
 		if broadcasts || v.auxiliary || v.axis != "" || len(v.dims) == len(of.dims) {

@@ -29,7 +29,7 @@ func (g *Generator) query(depth int) relation {
 		return g.firstOfEach(from)
 	case n < 72:
 		return g.counted(from, depth)
-	case n < 76:
+	case n < 74:
 		return g.guarded(from)
 	default:
 		return g.plain(from, depth, "")
@@ -86,10 +86,14 @@ func (g *Generator) guarded(from relation) relation {
 	if len(numbers) == 0 {
 		return g.plain(from, 0, "")
 	}
+	if len(numbers.axes()) > 0 && g.percent(70) {
+		numbers = numbers.axes()
+	}
 	c := pick(g.dice, numbers)
 	root := column{sql: "floor(sqrt(" + c.sql + "))", kind: float, axis: c.axis, via: c.via}
 	items := append(some(g.dice, where(from.columns, func(other column) bool { return other != c }), 4), root)
-	return g.selection(from, items, "", " WHERE "+c.sql+" >= 0"+g.oneOf("", " AND "+g.condition(from.columns)))
+	guard := g.oneOf(c.sql+" >= 0", c.sql+" + 0 * "+pick(g.dice, from.columns.of(c.kind)).sql+" >= 0") // the second may not prune
+	return g.selection(from, items, "", " WHERE "+guard+g.oneOf("", " AND "+g.condition(from.columns)))
 }
 
 // firstOfEach keeps one row for each value of a key.

@@ -39,6 +39,10 @@ func (g *Generator) windowCall(s, tiebreak scope) column {
 	}
 	total := g.directed(append(some(g.dice, s.exact(), g.IntN(3)/2), rest...))
 	key := g.key(s)
+	// DuckDB can lose a partition key that is also the order's, where two windows share a sort.
+	if slices.Contains(partition.sql(), key.sql) {
+		key = rest[0]
+	}
 	over := func(c column, order []string, frame string) column {
 		c.sql += " OVER (" + clause("PARTITION BY", partition.sql(), ", ") + clause("ORDER BY", order, ", ") + frame + ")"
 		return column{sql: c.sql, kind: c.kind}
