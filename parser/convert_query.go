@@ -70,8 +70,9 @@ func (c *converter) body(node tidb.Node) ast.Body {
 
 // setOperations makes a tree of TiDB's flat list, in which INTERSECT binds tighter than the others.
 func (c *converter) setOperations(nodes []tidb.Node) ast.Body {
-	defer c.ascend(len(nodes) - 1)
-	if !c.descend(len(nodes) - 1) {
+	levels := levelsOfSet(nodes)
+	defer c.ascend(levels)
+	if !c.descend(levels) {
 		return nil
 	}
 	root := c.body(nodes[0])
@@ -95,6 +96,22 @@ func (c *converter) setOperations(nodes []tidb.Node) ast.Body {
 		}
 	}
 	return root
+}
+
+// levelsOfSet returns how deep a chain of set operations nests. A run of like UNIONs is bound as one.
+func levelsOfSet(nodes []tidb.Node) (levels int) {
+	var previous *tidb.SetOprType
+	for _, node := range nodes[1:] {
+		var kind *tidb.SetOprType
+		if term, ok := node.(*tidb.SelectStmt); ok {
+			kind = term.AfterSetOperator
+		}
+		if kind == nil || previous == nil || *kind != *previous || *kind != tidb.Union && *kind != tidb.UnionAll {
+			levels++
+		}
+		previous = kind
+	}
+	return levels
 }
 
 func setOperator(kind tidb.SetOprType) (op ast.SetOperator, all bool) {

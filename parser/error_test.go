@@ -99,7 +99,7 @@ func TestNestingIsLimited(t *testing.T) {
 		{"SELECT ", "INTERVAL (", "1", ") DAY"},
 		{"SELECT ", "", "1", " + 1"},
 		{"SELECT ", "", "a", "::INT"},
-		{"SELECT ", "", "1", " UNION SELECT 1"},
+		{"SELECT ", "", "1", " EXCEPT SELECT 1"},
 		{"", "(", "SELECT 1", ")"},
 		{"FROM ", "", "a", ", a"},
 		{"FROM ", "", "a", " JOIN a ON b"},
