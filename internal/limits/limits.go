@@ -1,18 +1,25 @@
 // Package limits holds the bounds on input, set well above what users bring.
 // Passing one is a fault.ErrLimit, raised before the memory or time is spent.
+// docs/limits.md lists them for users.
 package limits
 
 // The limits.
 const (
 	SQLBytes      = 16 << 20
 	SQLTerms      = 1 << 20   // names, literals and operators in one statement, the literals of IN lists aside
+	ExpandedTerms = 1 << 25   // of a statement with its views, CTEs and aliases written out
 	Nesting       = 1000      // of expressions and subqueries
 	MetadataBytes = 256 << 20 // of one metadata document, header or chunk index
 	Rank          = 32
-	ChunkBytes    = 2 << 30 // of one chunk, decoded
-	AxisLength    = 1 << 28 // of an axis whose coordinates are loaded
+	ChunkBytes    = 2 << 30   // of one chunk, decoded
+	AxisLength    = 1 << 28   // of an axis whose coordinates are loaded
+	AxisBytes     = 256 << 20 // of the axes that one statement loads outside the memory limit
+	CountedAxis   = 1 << 24   // positions of a dimension without a coordinate that nearest searches
 	GroupDepth    = 64
-	TextBytes     = 16 << 20 // of one text that a function builds, or one row of a CSV file
+	SoftLinks     = 16       // that one name in an HDF5 file leads through, as in the HDF5 library
+	Codecs        = 32       // of one array, and its levels of shards within shards
+	DownloadBytes = 1 << 30  // of a file on a server that cannot send ranges
+	TextBytes     = 16 << 20 // of one text that a function builds, one cell of fixed width, or one row of a CSV file
 	TableColumns  = 1 << 17  // of a CSV file
 	TableBlocks   = 1 << 20  // of one Parquet or Arrow file; a block is 65,536 rows or more, unless the file's own are smaller
 	Tasks         = 1 << 20  // that one scan is cut into

@@ -60,9 +60,14 @@ func (s *fsStore) open(path string) (descriptor, identity, error) {
 	if err != nil {
 		return nil, identity{}, err
 	}
+	kept := false
+	defer func() {
+		if !kept {
+			discard(file)
+		}
+	}()
 	id, err := identify(file.Stat())
-	if err != nil {
-		discard(file)
+	if kept = err == nil; !kept {
 		return nil, identity{}, err
 	}
 	if d, ok := file.(descriptor); ok {

@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"io"
 	"sync"
+
+	"github.com/ravelsql/ravel/internal/fault"
 )
 
 // defaultOpenFiles leaves most of the 256 descriptors that macOS grants to the host program.
@@ -123,4 +125,7 @@ func (p *pool) closeIfIdle(s *slot) {
 }
 
 // discard closes something that was only read, where a failure loses nothing.
-func discard(c io.Closer) { _ = c.Close() }
+func discard(c io.Closer) {
+	defer fault.Contain(new(error)) // a program's own file may panic
+	_ = c.Close()
+}

@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
 )
-
-// downloadBytes is the largest file that is kept in memory for a server without ranges.
-const downloadBytes = 1 << 30
 
 // errRangeUnusable says that this way of asking for a range does not work on this server.
 var errRangeUnusable = errors.New("range not usable")
@@ -67,7 +65,7 @@ func (f *remoteFile) readRange(ctx context.Context, dst []byte, offset int64) (n
 		n = int(min(part.last, last) - offset + 1)
 		return fillFrom(response.Body, dst[:n])
 	})
-	return n, f.explainRange(err)
+	return n, f.explainRange(err, offset)
 }
 
 // readSuffix asks for the last n bytes of a file whose size is not known.
@@ -89,7 +87,7 @@ func (f *remoteFile) readSuffix(ctx context.Context, n int64) (data []byte, err 
 		data = make([]byte, part.last-part.first+1)
 		return fillFrom(response.Body, data)
 	})
-	return data, f.explainRange(err)
+	return data, f.explainRange(err, 0)
 }
 
 // ignoredSuffix learns what it can from a whole file sent in place of its tail.
@@ -107,7 +105,7 @@ func (f *remoteFile) ignoredSuffix(ctx context.Context, response *http.Response,
 }
 
 // explainRange is explain for a request with a range, which may itself be what was refused.
-func (f *remoteFile) explainRange(err error) error {
+func (f *remoteFile) explainRange(err error, offset int64) error {
 	refused, ok := errors.AsType[*refusal](err)
 	if !ok {
 		return err
@@ -115,7 +113,8 @@ func (f *remoteFile) explainRange(err error) error {
 	switch refused.status {
 	case http.StatusRequestedRangeNotSatisfiable:
 		text, _ := strings.CutPrefix(refused.header.Get("Content-Range"), "bytes */")
-		if size, err := strconv.ParseUint(text, 10, 63); err == nil {
+		// Past the start, the size may be that of compressed bytes, and the reply does not say so.
+		if size, err := strconv.ParseUint(text, 10, 63); err == nil && offset == 0 {
 			if err := f.observe("", int64(size)); err != nil {
 				return err
 			}
@@ -161,7 +160,7 @@ func (f *remoteFile) readByDownload(ctx context.Context, dst []byte, offset int6
 // keepCopy reads from a reply that has the whole file, and keeps it for the reads to come.
 func (f *remoteFile) keepCopy(ctx context.Context, response *http.Response, dst []byte, offset int64) (int, error) {
 	copied, err := f.site.client.copies.get(ctx, f.remoteKey, func() (whole, error) {
-		data, err := readBody(f.Name(), response, nil, downloadBytes)
+		data, err := readBody(f.Name(), response, nil, limits.DownloadBytes)
 		return whole{data, versionOf(response)}, err
 	})
 	if errors.Is(err, fault.ErrLimit) {

@@ -80,11 +80,7 @@ func TestKindsOfWebServer(t *testing.T) {
 			_, _ = writer.Write(data)
 			_ = writer.Close()
 			w.Header().Set("Content-Encoding", "gzip")
-			if strings.HasPrefix(r.Header.Get("Range"), "bytes=0-") || isSuffix(r) {
-				send(w, r, []byte(packed.String()))
-			} else {
-				sendWhole(w, r, []byte(packed.String()))
-			}
+			send(w, r, []byte(packed.String()))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
