@@ -94,5 +94,12 @@ func New(options Options) *Engine {
 func (e *Engine) Close() error {
 	e.end()
 	e.opener.Close()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, dataset := range e.names.Datasets { // those in an fs.FS hold their own descriptors
+		if dataset.Release != nil {
+			dataset.Release()
+		}
+	}
 	return nil
 }

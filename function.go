@@ -25,6 +25,7 @@ type Function struct {
 	// Eval returns a value for each row of its arguments, which may hold NULLs. The
 	// engine releases the result. Workers call Eval concurrently, and also for cells
 	// that a filter has dropped; a function of an axis is called for the axis alone.
+	// It holds one of the engine's threads, so it must not query the same engine.
 	Eval func(allocator memory.Allocator, args []arrow.Array) (arrow.Array, error)
 	// Volatile is for a function whose result does not follow from its arguments.
 	// It is then called for every cell.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/catalog"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
@@ -47,6 +48,8 @@ func (e *Engine) Register(ctx context.Context, name, source string, options ...S
 	for _, option := range options {
 		option(&config)
 	}
+	ctx, releaseAxes := budget.WithAxes(ctx, e.memory)
+	defer releaseAxes()
 	dataset, err := e.opener.Open(ctx, source, config.fsys, config.settings)
 	if err == nil {
 		err = renameTables(dataset, config.renames)

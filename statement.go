@@ -3,11 +3,13 @@ package ravel
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/catalog"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
@@ -24,6 +26,7 @@ type execution struct {
 	scope    catalog.Scope
 	meter    *meter.Query
 	opened   map[string]*grid.Dataset // the quoted sources
+	planned  plan.Node                // the statement's query, if it has one
 	warnings []string
 }
 
@@ -37,10 +40,13 @@ func (s *script) runPlan(ctx context.Context, statement ast.Statement, planOf fu
 	}
 	x := s.newExecution(s.newMeter(ctx, statement))
 	ctx, cancel := context.WithCancel(x.meter.Attach(ctx))
+	ctx, releaseAxes := budget.WithAxes(ctx, s.memory)
 	unhook := context.AfterFunc(s.life, cancel)
 	end := func() {
 		unhook()
 		cancel()
+		releaseAxes()
+		x.warnings = append(x.warnings, axisLosses(x.planned)...)
 		x.closeSources()
 	}
 	defer func() {
@@ -79,7 +85,7 @@ func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Resu
 
 // resources returns what a plan runs with, and what frees them once its workers have stopped.
 func (x *execution) resources() (_ job.Resources, release func()) {
-	memory := x.memory.Child()
+	memory, end := x.memory.Query()
 	session := storage.NewSession(memory)
 	counters := x.meter
 	if counters.Ended() { // the statement has done its work, and these rows only report on it
@@ -91,8 +97,29 @@ func (x *execution) resources() (_ job.Resources, release func()) {
 	}
 	return resources, func() {
 		x.warnings = append(x.warnings, session.Close()...)
-		memory.ReleaseAll()
+		end()
 	}
+}
+
+// axisLosses warns of the axes that a plan uses, which are read outside its session.
+func axisLosses(root plan.Node) (warnings []string) {
+	if root == nil {
+		return nil
+	}
+	seen := map[*grid.Variable]bool{nil: true}
+	check := func(v *grid.Variable) {
+		if !seen[v] && v.OnAxis() {
+			seen[v], warnings = true, append(warnings, storage.Losses(v)...)
+		}
+	}
+	for n := range plan.Walk(root) {
+		if scan, ok := n.(*plan.Scan); ok {
+			for _, read := range slices.Concat(scan.Reads, scan.Unread) {
+				check(read.Variable)
+			}
+		}
+	}
+	return warnings
 }
 
 // plan returns what computes a statement's result. A statement that has no rows to compute takes effect here.
@@ -129,6 +156,7 @@ func (x *execution) plan(ctx context.Context, statement ast.Statement) (plan.Nod
 func (x *execution) planQuery(ctx context.Context, query *ast.Query) (root plan.Node, err error) {
 	defer x.meter.Planning()()
 	root, x.warnings, err = planner.Plan(ctx, query, &x.scope)
+	x.planned = root
 	return root, err
 }
 

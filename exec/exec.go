@@ -26,6 +26,8 @@ import (
 // query is the operators of one plan.
 type query struct {
 	ctx        context.Context
+	cancel     context.CancelFunc
+	background sync.WaitGroup // the shared plans that are running
 	resources  job.Resources
 	crew       *pipe.Crew
 	batchCells int
@@ -37,8 +39,10 @@ type query struct {
 }
 
 func newQuery(ctx context.Context, root plan.Node, resources job.Resources) *query {
+	ctx, cancel := context.WithCancel(ctx)
 	q := &query{
 		ctx:        ctx,
+		cancel:     cancel,
 		resources:  resources,
 		crew:       &pipe.Crew{Slots: resources.Slots, Meter: resources.Meter},
 		batchCells: tuning.Of(ctx).BatchCells,
@@ -62,8 +66,9 @@ func (q *query) newEnv(name, detail string, depth int) *pipe.Env {
 	threads := cap(q.resources.Slots)
 	env := &pipe.Env{
 		Threads: threads, BatchCells: q.batchCells, TempDir: q.resources.TempDir, Crew: q.crew,
-		Memory: q.resources.Memory.Child(),
-		Meter:  &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
+		SpillFault: tuning.Of(q.ctx).SpillFault,
+		Memory:     q.resources.Memory.Child(),
+		Meter:      &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
 	}
 	env.Meter.Memory = env.Memory
 	q.resources.Meter.Add(env.Meter)
@@ -129,8 +134,10 @@ func (q *query) onClose(cleanup func()) {
 	q.cleanups = append(q.cleanups, cleanup)
 }
 
-// close is called once every worker has stopped.
+// close is called once the root's workers have stopped.
 func (q *query) close() {
+	q.cancel()
+	q.background.Wait()
 	for _, cleanup := range slices.Backward(q.cleanups) {
 		cleanup()
 	}

@@ -24,21 +24,20 @@ const (
 // Run starts a plan. Its records arrive in the same order on any number of
 // threads, and the workers get only a little ahead of whoever reads them.
 func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Records {
-	ctx, cancel := context.WithCancel(ctx)
 	q := newQuery(ctx, root, resources)
 	out := &output{
 		env:     q.newEnv("Output", "", 0),
 		encoder: arrowconv.NewEncoder(root.Columns(), resources.Allocator),
-		cancel:  cancel,
+		cancel:  q.cancel,
 		lanes:   make([]outputLane, cap(resources.Slots)),
-		queue:   make(chan chan arrow.RecordBatch, max(4, 2*cap(resources.Slots))),
+		queue:   make(chan *stretch, max(4, 2*cap(resources.Slots))),
 	}
 	source := q.compile(root, 1)
 	go func() {
 		defer close(out.queue)
 		defer fault.Contain(&out.err)
 		defer q.close()
-		out.err = q.crew.Drain(ctx, out.inOrder(source), nil)
+		out.err = q.crew.Drain(q.ctx, out.inOrder(source), nil)
 	}()
 	return out
 }
@@ -50,9 +49,16 @@ type output struct {
 	lanes   []outputLane
 	cancel  context.CancelFunc
 
-	queue   chan chan arrow.RecordBatch
-	current chan arrow.RecordBatch
+	queue   chan *stretch
+	current *stretch
+	broken  bool  // a stretch was cut short, so the records after it are no part of the result
 	err     error // set before queue is closed
+}
+
+// stretch is the records of one partition.
+type stretch struct {
+	records chan arrow.RecordBatch
+	whole   bool // set before records is closed
 }
 
 type outputLane struct {
@@ -63,13 +69,15 @@ type outputLane struct {
 func (o *output) inOrder(source pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		return pipe.Forward(ctx, source, func(p pipe.Partition) bool {
-			records, run := make(chan arrow.RecordBatch, bufferedRecords), p.Run
+			s, run := &stretch{records: make(chan arrow.RecordBatch, bufferedRecords)}, p.Run
 			p.Run = func(ctx context.Context, w *pipe.Worker, _ pipe.Push) error {
-				return o.runInto(ctx, w, run, records)
+				err := o.runInto(ctx, w, run, s.records)
+				s.whole = err == nil
+				return err
 			}
-			p = p.Then(func() { close(records) })
+			p = p.Then(func() { close(s.records) })
 			select {
-			case o.queue <- records:
+			case o.queue <- s:
 			case <-ctx.Done():
 			}
 			return offer(p)
@@ -145,9 +153,13 @@ func (o *output) Schema() *arrow.Schema { return o.encoder.Schema }
 func (o *output) Next() (arrow.RecordBatch, error) {
 	for {
 		if o.current != nil {
-			if record, ok := <-o.current; ok {
-				return record, nil
+			for record := range o.current.records {
+				if !o.broken {
+					return record, nil
+				}
+				record.Release()
 			}
+			o.broken = o.broken || !o.current.whole
 		}
 		var more bool
 		if o.current, more = <-o.queue; !more {

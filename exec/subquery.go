@@ -9,6 +9,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/join"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/spill"
+	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -52,7 +53,8 @@ type shared struct {
 	env    *pipe.Env
 	source pipe.Source
 	once   sync.Once
-	err    error
+	ready  chan struct{}
+	err    error // set before ready is closed
 
 	mu    sync.Mutex
 	parts []*sharedPart
@@ -68,21 +70,30 @@ type sharedPart struct {
 func (q *query) reuse(subplan *plan.Shared, env *pipe.Env) pipe.Source {
 	s := q.shared[subplan]
 	if s == nil {
-		s = &shared{env: env, source: q.compile(subplan.Plan, env.Meter.Depth+1), open: make([]*sharedPart, env.Threads)}
+		s = &shared{env: env, source: q.compile(subplan.Plan, env.Meter.Depth+1), open: make([]*sharedPart, env.Threads), ready: make(chan struct{})}
 		q.shared[subplan] = s
 		q.onClose(func() { s.disk.Close() })
 	}
-	// A LIMIT may cancel the first reader, and the others still need the rows.
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
-		s.once.Do(func() {
-			s.err = s.env.Drain(q.ctx, s.source, s.keep)
-			slices.SortFunc(s.parts, func(a, b *sharedPart) int { return cmp.Compare(a.partition, b.partition) })
-		})
+		// A LIMIT may cancel the first reader, which must not wait, while others still need the rows.
+		s.once.Do(func() { q.background.Go(func() { s.fill(q.ctx) }) })
+		select {
+		case <-s.ready:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 		if s.err != nil {
 			return s.err
 		}
 		return pipe.Forward(ctx, pipe.Parts(len(s.parts)+1, s.replay), offer)
 	})
+}
+
+func (s *shared) fill(ctx context.Context) {
+	defer close(s.ready)
+	defer fault.Contain(&s.err)
+	s.err = s.env.Drain(ctx, s.source, s.keep)
+	slices.SortFunc(s.parts, func(a, b *sharedPart) int { return cmp.Compare(a.partition, b.partition) })
 }
 
 func (s *shared) keep(_ context.Context, w *pipe.Worker, b *vec.Batch) (err error) {

@@ -20,6 +20,9 @@ import (
 // NewSession returns the reading state of one query. It charges its large buffers to memory.
 func NewSession(memory *budget.Budget) grid.Session { return chunks.NewSession(memory) }
 
+// Losses tells of the values that reading an axis has not kept exactly. A session does so for the other variables.
+func Losses(axis *grid.Variable) (warnings []string) { return chunks.Losses(axis) }
+
 // FromMemory returns a dataset of slices, which it does not copy. Their
 // attributes are decoded as a file's would be.
 func FromMemory(variables []grid.Slice, attrs types.Attrs) (*grid.Dataset, error) {

@@ -4,9 +4,12 @@ package axes
 
 import (
 	"context"
+	"math"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/eval"
+	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
@@ -16,9 +19,22 @@ import (
 const (
 	// MaxListed is the longest axis for which a rule keeps something for each position.
 	MaxListed = 1 << 24
+	// listedBytes is about what each of those positions takes, with its key in a table.
+	listedBytes = 64
 	// maxProduct bounds the cells at which an expression of several axes is evaluated ahead of the scan.
 	maxProduct = 1 << 22
+	// maxSpans bounds the memory of a selection. One that is cut so finely leaves out few chunks.
+	maxSpans = 1 << 19
 )
+
+// errScattered is an ErrValue, so that callers leave the condition to a filter.
+var errScattered = fault.New(fault.ErrValue, "the condition selects too many separate positions")
+
+// Listable reports whether there is the memory to keep something for each of so many positions.
+func Listable(ctx context.Context, positions int) bool {
+	const always = 1 << 16
+	return positions <= always || int64(positions) <= min(MaxListed, budget.AxesOf(ctx).Limit()/2/listedBytes)
+}
 
 // Affordable reports whether it is cheap to evaluate an expression at every position of some axes.
 func Affordable(scan *plan.Scan, axes vec.Dims) bool {
@@ -140,6 +156,11 @@ func Along(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, axis int, po
 
 // Select returns the cells at which the evaluator's one expression is true.
 func (e *Evaluator) Select(ctx context.Context, outer ...*vec.Vector) (*grid.Selection, error) {
+	return e.selectWithin(ctx, math.MaxInt, outer)
+}
+
+// selectWithin is Select, but gives up once the first axis is cut into more than so many spans.
+func (e *Evaluator) selectWithin(ctx context.Context, spans int, outer []*vec.Vector) (*grid.Selection, error) {
 	box := make(grid.Box, len(e.scan.Dims))
 	var dims, extents []int
 	inner := 1 // cells for each position of the first axis
@@ -159,7 +180,7 @@ func (e *Evaluator) Select(ctx context.Context, outer ...*vec.Vector) (*grid.Sel
 		return grid.FromFlags(flags, nil, nil), err
 	}
 	// The first axis goes in pieces, so that a long one takes little memory.
-	var pieces []*grid.Selection
+	whole := grid.NewPieces(dims[0])
 	for lo, length := 0, extents[0]; lo < length; lo += extents[0] {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -170,9 +191,11 @@ func (e *Evaluator) Select(ctx context.Context, outer ...*vec.Vector) (*grid.Sel
 		if err != nil {
 			return nil, err
 		}
-		pieces = append(pieces, grid.FromFlags(flags, dims, extents).Moved(dims[0], box[dims[0]][0]))
+		if whole.Add(grid.FromFlags(flags, dims, extents), box[dims[0]][0]) > spans {
+			return nil, errScattered
+		}
 	}
-	return grid.Union(pieces...), nil
+	return whole.Selection(), nil
 }
 
 func (e *Evaluator) flags(box grid.Box, outer []*vec.Vector) ([]uint8, error) {
@@ -189,5 +212,5 @@ func Select(ctx context.Context, scan *plan.Scan, cond plan.Expr) (*grid.Selecti
 	if err != nil {
 		return nil, err
 	}
-	return e.Select(ctx)
+	return e.selectWithin(ctx, maxSpans, nil)
 }

@@ -1,5 +1,9 @@
 // Package budget accounts for memory. Budgets nest: an engine's holds its
 // queries', and a query's holds its operators'.
+//
+// Memory is taken in two ways. TryReserve is for what only makes a query faster,
+// such as a table that could spill. Reserve is for what it cannot do without.
+// The first leaves room for other queries, and the second empties caches before it fails.
 package budget
 
 import (
@@ -9,22 +13,44 @@ import (
 
 // Budget is an account of bytes. It is safe for concurrent use.
 type Budget struct {
+	*pool
 	parent     *Budget
-	limit      int64
+	query      *Budget // that this is, or is a part of; nil outside queries
 	used, peak atomic.Int64
 }
 
+// pool is what an outermost budget shares with all those inside it.
+type pool struct {
+	total   int64
+	queries atomic.Int64
+	caches  caches
+}
+
 // New returns a budget of limit bytes.
-func New(limit int64) *Budget { return &Budget{limit: limit} }
+func New(limit int64) *Budget { return &Budget{pool: &pool{total: limit}} }
 
 // Unlimited returns a budget that refuses nothing.
 func Unlimited() *Budget { return New(math.MaxInt64) }
 
 // Child returns an account whose bytes are also charged to b.
-func (b *Budget) Child() *Budget { return &Budget{parent: b, limit: b.limit} }
+func (b *Budget) Child() *Budget { return &Budget{pool: b.pool, parent: b, query: b.query} }
 
-// Limit returns the size of the outermost budget.
-func (b *Budget) Limit() int64 { return b.limit }
+// Query returns the account of a query, which has a share of b until end is called.
+func (b *Budget) Query() (account *Budget, end func()) {
+	account = b.Child()
+	account.query = account
+	b.queries.Add(1)
+	return account, func() {
+		account.ReleaseAll()
+		b.queries.Add(-1)
+	}
+}
+
+// Total returns the size of the outermost budget.
+func (b *Budget) Total() int64 { return b.total }
+
+// Limit returns what a query should plan for: the total, shared evenly among those that are running.
+func (b *Budget) Limit() int64 { return b.total / max(1, b.queries.Load()) }
 
 // Used returns the bytes reserved now.
 func (b *Budget) Used() int64 { return b.used.Load() }
@@ -32,15 +58,34 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 // Peak returns the most bytes that were ever reserved at once.
 func (b *Budget) Peak() int64 { return b.peak.Load() }
 
-// TryReserve takes n bytes if they are free. Call it before allocating them.
+// TryReserve takes n bytes if they can be spared. Call it before allocating them.
 func (b *Budget) TryReserve(n int64) bool {
-	if b.parent != nil && !b.parent.TryReserve(n) {
-		return false
+	switch {
+	case b.query == nil || b.queries.Load() <= 1:
+		return b.take(n, b.total)
+	case b.query.Used()+n <= b.Limit()/2:
+		return b.take(n, b.total/4*3)
+	default:
+		return b.take(n, b.total/2)
 	}
-	used := b.used.Add(n)
-	if b.parent == nil && (used > b.limit || used < 0) {
-		b.used.Add(-n)
-		return false
+}
+
+// take charges n bytes, unless the outermost budget would then hold more than a ceiling.
+func (b *Budget) take(n, ceiling int64) bool {
+	var used int64
+	if b.parent != nil {
+		if !b.parent.take(n, ceiling) {
+			return false
+		}
+		used = b.used.Add(n)
+	}
+	// Adding first and taking back would let a refused request fail those beside it.
+	for taken := b.parent != nil; !taken; {
+		before := b.used.Load()
+		if used = before + n; n != 0 && (used > ceiling || used < 0) {
+			return false
+		}
+		taken = b.used.CompareAndSwap(before, used)
 	}
 	for peak := b.peak.Load(); used > peak && !b.peak.CompareAndSwap(peak, used); {
 		peak = b.peak.Load()

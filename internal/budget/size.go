@@ -8,11 +8,17 @@ import (
 
 // Reserve takes n bytes for something that cannot do without them, or fails in its name.
 func (b *Budget) Reserve(n int64, who string) error {
-	if b.TryReserve(n) {
+	for more := n <= b.total; more; {
+		if b.take(n, b.total) {
+			return nil
+		}
+		more = b.caches.shed(n)
+	}
+	if b.take(n, b.total) { // another caller may have emptied the last cache
 		return nil
 	}
 	return fault.New(fault.ErrMemory, "%s needs more memory than the limit of %s; raise it with --memory-limit or Options.MemoryLimit",
-		who, FormatBytes(b.limit))
+		who, FormatBytes(b.total))
 }
 
 // FormatBytes writes a size for people, in powers of 1000.

@@ -62,15 +62,23 @@ func FromFlags(flags []uint8, dims, extents []int) *Selection {
 	return b.done()
 }
 
-// Moved returns s with its positions on a dimension, which is no later than its
-// first, counted from the start of r and ending with it.
-func (s *Selection) Moved(dim int, r Range) *Selection {
-	b := builder{dim: dim}
-	for sp := range s.within(dim, Range{0, r.Len()}) {
-		b.add(Range{r.Lo + sp.Lo, r.Lo + sp.Hi}, sp.rest)
+// Pieces puts a selection together from consecutive parts of one dimension.
+type Pieces struct{ whole builder }
+
+// NewPieces returns pieces of a dimension, which is no later than the first of any of them.
+func NewPieces(dim int) *Pieces { return &Pieces{builder{dim: dim}} }
+
+// Add appends a piece whose positions count from the start of r, and end with it.
+// It returns the number of spans so far.
+func (p *Pieces) Add(piece *Selection, r Range) int {
+	for sp := range piece.within(p.whole.dim, Range{0, r.Len()}) {
+		p.whole.add(Range{r.Lo + sp.Lo, r.Lo + sp.Hi}, sp.rest)
 	}
-	return b.done()
+	return len(p.whole.spans)
 }
+
+// Selection returns the cells of all the pieces.
+func (p *Pieces) Selection() *Selection { return p.whole.done() }
 
 type builder Selection
 

@@ -8,6 +8,8 @@ type Knobs struct {
 	BatchCells int
 	// FanIn is how many results one task of a split query combines.
 	FanIn int
+	// SpillFault is called before each write to a temporary file, which fails if it does.
+	SpillFault func() error
 	// SkipRule reports whether to leave out the planner rule of that name.
 	SkipRule func(name string) bool
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
@@ -45,8 +46,8 @@ func parseCodecs(list jsondoc.Value, spec *chunkSpec) (levels []*sharding, stage
 
 // stagesV3 reads codecs from cells to cells, one from cells to bytes, and then those from bytes to bytes.
 func stagesV3(list jsondoc.Value, spec chunkSpec) ([]codec.Stage, error) {
-	if list.Len() > maxCodecs {
-		return nil, fault.New(fault.ErrLimit, "%d codecs are over the limit of %d", list.Len(), maxCodecs)
+	if err := checkCodecCount(list); err != nil {
+		return nil, err
 	}
 	stages, serialized := make([]codec.Stage, 0, 4), false
 	for item := range list.Items() {
@@ -131,4 +132,11 @@ func (s *chunkSpec) transpose(value jsondoc.Value) (codec.Stage, error) {
 	}
 	s.shape = stored
 	return stage, nil
+}
+
+func checkCodecCount(list jsondoc.Value) error {
+	if list.Len() > limits.Codecs {
+		return fault.New(fault.ErrLimit, "%d codecs are over the limit of %d", list.Len(), limits.Codecs)
+	}
+	return nil
 }

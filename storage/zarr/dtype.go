@@ -6,14 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
 )
 
 const (
-	maxTextBytes = 16 << 20 // of a fixed-width cell
-	runeBytes    = 4
+	runeBytes = 4
 )
 
 // dataType is the type of cells as stored.
@@ -153,7 +153,7 @@ func sizedType(class format.Class, size int64) (t dataType, ok bool) {
 	case format.Bool:
 		ok = size == 1
 	case format.Bytes, format.UTF32:
-		ok = size > 0 && size <= maxTextBytes && t.Size%t.wordSize() == 0
+		ok = size > 0 && size <= limits.TextBytes && t.Size%t.wordSize() == 0
 	default:
 		ok = size == 2 || size == 4 || size == 8 || size == 1 && class != format.Float
 	}

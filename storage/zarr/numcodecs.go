@@ -4,13 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
 )
-
-// maxCodecs is far more than any array has, in one list or as shards within shards.
-const maxCodecs = 32
 
 // stagesV2 reads the order, the filters and the compressor. It notes in t whether its objects are bytes.
 func stagesV2(meta jsondoc.Value, t *dataType, chunk []int) ([]codec.Stage, error) {
@@ -25,8 +23,11 @@ func stagesV2(meta jsondoc.Value, t *dataType, chunk []int) ([]codec.Stage, erro
 		return nil, invalid("order", order)
 	}
 	filters := meta.Get("filters")
-	if kind := filters.Kind(); kind != jsondoc.Array && kind != jsondoc.Null || filters.Len() > maxCodecs {
+	if kind := filters.Kind(); kind != jsondoc.Array && kind != jsondoc.Null {
 		return nil, invalid("list of filters", filters)
+	}
+	if err := checkCodecCount(filters); err != nil {
+		return nil, err
 	}
 	configs := slices.Collect(filters.Items())
 	if compressor := meta.Get("compressor"); compressor.Kind() != jsondoc.Null {
@@ -120,7 +121,7 @@ func shuffleStage(size jsondoc.Value, t dataType) (codec.Stage, error) {
 	if size.Text() == "0" { // NCZarr's way to say the size of the type
 		width = t.Size
 	}
-	if width < 0 || width > maxTextBytes {
+	if width < 0 || width > limits.TextBytes {
 		return nil, invalid("elementsize", size)
 	}
 	return codec.Shuffle(width), nil
@@ -137,7 +138,7 @@ func lzmaStage(config jsondoc.Value) (codec.Stage, error) {
 		properties := (intOr(filter.Get("pb"), 2)*5+intOr(filter.Get("lp"), 0))*9 + intOr(filter.Get("lc"), 3)
 		filters = append(filters, codec.LZMAFilter{ID: id, Distance: intOr(filter.Get("dist"), 1), Properties: byte(properties)})
 	}
-	if len(filters) == 0 || len(filters) > maxCodecs {
+	if len(filters) == 0 || len(filters) > limits.Codecs {
 		return nil, invalid("list of LZMA filters", config.Get("filters"))
 	}
 	return codec.RawLZMA(filters), nil

@@ -40,7 +40,7 @@ func (l *shardLocator) split(index, outer, numbers []int) (_, _ []int) {
 }
 
 func (l *shardLocator) Key(index []int) string {
-	outer, numbers := l.split(index, nil, make([]int, maxCodecs))
+	outer, numbers := l.split(index, nil, make([]int, limits.Codecs))
 	key := l.files.Key(outer)
 	for _, number := range numbers {
 		key += fmt.Sprintf(", inner chunk %d", number)
@@ -49,7 +49,7 @@ func (l *shardLocator) Key(index []int) string {
 }
 
 func (l *shardLocator) Locate(ctx context.Context, index []int) (format.Chunk, error) {
-	outer, numbers := l.split(index, make([]int, 0, limits.Rank), make([]int, maxCodecs))
+	outer, numbers := l.split(index, make([]int, 0, limits.Rank), make([]int, limits.Codecs))
 	key := shardKey{file: l.files.Key(outer)}
 	var file source.File
 	for depth, level := range l.levels {

@@ -33,8 +33,8 @@ const entryBytes = 16
 
 // parseSharding reads the layout of the shard that spec describes, and leaves its inner chunk in spec.
 func parseSharding(config jsondoc.Value, spec *chunkSpec) (*sharding, error) {
-	if spec.depth++; spec.depth > maxCodecs {
-		return nil, fault.New(fault.ErrLimit, "shards are nested more than %d deep", maxCodecs)
+	if spec.depth++; spec.depth > limits.Codecs {
+		return nil, fault.New(fault.ErrLimit, "shards are nested more than %d deep", limits.Codecs)
 	}
 	inner, err := parseChunkShape(config.Get("chunk_shape"), spec.shape)
 	if err != nil {

@@ -28,7 +28,7 @@ type axisMap struct {
 	positions []int32    // by group; -1 for one with a NULL
 }
 
-// newGridSide returns nil if keys do not identify positions, as when coordinates repeat.
+// newGridSide returns nil if keys do not identify positions, as when coordinates repeat, or if an axis is too long to index.
 func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
 	node := o.Node.Right.(*plan.Scan)
 	g := &gridSide{Operator: o, scan: o.Scans[node]}
@@ -75,6 +75,9 @@ func (g *gridSide) mapAxis(ctx context.Context, axis int, selected grid.Ranges) 
 	if m.keys == nil {
 		m.positions = []int32{int32(selected[0].Lo)}
 		return m, nil
+	}
+	if !axes.Listable(ctx, selected.Len()) {
+		return nil, nil
 	}
 	values, err := axes.Along(ctx, g.scan.Node, exprs, axis, selected)
 	if err != nil {

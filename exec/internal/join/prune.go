@@ -89,7 +89,7 @@ func (t *table) selectByKeys(ctx context.Context, prune plan.Prune) (*grid.Selec
 			continue
 		}
 		span, _ := prune.Scan.AxesOf(expr)
-		if axis, single := span.Only(); single && t.isSparse() && prune.Scan.Dims[axis].Len <= axes.MaxListed {
+		if axis, single := span.Only(); single && t.isSparse() && axes.Listable(ctx, prune.Scan.Dims[axis].Len) {
 			key, err := t.newAxisKey(ctx, prune.Scan, expr, axis, t.dictionaries[k])
 			if err != nil {
 				return nil, err

@@ -3,8 +3,7 @@ package pipe
 import (
 	"cmp"
 	"context"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/meter"
@@ -40,74 +39,112 @@ type assignment struct {
 	number int
 }
 
-// Drain runs all of a source's partitions into consume, and returns when every worker has stopped.
-func (c *Crew) Drain(ctx context.Context, source Source, consume Consume) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	queue := make(chan assignment, lookahead)
-	group.Go(func() (err error) {
-		defer close(queue)
-		defer fault.Contain(&err)
-		number := 0
-		for partition, err := range source(groupCtx) {
-			if err != nil {
-				return err
-			}
-			if id := number; id < cap(c.Slots) {
-				group.Go(func() error { return c.work(groupCtx, id, queue, consume) })
-			}
-			select {
-			case queue <- assignment{partition, number}:
-				number++
-			case <-groupCtx.Done():
-				partition.finish()
-				return groupCtx.Err()
-			}
-		}
-		return nil
-	})
-	err := group.Wait()
-	for abandoned := range queue {
-		abandoned.finish()
-	}
-	return err
+// pipeline is one call of Drain.
+type pipeline struct {
+	*Crew
+	queue   chan assignment
+	consume Consume
+	cancel  context.CancelFunc
+	first   sync.Once
+	err     error
 }
 
-func (c *Crew) work(ctx context.Context, id int, queue <-chan assignment, consume Consume) error {
-	w := &Worker{ID: id, Clock: new(meter.Clock), slots: c.Slots}
-	defer c.Meter.Retire(w.Clock)
+// errExited is the outcome of work that never returns, as when a user's function calls runtime.Goexit.
+var errExited = fault.New(fault.ErrInternal, "internal error: a worker's goroutine exited")
+
+// Drain runs all of a source's partitions into consume, and returns when every worker has stopped.
+func (c *Crew) Drain(ctx context.Context, source Source, consume Consume) error {
+	p := &pipeline{Crew: c, queue: make(chan assignment, lookahead), consume: consume}
+	ctx, p.cancel = context.WithCancel(ctx)
+	defer p.cancel()
+	var running sync.WaitGroup
+	start := func(work func() error) {
+		running.Go(func() {
+			err := errExited
+			defer func() { p.stopFor(err) }()
+			defer fault.Contain(&err)
+			err = work()
+		})
+	}
+	start(func() error {
+		defer close(p.queue)
+		return p.assign(ctx, source, start)
+	})
+	running.Wait()
+	for abandoned := range p.queue {
+		abandoned.finish()
+	}
+	return p.err
+}
+
+// stopFor ends the pipeline if there is an error. The first is kept, as the others only follow from it.
+func (p *pipeline) stopFor(err error) {
+	if err != nil {
+		p.first.Do(func() { p.err = err })
+		p.cancel()
+	}
+}
+
+// assign queues the partitions, and starts workers as there comes to be work for them.
+func (p *pipeline) assign(ctx context.Context, source Source, start func(func() error)) error {
+	number := 0
+	for partition, err := range source(ctx) {
+		if err != nil {
+			return err
+		}
+		if id := number; id < cap(p.Slots) {
+			start(func() error { return p.work(ctx, id) })
+		}
+		select {
+		case p.queue <- assignment{partition, number}:
+			number++
+		case <-ctx.Done():
+			partition.finish()
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) work(ctx context.Context, id int) error {
+	w := &Worker{ID: id, Clock: new(meter.Clock), slots: p.Slots}
+	defer p.Meter.Retire(w.Clock)
 	var labelled *meter.Operator
-	for next := range queue {
+	for next := range p.queue {
 		if next.operator != labelled {
 			labelled = next.operator
-			c.Meter.Label(labelled)
+			p.Meter.Label(labelled)
 		}
-		if err := c.run(ctx, w, next, consume); err != nil {
+		if err := p.run(ctx, w, next); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Crew) run(ctx context.Context, w *Worker, next assignment, consume Consume) (err error) {
+func (p *pipeline) run(ctx context.Context, w *Worker, next assignment) (err error) {
+	err = errExited
 	defer next.finish()
+	// Whoever waits for this partition must not take its end for success.
+	defer func() { p.stopFor(err) }()
+	defer fault.Contain(&err)
 	var chunks string
 	if next.Chunks != nil {
 		chunks = next.Chunks()
 	}
 	w.Partition = next.number
-	record, err := c.Meter.Begin(next.operator, w.ID, chunks, w.Clock)
-	if err != nil {
-		return err
+	record, refused := p.Meter.Begin(next.operator, w.ID, chunks, w.Clock)
+	if refused != nil {
+		return refused
 	}
 	defer func() {
 		w.rest()
 		err = cmp.Or(err, record.End())
 	}()
-	defer fault.Contain(&err)
 	if err := w.resume(ctx); err != nil {
 		return err
 	}
-	return next.Run(ctx, w, func(b *vec.Batch) error { return consume(ctx, w, b) })
+	return next.Run(ctx, w, func(b *vec.Batch) error { return p.consume(ctx, w, b) })
 }
 
 func (p Partition) finish() {

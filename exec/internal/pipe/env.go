@@ -13,6 +13,8 @@ type Env struct {
 	BatchCells int
 	// TempDir is where to make spill files.
 	TempDir string
+	// SpillFault is nil outside tests; see package tuning.
+	SpillFault func() error
 	// Memory is the operator's own account. Whatever is left in it is released after Close.
 	Memory *budget.Budget
 	Meter  *meter.Operator

@@ -41,6 +41,11 @@ type disk struct {
 }
 
 func (d *disk) Write(p []byte) (int, error) {
+	if d.env.SpillFault != nil {
+		if err := d.env.SpillFault(); err != nil {
+			return 0, err
+		}
+	}
 	n, err := d.file.Write(p)
 	d.size += int64(n)
 	if d.env.Meter != nil {

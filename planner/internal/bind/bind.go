@@ -33,10 +33,7 @@ func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, 
 
 // The work of binding is counted in expressions. CTEs, views and aliases are bound
 // again where they are used, so a short text can ask for any amount of it.
-const (
-	queryWork = 500
-	maxWork   = 2 * limits.SQLBytes
-)
+const queryWork = 500
 
 // binder is the state of one statement.
 type binder struct {
@@ -63,7 +60,7 @@ func (b *binder) query(q *ast.Query, around env) (node plan.Node, err error) {
 	switch {
 	case b.depth > limits.Nesting:
 		return nil, fault.New(fault.ErrLimit, "queries, views and CTEs are nested more than %d deep", limits.Nesting)
-	case b.work > maxWork:
+	case b.work > limits.ExpandedTerms:
 		return nil, fault.New(fault.ErrLimit, "the query is too large once its views, CTEs and aliases are written out")
 	case b.ctx.Err() != nil:
 		return nil, b.ctx.Err()

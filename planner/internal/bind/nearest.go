@@ -7,13 +7,11 @@ import (
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
-
-// maxCountedAxis bounds the positions that nearest lists, for a dimension without a coordinate.
-const maxCountedAxis = 1 << 24
 
 // nearest binds nearest(axis, target), which is true at the one position closest to the target.
 func (s site) nearest(args []plan.Expr) (plan.Expr, error) {
@@ -55,8 +53,8 @@ func axisValues(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
 	if v.Axis != nil {
 		return v.Axis(ctx)
 	}
-	if v.Dims[0].Len > maxCountedAxis {
-		return nil, fault.New(fault.ErrLimit, "%s counts more than %d positions, too many for nearest; compare it with a whole number", v.Name, maxCountedAxis)
+	if v.Dims[0].Len > limits.CountedAxis {
+		return nil, fault.New(fault.ErrLimit, "%s counts more than %d positions, too many for nearest; compare it with a whole number", v.Name, limits.CountedAxis)
 	}
 	axis := vec.New(v.Type, v.Dims[0].Len)
 	positions := vec.Values[int64](axis)

@@ -31,7 +31,7 @@ func denseAggregate(p *pass, n plan.Node) plan.Node {
 			return n
 		}
 		axis, ok := singleAxis(source.scan, source.expr)
-		if !ok || source.scan.Dims[axis].Len > axes.MaxListed {
+		if !ok || !axes.Listable(p.ctx, source.scan.Dims[axis].Len) {
 			return n
 		}
 		from, exprs[k], byAxis[axis] = source, source.expr, append(byAxis[axis], k)

@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/types"
 )
 
 // pruneChunks turns conditions on a scan's axes into a selection of its cells,
@@ -34,8 +35,11 @@ func pruneChunks(p *pass, n plan.Node) plan.Node {
 
 // selectWhere returns cells that include those where cond has the wanted value, and whether they are just those.
 func (p *pass) selectWhere(scan *plan.Scan, cond plan.Expr, wanted bool) (_ *grid.Selection, exact bool) {
+	if selection, ok := selectCounted(scan, cond); ok && wanted {
+		return selection, true
+	}
 	span, onAxes := scan.AxesOf(cond)
-	if !onAxes || len(axisList(span, scan)) > 1 {
+	if !onAxes || len(axisList(span, scan)) > 1 || !axes.Affordable(scan, span) {
 		// Taking it apart costs the sum of its axes, rather than their product.
 		if not := callOf(cond, "not"); not != nil {
 			return p.selectWhere(scan, not.Args[0], !wanted)
@@ -60,6 +64,32 @@ func (p *pass) selectWhere(scan *plan.Scan, cond plan.Expr, wanted bool) (_ *gri
 		return grid.Everything, false
 	}
 	return selection, true
+}
+
+// selectCounted solves a comparison of a dimension that counts from 0 with a
+// number. Such a dimension may be far too long to go through.
+func selectCounted(scan *plan.Scan, cond plan.Expr) (_ *grid.Selection, ok bool) {
+	compare := callOf(cond, "=", "<", "<=", ">", ">=")
+	if compare == nil {
+		return nil, false
+	}
+	column, _ := compare.Args[0].(*plan.Column)
+	bound, isConst := compare.Args[1].(*plan.Const)
+	read, isRead := scan.ReadOf(column)
+	if !isRead || !isConst || read.Variable == nil || read.Variable.Role != grid.Index || bound.Value.Null || bound.Value.Type.Kind != types.Int64 {
+		return nil, false
+	}
+	axis, _ := scan.AxisOf(read)
+	length := scan.Dims[axis].Len
+	at := int(max(-1, min(bound.Value.Int, int64(length))))
+	lo, hi := max(at, 0), min(at, length-1)+1 // of the positions that are equal
+	r := map[string]grid.Range{
+		"=": {Lo: lo, Hi: hi}, "<": {Hi: lo}, "<=": {Hi: hi}, ">": {Lo: hi, Hi: length}, ">=": {Lo: lo, Hi: length},
+	}[compare.Name]
+	if r.Len() == 0 {
+		return grid.Nothing, true
+	}
+	return grid.Along(axis, grid.Ranges{r}), true
 }
 
 func (p *pass) selectParts(scan *plan.Scan, logic *plan.Logic, wanted bool) (_ *grid.Selection, exact bool) {

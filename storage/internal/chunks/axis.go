@@ -3,6 +3,7 @@ package chunks
 import (
 	"context"
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,23 +15,38 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-// Axis returns the Axis function of a variable of one dimension. A failure is not
-// remembered, so one query's cancellation does not fail the next.
+// smallAxis is the bytes below which an axis is not worth counting, as a set has one for each file.
+const smallAxis = 32 << 10
+
+// Axis returns the Axis function of a variable of one dimension.
 func Axis(v *grid.Variable) func(context.Context) (*vec.Vector, error) {
+	return once(func(ctx context.Context) (*vec.Vector, error) {
+		defer meter.Opening(ctx, "the axis "+v.Name)()
+		return ReadAll(ctx, v)
+	})
+}
+
+// once returns a function that keeps the first value that load gives. A failure is not
+// remembered, so one query's cancellation does not fail the next.
+func once[T any](load func(context.Context) (T, error)) func(context.Context) (T, error) {
 	turn := make(chan struct{}, 1)
-	var values *vec.Vector
-	return func(ctx context.Context) (_ *vec.Vector, err error) {
-		select {
-		case turn <- struct{}{}:
-			defer func() { <-turn }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
+	var kept atomic.Pointer[T]
+	return func(ctx context.Context) (value T, err error) {
+		if kept.Load() == nil {
+			select {
+			case turn <- struct{}{}:
+				defer func() { <-turn }()
+			case <-ctx.Done():
+				return value, ctx.Err()
+			}
 		}
-		if values == nil {
-			defer meter.Opening(ctx, "the axis "+v.Name)()
-			values, err = ReadAll(ctx, v)
+		if loaded := kept.Load(); loaded != nil {
+			return *loaded, nil
 		}
-		return values, err
+		if value, err = load(ctx); err == nil {
+			kept.Store(new(value))
+		}
+		return value, err
 	}
 }
 
@@ -42,7 +58,17 @@ func ReadAll(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
 	if len(v.Dims) > 0 && v.Dims[0].Len > limits.AxisLength {
 		return nil, fault.New(fault.ErrLimit, "the axis %s has %d positions, which is over the limit of %d", v.Name, v.Dims[0].Len, limits.AxisLength)
 	}
-	session := NewSession(budget.Unlimited())
+	account, boxes := budget.AxesOf(ctx), shares(v)
+	if len(v.Dims) > 0 {
+		// Several parts are held while they are put together.
+		size := int64(v.Dims[0].Len) * int64(v.Type.Layout().Width()*min(len(boxes), 2))
+		if size > smallAxis {
+			if err := account.Reserve(size, "the axis "+v.Name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	session := NewSession(account.Scratch())
 	defer session.Close()
 	read := func(ctx context.Context, box grid.Box, dst *vec.Vector) (err error) {
 		defer fault.Contain(&err)
@@ -51,7 +77,6 @@ func ReadAll(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
 		return r.Read(ctx, box, dst)
 	}
 	values := vec.New(v.Type, 0)
-	boxes := shares(v)
 	if len(boxes) == 1 {
 		if err := read(ctx, boxes[0], values); err != nil {
 			return nil, err

@@ -65,10 +65,8 @@ func (r *blockReader) reason() string { return "a block of " + r.variable.Name }
 
 func (r *blockReader) decodeOwn(ctx context.Context, number int) error {
 	size := int64(r.variable.Chunks[0].Chunk(number).Len()) * int64(r.variable.Type.Layout().Width())
-	if !r.session.cache.tryReserve(size) {
-		if err := r.session.memory.Reserve(size, r.reason()); err != nil {
-			return err
-		}
+	if err := r.session.memory.Reserve(size, r.reason()); err != nil {
+		return err
 	}
 	r.reserved = size
 	if err := r.blocks.ReadBlock(ctx, number, &r.own, r.clock); err != nil {

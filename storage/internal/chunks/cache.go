@@ -130,35 +130,24 @@ func (c *cache) load(e *entry, load func(*entry) error) error {
 // charge makes room for n more bytes in an entry that is being loaded.
 func (c *cache) charge(e *entry, n int64, who string) error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.shrink(c.capacity - n)
-	if !c.tryReserveLocked(n) {
-		if err := c.memory.Reserve(n, who); err != nil {
-			return err
-		}
+	c.mu.Unlock()
+	if err := c.memory.Reserve(n, who); err != nil {
+		return err
 	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	e.size, c.held = e.size+n, c.held+n
 	return nil
 }
 
-// tryReserve takes n bytes from the budget, giving up idle chunks if it has to.
-func (c *cache) tryReserve(n int64) bool {
-	if c.memory.TryReserve(n) {
-		return true
-	}
+// Shed implements budget.Cache.
+func (c *cache) Shed(n int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.tryReserveLocked(n)
-}
-
-func (c *cache) tryReserveLocked(n int64) bool {
-	for !c.memory.TryReserve(n) {
-		if c.idle.Len() == 0 {
-			return false
-		}
-		c.drop(c.idle.Front().Value.(*entry))
-	}
-	return true
+	idle := c.idle.Len()
+	c.shrink(c.held - n)
+	return c.idle.Len() < idle
 }
 
 func (c *cache) release(e *entry) {
@@ -173,7 +162,7 @@ func (c *cache) release(e *entry) {
 	}
 	// The latest stays even if it is too large, or a large chunk could never be shared.
 	if c.capacity > 0 {
-		c.shrink(max(c.capacity, e.size))
+		c.shrink(max(min(c.capacity, c.memory.Limit()/4), e.size))
 	} else {
 		c.shrink(0)
 	}

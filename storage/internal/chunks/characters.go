@@ -52,7 +52,7 @@ func (c *characters) read(ctx context.Context, r *reader, box grid.Box, dst *vec
 		defer r.setAccess(r.setAccess(grid.Revisited)) // every text comes back to several chunks
 	}
 	size := int64(r.spelt.Cells())
-	if err := r.session.reserve(size, c.bytes); err != nil {
+	if err := r.session.memory.Reserve(size, c.bytes.reason()); err != nil {
 		return err
 	}
 	defer r.session.memory.Release(size)

@@ -21,3 +21,10 @@ func (j *Joined) WriteEncoding(w io.Writer) {
 		}
 	}
 }
+
+// WriteEncoding implements grid.Encoded.
+func (c *common) WriteEncoding(w io.Writer) {
+	if encoded, ok := c.Cells.(grid.Encoded); ok {
+		encoded.WriteEncoding(w)
+	}
+}

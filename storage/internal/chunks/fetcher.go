@@ -131,18 +131,32 @@ func (f *fetcher) start(ctx context.Context, ids []chunkID) (fetches []*fetch) {
 
 // demand returns the fetch of a chunk that a reader cannot do without.
 func (f *fetcher) demand(ctx context.Context, id chunkID) (*fetch, error) {
+	if ft := f.join(ctx, id, 0); ft != nil {
+		return ft, nil
+	}
+	if err := f.memory.Reserve(estimate(id), id.array.reason()); err != nil {
+		return nil, err
+	}
+	return f.join(ctx, id, estimate(id)), nil
+}
+
+// join makes the caller a user of a chunk's fetch. If there is none, it starts one
+// with the bytes that the caller has reserved, or without any returns nil.
+func (f *fetcher) join(ctx context.Context, id chunkID, reserved int64) *fetch {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	ft := f.fetches[id]
-	if ft == nil {
-		if err := f.memory.Reserve(estimate(id), id.array.reason()); err != nil {
-			return nil, err
-		}
-		ft = f.add(id, estimate(id))
+	switch {
+	case ft != nil:
+		f.memory.Release(reserved)
+	case reserved == 0:
+		return nil
+	default:
+		ft = f.add(id, reserved)
 		f.launch(ctx, []*fetch{ft})
 	}
 	ft.users++
-	return ft, nil
+	return ft
 }
 
 func (f *fetcher) add(id chunkID, size int64) *fetch {
@@ -168,22 +182,30 @@ func (f *fetcher) launch(ctx context.Context, fetches []*fetch) {
 // resize corrects what a fetch is charged. It fails if the budget cannot bear that.
 func (f *fetcher) resize(ft *fetch, size int64) error {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if ft.users == 0 {
+	more := size - ft.size
+	if more <= 0 {
+		f.shrink(ft, size)
+	}
+	wanted := ft.users > 0
+	if f.mu.Unlock(); more <= 0 || !wanted {
 		return nil
 	}
-	return f.resizeLocked(ft, size)
-}
-
-func (f *fetcher) resizeLocked(ft *fetch, size int64) error {
-	if size <= ft.size {
-		f.memory.Release(ft.size - size)
-		f.wake()
-	} else if err := f.memory.Reserve(size-ft.size, ft.id.array.reason()); err != nil {
+	if err := f.memory.Reserve(more, ft.id.array.reason()); err != nil {
 		return err
 	}
-	f.held, ft.size = f.held+size-ft.size, size
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.held, ft.size = f.held+more, ft.size+more; ft.users == 0 {
+		f.shrink(ft, 0)
+	}
 	return nil
+}
+
+// shrink lowers what a fetch is charged. The caller holds the lock.
+func (f *fetcher) shrink(ft *fetch, size int64) {
+	f.memory.Release(ft.size - size)
+	f.held, ft.size = f.held+size-ft.size, size
+	f.wake()
 }
 
 // wanted reports whether anybody still waits for one of the fetches.
@@ -204,7 +226,7 @@ func (f *fetcher) release(fetches ...*fetch) {
 	for _, ft := range fetches {
 		if ft.users--; ft.users == 0 {
 			delete(f.fetches, ft.id)
-			_ = f.resizeLocked(ft, 0) // shrinking cannot fail
+			f.shrink(ft, 0)
 		}
 	}
 }
@@ -216,7 +238,7 @@ func (f *fetcher) close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, ft := range f.fetches {
-		_ = f.resizeLocked(ft, 0) // shrinking cannot fail
+		f.shrink(ft, 0)
 	}
 	f.wake()
 }

@@ -52,7 +52,7 @@ func (o *openChunk) open(ctx context.Context, s *Session, id chunkID, clock *met
 		if chunk.File != nil {
 			passing = src.Size()
 		}
-		if err := s.reserve(id.array.chunkBytes()+passing, id.array); err != nil {
+		if err := s.memory.Reserve(id.array.chunkBytes()+passing, id.array.reason()); err != nil {
 			return err
 		}
 		o.reserved = id.array.chunkBytes()

@@ -69,7 +69,7 @@ func (f *fetcher) locate(ctx context.Context, ft *fetch) (err error) {
 	if ft.chunk, err = ft.id.array.locator.Locate(ctx, ft.id.index(nil)); err != nil {
 		return err
 	}
-	limit := min(limits.ChunkBytes, f.memory.Limit())
+	limit := min(limits.ChunkBytes, f.memory.Total())
 	switch {
 	case !ft.pending():
 		return f.resize(ft, leastEstimate)

@@ -16,6 +16,7 @@ type Session struct {
 	memory  *budget.Budget
 	cache   cache
 	fetcher *fetcher
+	dismiss func() // ends the budget's hold on the cache
 
 	// The most bytes of seekable chunks that one box puts in the cache,
 	// and of shared chunks that one reader keeps between boxes.
@@ -29,7 +30,7 @@ type Session struct {
 // NewSession returns a session that charges its large buffers to memory.
 func NewSession(memory *budget.Budget) *Session {
 	capacity := min(cacheBytes, memory.Limit()/4)
-	return &Session{
+	s := &Session{
 		memory:     memory,
 		cache:      cache{memory: memory, capacity: capacity, entries: map[cacheKey]*entry{}},
 		fetcher:    newFetcher(memory),
@@ -37,6 +38,8 @@ func NewSession(memory *budget.Budget) *Session {
 		keptShare:  memory.Limit() / 16,
 		tallyOf:    map[*grid.Variable]*tally{},
 	}
+	s.dismiss = memory.Enlist(&s.cache)
+	return s
 }
 
 // NewReader implements grid.Session.
@@ -96,34 +99,16 @@ func (s *Session) remoteChunks(ids []chunkID, cells Cells, box grid.Box) []chunk
 	return ids
 }
 
-// reserve takes n bytes for reading an array, at the cost of idle chunks if need be.
-func (s *Session) reserve(n int64, a *Array) error {
-	if s.cache.tryReserve(n) {
-		return nil
-	}
-	return s.memory.Reserve(n, a.reason())
-}
-
 // Close implements grid.Session.
 func (s *Session) Close() (warnings []string) {
+	s.dismiss()
 	s.cache.close()
 	s.fetcher.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	warnings = absences(s.tallies)
-	checked := map[*grid.Variable]bool{}
 	for _, t := range s.tallies {
-		// Axes are read outside any session, so their losses are told with the variables on them.
-		related := []*grid.Variable{t.variable}
-		for _, dim := range t.variable.Dims {
-			related = append(related, dim.Column)
-		}
-		for _, v := range related {
-			if v != nil && !checked[v] {
-				checked[v] = true
-				warnings = append(warnings, losses(v)...)
-			}
-		}
+		warnings = append(warnings, Losses(t.variable)...)
 	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings)

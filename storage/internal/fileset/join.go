@@ -101,6 +101,9 @@ func (j *joiner) variable(v *grid.Variable, m *member) *grid.Variable {
 	case m.hasScalar(v.Name):
 		j.spread(&whole)
 	}
+	if whole.Cells == v.Cells && v.Role == grid.Coordinate && len(v.Dims) > 0 && !isAxis {
+		j.requireCommon(&whole, v, m)
+	}
 	if v.Name == j.along && j.dim != nil {
 		whole.Role, isAxis = grid.Coordinate, true
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/limits"
 )
 
 // The types of link.
@@ -14,9 +15,6 @@ const (
 	hardLink = 0
 	softLink = 1
 )
-
-// maxSoftLinks bounds the soft links that one name may lead through, as the HDF5 library does.
-const maxSoftLinks = 16
 
 // Link is a name in a group.
 type Link struct {
@@ -108,7 +106,7 @@ func (r *Reader) follow(group Address, l Link, hops *int) (Address, error) {
 	if l.kind != softLink {
 		return refuse(fault.ErrUnsupported, "is an external link")
 	}
-	if *hops++; *hops > maxSoftLinks {
+	if *hops++; *hops > limits.SoftLinks {
 		return refuse(fault.ErrNotFound, "leads into a cycle")
 	}
 	at := group

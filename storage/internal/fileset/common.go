@@ -1,0 +1,39 @@
+package fileset
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
+)
+
+// requireCommon lets one file's copy of a coordinate such as lat(y, x) stand for
+// all of them. They may be large, so they are compared only when a query reads it.
+func (s *set) requireCommon(whole, first *grid.Variable, in *member) {
+	cells, readable := first.Cells.(chunks.Cells)
+	if !readable || len(s.members) == 1 {
+		return
+	}
+	whole.Cells = chunks.Common(cells, func(ctx context.Context) (verdict, err error) {
+		for _, m := range s.members {
+			other := m.variables[first.Name]
+			if other == nil || m == in {
+				continue
+			}
+			same := slices.EqualFunc(first.Dims, other.Dims, func(a, b *grid.Dim) bool { return a.Name == b.Name && a.Len == b.Len })
+			if same {
+				same, err = chunks.Same(ctx, first, other, equal)
+			}
+			if m.Release(); err != nil {
+				return nil, err
+			}
+			if !same {
+				return fault.New(fault.ErrQuery, "%s and %s are on different grids: the coordinate %s has different values in them",
+					in.Origin.Name, m.Origin.Name, first.Name), nil
+			}
+		}
+		return nil, nil
+	})
+}
