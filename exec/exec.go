@@ -26,23 +26,20 @@ import (
 // query is the operators of one plan.
 type query struct {
 	ctx        context.Context
-	cancel     context.CancelFunc
-	background sync.WaitGroup // the shared plans that are running
 	resources  job.Resources
 	crew       *pipe.Crew
 	batchCells int
 	scans      map[*plan.Scan]*scan.Operator
 	shared     map[*plan.Shared]*shared
+	background sync.WaitGroup // the shared plans that are running
 
 	mu       sync.Mutex
 	cleanups []func()
 }
 
 func newQuery(ctx context.Context, root plan.Node, resources job.Resources) *query {
-	ctx, cancel := context.WithCancel(ctx)
 	q := &query{
 		ctx:        ctx,
-		cancel:     cancel,
 		resources:  resources,
 		crew:       &pipe.Crew{Slots: resources.Slots, Meter: resources.Meter},
 		batchCells: tuning.Of(ctx).BatchCells,
@@ -136,7 +133,9 @@ func (q *query) onClose(cleanup func()) {
 
 // close is called once the root's workers have stopped.
 func (q *query) close() {
-	q.cancel()
+	for _, s := range q.shared {
+		s.stop()
+	}
 	q.background.Wait()
 	for _, cleanup := range slices.Backward(q.cleanups) {
 		cleanup()

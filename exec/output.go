@@ -24,11 +24,12 @@ const (
 // Run starts a plan. Its records arrive in the same order on any number of
 // threads, and the workers get only a little ahead of whoever reads them.
 func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Records {
+	ctx, cancel := context.WithCancel(ctx)
 	q := newQuery(ctx, root, resources)
 	out := &output{
 		env:     q.newEnv("Output", "", 0),
 		encoder: arrowconv.NewEncoder(root.Columns(), resources.Allocator),
-		cancel:  q.cancel,
+		cancel:  cancel,
 		lanes:   make([]outputLane, cap(resources.Slots)),
 		queue:   make(chan *stretch, max(4, 2*cap(resources.Slots))),
 	}
@@ -37,7 +38,7 @@ func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Recor
 		defer close(out.queue)
 		defer fault.Contain(&out.err)
 		defer q.close()
-		out.err = q.crew.Drain(q.ctx, out.inOrder(source), nil)
+		out.err = q.crew.Drain(ctx, out.inOrder(source), nil)
 	}()
 	return out
 }

@@ -52,7 +52,8 @@ func (*oneRow) Close() {}
 type shared struct {
 	env    *pipe.Env
 	source pipe.Source
-	once   sync.Once
+	start  func()
+	stop   context.CancelFunc
 	ready  chan struct{}
 	err    error // set before ready is closed
 
@@ -71,12 +72,14 @@ func (q *query) reuse(subplan *plan.Shared, env *pipe.Env) pipe.Source {
 	s := q.shared[subplan]
 	if s == nil {
 		s = &shared{env: env, source: q.compile(subplan.Plan, env.Meter.Depth+1), open: make([]*sharedPart, env.Threads), ready: make(chan struct{})}
+		ctx, stop := context.WithCancel(q.ctx)
+		s.start, s.stop = sync.OnceFunc(func() { q.background.Go(func() { s.fill(ctx) }) }), stop
 		q.shared[subplan] = s
 		q.onClose(func() { s.disk.Close() })
 	}
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		// A LIMIT may cancel the first reader, which must not wait, while others still need the rows.
-		s.once.Do(func() { q.background.Go(func() { s.fill(q.ctx) }) })
+		s.start()
 		select {
 		case <-s.ready:
 		case <-ctx.Done():

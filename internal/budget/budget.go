@@ -11,6 +11,10 @@ import (
 	"sync/atomic"
 )
 
+// However many queries run, each may plan for leastShare, and each operator hold leastAccount.
+// With less they would spill a file for every few rows.
+const leastShare, leastAccount = 1 << 20, 32 << 10
+
 // Budget is an account of bytes. It is safe for concurrent use.
 type Budget struct {
 	*pool
@@ -50,7 +54,9 @@ func (b *Budget) Query() (account *Budget, end func()) {
 func (b *Budget) Total() int64 { return b.total }
 
 // Limit returns what a query should plan for: the total, shared evenly among those that are running.
-func (b *Budget) Limit() int64 { return b.total / max(1, b.queries.Load()) }
+func (b *Budget) Limit() int64 {
+	return max(b.total/max(1, b.queries.Load()), min(b.total, leastShare))
+}
 
 // Used returns the bytes reserved now.
 func (b *Budget) Used() int64 { return b.used.Load() }
@@ -61,7 +67,7 @@ func (b *Budget) Peak() int64 { return b.peak.Load() }
 // TryReserve takes n bytes if they can be spared. Call it before allocating them.
 func (b *Budget) TryReserve(n int64) bool {
 	switch {
-	case b.query == nil || b.queries.Load() <= 1:
+	case b.query == nil || b.queries.Load() <= 1 || b.Used()+n <= leastAccount:
 		return b.take(n, b.total)
 	case b.query.Used()+n <= b.Limit()/2:
 		return b.take(n, b.total/4*3)

@@ -98,6 +98,7 @@ func (c *careful) on(f *frame, e plan.Expr, cells []int32) (*vec.Vector, error) 
 	}
 	if c.programs[e] == nil {
 		c.programs[e] = New([]plan.Expr{e}, c.input)
+		c.programs[e].frame.wary = true
 	}
 	result, err := c.programs[e].Run(c.rows.Take(f.Batch, cells))
 	if err != nil {

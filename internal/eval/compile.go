@@ -20,6 +20,8 @@ type node interface {
 type frame struct {
 	*vec.Batch
 	turn uint64
+	// wary is set below a node that has failed. If each level tried the fast way first, the work would double with each.
+	wary bool
 }
 
 func (f *frame) enter(b *vec.Batch) {

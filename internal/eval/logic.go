@@ -13,6 +13,9 @@ type logicNode struct {
 }
 
 func (n *logicNode) eval(f *frame) (*vec.Vector, error) {
+	if f.wary {
+		return n.evalCarefully(f)
+	}
 	stale, err := n.refresh(f)
 	if err != nil {
 		return n.evalCarefully(f)

@@ -106,12 +106,14 @@ func Constant(e plan.Expr) (types.Value, error) {
 // intermediate results that their memory would matter.
 func BatchCells(exprs ...plan.Expr) int {
 	const most, least, totalCells = 32 << 10, 64, 1 << 20
-	vectors := 0
+	// Below a fair size, the cost of visiting each expression outweighs its work.
+	const fair, fairBytes = 1 << 10, 16 << 20
+	vectors, cellBytes := 0, 0
 	plan.Any(&plan.Logic{Args: exprs}, func(e plan.Expr) bool {
 		if _, constant := e.(*plan.Const); !constant {
-			vectors++
+			vectors, cellBytes = vectors+1, cellBytes+e.ResultType().Layout().Width()
 		}
 		return false
 	})
-	return max(least, min(most, totalCells/vectors))
+	return max(least, min(most, totalCells/vectors), min(fair, fairBytes/cellBytes))
 }

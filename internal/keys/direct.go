@@ -10,6 +10,8 @@ import (
 const (
 	// directSpan is the widest range of values that get a slot each.
 	directSpan = 1 << 16
+	// spanPerKey is the range that each key may claim in a table that is short of memory.
+	spanPerKey = 4
 	// directLimit bounds the floats that get one: a float32 holds every integer below it.
 	directLimit = 1 << 24
 )
@@ -18,6 +20,7 @@ const (
 // keys are whole numbers in a small range.
 type direct struct {
 	on        bool
+	frugal    bool
 	base      int64   // the value of slot 0
 	ids       []int32 // -1 where there is no key
 	low, high int64   // the extreme keys
@@ -107,7 +110,7 @@ func (d *direct) learn(col *vec.Vector, row int, id int32) {
 		d.low, d.high = key, key
 	}
 	d.low, d.high = min(d.low, key), max(d.high, key)
-	if uint64(d.high-d.low) >= directSpan {
+	if span := uint64(d.high - d.low); span >= directSpan || d.frugal && span > spanPerKey*uint64(id+minSlots) {
 		*d = direct{}
 		return
 	}

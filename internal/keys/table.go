@@ -54,11 +54,17 @@ func (t *Table) Reset() {
 	t.direct.init(t.types)
 }
 
+// Economize has an empty table spend no memory on the gaps between its keys, until it is Reset.
+func (t *Table) Economize() { t.direct.frugal = true }
+
 // Len returns the number of distinct rows.
 func (t *Table) Len() int { return t.len }
 
 // Bytes estimates the memory that the table holds.
 func (t *Table) Bytes() int64 { return t.BytesFor(t.len) }
+
+// TextBytes returns the part of Bytes that is text.
+func (t *Table) TextBytes() int64 { return t.textBytes }
 
 // BytesFor is what Bytes will be with n keys, leaving out text that is yet to come.
 func (t *Table) BytesFor(n int) int64 {

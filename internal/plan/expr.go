@@ -116,13 +116,25 @@ func Conjuncts(cond Expr) []Expr {
 	if cond == nil {
 		return nil
 	}
-	and, ok := cond.(*Logic)
-	if !ok || and.Or {
+	if and, ok := cond.(*Logic); !ok || and.Or {
 		return []Expr{cond}
 	}
 	var all []Expr
-	for _, arg := range and.Args {
-		all = append(all, Conjuncts(arg)...)
+	seen := map[Expr]bool{} // p AND p is p, however often a shared p is doubled
+	var visit func(Expr)
+	visit = func(e Expr) {
+		if seen[e] {
+			return
+		}
+		seen[e] = true
+		if and, ok := e.(*Logic); ok && !and.Or {
+			for _, arg := range and.Args {
+				visit(arg)
+			}
+		} else {
+			all = append(all, e)
+		}
 	}
+	visit(cond)
 	return all
 }

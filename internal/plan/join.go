@@ -97,6 +97,9 @@ func (j *Join) Columns() []*Column {
 	case Mark:
 		return append(slices.Clone(j.Left.Columns()), j.Mark)
 	default:
+		if left, chained := j.Left.(*Join); chained && left.Kind.Pairs() { // its list is a new one
+			return append(left.Columns(), j.Right.Columns()...)
+		}
 		return slices.Concat(j.Left.Columns(), j.Right.Columns())
 	}
 }

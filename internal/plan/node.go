@@ -127,6 +127,8 @@ func (*Union) Expressions() []*Expr { return nil }
 type Shared struct {
 	Name string
 	Plan Node
+	// Rows is the planner's estimate, once it has made one.
+	Rows *float64
 }
 
 // Reuse reads a Shared, under columns of its own, by position.

@@ -102,8 +102,13 @@ func IsVolatile(e Expr) bool {
 }
 
 // Equal reports whether two expressions, either of which may be nil, compute the same.
-func Equal(a, b Expr) bool {
-	if a == b {
+func Equal(a, b Expr) bool { return new(matcher).equal(a, b) }
+
+// matcher remembers the pairs that it has found equal, since operands may be shared.
+type matcher struct{ known map[[2]Expr]bool }
+
+func (m *matcher) equal(a, b Expr) bool {
+	if a == b || m.known[[2]Expr{a, b}] {
 		return true
 	}
 	var alike bool
@@ -120,7 +125,14 @@ func Equal(a, b Expr) bool {
 	case *Case:
 		_, alike = b.(*Case)
 	}
-	return alike && slices.EqualFunc(Operands(a), Operands(b), Equal)
+	if !alike || !slices.EqualFunc(Operands(a), Operands(b), m.equal) {
+		return false
+	}
+	if m.known == nil {
+		m.known = map[[2]Expr]bool{}
+	}
+	m.known[[2]Expr{a, b}] = true
+	return true
 }
 
 // Exprs returns columns as expressions.

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// leastSpill is the size below which a table gains nothing by spilling.
-	leastSpill = 8 << 10
+	// leastSpill and leastGroups are the size below which a table gains nothing by spilling.
+	leastSpill, leastGroups = 8 << 10, 128
+	// roomy is the share of memory in which a table can afford a slot for each value in its keys' range.
+	roomy = 2 << 20
 	// parcelRows and parcelBytes bound a batch of exported groups.
 	parcelRows, parcelBytes = 4 << 10, 256 << 10
 )
@@ -79,6 +81,9 @@ func (t *table) number(cols []*vec.Vector, n int, ids []int32) error {
 			}
 		}
 	}
+	if t.len() == 0 && min(t.share, t.env.Memory.Limit()/int64(t.env.Threads)) < roomy {
+		t.keys.Economize()
+	}
 	if t.keys.Insert(cols, n, ids); t.keys.Len() > t.len() {
 		t.grow(t.keys.Len())
 	}
@@ -112,7 +117,11 @@ func (t *table) stamp(order *order) {
 
 func (t *table) bytes() int64 { return t.keys.Bytes() + t.stateBytes() }
 
-func (t *table) canSpill() bool { return t.len() > 1 && t.bytes() > leastSpill && t.overflow.splits() }
+// canSpill is false for a few small groups, whatever room they have: cutting them further would only multiply the files.
+func (t *table) canSpill() bool {
+	few := t.len() < leastGroups && t.keys.TextBytes() < leastSpill && (t.bounded || t.stateBytes() < leastSpill)
+	return t.len() > 1 && !few && t.bytes() > leastSpill && t.overflow.splits()
+}
 
 // settle accounts for what the table now holds, and spills if that is too much.
 func (t *table) settle() error {

@@ -27,7 +27,10 @@ func estimate(n plan.Node) float64 {
 	case *plan.Values:
 		return float64(len(n.Rows))
 	case *plan.Reuse:
-		return estimate(n.Shared.Plan)
+		if n.Shared.Rows == nil { // or a chain in which each reads the last twice would double at every step
+			n.Shared.Rows = new(estimate(n.Shared.Plan))
+		}
+		return *n.Shared.Rows
 	case *plan.Join:
 		switch {
 		case n.Kind > plan.Full:

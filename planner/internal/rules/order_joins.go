@@ -96,6 +96,9 @@ func (c *cluster) from(start int) (tree plan.Node, cost float64) {
 			if l := looseness(join, table.rows); chosen == nil || l < loosest {
 				chosen, at, loosest, later = join, i, l, rest
 			}
+			if loosest == 0 {
+				break
+			}
 		}
 		cost += buildCost(chosen, waiting[at].rows)
 		tree, conds, waiting = chosen, later, slices.Delete(waiting, at, at+1)

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/ravelsql/ravel/internal/axes"
 	"github.com/ravelsql/ravel/internal/fault"
@@ -23,9 +24,9 @@ func pruneChunks(p *pass, n plan.Node) plan.Node {
 	if !ok {
 		return n
 	}
-	selections := []*grid.Selection{scan.Selection}
+	selections, s := []*grid.Selection{scan.Selection}, &selector{p, scan, map[question]answer{}}
 	exact, rest := split(plan.Conjuncts(above.Cond), func(cond plan.Expr) bool {
-		selection, exact := p.selectWhere(scan, cond, true)
+		selection, exact := s.where(cond, true)
 		selections = append(selections, selection)
 		return exact
 	})
@@ -33,8 +34,35 @@ func pruneChunks(p *pass, n plan.Node) plan.Node {
 	return filter(scan, rest)
 }
 
-// selectWhere returns cells that include those where cond has the wanted value, and whether they are just those.
-func (p *pass) selectWhere(scan *plan.Scan, cond plan.Expr, wanted bool) (_ *grid.Selection, exact bool) {
+// selector finds cells of one scan. It answers each question once, since conditions may share their parts.
+type selector struct {
+	*pass
+	scan    *plan.Scan
+	answers map[question]answer
+}
+
+type question struct {
+	cond   plan.Expr
+	wanted bool
+}
+
+type answer struct {
+	selection *grid.Selection
+	exact     bool
+}
+
+// where returns cells that include those where cond has the wanted value, and whether they are just those.
+func (s *selector) where(cond plan.Expr, wanted bool) (_ *grid.Selection, exact bool) {
+	a, known := s.answers[question{cond, wanted}]
+	if !known {
+		a.selection, a.exact = s.solve(cond, wanted)
+		s.answers[question{cond, wanted}] = a
+	}
+	return a.selection, a.exact
+}
+
+func (s *selector) solve(cond plan.Expr, wanted bool) (_ *grid.Selection, exact bool) {
+	scan := s.scan
 	if selection, ok := selectCounted(scan, cond); ok && wanted {
 		return selection, true
 	}
@@ -42,10 +70,10 @@ func (p *pass) selectWhere(scan *plan.Scan, cond plan.Expr, wanted bool) (_ *gri
 	if !onAxes || len(axisList(span, scan)) > 1 || !axes.Affordable(scan, span) {
 		// Taking it apart costs the sum of its axes, rather than their product.
 		if not := callOf(cond, "not"); not != nil {
-			return p.selectWhere(scan, not.Args[0], !wanted)
+			return s.where(not.Args[0], !wanted)
 		}
 		if logic, ok := cond.(*plan.Logic); ok {
-			return p.selectParts(scan, logic, wanted)
+			return s.parts(logic, wanted)
 		}
 	}
 	if !onAxes || !axes.Affordable(scan, span) {
@@ -57,10 +85,10 @@ func (p *pass) selectWhere(scan *plan.Scan, cond plan.Expr, wanted bool) (_ *gri
 		cond, err = function.Call("not", cond)
 	}
 	if err == nil {
-		selection, err = axes.Select(p.ctx, scan, cond)
+		selection, err = axes.Select(s.ctx, scan, cond)
 	}
 	if err != nil {
-		p.failUnlessValue(err)
+		s.failUnlessValue(err)
 		return grid.Everything, false
 	}
 	return selection, true
@@ -73,10 +101,14 @@ func selectCounted(scan *plan.Scan, cond plan.Expr) (_ *grid.Selection, ok bool)
 	if compare == nil {
 		return nil, false
 	}
-	column, _ := compare.Args[0].(*plan.Column)
-	bound, isConst := compare.Args[1].(*plan.Const)
+	subject, value, operator := compare.Args[0], compare.Args[1], compare.Name
+	if isConst(subject) {
+		subject, value, operator = value, subject, strings.NewReplacer("<", ">", ">", "<").Replace(operator)
+	}
+	column, _ := subject.(*plan.Column)
+	bound, fixed := value.(*plan.Const)
 	read, isRead := scan.ReadOf(column)
-	if !isRead || !isConst || read.Variable == nil || read.Variable.Role != grid.Index || bound.Value.Null || bound.Value.Type.Kind != types.Int64 {
+	if !isRead || !fixed || read.Variable == nil || read.Variable.Role != grid.Index || bound.Value.Null || !isSigned(bound.Value.Type) {
 		return nil, false
 	}
 	axis, _ := scan.AxisOf(read)
@@ -85,18 +117,20 @@ func selectCounted(scan *plan.Scan, cond plan.Expr) (_ *grid.Selection, ok bool)
 	lo, hi := max(at, 0), min(at, length-1)+1 // of the positions that are equal
 	r := map[string]grid.Range{
 		"=": {Lo: lo, Hi: hi}, "<": {Hi: lo}, "<=": {Hi: hi}, ">": {Lo: hi, Hi: length}, ">=": {Lo: lo, Hi: length},
-	}[compare.Name]
+	}[operator]
 	if r.Len() == 0 {
 		return grid.Nothing, true
 	}
 	return grid.Along(axis, grid.Ranges{r}), true
 }
 
-func (p *pass) selectParts(scan *plan.Scan, logic *plan.Logic, wanted bool) (_ *grid.Selection, exact bool) {
+func isSigned(t types.Type) bool { return t.IsNumeric() && t.Kind <= types.Int64 }
+
+func (s *selector) parts(logic *plan.Logic, wanted bool) (_ *grid.Selection, exact bool) {
 	parts, exact := make([]*grid.Selection, len(logic.Args)), true
 	for i, arg := range logic.Args {
 		var partExact bool
-		parts[i], partExact = p.selectWhere(scan, arg, wanted)
+		parts[i], partExact = s.where(arg, wanted)
 		exact = exact && partExact
 	}
 	if logic.Or == wanted {

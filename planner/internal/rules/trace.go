@@ -57,13 +57,13 @@ func restate(e plan.Expr, own []*plan.Column, items []plan.Named) plan.Expr {
 	return plan.Substitute(e, defined)
 }
 
-// sideWith returns the input that has all the columns, unless the join pads it with NULLs.
+// sideWith returns the input that may have all the columns, unless the join pads it with NULLs.
 func sideWith(join *plan.Join, columns []*plan.Column) plan.Node {
-	all := &plan.Logic{Args: plan.Exprs(columns)}
+	right := setOf(join.Right.Columns()) // the left is long to list, in a chain of joins
 	switch {
-	case !join.Kind.KeepsRight() && setOf(join.Left.Columns()).covers(all):
+	case !join.Kind.KeepsRight() && !slices.ContainsFunc(columns, right.has):
 		return join.Left
-	case (join.Kind == plan.Inner || join.Kind == plan.Right) && setOf(join.Right.Columns()).covers(all):
+	case (join.Kind == plan.Inner || join.Kind == plan.Right) && right.covers(&plan.Logic{Args: plan.Exprs(columns)}):
 		return join.Right
 	default:
 		return nil

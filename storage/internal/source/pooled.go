@@ -22,7 +22,8 @@ type pooledFile struct {
 	slot       slot
 }
 
-func (f *pooledFile) open() (descriptor, error) {
+func (f *pooledFile) open() (_ descriptor, err error) {
+	defer fault.Contain(&err)
 	d, id, err := f.opener.open(f.path)
 	if err != nil {
 		err = localError(f.name, err)
@@ -49,7 +50,8 @@ func (f *pooledFile) borrow() (descriptor, error) {
 	return f.pool.adopt(&f.slot, d), nil
 }
 
-func (f *pooledFile) fill(ctx context.Context, d descriptor, dst []byte, offset int64) error {
+func (f *pooledFile) fill(ctx context.Context, d descriptor, dst []byte, offset int64) (err error) {
+	defer fault.Contain(&err) // as an error, a panic in a program's own file closes what was opened
 	if err := ctx.Err(); err != nil {
 		return err
 	}
