@@ -12,10 +12,16 @@ import (
 type careful struct {
 	expr        plan.Expr
 	input       []*plan.Column
-	nullDecides bool
-	programs    map[plan.Expr]*Program
+	isCondition bool // its reader takes NULL as false
+	programs    map[operand]*Program
 	rows        vec.Flattener
 	exact       vec.Vector
+}
+
+// operand is an expression, and whether its NULL is as good as false.
+type operand struct {
+	plan.Expr
+	isCondition bool
 }
 
 func (c *careful) evalCarefully(f *frame) (*vec.Vector, error) {
@@ -37,7 +43,7 @@ func (c *careful) evalCarefully(f *frame) (*vec.Vector, error) {
 func (c *careful) decideCase(f *frame, e *plan.Case, undecided []int32) error {
 	c.exact.Fill(types.NullOf(e.ResultType()), len(undecided))
 	for arm, cond := range e.Conds {
-		holds, err := c.on(f, cond, undecided)
+		holds, err := c.on(f, operand{cond, true}, undecided)
 		if err != nil {
 			return err
 		}
@@ -58,7 +64,7 @@ func (c *careful) decideCase(f *frame, e *plan.Case, undecided []int32) error {
 }
 
 func (c *careful) assign(f *frame, e plan.Expr, cells []int32) error {
-	values, err := c.on(f, e, cells)
+	values, err := c.on(f, operand{e, false}, cells)
 	if err == nil {
 		c.exact.Scatter(values, cells)
 	}
@@ -69,7 +75,7 @@ func (c *careful) decideLogic(f *frame, e *plan.Logic, undecided []int32) error 
 	neutral := types.BoolValue(!e.Or)
 	c.exact.Fill(neutral, len(undecided))
 	for _, arg := range e.Args {
-		values, err := c.on(f, arg, undecided)
+		values, err := c.on(f, operand{arg, c.isCondition}, undecided)
 		if err != nil {
 			return err
 		}
@@ -79,7 +85,7 @@ func (c *careful) decideLogic(f *frame, e *plan.Logic, undecided []int32) error 
 			if value != neutral {
 				c.exact.Set(int(cell), value)
 			}
-			if value == neutral || value.Null && !c.nullDecides {
+			if value == neutral || value.Null && (e.Or || !c.isCondition) {
 				rest = append(rest, cell)
 			}
 		}
@@ -89,15 +95,19 @@ func (c *careful) decideLogic(f *frame, e *plan.Logic, undecided []int32) error 
 }
 
 // on evaluates e at some cells, to a flat vector.
-func (c *careful) on(f *frame, e plan.Expr, cells []int32) (*vec.Vector, error) {
+func (c *careful) on(f *frame, e operand, cells []int32) (*vec.Vector, error) {
 	if len(cells) == 0 {
 		return vec.New(e.ResultType(), 0), nil
 	}
 	if c.programs == nil {
-		c.programs = map[plan.Expr]*Program{}
+		c.programs = map[operand]*Program{}
 	}
 	if c.programs[e] == nil {
-		c.programs[e] = New([]plan.Expr{e}, c.input)
+		if e.isCondition {
+			c.programs[e] = NewCondition(e.Expr, c.input)
+		} else {
+			c.programs[e] = New([]plan.Expr{e.Expr}, c.input)
+		}
 		c.programs[e].frame.wary = true
 	}
 	result, err := c.programs[e].Run(c.rows.Take(f.Batch, cells))

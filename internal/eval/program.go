@@ -37,8 +37,8 @@ func New(exprs []plan.Expr, input []*plan.Column) *Program {
 // conjuncts then cause no errors on rows for which an earlier one is NULL.
 func NewCondition(cond plan.Expr, input []*plan.Column) *Program {
 	p := New([]plan.Expr{plan.And(plan.Conjuncts(cond)...)}, input)
-	if and, ok := p.roots[0].(*logicNode); ok && !and.or {
-		and.nullDecides = true
+	if logic, ok := p.roots[0].(*logicNode); ok {
+		logic.isCondition = true
 	}
 	return p
 }

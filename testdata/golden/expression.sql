@@ -81,3 +81,9 @@ SELECT AVG(Air) AS lead, MIN(air) AS range, COUNT(*) AS "long name" FROM AIR WHE
 SELECT COUNT(*) FROM air WHERE rh IS DISTINCT FROM NULL AND flag IS NOT DISTINCT FROM 3
 ----
 102
+
+-- In a condition, a NULL guards what follows it as false does.
+SELECT COUNT(*), SUM(CASE WHEN flag * rh > 0 AND ln(flag) > 0.5 THEN 1 END) FROM air WHERE (flag * rh > 0 AND ln(flag) > 0.5) OR lat > 40
+-- as: SELECT COUNT(*), SUM(CASE WHEN flag * rh > 0 AND flag > 1 THEN 1 END) FROM air WHERE (flag * rh > 0 AND flag > 1) OR lat > 40
+----
+373 | 223
