@@ -14,7 +14,6 @@ import decimal
 import functools
 import json
 import math
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -27,11 +26,9 @@ Row = list[Value]
 MICROSECOND = datetime.timedelta(microseconds=1)
 EPOCH = datetime.datetime(1970, 1, 1)
 TOLERANCE = 1e-6
-# Queries that Ravel answers and DuckDB does not. No difference in rows is ever explained by these.
-EXPLAINED = {
-    "DuckDB cannot decorrelate a FULL JOIN": r"DuckDB failed: .*Unsupported join type for flattening correlated",
-    "DuckDB takes a root before the filter that guards it": r"DuckDB failed: .*cannot take square root of a negative",
-}
+# The explained differences, which are both DuckDB's.
+OPTIMIZER = "DuckDB agrees once its optimizer is off"
+FULL_JOIN = "DuckDB refuses a correlated subquery with a FULL JOIN"
 
 
 def plain(value: Any) -> Value:
@@ -78,8 +75,13 @@ def check(db: duckdb.DuckDBPyConnection, case: dict[str, Any]) -> str | None:
     return difference(case["rows"], want, case["ordered"])
 
 
-def explain(problem: str) -> str | None:
-    return next((kind for kind, pattern in EXPLAINED.items() if re.match(pattern, problem)), None)
+def explain(db: duckdb.DuckDBPyConnection, case: dict[str, Any], problem: str) -> str | None:
+    if problem.startswith("DuckDB failed") and "Unsupported join type for flattening correlated" in problem:
+        return FULL_JOIN
+    db.execute("PRAGMA disable_optimizer")
+    remains = check(db, case)
+    db.execute("PRAGMA enable_optimizer")
+    return None if remains else OPTIMIZER
 
 
 def main() -> int:
@@ -99,11 +101,11 @@ def main() -> int:
             counts["queries"] += 1
             counts["with rows"] += bool(case["rows"])
             if problem := check(db, case):
-                kind = explain(problem)
+                kind = explain(db, case, problem)
                 counts[kind or "unexplained"] += 1
                 if not kind:
                     print(f"seed {case['seed']:.0f}: {case['sql']}\n  {problem}\n", flush=True)
-    for what in ("queries", "with rows", *EXPLAINED, "unexplained"):
+    for what in ("queries", "with rows", OPTIMIZER, FULL_JOIN, "unexplained"):
         print(f"{counts[what]:7} {what}")
     return int(ravel.returncode != 0 or counts["unexplained"] > 0 or counts["queries"] != args.queries)
 

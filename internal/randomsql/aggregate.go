@@ -6,7 +6,7 @@ import "slices"
 func (g *Generator) aggregateCall(s scope) column {
 	k := pick(g.dice, []kind{integer, integer, float, float, rough, rough, boolean, pick(g.dice, s).kind})
 	calls := append(map[kind][]string{
-		integer: {"count(*)", "count(*)", "count(@f)", "count(@s)", "count(DISTINCT @n)", "count(DISTINCT @t)", "sum(@i)", "sum(@i)", "sum(DISTINCT @i)", "regr_count(@n, @n)", "quantile_disc(@i, 0.5)"},
+		integer: {"count(*)", "count(*)", "count(@f)", "count(@s)", "count(DISTINCT @n)", "count(DISTINCT @t)", "sum(@i)", "sum(@i)", "sum(DISTINCT @i)", "quantile_disc(@i, 0.5)"},
 		float:   {"sum(@f)", "sum(@f)", "sum(@f)", "median(@f)", "median(@i)", "quantile_cont(@f, 0.25)", "quantile_disc(@f, 0.75)"},
 		rough:   {"avg(@n)", "avg(@n)", "avg(@r)", "sum(@r)", "stddev(@n)", "var_pop(@n)", "var_samp(@n)", "covar_pop(@n, @n)", "regr_avgx(@n, @n)", "regr_sxy(@n, @n)"},
 		boolean: {"bool_and(@b)", "bool_or(@b)"},
@@ -37,7 +37,7 @@ func (g *Generator) aggregate(from relation, depth int) relation {
 		items = append(items, g.aggregateCall(from.columns))
 	}
 	if g.percent(10) { // of constant values these are NaN, which DuckDB does not take as NULL
-		call := g.oneOf("corr", "regr_slope", "regr_intercept", "covar_samp")
+		call := g.oneOf("corr", "regr_slope", "regr_intercept", "covar_samp", "regr_count")
 		items = append(items, column{sql: g.expand("nullif("+call+"(@n, @n), 'NaN'::DOUBLE)", rough, from.columns, 0), kind: rough})
 	}
 	tail := g.filter(from, depth) + clause("GROUP BY", keys.sql(), ", ")

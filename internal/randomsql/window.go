@@ -32,6 +32,7 @@ func (g *Generator) windowCall(s, tiebreak scope) column {
 		partition = some(g.dice, tiebreak, len(tiebreak)-1)
 	} else {
 		partition = each(make([]int, g.IntN(3)), func(int) column { return g.key(s) })
+		partition = slices.CompactFunc(partition, func(a, b column) bool { return a.sql == b.sql }) // DuckDB mixes up windows that repeat a key
 	}
 	rest := where(tiebreak, func(c column) bool { return !slices.Contains(partition, c) })
 	if len(rest) == 0 {
@@ -39,10 +40,6 @@ func (g *Generator) windowCall(s, tiebreak scope) column {
 	}
 	total := g.directed(append(some(g.dice, s.exact(), g.IntN(3)/2), rest...))
 	key := g.key(s)
-	// DuckDB can lose a partition key that is also the order's, where two windows share a sort.
-	if slices.Contains(partition.sql(), key.sql) {
-		key = rest[0]
-	}
 	over := func(c column, order []string, frame string) column {
 		c.sql += " OVER (" + clause("PARTITION BY", partition.sql(), ", ") + clause("ORDER BY", order, ", ") + frame + ")"
 		return column{sql: c.sql, kind: c.kind}
