@@ -186,6 +186,19 @@ func TestTasksShareOutTheSurvivingChunks(t *testing.T) {
 	}
 }
 
+func TestAxesAloneAreSplitOnlyIfTheyAreWork(t *testing.T) {
+	engine, _ := watched(t, "10000, 1000, 1000", "10, 100, 100")
+	for query, want := range map[string]int{"SELECT count(*), max(t) FROM g": 2, "SELECT max(t * y) FROM g": 5} {
+		if tasks, err := engine.Split(t.Context(), 4, query); err != nil || len(tasks) != want {
+			t.Errorf("%s: got %d tasks and %v, want %d", query, len(tasks), err, want)
+		}
+	}
+	rows, err := splitRows(t.Context(), engine, engine, 3, "SELECT count(*), sum(t * y) FROM g WHERE t < 5000 AND x < 2")
+	if want := fmt.Sprint(5000*1000*2, " | ", int64(2*(4999*5000/2)*(999*1000/2))); err != nil || rows[0] != want {
+		t.Errorf("got %v and %v, want %s", rows, err, want)
+	}
+}
+
 func TestATaskDoesNotGrowWithTheChunks(t *testing.T) {
 	engine, store := watched(t, "745000, 721, 1440", "1, 91, 144")
 	tasks, err := engine.Split(t.Context(), 10_000, "SELECT y, AVG(v) FROM g WHERE t % 3 = 0 GROUP BY y")

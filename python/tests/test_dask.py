@@ -120,8 +120,10 @@ def test_ctrl_c_stops_the_tasks(con: Connection, client: Client) -> None:
     workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
 
     def interrupt() -> None:
-        wait_until(lambda: all(worker.children() for worker in workers))
-        signal.raise_signal(signal.SIGINT)
+        try:
+            wait_until(lambda: all(worker.children() for worker in workers))
+        finally:
+            signal.raise_signal(signal.SIGINT)
 
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):

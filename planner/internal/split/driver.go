@@ -33,13 +33,13 @@ func newDriver(scan *plan.Scan) *driver {
 }
 
 // slabEdges cuts a scan that reads no chunks along its outermost axis. It stays
-// whole if it costs nothing, or if it goes box by box, an order that slabs would change.
+// whole if it costs little, or if it goes box by box, an order that slabs would change.
 func slabEdges(scan *plan.Scan) []grid.Edges {
 	edges := make([]grid.Edges, len(scan.Dims))
 	for d, dim := range scan.Dims {
 		edges[d] = grid.Edges{Len: dim.Len, Step: max(dim.Len, 1)}
 	}
-	if hull, isBox := scan.Selection.Hull(scan.Bounds()); isBox && scan.Spans == nil {
+	if hull, isBox := scan.Selection.Hull(scan.Bounds()); isBox && (scan.Spans == nil || work(scan) >= smallCells) {
 		for d, positions := range hull {
 			if positions.Len() > 1 {
 				edges[d].Step = positions.Len()>>32 + 1

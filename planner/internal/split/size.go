@@ -37,12 +37,22 @@ func largeScans(root plan.Node) map[*plan.Scan]bool {
 	return large
 }
 
-// work returns the cells that a scan goes through. One with wide tiles costs only its axes.
-func work(scan *plan.Scan) float64 {
-	if scan.Spans != nil {
-		return 0
+// work returns the cells that a scan goes through. One with wide tiles expands only its spans.
+func work(scan *plan.Scan) (most float64) {
+	if scan.Spans == nil {
+		return scan.Selection.Count(scan.Bounds())
 	}
-	return scan.Selection.Count(scan.Bounds())
+	hull, _ := scan.Selection.Hull(scan.Bounds())
+	for _, span := range scan.Spans {
+		cells := 1.0
+		for d, positions := range hull {
+			if span.Has(d) {
+				cells *= float64(positions.Len())
+			}
+		}
+		most = max(most, cells)
+	}
+	return most
 }
 
 // sentRows estimates a subplan's rows. It errs low where it cannot know, as a high guess refuses the query.

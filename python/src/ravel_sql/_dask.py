@@ -1,5 +1,6 @@
 """Runs the engine's tasks as a Dask graph. Dask places them, moves their results and retries them."""
 
+import contextlib
 import functools
 import json
 import operator
@@ -9,7 +10,7 @@ import time
 import uuid
 import weakref
 import zlib
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,7 +45,8 @@ def run_on_cluster(
     folder = tempfile.mkdtemp(prefix="ravel-", dir=temp_dir)
     remove = functools.partial(shutil.rmtree, folder, ignore_errors=True)
     try:
-        inputs = _spool(folder, _gather(client, graph, keys, reports))
+        with contextlib.closing(_gather(client, graph, keys, reports)) as results:
+            inputs = _spool(folder, results)
         waited = time.perf_counter_ns() - began
         call = process.start("merge", spec=merge["spec"], **inputs)
     except BaseException:
@@ -69,7 +71,8 @@ def _graph(tasks: list[dict[str, Any]], tables: dict[str, bytes], wanted: list[i
     return graph, [keys[number] for number in wanted]
 
 
-def _gather(client: Client, graph: dict[Any, Any], keys: list[Any], reports: list[bytes]) -> Iterable[bytes]:
+def _gather(client: Client, graph: dict[Any, Any], keys: list[Any], reports: list[bytes]) -> Generator[bytes, None, None]:
+    """Yield results as they come. Closing it cancels the tasks that are left."""
     futures = client.get(graph, keys, sync=False)
     try:
         for future in as_completed(futures, loop=client.loop):
