@@ -17,8 +17,8 @@ func BenchmarkCancel(b *testing.B) {
 	engine := ravel.New(ravel.Options{})
 	defer engine.Close()
 	must(b, engine.Register(b.Context(), "g", newRawStore(b, [3]int{800, 100, 100}, [3]int{20, 100, 100}, "v").fill(b, "v", 40).path))
-	// run returns the time from cancelling, once so much has been spent, to the end.
-	run := func(sql string, spent time.Duration) time.Duration {
+	// run cancels once so much has been spent, and returns the time before that and after.
+	run := func(sql string, spent time.Duration) (before, after time.Duration) {
 		ctx, cancel := context.WithCancel(b.Context())
 		defer cancel()
 		began, ended := processTime(b), make(chan struct{})
@@ -34,10 +34,13 @@ func BenchmarkCancel(b *testing.B) {
 		for {
 			select {
 			case <-ended:
-				return processTime(b) - began
+				if ctx.Err() == nil {
+					return processTime(b) - began, 0
+				}
+				return before, processTime(b) - began - before
 			case <-time.After(2 * time.Millisecond):
 				if now := processTime(b); now-began > spent && ctx.Err() == nil {
-					began = now
+					before = now - began
 					cancel()
 				}
 			}
@@ -46,10 +49,11 @@ func BenchmarkCancel(b *testing.B) {
 	for name, call := range map[string]string{"rank": "rank() OVER (ORDER BY v)", "frame": "max(v) OVER (ORDER BY v ROWS 1000 PRECEDING)"} {
 		b.Run(name, func(b *testing.B) {
 			sql := "SELECT sum(w) FROM (SELECT " + call + " w FROM g)"
-			whole, slowest := run(sql, time.Hour), time.Duration(0)
+			whole, slowest := run(sql, time.Hour)
 			for b.Loop() {
 				for point := range time.Duration(points) {
-					slowest = max(slowest, run(sql, whole*(point+1)/(points+1)))
+					_, stopping := run(sql, whole*(point+1)/(points+1))
+					slowest = max(slowest, stopping)
 				}
 			}
 			b.ReportMetric(whole.Seconds()*1000, "whole-cpu-ms")

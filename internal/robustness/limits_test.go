@@ -31,7 +31,7 @@ func TestSQLPastTheLimitsIsRefused(t *testing.T) {
 	if !capped(t) {
 		return
 	}
-	e, deep := newEngine(t, ravel.Options{MemoryLimit: 64 << 20}), 100*limits.Nesting
+	e, deep := newEngine(t, ravel.Options{MemoryLimit: 64 << 20}), 40*limits.Nesting
 	for name, sql := range map[string]string{
 		"length":      "SELECT 1" + strings.Repeat(" ", limits.SQLBytes),
 		"terms":       "SELECT 1" + strings.Repeat(",1", limits.SQLTerms),
@@ -58,6 +58,7 @@ func TestLargeSQLWithinTheLimitsRuns(t *testing.T) {
 	e, doubled := newEngine(t, ravel.Options{MemoryLimit: 64 << 20}).withSample(), fmt.Sprint(1<<60)
 	for _, c := range []struct{ name, sql, want string }{
 		{"guarded CASEs", "SELECT sum(CASE WHEN v > 1 THEN 0 ELSE " + nested("CASE WHEN v < 0 THEN 0 ELSE ", "v * 9223372036854775807", " END", 40) + " END) FROM range(9) t(v)", "9223372036854775807"},
+		{"long window", "SELECT sum(r) FROM (SELECT dense_rank() OVER (ORDER BY i % 50000) r FROM range(150000) t(i))", fmt.Sprint(3 * 50000 * 50001 / 2)},
 		{"union", "SELECT sum(n) FROM (" + list(2000, "SELECT # n", " UNION ALL ") + ")", "2001000"},
 		{"join", "SELECT count(*) FROM range(9) t0(i) " + list(50, "JOIN range(9) t#(i) ON t#.i = t@.i", " "), "9"},
 		{"grid join", "SELECT count(t50.v) FROM g t0 " + list(50, "JOIN g t# USING (y, x)", " "), fmt.Sprint(sampleCells)},

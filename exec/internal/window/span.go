@@ -105,7 +105,9 @@ func (s *span) arrange() error {
 		fill(s.steps, -1)
 		return nil
 	}
-	sortkey.Steps(s.steps, s.keys, s.keyVectors)
+	if s.findSteps(s.keys); s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
 	for start, end := range s.partitions() {
 		steps := s.steps[start+1 : end]
 		if !slices.Contains(steps, 1) {
@@ -131,7 +133,7 @@ func (s *span) arrange() error {
 		s.cols, s.keyVectors = s.moved, pick(s.keyVectors, s.moved, s.keyCols)
 	}
 	if len(s.source) > 0 || s.isPiece() {
-		sortkey.Steps(s.steps, s.node.OrderBy, s.keyVectors)
+		s.findSteps(s.node.OrderBy)
 	}
 	return s.ctx.Err()
 }

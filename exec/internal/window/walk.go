@@ -3,6 +3,8 @@ package window
 import (
 	"iter"
 
+	"github.com/ravelsql/ravel/exec/internal/sortkey"
+	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -39,6 +41,24 @@ func (s *span) peers(start, end int32) iter.Seq2[int32, int32] {
 			if !yield(lo, hi) {
 				return
 			}
+		}
+	}
+}
+
+// findSteps is sortkey.Steps, a block at a time. Each block begins with the last row of the one before.
+func (s *span) findSteps(keys []plan.SortKey) {
+	if s.n <= checkRows {
+		sortkey.Steps(s.steps, keys, s.keyVectors)
+		return
+	}
+	views := newVectors(len(s.keyVectors))
+	for lo, hi := range s.blocks(1, s.n) {
+		for k, col := range s.keyVectors {
+			views[k].View(col, lo-1, hi)
+		}
+		before := s.steps[lo-1]
+		if sortkey.Steps(s.steps[lo-1:hi], keys, views); lo > 1 {
+			s.steps[lo-1] = before
 		}
 	}
 }
