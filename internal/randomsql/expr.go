@@ -139,11 +139,11 @@ func (g *Generator) literal(c column) string {
 func (g *Generator) test(c column) string {
 	value := func() string {
 		// Beside a column, a literal needs no type of its own.
-		if literal := g.literal(c); c.source == nil || g.percent(50) {
+		literal := g.literal(c)
+		if c.source == nil || g.percent(50) {
 			return literal
-		} else {
-			return strings.TrimPrefix(strings.TrimSuffix(literal, "e0"), "TIMESTAMP ")
 		}
+		return strings.TrimPrefix(strings.TrimSuffix(literal, "e0"), "TIMESTAMP ")
 	}
 	several := func(n int, prefix, separator string) string {
 		return strings.Join(each(make([]int, n), func(int) string { return prefix + value() }), separator)

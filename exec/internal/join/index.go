@@ -58,7 +58,7 @@ func (h *hashIndex) insert(values []*vec.Vector, numbers []int32) {
 
 func dropNaN[T float32 | float64](numbers []int32, values []T) {
 	for row, value := range values {
-		if value != value { //nolint:staticcheck // true only of NaN
+		if value != value { // true only of NaN
 			numbers[row] = -1
 		}
 	}
