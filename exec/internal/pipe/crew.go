@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -57,27 +59,28 @@ func (c *Crew) Drain(ctx context.Context, source Source, consume Consume) error 
 	p := &pipeline{Crew: c, queue: make(chan assignment, lookahead), consume: consume}
 	ctx, p.cancel = context.WithCancel(ctx)
 	defer p.cancel()
-	var running sync.WaitGroup
+	group, ctx := errgroup.WithContext(ctx)
 	start := func(work func() error) {
-		running.Go(func() {
-			err := errExited
+		group.Go(func() (err error) {
+			err = errExited
 			defer func() { p.stopFor(err) }()
 			defer fault.Contain(&err)
-			err = work()
+			return work()
 		})
 	}
 	start(func() error {
 		defer close(p.queue)
 		return p.assign(ctx, source, start)
 	})
-	running.Wait()
+	err := group.Wait()
 	for abandoned := range p.queue {
 		abandoned.finish()
 	}
-	return p.err
+	return cmp.Or(p.err, err)
 }
 
-// stopFor ends the pipeline if there is an error. The first is kept, as the others only follow from it.
+// stopFor ends the pipeline if there is an error, sooner than the errgroup would: before the
+// failed partition counts as done. The first error is kept, as the others only follow from it.
 func (p *pipeline) stopFor(err error) {
 	if err != nil {
 		p.first.Do(func() { p.err = err })
