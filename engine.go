@@ -70,7 +70,7 @@ func New(options Options) *Engine {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
 	if options.MemoryLimit <= 0 {
-		options.MemoryLimit = budget.Machine() / 2
+		options.MemoryLimit = budget.Default()
 	}
 	if options.Allocator == nil {
 		options.Allocator = memory.NewGoAllocator()

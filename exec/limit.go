@@ -28,10 +28,11 @@ type limiter struct {
 
 func limit(n *plan.Limit, input pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
-		l := &limiter{skip: n.Skip, left: n.Count}
 		if n.Count == 0 {
 			return nil
-		} else if n.Count == plan.NoLimit {
+		}
+		l := &limiter{skip: n.Skip, left: n.Count}
+		if n.Count == plan.NoLimit {
 			l.left = math.MaxInt64
 		}
 		l.inputCtx, l.stop = context.WithCancelCause(ctx) // ctx ends with the pipeline

@@ -20,6 +20,7 @@ func Plan(ctx context.Context, query *ast.Query, scope *catalog.Scope) (root pla
 	if root, err = bind.Query(ctx, query, scope); err != nil {
 		return nil, nil, err
 	}
+	fetchRemoteAxes(ctx, root)
 	if root, err = rules.Apply(ctx, root); err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
+	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/export"
 	"github.com/ravelsql/ravel/parser"
 )
@@ -27,10 +29,8 @@ type session struct {
 }
 
 func newSession(c *config, streams console) *session {
-	if c.engine.MemoryLimit > 0 {
-		// Otherwise garbage may grow as large again as what the engine holds.
-		debug.SetMemoryLimit(c.engine.MemoryLimit + runtimeAllowance)
-	}
+	// Otherwise garbage may grow as large again as what the engine holds.
+	debug.SetMemoryLimit(cmp.Or(c.engine.MemoryLimit, budget.Default()) + runtimeAllowance)
 	bar := newProgressBar(streams.errs)
 	if bar != nil {
 		streams.errs = bar

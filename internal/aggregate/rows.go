@@ -92,7 +92,7 @@ func moved(position, from int64, i int) int64 {
 
 // isNaN reports whether a value of any layout is a float's NULL.
 func isNaN[T comparable](value T) bool {
-	return value != value //nolint:gocritic,staticcheck // NaN alone differs from itself
+	return value != value // NaN alone differs from itself
 }
 
 // doubles presents numbers as float64, with NaN for NULL.

@@ -9,8 +9,8 @@ import (
 // unknownMachine is the memory assumed where the system does not say.
 const unknownMachine = 8 << 30
 
-// Machine returns the memory of the machine, or of the container if that is less.
-func Machine() int64 {
+// Default returns half of the machine's memory, or of the container's if that is less.
+func Default() int64 {
 	size := physical()
 	if size <= 0 {
 		size = unknownMachine
@@ -21,5 +21,5 @@ func Machine() int64 {
 			size = min(size, limit)
 		}
 	}
-	return size
+	return size / 2
 }

@@ -24,6 +24,22 @@ type operand struct {
 	isCondition bool
 }
 
+// attempt evaluates the operands on every cell, and returns nil if the node is to combine
+// them. Otherwise it returns the result: the last one if that still holds, or the careful one.
+func (c *careful) attempt(f *frame, o *operands) (*vec.Vector, error) {
+	if f.wary {
+		return c.evalCarefully(f)
+	}
+	switch stale, err := o.refresh(f); {
+	case err != nil:
+		return c.evalCarefully(f)
+	case stale:
+		return nil, nil
+	default:
+		return &o.out, nil
+	}
+}
+
 func (c *careful) evalCarefully(f *frame) (*vec.Vector, error) {
 	undecided := make([]int32, f.Cells())
 	for i := range undecided {

@@ -13,15 +13,8 @@ type caseNode struct {
 }
 
 func (n *caseNode) eval(f *frame) (*vec.Vector, error) {
-	if f.wary {
-		return n.evalCarefully(f)
-	}
-	stale, err := n.refresh(f)
-	if err != nil {
-		return n.evalCarefully(f)
-	}
-	if !stale {
-		return &n.out, nil
+	if result, err := n.attempt(f, &n.operands); result != nil {
+		return result, err
 	}
 	arms := len(n.values) / 2
 	n.out.Expand(n.values[2*arms], f.Shape, n.dims)

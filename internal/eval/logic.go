@@ -13,15 +13,8 @@ type logicNode struct {
 }
 
 func (n *logicNode) eval(f *frame) (*vec.Vector, error) {
-	if f.wary {
-		return n.evalCarefully(f)
-	}
-	stale, err := n.refresh(f)
-	if err != nil {
-		return n.evalCarefully(f)
-	}
-	if !stale {
-		return &n.out, nil
+	if result, err := n.attempt(f, &n.operands); result != nil {
+		return result, err
 	}
 	n.begin(f)
 	// AND and OR each combine two planes alike: "is true", and "is not false".

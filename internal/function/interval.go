@@ -29,7 +29,7 @@ func partName(name string) string {
 		{"millisecond", "milliseconds", "ms", "msec", "msecs", "msecond", "mseconds"},
 		{"microsecond", "microseconds", "us", "usec", "usecs", "usecond", "useconds"},
 		{"week", "weeks", "w", "weekofyear"}, {"quarter", "quarters"}, {"decade", "decades", "dec", "decs"},
-		{"century", "centuries", "cent", "c"}, {"millennium", "millennia", "millenniums", "millenium", "mil", "mils"},
+		{"century", "centuries", "cent", "c"}, {"millennium", "millennia", "millenniums", "mil", "mils"},
 		{"dayofweek", "dow", "weekday"}, {"dayofyear", "doy"}, {"julian", "jd"},
 	} {
 		if slices.Contains(spellings, name) {

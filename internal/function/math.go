@@ -153,7 +153,7 @@ func isNaN(name string, args []plan.Expr) (plan.Expr, error) {
 func fillRandom(out *vec.Vector, _ []*vec.Vector) error {
 	values := vec.Values[float64](out)
 	for i := range values {
-		values[i] = rand.Float64() //nolint:gosec // for sampling, not for secrets
+		values[i] = rand.Float64()
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func newStore() store { return store{}.put(".zgroup", object{"zarr_format": 2}) 
 func (s store) put(key string, content any) store {
 	data, raw := content.([]byte)
 	if !raw {
-		data, _ = json.Marshal(content) //nolint:errchkjson // maps of plain values
+		data, _ = json.Marshal(content) // maps of plain values
 	}
 	s[key] = &fstest.MapFile{Data: data}
 	return s

@@ -44,7 +44,7 @@ func Flag(b bool) uint8 {
 	return 0
 }
 
-func isNaN[T cmp.Ordered](x T) bool { return x != x } //nolint:gocritic,staticcheck // only a NaN differs from itself
+func isNaN[T cmp.Ordered](x T) bool { return x != x } // only a NaN differs from itself
 
 // CompareOrdered is Compare for any ordered type, without assembly.
 func CompareOrdered[T cmp.Ordered](relation Relation, dst []uint8, a, b []T) (sawNaN bool) {

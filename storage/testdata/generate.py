@@ -57,7 +57,7 @@ def netcdf(path: Path, file_format: str = "NETCDF3_64BIT_DATA", **variables: tup
     with netCDF4.Dataset(path, "w", format=file_format) as f:
         for name, (dims, values, *rest) in variables.items():
             attrs, values = dict(*rest), np.asarray(values)
-            for dim, size in zip(dims.split(), values.shape):
+            for dim, size in zip(dims.split(), values.shape, strict=False):
                 if dim not in f.dimensions:
                     f.createDimension(dim, size)
             layout = {key: attrs.pop(key) for key in ("chunksizes", "compression") if key in attrs}
@@ -307,12 +307,15 @@ def file_sets(root: Path) -> None:
         netcdf(root / f"scenes/{name}.nc", t=time, band=("", 7), v=("x", [hour, 9], {"coordinates": "t band"}), x=("x", [3, 4]))
         netcdf(root / f"members/{name}.nc", v=("x", [hour, 9]))
         netcdf(root / f"wrf/{name}.nc", Times=("Time n", characters(name.encode())), v=("x Time", [[hour], [9]]))
-        netcdf(root / f"tiles/{name}.nc", lat=("lat", [-2.0 * hour, -2.0 * hour - 1]), run=("", hour), v=("lat", [hour, 9], {"coordinates": "run"}))
+        netcdf(root / f"tiles/{name}.nc", lat=("lat", [-2.0 * hour, -2.0 * hour - 1]), run=("", hour),
+               v=("lat", [hour, 9], {"coordinates": "run"}))
         netcdf(root / f"shifted/{name}.nc", lat=("lat", [hour, hour + 2.0]), v=("lat", [hour, 9]))
-        netcdf(root / f"calendars/{name}.nc", time=("time", [hour], {"units": "days since 2000-01-01", "calendar": ("noleap", "360_day")[hour - 1]}))
+        netcdf(root / f"calendars/{name}.nc",
+               time=("time", [hour], {"units": "days since 2000-01-01", "calendar": ("noleap", "360_day")[hour - 1]}))
         xr.Dataset({"v": ("x", [hour * 1.0])}, {"x": [hour]}).to_zarr(root / f"stores/{name}.zarr", consolidated=False)
     case("stacking on a scalar time", "scenes/*.nc", {
-        "t": column("TIMESTAMP", "2000-01-01 01:00:00", "2000-01-01 02:00:00"), "v": column("BIGINT", 1, 9, 2, 9), "band": column("BIGINT", 7),
+        "t": column("TIMESTAMP", "2000-01-01 01:00:00", "2000-01-01 02:00:00"),
+        "v": column("BIGINT", 1, 9, 2, 9), "band": column("BIGINT", 7),
     }, tables={"t_x": "t x band v"})
     case("nothing to join along", "members/*.nc", error="concat_dim")
     case("a new dimension", "members/*.nc", {"v": column("BIGINT", 2, 9, 1, 9)}, options={"concat_dim": "m"}, tables={"m_x": "m x v"})

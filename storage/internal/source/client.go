@@ -85,7 +85,7 @@ func (c *client) send(ctx context.Context, build func() (*http.Request, error), 
 
 	traffic := meter.TrafficOf(ctx)
 	traffic.Requests.Add(1)
-	response, err := (&http.Client{Transport: c.transport, CheckRedirect: checkRedirect}).Do(request.WithContext(watched))
+	response, err := (&http.Client{Transport: c.transport, CheckRedirect: checkRedirect}).Do(request.WithContext(watched)) //nolint:bodyclose // discard closes it
 	if err != nil {
 		return broken(cmp.Or(context.Cause(watched), err))
 	}

@@ -50,7 +50,7 @@ def group_lines(path: Path, group: Any) -> Iterator[str]:
     yield f"group {group.path}"
     yield from attributes(group)
     for name, variable in group.variables.items():
-        dimensions = ", ".join(f"{d}={n}" for d, n in zip(variable.dimensions, variable.shape))
+        dimensions = ", ".join(f"{d}={n}" for d, n in zip(variable.dimensions, variable.shape, strict=True))
         yield f"{name}({dimensions}) {digest(cells(path, variable))}"
         yield from attributes(variable)
     for child in group.groups.values():

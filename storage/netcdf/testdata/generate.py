@@ -161,7 +161,8 @@ def filters(path: Path) -> None:
     noise = rng.integers(0, 2 ** (np.arange(700) // 40), 700)
     mixed = np.concatenate([np.zeros(2500), rng.random(400) < 0.2, noise, np.full(100, 127)]).reshape(4, 925)
     with h5py.File(path, "w", libver="latest") as f:
-        for dtype, coding, block in (("u1", "ec", 8), ("i1", "nn", 32), (">u2", "nn", 10), ("<i2", "ec", 16), ("f4", "nn", 8), (">f8", "nn", 16)):
+        codings = (("u1", "ec", 8), ("i1", "nn", 32), (">u2", "nn", 10), ("<i2", "ec", 16), ("f4", "nn", 8), (">f8", "nn", 16))
+        for dtype, coding, block in codings:
             data = mixed.astype("i8").astype(dtype)
             f.create_dataset(f"szip_{data.dtype.name}", data=data, chunks=(3, 925), compression="szip", compression_opts=(coding, block))
         f.create_dataset("lzf", data=mixed.astype("i4"), compression="lzf")

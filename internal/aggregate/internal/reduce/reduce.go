@@ -10,7 +10,7 @@ import "math"
 type Float interface{ float32 | float64 }
 
 func takes[T Float](value T, mask []uint8, i int) bool {
-	return value == value && (mask == nil || mask[i] != 0) //nolint:gocritic // NaN alone differs from itself
+	return value == value && (mask == nil || mask[i] != 0) // NaN alone differs from itself
 }
 
 // Sum adds up and counts the values.

@@ -1,0 +1,36 @@
+package planner
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/plan"
+)
+
+// concurrentAxes bounds the axes that are fetched at once.
+const concurrentAxes = 16
+
+// fetchRemoteAxes loads side by side the axes that a plan names, which the rules would load one
+// after another. A failure is left for whatever does turn out to need that axis.
+func fetchRemoteAxes(ctx context.Context, root plan.Node) {
+	var group errgroup.Group
+	group.SetLimit(concurrentAxes)
+	for n := range plan.Walk(root) {
+		scan, ok := n.(*plan.Scan)
+		if !ok || !scan.Dataset.Remote {
+			continue
+		}
+		for _, read := range scan.Reads {
+			if v := read.Variable; v != nil && v.Axis != nil {
+				group.Go(func() (err error) {
+					defer fault.Contain(&err)
+					_, err = v.Axis(ctx)
+					return err
+				})
+			}
+		}
+	}
+	_ = group.Wait()
+}

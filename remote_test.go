@@ -1,0 +1,120 @@
+package ravel_test
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/ravelsql/ravel"
+)
+
+// shardedAir returns the files of a Zarr v3 store whose shards each hold 2 x 2 x 2 chunks of 9 x 3 x 4 cells.
+func shardedAir(t *testing.T) fstest.MapFS {
+	t.Helper()
+	archive, err := zip.OpenReader("testdata/fixtures/zarr3/air.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	files := fstest.MapFS{}
+	for _, file := range archive.File {
+		if data, err := fs.ReadFile(archive, file.Name); err == nil { // a folder fails
+			files["air.zarr/"+file.Name] = &fstest.MapFile{Data: data}
+		}
+	}
+	return files
+}
+
+func serve(t *testing.T, files fs.FS, before func(key string, r *http.Request)) *ravel.Engine {
+	t.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		before(strings.TrimPrefix(r.URL.Path, "/air.zarr/"), r)
+		http.FileServerFS(files).ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	engine := ravel.New(ravel.Options{})
+	t.Cleanup(func() { _ = engine.Close() })
+	if err := engine.Register(t.Context(), "air", server.URL+"/air.zarr"); err != nil {
+		t.Fatal(err)
+	}
+	return engine
+}
+
+// The point is at positions 1, 4, 5: the fourth chunk of the first shard.
+const onePoint = "SELECT air FROM air WHERE time = '2019-11-10 12:00:00' AND lat = 19.1 AND lon = 212.5"
+
+func TestOnePointOfAShardOverHTTP(t *testing.T) {
+	var mu sync.Mutex
+	var requests []string
+	files := shardedAir(t)
+	engine := serve(t, files, func(key string, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		if strings.Contains(key, "/c/") {
+			requests = append(requests, strings.TrimSpace(key+" "+r.Header.Get("Range")))
+		}
+	})
+	if rows, err := rowsOf(t.Context(), engine, onePoint); err != nil || len(rows) != 1 {
+		t.Fatal(rows, err)
+	}
+	// By the specification, a shard ends with an offset and a length for each chunk, and a checksum.
+	const indexBytes = 8*16 + 4
+	shard := files["air.zarr/air/c/0/0/0"].Data
+	entry := shard[len(shard)-indexBytes+3*16:]
+	offset, length := binary.LittleEndian.Uint64(entry), binary.LittleEndian.Uint64(entry[8:])
+	want := []string{
+		fmt.Sprint("air/c/0/0/0 bytes=-", indexBytes), fmt.Sprintf("air/c/0/0/0 bytes=%d-%d", offset, offset+length-1),
+		"lat/c/0", "lon/c/0", "time/c/0",
+	}
+	if slices.Sort(requests); !slices.Equal(requests, want) {
+		t.Errorf("got the requests %q, want %q", requests, want)
+	}
+}
+
+func TestRemoteAxesAreFetchedSideBySide(t *testing.T) {
+	var mu sync.Mutex
+	waiting, together := 0, make(chan struct{})
+	engine := serve(t, shardedAir(t), func(key string, _ *http.Request) {
+		if !slices.Contains([]string{"time/c/0", "lat/c/0", "lon/c/0"}, key) {
+			return
+		}
+		mu.Lock()
+		if waiting++; waiting == 3 {
+			close(together)
+		}
+		mu.Unlock()
+		select {
+		case <-together:
+		case <-time.After(20 * time.Second):
+			t.Errorf("%s was fetched alone", key)
+		}
+	})
+	if _, err := rowsOf(t.Context(), engine, onePoint); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestDamagedChunkIsNamed(t *testing.T) {
+	files := shardedAir(t)
+	files["air.zarr/air/c/1/0/0"].Data = []byte("not a shard")
+	engine := serve(t, files, func(string, *http.Request) {})
+	_, err := rowsOf(t.Context(), engine, "SELECT AVG(air) FROM air")
+	var where *ravel.Error
+	if !errors.Is(err, ravel.ErrCorrupt) || !errors.As(err, &where) ||
+		!strings.HasSuffix(where.Source, "/air.zarr") || where.Variable != "air" || !strings.Contains(where.Chunk, "c/1/0/0") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := rowsOf(t.Context(), engine, "SELECT AVG(rh) FROM air"); err != nil {
+		t.Errorf("another variable gave %v", err)
+	}
+}
