@@ -163,6 +163,9 @@ type number interface {
 
 // view sees little-endian cells as numbers. They need not be aligned.
 func view[S number](cells []byte) []S {
+	if len(cells) == 0 { // its pointer may be too near the end of an allocation to be an *S
+		return nil
+	}
 	return unsafe.Slice((*S)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)/int(unsafe.Sizeof(S(0))))
 }
 
