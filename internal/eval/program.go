@@ -102,10 +102,10 @@ func Constant(e plan.Expr) (types.Value, error) {
 }
 
 // BatchCells returns the size of batch at which to evaluate some expressions:
-// one that keeps a few vectors in the L2 cache, or less if there are so many
+// one that stays near the L2 cache and makes few reads, or less if there are so many
 // intermediate results that their memory would matter.
 func BatchCells(exprs ...plan.Expr) int {
-	const most, least, totalCells = 32 << 10, 64, 1 << 20
+	const most, least, totalCells = 64 << 10, 64, 1 << 20
 	// Below a fair size, the cost of visiting each expression outweighs its work.
 	const fair, fairBytes = 1 << 10, 16 << 20
 	vectors, cellBytes := 0, 0
