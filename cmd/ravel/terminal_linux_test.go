@@ -102,6 +102,7 @@ func TestShell(t *testing.T) {
 	term.press("SELECT 6 * 7; SELECT SUM(a.air * b.air + c.air * d.air * e.air) FROM "+endless+";\r", "(1 row)")
 	term.press("\x03", "Interrupted.", "ravel> ")
 	term.enter("SELECT 'dropped")
+	term.press("?", "?") // The prompt shows a moment before the editor takes over Ctrl-C.
 	term.press("\x03", "^C", "ravel> ")
 
 	term.enter(".open days="+day360File, "Opened days")
