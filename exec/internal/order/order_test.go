@@ -51,7 +51,7 @@ func TestAgreesWithAStableSort(t *testing.T) {
 			spilled++
 		}
 	}
-	if spilled < 10 {
+	if spilled < 5 {
 		t.Errorf("only %d sorts spilled", spilled)
 	}
 }

@@ -11,7 +11,7 @@ import (
 // WriteEncoding implements grid.Encoded.
 func (a *Array) WriteEncoding(w io.Writer) {
 	r := a.rule
-	_, _ = fmt.Fprintln(w, hex.EncodeToString(a.fill), r.Element, r.Missing, r.Valid, r.Packing, r.Ticks, r.MissingText, r.Padding, r.Charset)
+	_, _ = fmt.Fprintln(w, hex.EncodeToString(a.fill), r.Element, hex.EncodeToString(r.Missing), r.Valid, r.Packing, r.Ticks, r.MissingText, r.Padding, r.Charset)
 }
 
 // WriteEncoding implements grid.Encoded.
