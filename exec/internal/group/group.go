@@ -10,7 +10,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/aggregate"
@@ -48,20 +47,7 @@ func (o *operator) Finish(ctx context.Context) (pipe.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
-		var users atomic.Int64
-		done := func() {
-			if users.Add(-1) == 0 {
-				o.Close()
-			}
-		}
-		users.Add(1)
-		defer done()
-		return pipe.Forward(ctx, result, func(p pipe.Partition) bool {
-			users.Add(1)
-			return offer(p.Then(done))
-		})
-	}), nil
+	return pipe.Finally(result, o.Close), nil
 }
 
 // Close implements pipe.Sink.
