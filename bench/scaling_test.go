@@ -4,6 +4,8 @@ package bench
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -63,22 +65,34 @@ func BenchmarkScaling(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			sizes := [2]int{c.size / 10, c.size}
-			jobs, spent := [2]scaled{c.job(b, sizes[0]), c.job(b, sizes[1])}, [2]time.Duration{}
+			jobs, least := [2]scaled{c.job(b, sizes[0]), c.job(b, sizes[1])}, [2]time.Duration{}
 			for i := range jobs { // N is the last term's number
 				jobs[i].sql = strings.NewReplacer("tN", fmt.Sprint("t", sizes[i]), "vN", fmt.Sprint("v", sizes[i])).Replace(jobs[i].sql)
 			}
 			for b.Loop() {
-				for i, job := range jobs {
-					began := processTime(b)
-					openAndQuery(b, ravel.Options{}, job.store, job.sql, int64(job.rows))
-					spent[i] += processTime(b) - began
-				}
+				least = [2]time.Duration{jobs[0].leastTime(b, 10), jobs[1].leastTime(b, 1)}
 			}
-			b.ReportMetric(spent[0].Seconds()*1000/float64(b.N), "tenth-cpu-ms")
-			b.ReportMetric(spent[1].Seconds()*1000/float64(b.N), "full-cpu-ms")
-			b.ReportMetric(float64(spent[1])/float64(spent[0]), "ratio")
+			b.ReportMetric(least[0].Seconds()*1000, "tenth-cpu-ms")
+			b.ReportMetric(least[1].Seconds()*1000, "full-cpu-ms")
+			b.ReportMetric(float64(least[1])/float64(least[0]), "ratio")
 		})
 	}
+}
+
+// leastTime is the least CPU time of three tries, since noise only ever adds to it. A try is
+// the mean of some runs: a small job alone could end before it has paid for its garbage.
+func (s scaled) leastTime(b *testing.B, runs int) time.Duration {
+	b.Helper()
+	var spent [3]time.Duration
+	for i := range spent {
+		runtime.GC()
+		began := processTime(b)
+		for range runs {
+			openAndQuery(b, ravel.Options{}, s.store, s.sql, int64(s.rows))
+		}
+		spent[i] = (processTime(b) - began) / time.Duration(runs)
+	}
+	return slices.Min(spent[:])
 }
 
 // repeat joins n terms, in which # is the term's number and @ the one before.
