@@ -19,6 +19,8 @@ import (
 const (
 	// MaxListed is the longest axis for which a rule keeps something for each position.
 	MaxListed = 1 << 24
+	// MaxEvaluated is the longest axis along which an expression is evaluated ahead of the scan.
+	MaxEvaluated = 1 << 32
 	// listedBytes is about what each of those positions takes, with its key in a table.
 	listedBytes = 64
 	// maxProduct bounds the cells at which an expression of several axes is evaluated ahead of the scan.
@@ -45,7 +47,7 @@ func Affordable(scan *plan.Scan, axes vec.Dims) bool {
 		}
 	}
 	if _, single := axes.Only(); single {
-		return cells <= 1<<32
+		return cells <= MaxEvaluated
 	}
 	return cells <= maxProduct
 }

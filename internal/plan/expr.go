@@ -53,7 +53,7 @@ type Kernel func(out *vec.Vector, args []*vec.Vector) error
 //
 // The planner knows these names: "=", "<>", "<", "<=", ">", ">=" and "is not distinct from",
 // whose two arguments have the same layout and compare as they are stored; "not";
-// "is null"; "is not null"; "in", whose first argument is followed by constants; and "cast".
+// "is null"; "is not null"; "in" and "in_ranges", whose first argument is followed by constants; and "cast".
 type Call struct {
 	Name   string
 	Type   types.Type
@@ -109,6 +109,11 @@ func And(conds ...Expr) Expr {
 	default:
 		return &Logic{Args: conds}
 	}
+}
+
+// Where returns e where a condition is true. Elsewhere it is NULL, and cannot fail.
+func Where(cond, e Expr) Expr {
+	return &Case{Conds: []Expr{cond}, Results: []Expr{e}, Else: &Const{Value: types.NullOf(e.ResultType())}}
 }
 
 // Conjuncts splits a condition, which may be nil, at its ANDs.

@@ -43,7 +43,10 @@ func MapOperands(e Expr, f func(Expr) Expr) Expr {
 }
 
 // Substitute returns e with columns replaced.
-func Substitute(e Expr, with map[*Column]Expr) Expr {
+func Substitute(e Expr, with map[*Column]Expr) Expr { return Substituter(with)(e) }
+
+// Substituter returns Substitute for many expressions. Parts that they share stay shared.
+func Substituter(with map[*Column]Expr) func(Expr) Expr {
 	replaced := map[Expr]Expr{}
 	var visit func(Expr) Expr
 	visit = func(e Expr) Expr {
@@ -61,7 +64,7 @@ func Substitute(e Expr, with map[*Column]Expr) Expr {
 		}
 		return replaced[e]
 	}
-	return visit(e)
+	return visit
 }
 
 // Any reports whether test holds for e, which may be nil, or for anything inside it.
@@ -93,12 +96,23 @@ func ColumnsOf(exprs ...Expr) []*Column {
 	return columns
 }
 
-// IsVolatile reports whether e can give different results for one row.
-func IsVolatile(e Expr) bool {
-	return Any(e, func(e Expr) bool {
-		call, ok := e.(*Call)
-		return ok && call.Volatile
-	})
+// IsVolatile reports whether e, which may be nil, can give different results for one row.
+func IsVolatile(e Expr) bool { return Steady{}.IsVolatile(e) }
+
+// Steady remembers the expressions that are not volatile, for a caller that asks of many which share their parts.
+type Steady map[Expr]bool
+
+// IsVolatile is like the function of that name, but looks at no part twice.
+func (s Steady) IsVolatile(e Expr) bool {
+	if call, ok := e.(*Call); ok && call.Volatile {
+		return true
+	}
+	operands := Operands(e)
+	if operands == nil || s[e] {
+		return false
+	}
+	s[e] = !slices.ContainsFunc(operands, s.IsVolatile)
+	return !s[e]
 }
 
 // Equal reports whether two expressions, either of which may be nil, compute the same.

@@ -54,9 +54,12 @@ func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
 // conditions, which a lookup tests on pairs, must come before keys that they may guard.
 func (o *Operator) filteredGrid() pipe.Source {
 	columns := o.Node.Right.Columns()
-	own := slices.DeleteFunc(plan.Conjuncts(o.Node.Cond), func(cond plan.Expr) bool {
+	own := plan.Conjuncts(o.Node.Cond)
+	if other := slices.IndexFunc(own, func(cond plan.Expr) bool {
 		return plan.IsVolatile(cond) || slices.ContainsFunc(plan.ColumnsOf(cond), func(c *plan.Column) bool { return !slices.Contains(columns, c) })
-	})
+	}); other >= 0 {
+		own = own[:other] // it may guard the rest
+	}
 	if len(own) == 0 {
 		return o.Right
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/ravelsql/ravel/internal/aggregate"
 	"github.com/ravelsql/ravel/internal/ast"
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 )
@@ -107,6 +108,7 @@ func (u *aggregateUse) plain(name string, also plan.Expr, args ...plan.Expr) pla
 	}
 	call.Distinct = u.syntax.Distinct
 	call.Filter = plan.And(slices.Concat(plan.Conjuncts(u.filter), plan.Conjuncts(also))...)
+	shield(call)
 	switch call.Name {
 	case "min", "max", "avg", "median", "quantile_cont", "quantile_disc", "mode", "first", "last", "any_value", "arg_min", "arg_max":
 		call.Column.Attrs = lastingAttrs(args[0])
@@ -115,6 +117,19 @@ func (u *aggregateUse) plain(name string, also plan.Expr, args ...plan.Expr) pla
 		call.Column.Attrs = slices.DeleteFunc(lastingAttrs(args[0]), func(attr types.Attr) bool { return attr.Name == "standard_name" })
 	}
 	return u.add(call)
+}
+
+// shield keeps the rows that a call's filter leaves out from causing errors, in its arguments or later in the filter.
+func shield(call *plan.AggCall) {
+	guard := plan.And(slices.DeleteFunc(plan.Conjuncts(call.Filter), plan.IsVolatile)...)
+	for i, arg := range call.Args {
+		if guard != nil && function.MayFail(arg) {
+			call.Args[i] = plan.Where(guard, arg)
+		}
+	}
+	if _, several := call.Filter.(*plan.Logic); several && function.MayFail(call.Filter) {
+		call.Filter = choose(call.Filter, boolean(true), boolean(false)) // a WHEN takes NULL as false, and stops there
+	}
 }
 
 // endOf returns x in the first or the last row by a key. arg_min and arg_max alone would

@@ -21,12 +21,13 @@ import (
 // Query binds q. The columns of the plan's root carry the result's names.
 func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, error) {
 	b := &binder{
-		ctx:      ctx,
-		scope:    scope,
-		datasets: map[*grid.Dataset]*datasetIndex{},
-		views:    map[*catalog.View]*definition{},
-		scanOf:   map[*plan.Column]*gridScan{},
-		literals: map[*plan.Column]*plan.Const{},
+		ctx:         ctx,
+		scope:       scope,
+		datasets:    map[*grid.Dataset]*datasetIndex{},
+		views:       map[*catalog.View]*definition{},
+		scanOf:      map[*plan.Column]*gridScan{},
+		instability: map[plan.Node]bool{},
+		literals:    map[*plan.Column]*plan.Const{},
 	}
 	return b.query(q, env{})
 }
@@ -43,7 +44,9 @@ type binder struct {
 	views    map[*catalog.View]*definition
 	scanOf   map[*plan.Column]*gridScan
 	// literals holds the select items that are bare literals, whose types a set operation may still choose.
-	literals    map[*plan.Column]*plan.Const
+	literals map[*plan.Column]*plan.Const
+	// instability holds what unstable has found, until sharing changes the plans.
+	instability map[plan.Node]bool
 	depth, work int
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
 // correlation finds the outer query's columns in a subquery's plan, and moves them out.
@@ -39,11 +40,15 @@ func (c *correlation) within(node plan.Node) bool {
 	return found
 }
 
-// split separates the conjuncts that read outer columns from the others.
+// split separates the conjuncts that read outer columns from the others. Those that they may guard
+// go with them, but an equality guards none: under an aggregate, nothing else could be pulled out.
 func (c *correlation) split(cond plan.Expr) (correlated, local []plan.Expr) {
+	var guards guard.Set
 	for _, conjunct := range plan.Conjuncts(cond) {
-		if c.reads(conjunct) {
-			correlated = append(correlated, conjunct)
+		if c.reads(conjunct) || guards.Protects(conjunct) {
+			if correlated = append(correlated, conjunct); !guard.IsEquation(conjunct) {
+				guards.Add(c.inner(conjunct)...)
+			}
 		} else {
 			local = append(local, conjunct)
 		}

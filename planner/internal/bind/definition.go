@@ -108,6 +108,7 @@ func (e *viewError) Unwrap() error { return e.err }
 func (b *binder) use(d *definition) (plan.Node, error) {
 	if d.first != nil && (d.unstable || d.work > maxRepeatedWork) {
 		d.share()
+		clear(b.instability)
 	}
 	if d.shared != nil {
 		return reuse(d.shared), nil
@@ -127,7 +128,7 @@ func (b *binder) use(d *definition) (plan.Node, error) {
 		renamed.Items[i].Column.Name = name
 	}
 	if d.first == nil {
-		d.first, d.unstable = renamed, unstable(node)
+		d.first, d.unstable = renamed, b.unstable(node)
 	}
 	return renamed, nil
 }
@@ -147,13 +148,18 @@ func (d *definition) share() {
 }
 
 // unstable reports whether two runs of a plan could give different rows.
-func unstable(node plan.Node) bool {
+func (b *binder) unstable(node plan.Node) bool {
 	switch node.(type) {
 	case *plan.Aggregate, *plan.Window, *plan.Limit:
 		return true
 	}
-	return slices.ContainsFunc(node.Expressions(), func(e *plan.Expr) bool { return plan.IsVolatile(*e) }) ||
-		slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return unstable(*input) })
+	found, known := b.instability[node]
+	if !known {
+		found = plan.IsVolatile(&plan.Logic{Args: expressionsOf(node)}) ||
+			slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return b.unstable(*input) })
+		b.instability[node] = found
+	}
+	return found
 }
 
 func tooManyNames(offset int, table string, columns, names int) error {

@@ -30,6 +30,7 @@ type block struct {
 	subqueries map[*plan.Column]*subquery // by the columns that each adds
 	// computed says which columns are the results of aggregates and of window calls.
 	computed map[*plan.Column]stage
+	needs    map[plan.Expr]needs
 	// mentions holds where each column is last named above the aggregation.
 	mentions map[*plan.Column]int
 }
@@ -58,6 +59,7 @@ func (b *binder) newBlock(around env) *block {
 		aliases:    map[string][]*item{},
 		subqueries: map[*plan.Column]*subquery{},
 		computed:   map[*plan.Column]stage{},
+		needs:      map[plan.Expr]needs{},
 		mentions:   map[*plan.Column]int{},
 	}
 }
@@ -213,13 +215,36 @@ func (b *block) reads(e plan.Expr) []*plan.Column {
 	return columns
 }
 
-// stagesOf returns the stages that must run before an expression can.
-func (b *block) stagesOf(e plan.Expr) (needed stage) {
-	for _, column := range b.reads(e) {
-		needed |= b.computed[column]
-	}
-	return needed
+// needs is what must run before an expression can.
+type needs struct {
+	stages   stage
+	subquery bool
 }
+
+// needsOf remembers its answers, since each alias may be a part of the next.
+func (b *block) needsOf(e plan.Expr) (all needs) {
+	if column, ok := e.(*plan.Column); ok {
+		all = needs{b.computed[column], b.subqueries[column] != nil}
+		if all.subquery {
+			for _, read := range b.reads(e) {
+				all.stages |= b.computed[read]
+			}
+		}
+		return all
+	}
+	all, known := b.needs[e]
+	if operands := plan.Operands(e); !known && operands != nil {
+		for _, operand := range operands {
+			part := b.needsOf(operand)
+			all = needs{all.stages | part.stages, all.subquery || part.subquery}
+		}
+		b.needs[e] = all
+	}
+	return all
+}
+
+// stagesOf returns the stages that must run before an expression can.
+func (b *block) stagesOf(e plan.Expr) stage { return b.needsOf(e).stages }
 
 func expressionsOf(node plan.Node) []plan.Expr {
 	var exprs []plan.Expr

@@ -139,8 +139,7 @@ func (s site) useAlias(it *item, offset int) (plan.Expr, error) {
 	if err := s.permit(s.stagesOf(it.Expr), offset); err != nil {
 		return nil, err
 	}
-	hasSubquery := slices.ContainsFunc(plan.ColumnsOf(it.Expr), func(column *plan.Column) bool { return s.subqueries[column] != nil })
-	if !hasSubquery || s.allowed&aggregates != 0 {
+	if !s.needsOf(it.Expr).subquery || s.allowed&aggregates != 0 {
 		return it.Expr, nil
 	}
 	// A subquery is joined at one place, and the item's may have to be above the aggregation.

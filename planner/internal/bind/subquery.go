@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
 // subquery is a join that waits for its left side: the rows that first need its columns.
@@ -46,10 +47,12 @@ func (b *block) attach(node plan.Node, exprs ...plan.Expr) plan.Node {
 	return node
 }
 
-// bySubqueries splits a condition into the conjuncts that have no subquery, and the rest.
+// bySubqueries splits a condition into the conjuncts that need no subquery, even as a guard, and the rest.
 func (b *block) bySubqueries(cond plan.Expr) (plain, rest []plan.Expr) {
+	var guards guard.Set
 	for _, conjunct := range plan.Conjuncts(cond) {
-		if len(b.subqueries) > 0 && slices.ContainsFunc(plan.ColumnsOf(conjunct), func(c *plan.Column) bool { return b.subqueries[c] != nil }) {
+		if len(b.subqueries) > 0 && b.needsOf(conjunct).subquery || guards.Protects(conjunct) {
+			guards.Add(b.reads(conjunct)...)
 			rest = append(rest, conjunct)
 		} else {
 			plain = append(plain, conjunct)

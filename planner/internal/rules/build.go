@@ -29,10 +29,10 @@ func passing(columns []*plan.Column) []plan.Named {
 }
 
 // definitions maps each item's column to its expression, leaving out volatile ones, which must not be copied.
-func definitions(items []plan.Named) map[*plan.Column]plan.Expr {
+func definitions(items []plan.Named, steady plan.Steady) map[*plan.Column]plan.Expr {
 	defined := make(map[*plan.Column]plan.Expr, len(items))
 	for _, item := range items {
-		if _, plain := item.Expr.(*plan.Column); plain || !plan.IsVolatile(item.Expr) {
+		if !steady.IsVolatile(item.Expr) {
 			defined[item.Column] = item.Expr
 		}
 	}
@@ -90,6 +90,22 @@ func callOf(e plan.Expr, names ...string) *plan.Call {
 		return call
 	}
 	return nil
+}
+
+// comparisonOf reads a condition as subject, operator, constant. The constant is nil if it is anything else, or NULL.
+func comparisonOf(cond plan.Expr) (subject plan.Expr, operator string, bound *plan.Const) {
+	compare := callOf(cond, "=", "<", "<=", ">", ">=")
+	if compare == nil {
+		return nil, "", nil
+	}
+	subject, value, operator := compare.Args[0], compare.Args[1], compare.Name
+	if isConst(subject) {
+		subject, value, operator = value, subject, map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}[operator]
+	}
+	if bound, ok := value.(*plan.Const); ok && !bound.Value.Null {
+		return subject, operator, bound
+	}
+	return nil, "", nil
 }
 
 func isConst(e plan.Expr) bool {

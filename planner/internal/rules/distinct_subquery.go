@@ -14,7 +14,7 @@ func distinctSubquery(_ *pass, n plan.Node) plan.Node {
 	if !ok || join.Kind.Pairs() || estimate(join.Right) <= estimate(join.Left) {
 		return n
 	}
-	keys, rest := equalities(plan.Conjuncts(join.Cond), join.Left, join.Right)
+	keys, rest := equalities(plan.Conjuncts(join.Cond), join.Right)
 	if len(keys) == 0 || len(rest) > 0 {
 		return n
 	}

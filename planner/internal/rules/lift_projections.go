@@ -8,16 +8,16 @@ import (
 
 // liftProjections moves the projection of a view or a subquery above the join
 // that reads it, so that the join sees the scans below, and can use their axes.
-func liftProjections(_ *pass, n plan.Node) plan.Node {
+func liftProjections(p *pass, n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Project:
-		return mergeProjects(n)
+		return p.mergeProjects(n)
 	case *plan.Join:
 		if !n.Kind.Pairs() {
 			return n
 		}
-		left, liftedLeft := lift(n, &n.Left, n.Kind.KeepsRight())
-		right, liftedRight := lift(n, &n.Right, n.Kind.KeepsLeft())
+		left, liftedLeft := p.lift(n, &n.Left, n.Kind.KeepsRight())
+		right, liftedRight := p.lift(n, &n.Right, n.Kind.KeepsLeft())
 		if liftedLeft || liftedRight {
 			return project(n, slices.Concat(left, right))
 		}
@@ -25,23 +25,23 @@ func liftProjections(_ *pass, n plan.Node) plan.Node {
 	return n
 }
 
-func mergeProjects(upper *plan.Project) plan.Node {
+func (p *pass) mergeProjects(upper *plan.Project) plan.Node {
 	lower, ok := upper.Input.(*plan.Project)
-	if !ok || hasVolatile(lower.Items) {
+	if !ok || p.hasVolatile(lower.Items) {
 		return upper
 	}
-	defined := definitions(lower.Items)
+	substitute := plan.Substituter(definitions(lower.Items, p.steady))
 	for _, e := range upper.Expressions() {
-		*e = plan.Substitute(*e, defined)
+		*e = substitute(*e)
 	}
 	upper.Input = lower.Input
 	return upper
 }
 
 // lift takes a projection off one side, if it can, and returns the items that give that side's columns.
-func lift(join *plan.Join, side *plan.Node, padded bool) (_ []plan.Named, lifted bool) {
+func (p *pass) lift(join *plan.Join, side *plan.Node, padded bool) (_ []plan.Named, lifted bool) {
 	top, ok := (*side).(*plan.Project)
-	if !ok || hasVolatile(top.Items) || !isGridOrJoin(top.Input) {
+	if !ok || p.hasVolatile(top.Items) || !isGridOrJoin(top.Input) {
 		return passing((*side).Columns()), false
 	}
 	// Padding with NULLs comes before a lifted expression, so only plain columns can cross it.
@@ -52,7 +52,7 @@ func lift(join *plan.Join, side *plan.Node, padded bool) (_ []plan.Named, lifted
 		return passing(top.Columns()), false
 	}
 	if *side = top.Input; join.Cond != nil {
-		join.Cond = plan.Substitute(join.Cond, definitions(top.Items))
+		join.Cond = plan.Substitute(join.Cond, definitions(top.Items, p.steady))
 	}
 	return top.Items, true
 }
@@ -72,6 +72,6 @@ func filteredScan(n plan.Node) (scan *plan.Scan, conds []plan.Expr) {
 	return scan, conds
 }
 
-func hasVolatile(items []plan.Named) bool {
-	return slices.ContainsFunc(items, func(item plan.Named) bool { return plan.IsVolatile(item.Expr) })
+func (p *pass) hasVolatile(items []plan.Named) bool {
+	return slices.ContainsFunc(items, func(item plan.Named) bool { return p.steady.IsVolatile(item.Expr) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
 const (
@@ -37,7 +38,7 @@ func orderJoins(p *pass, n plan.Node) plan.Node {
 }
 
 func buildCost(join *plan.Join, rows float64) float64 {
-	keys, _ := equalities(plan.Conjuncts(join.Cond), join.Left, join.Right)
+	keys, _ := equalities(plan.Conjuncts(join.Cond), join.Right)
 	if lookupAxes(join, keysOf(keys)) != nil {
 		return 0
 	}
@@ -47,27 +48,67 @@ func buildCost(join *plan.Join, rows float64) float64 {
 // cluster is tables under inner joins, which can be joined in any order.
 type cluster struct {
 	tables []sized
-	conds  []plan.Expr
+	conds  []condition
+	owners map[*plan.Column]sized
+}
+
+// condition is a conjunct, with the tables that must be joined before it can be tested.
+type condition struct {
+	plan.Expr
+	needs []int
 }
 
 type sized struct {
 	plan.Node
 	rows float64
+	id   int
 }
 
 func (c *cluster) collect(p *pass, n plan.Node) {
 	join, ok := n.(*plan.Join)
 	if !ok || join.Kind != plan.Inner {
 		n = orderJoins(p, n)
-		c.tables = append(c.tables, sized{n, estimate(n)})
+		c.tables = append(c.tables, sized{n, estimate(n), len(c.tables)})
 		return
 	}
 	c.collect(p, join.Left)
 	c.collect(p, join.Right)
-	c.conds = append(c.conds, plan.Conjuncts(join.Cond)...)
+	for _, cond := range plan.Conjuncts(join.Cond) {
+		c.conds = append(c.conds, condition{Expr: cond})
+	}
+}
+
+// findNeeds has a condition wait for its columns and its guards. A volatile one waits for all.
+func (c *cluster) findNeeds() {
+	c.owners = map[*plan.Column]sized{}
+	all := make([]int, len(c.tables))
+	for i, table := range c.tables {
+		all[i] = table.id
+		for _, column := range table.Columns() {
+			c.owners[column] = table
+		}
+	}
+	guardsNeed := map[*plan.Column][]int{}
+	for i := range c.conds {
+		cond, columns, guarded := &c.conds[i], plan.ColumnsOf(c.conds[i].Expr), guard.Needed(c.conds[i].Expr)
+		for _, column := range columns {
+			if cond.needs = append(cond.needs, c.owners[column].id); guarded {
+				cond.needs = append(cond.needs, guardsNeed[column]...)
+			}
+		}
+		if plan.IsVolatile(cond.Expr) {
+			cond.needs = slices.Clone(all)
+		}
+		slices.Sort(cond.needs)
+		cond.needs = slices.Compact(cond.needs)
+		for _, column := range columns {
+			guardsNeed[column] = append(guardsNeed[column], cond.needs...)
+		}
+	}
 }
 
 func (c *cluster) best() (best plan.Node) {
+	c.findNeeds()
 	slices.SortStableFunc(c.tables, func(a, b sized) int { return cmp.Compare(b.rows, a.rows) })
 	var least float64
 	for start := range min(len(c.tables), triedStarts) {
@@ -81,34 +122,57 @@ func (c *cluster) best() (best plan.Node) {
 // from joins the other tables to one, each time taking the one that is best tied to those so far.
 func (c *cluster) from(start int) (tree plan.Node, cost float64) {
 	tree, cost = c.tables[start].Node, streamCost*c.tables[start].rows
-	waiting, conds := slices.Delete(slices.Clone(c.tables), start, start+1), c.conds
+	waiting, conds := slices.Delete(slices.Clone(c.tables), start, start+1), slices.Clone(c.conds)
+	joined := make([]bool, len(c.tables))
+	joined[c.tables[start].id] = true
+	readyWith := func(cond condition, next int) bool {
+		return !slices.ContainsFunc(cond.needs, func(id int) bool { return !joined[id] && id != next })
+	}
 	for len(waiting) > 0 {
 		var chosen *plan.Join
 		var at, loosest int
-		var later []plan.Expr
 		for i, table := range slices.Backward(waiting) { // smallest first
-			join := &plan.Join{Kind: plan.Inner, Left: tree, Right: table.Node}
-			available := setOf(join.Columns())
-			on, rest := split(conds, func(cond plan.Expr) bool {
-				return len(waiting) == 1 || available.covers(cond) && !plan.IsVolatile(cond)
-			})
-			join.Cond = plan.And(on...)
+			var on []plan.Expr
+			for _, cond := range conds {
+				if readyWith(cond, table.id) {
+					on = append(on, cond.Expr)
+				}
+			}
+			join := &plan.Join{Kind: plan.Inner, Left: tree, Right: table.Node, Cond: plan.And(on...)}
 			if l := looseness(join, table.rows); chosen == nil || l < loosest {
-				chosen, at, loosest, later = join, i, l, rest
+				chosen, at, loosest = join, i, l
 			}
 			if loosest == 0 {
 				break
 			}
 		}
-		cost += buildCost(chosen, waiting[at].rows)
-		tree, conds, waiting = chosen, later, slices.Delete(waiting, at, at+1)
+		next := waiting[at]
+		cost, joined[next.id] = cost+buildCost(c.shortcut(chosen), next.rows), true
+		conds = slices.DeleteFunc(conds, func(cond condition) bool { return readyWith(cond, next.id) })
+		tree, waiting = chosen, slices.Delete(waiting, at, at+1)
 	}
 	return tree, cost
 }
 
+// shortcut returns a join that is built like the one given, but has on its left only the table that
+// its keys come from, if they come from one. Following them down the whole tree would cost its depth.
+func (c *cluster) shortcut(join *plan.Join) *plan.Join {
+	keys, _ := equalities(plan.Conjuncts(join.Cond), join.Right)
+	short := &plan.Join{Kind: join.Kind, Right: join.Right, Cond: join.Cond}
+	for _, key := range keys {
+		for _, column := range plan.ColumnsOf(key.Left) {
+			if short.Left != nil && short.Left != c.owners[column].Node {
+				return join
+			}
+			short.Left = c.owners[column].Node
+		}
+	}
+	return short
+}
+
 // looseness ranks a join by how much it may multiply the rows.
 func looseness(join *plan.Join, rightRows float64) int {
-	keys, rest := equalities(plan.Conjuncts(join.Cond), join.Left, join.Right)
+	keys, rest := equalities(plan.Conjuncts(join.Cond), join.Right)
 	switch {
 	case len(keys) > 0 || rightRows <= 1:
 		return 0

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/ravelsql/ravel/internal/axes"
 	"github.com/ravelsql/ravel/internal/fault"
@@ -97,18 +96,10 @@ func (s *selector) solve(cond plan.Expr, wanted bool) (_ *grid.Selection, exact 
 // selectCounted solves a comparison of a dimension that counts from 0 with a
 // number. Such a dimension may be far too long to go through.
 func selectCounted(scan *plan.Scan, cond plan.Expr) (_ *grid.Selection, ok bool) {
-	compare := callOf(cond, "=", "<", "<=", ">", ">=")
-	if compare == nil {
-		return nil, false
-	}
-	subject, value, operator := compare.Args[0], compare.Args[1], compare.Name
-	if isConst(subject) {
-		subject, value, operator = value, subject, strings.NewReplacer("<", ">", ">", "<").Replace(operator)
-	}
+	subject, operator, bound := comparisonOf(cond)
 	column, _ := subject.(*plan.Column)
-	bound, fixed := value.(*plan.Const)
 	read, isRead := scan.ReadOf(column)
-	if !isRead || !fixed || read.Variable == nil || read.Variable.Role != grid.Index || bound.Value.Null || !isSigned(bound.Value.Type) {
+	if !isRead || read.Variable == nil || read.Variable.Role != grid.Index || !isSigned(bound.Value.Type) {
 		return nil, false
 	}
 	axis, _ := scan.AxisOf(read)

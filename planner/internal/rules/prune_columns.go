@@ -68,7 +68,7 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 		}
 	}
 	if project, ok := n.(*plan.Project); ok {
-		return mergeProjects(project)
+		return p.mergeProjects(project)
 	}
 	return n
 }

@@ -4,62 +4,78 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
 // pushPredicates moves each condition as far down as it keeps its meaning.
-func pushPredicates(_ *pass, root plan.Node) plan.Node { return pushInto(root, nil) }
+// One that can fail does not pass an earlier one that may protect it.
+func pushPredicates(p *pass, root plan.Node) plan.Node { return p.pushInto(root, nil) }
 
 // pushInto returns n with only the rows that meet the conditions.
-func pushInto(n plan.Node, conds []plan.Expr) plan.Node {
-	stay, conds := split(conds, plan.IsVolatile)
-	var down []plan.Expr
-	// through sends down the conditions that can be restated with some definitions.
-	through := func(defined map[*plan.Column]plan.Expr) {
-		for _, cond := range conds {
-			if restated, ok := below(cond, defined); ok {
-				down = append(down, plan.Conjuncts(restated)...)
-			} else {
-				stay = append(stay, cond)
-			}
-		}
-	}
+func (p *pass) pushInto(n plan.Node, conds []plan.Expr) plan.Node {
+	var down, stay []plan.Expr
 	switch n := n.(type) {
 	case *plan.Filter:
 		own := slices.DeleteFunc(plan.Conjuncts(n.Cond), func(cond plan.Expr) bool { return isBool(cond, true) })
-		return filter(pushInto(n.Input, append(own, conds...)), stay)
+		return p.pushInto(n.Input, append(own, conds...))
 	case *plan.Join:
-		return filter(pushIntoJoin(n, conds), stay)
+		down, stay = p.movable(n, conds, guard.Set{}, anywhere)
+		return filter(p.pushIntoJoin(n, down), stay)
 	case *plan.Union:
+		down, stay = p.movable(n, conds, guard.Set{}, anywhere)
 		for i, branch := range n.Branches {
 			defined := map[*plan.Column]plan.Expr{}
 			for c, column := range branch.Columns() {
 				defined[n.Out[c]] = column
 			}
-			down = nil
-			through(defined)
-			n.Branches[i] = pinned(pushInto(branch, down))
+			n.Branches[i] = pinned(p.pushInto(branch, plan.Operands(plan.Substitute(&plan.Logic{Args: down}, defined))))
 		}
 		return filter(n, stay)
 	case *plan.Project:
-		through(definitions(n.Items))
+		down, stay = p.through(n, conds, definitions(n.Items, p.steady))
 	case *plan.Aggregate:
-		if len(n.Keys) == 0 {
-			stay = append(stay, conds...)
-		} else {
-			through(definitions(n.Keys))
+		if stay = conds; len(n.Keys) > 0 {
+			down, stay = p.through(n, conds, definitions(n.Keys, p.steady))
 		}
 	case *plan.Window:
-		through(partitionColumns(n))
+		down, stay = p.through(n, conds, partitionColumns(n))
 	case *plan.Sort:
-		down = conds
+		down, stay = p.movable(n, conds, guard.Set{}, anywhere)
 	default:
-		stay = append(stay, conds...)
+		stay = conds
 	}
 	for _, input := range n.Inputs() {
-		*input = pushInto(*input, down)
+		*input = p.pushInto(*input, down)
 	}
 	return filter(n, stay)
 }
+
+// through restates the conditions that can go below a node, and returns the others too.
+// Any that stays may be a guard: HAVING min(x) > 0 protects ln(x), without reading the key x.
+func (p *pass) through(n plan.Node, conds []plan.Expr, defined map[*plan.Column]plan.Expr) (down, stay []plan.Expr) {
+	for _, cond := range conds {
+		restated, ok := below(cond, defined)
+		if !ok || p.steady.IsVolatile(cond) || stay != nil && p.canFail(restated, *n.Inputs()[0]) {
+			stay = append(stay, cond)
+		} else {
+			down = append(down, plan.Conjuncts(restated)...)
+		}
+	}
+	return down, stay
+}
+
+// movable returns the conditions that fit below, and can pass the guards and those that stay, to meet all of a node's rows.
+func (p *pass) movable(n plan.Node, conds []plan.Expr, guards guard.Set, fits func(plan.Expr) bool) (moved, stay []plan.Expr) {
+	return split(conds, func(cond plan.Expr) bool {
+		if fits(cond) && !p.steady.IsVolatile(cond) && (!guards.Protects(cond) || !p.canFail(cond, n)) {
+			return true
+		}
+		guards.Add(plan.ColumnsOf(cond)...)
+		return false
+	})
+}
+
+func anywhere(plan.Expr) bool { return true }
 
 // partitionColumns are those on which a condition keeps or drops whole partitions.
 func partitionColumns(window *plan.Window) map[*plan.Column]plan.Expr {
@@ -72,7 +88,7 @@ func partitionColumns(window *plan.Window) map[*plan.Column]plan.Expr {
 	return defined
 }
 
-func pushIntoJoin(join *plan.Join, above []plan.Expr) plan.Node {
+func (p *pass) pushIntoJoin(join *plan.Join, above []plan.Expr) plan.Node {
 	left, right := setOf(join.Left.Columns()), setOf(join.Right.Columns())
 	tighten(join, above, left, right)
 	on := plan.Conjuncts(join.Cond)
@@ -80,18 +96,21 @@ func pushIntoJoin(join *plan.Join, above []plan.Expr) plan.Node {
 		on, above = append(on, above...), nil
 	}
 	var toLeft, toRight []plan.Expr
-	move := func(from, to *[]plan.Expr, side columnSet) {
-		moved, rest := split(*from, func(cond plan.Expr) bool { return side.covers(cond) && !plan.IsVolatile(cond) })
-		*from, *to = rest, append(*to, moved...)
+	move := func(from *[]plan.Expr, guards guard.Set, side plan.Node, columns columnSet) (moved []plan.Expr) {
+		moved, *from = p.movable(side, *from, guards, columns.covers)
+		return moved
 	}
 	if !join.Kind.KeepsRight() {
-		move(&above, &toLeft, left)
-		move(&on, &toRight, right)
+		var matching guard.Set // where a row needs a match, or what that gives is tested
+		if join.Kind == plan.Semi || join.Kind == plan.Anti || !left.covers(&plan.Logic{Args: above}) {
+			matching.Add(plan.ColumnsOf(on...)...)
+		}
+		toLeft, toRight = move(&above, matching, join.Left, left), move(&on, guard.Set{}, join.Right, right)
 	} else if join.Kind == plan.Right {
-		move(&above, &toRight, right)
+		toRight = move(&above, guard.Set{}, join.Right, right)
 	}
 	if !join.Kind.KeepsLeft() {
-		move(&on, &toLeft, left)
+		toLeft = append(toLeft, move(&on, guard.Set{}, join.Left, left)...)
 	}
 	fromLeft, fromRight := implied(toLeft, on, right), implied(toRight, on, left)
 	if !join.Kind.KeepsRight() {
@@ -100,7 +119,7 @@ func pushIntoJoin(join *plan.Join, above []plan.Expr) plan.Node {
 	if !join.Kind.KeepsLeft() {
 		toLeft = append(toLeft, fromRight...)
 	}
-	join.Left, join.Right, join.Cond = pushInto(join.Left, toLeft), pushInto(join.Right, toRight), plan.And(on...)
+	join.Left, join.Right, join.Cond = p.pushInto(join.Left, toLeft), p.pushInto(join.Right, toRight), plan.And(on...)
 	return filter(join, above)
 }
 
@@ -152,7 +171,7 @@ func implied(conds, on []plan.Expr, other columnSet) (carried []plan.Expr) {
 	}
 	for _, cond := range conds {
 		// Only what cannot fail: the other side may hold values that this one does not.
-		compare := callOf(cond, "=", "<", "<=", ">", ">=", "in")
+		compare := callOf(cond, "=", "<", "<=", ">", ">=", "in", "in_ranges")
 		if compare == nil || slices.ContainsFunc(compare.Args, func(arg plan.Expr) bool { return plan.Operands(arg) != nil }) {
 			continue
 		}

@@ -19,7 +19,7 @@ type rule struct {
 func all() []rule {
 	return []rule{
 		{"fold_constants", everywhere(foldConstants)},
-		{"merge_equalities", everywhere(mergeEqualities)},
+		{"merge_comparisons", everywhere(mergeComparisons)},
 		{"push_predicates", pushPredicates},
 		{"prune_chunks", everywhere(pruneChunks)},
 		{"lift_projections", everywhere(liftProjections)},
@@ -45,11 +45,13 @@ type pass struct {
 	shared *plan.Shared
 	// reused holds, by position, the columns of each shared plan that something reads.
 	reused map[*plan.Shared][]bool
+	// steady holds the expressions that are known not to be volatile.
+	steady plan.Steady
 }
 
 // Apply rewrites a plan, keeping its columns and their order.
 func Apply(ctx context.Context, root plan.Node) (plan.Node, error) {
-	p, skip := &pass{ctx: ctx, reused: map[*plan.Shared][]bool{}}, tuning.Of(ctx).SkipRule
+	p, skip := &pass{ctx: ctx, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}}, tuning.Of(ctx).SkipRule
 	subplans := plan.SharedIn(root)
 	applyToAll := func(apply func(*pass, plan.Node) plan.Node) {
 		p.shared = nil

@@ -22,8 +22,11 @@ func trace(n plan.Node, e plan.Expr, elsewhere columnSet) (o origin, ok bool) {
 	if plan.IsVolatile(e) {
 		return o, false
 	}
-	for {
-		own := slices.DeleteFunc(plan.ColumnsOf(e), func(c *plan.Column) bool { return elsewhere[c] })
+	var own []*plan.Column
+	for listed := plan.Expr(nil); ; {
+		if listed != e {
+			listed, own = e, slices.DeleteFunc(plan.ColumnsOf(e), elsewhere.has)
+		}
 		if len(own) == 0 {
 			return o, false
 		}
@@ -50,7 +53,7 @@ func trace(n plan.Node, e plan.Expr, elsewhere columnSet) (o origin, ok bool) {
 }
 
 func restate(e plan.Expr, own []*plan.Column, items []plan.Named) plan.Expr {
-	defined := definitions(items)
+	defined := definitions(items, plan.Steady{})
 	if slices.ContainsFunc(own, func(c *plan.Column) bool { return defined[c] == nil }) {
 		return nil
 	}
@@ -59,11 +62,16 @@ func restate(e plan.Expr, own []*plan.Column, items []plan.Named) plan.Expr {
 
 // sideWith returns the input that may have all the columns, unless the join pads it with NULLs.
 func sideWith(join *plan.Join, columns []*plan.Column) plan.Node {
-	right := setOf(join.Right.Columns()) // the left is long to list, in a chain of joins
+	right, onRight := join.Right.Columns(), 0 // the left is long to list, in a chain of joins
+	for _, column := range columns {
+		if slices.Contains(right, column) {
+			onRight++
+		}
+	}
 	switch {
-	case !join.Kind.KeepsRight() && !slices.ContainsFunc(columns, right.has):
+	case !join.Kind.KeepsRight() && onRight == 0:
 		return join.Left
-	case (join.Kind == plan.Inner || join.Kind == plan.Right) && right.covers(&plan.Logic{Args: plan.Exprs(columns)}):
+	case (join.Kind == plan.Inner || join.Kind == plan.Right) && onRight == len(columns):
 		return join.Right
 	default:
 		return nil

@@ -8,14 +8,14 @@ import (
 
 // wideTiles lets an aggregate of axes alone take the grid in a few huge tiles,
 // so that COUNT(*) or MAX(time) costs an axis at most, and not the cells.
-func wideTiles(_ *pass, n plan.Node) plan.Node {
+func wideTiles(p *pass, n plan.Node) plan.Node {
 	grouping, ok := n.(*plan.Aggregate)
 	if !ok {
 		return n
 	}
 	input, defined := grouping.Input, map[*plan.Column]plan.Expr(nil)
-	if project, ok := input.(*plan.Project); ok && !hasVolatile(project.Items) {
-		input, defined = project.Input, definitions(project.Items)
+	if project, ok := input.(*plan.Project); ok && !p.hasVolatile(project.Items) {
+		input, defined = project.Input, definitions(project.Items, p.steady)
 	}
 	scan, ok := input.(*plan.Scan)
 	if !ok || len(scan.Variables()) > 0 {
