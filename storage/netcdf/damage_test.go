@@ -195,8 +195,8 @@ func TestRandomDamage(t *testing.T) {
 	}
 }
 
-func fuzz(f *testing.F, seeds ...string) {
-	for _, name := range seeds {
+func FuzzClassic(f *testing.F) {
+	for _, name := range fixtureNames("cdf*.nc") {
 		f.Add(fixture(name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -206,8 +206,26 @@ func fuzz(f *testing.F, seeds ...string) {
 	})
 }
 
-func FuzzClassic(f *testing.F) { fuzz(f, fixtureNames("cdf*.nc")...) }
-
+// FuzzHDF5 overwrites parts of a fixture. The files themselves are too large to be inputs, and as
+// their addresses are absolute, to insert or remove a byte would only ever spoil all that follows.
+//
+//	edit: | offset: 3 bytes | length - 1, modulo 8: 1 byte | the new bytes |
 func FuzzHDF5(f *testing.F) {
-	fuzz(f, append(fixtureNames("*.h5"), "netcdf4.nc", "unfilled.nc", "compressed.nc")...)
+	var files [][]byte
+	for i, name := range append(fixtureNames("*.h5"), "netcdf4.nc", "unfilled.nc", "compressed.nc") {
+		files = append(files, fixture(name))
+		f.Add(uint8(i), []byte("\x00\x04\x00\x00\x01"))
+	}
+	f.Fuzz(func(t *testing.T, which uint8, edits []byte) {
+		data := slices.Clone(files[int(which)%len(files)])
+		for len(edits) > 4 {
+			head := binary.LittleEndian.Uint32(edits)
+			n := min(int(head>>24%8)+1, len(edits)-4)
+			copy(data[int(head&0xffffff)%len(data):], edits[4:4+n])
+			edits = edits[4+n:]
+		}
+		if err := explore(t.Context(), data); err != nil {
+			t.Fatal(err)
+		}
+	})
 }

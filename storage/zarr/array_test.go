@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -138,27 +139,26 @@ func TestUnreadableArraysSayWhy(t *testing.T) {
 }
 
 func FuzzMetadata(f *testing.F) {
-	files := fixture("")
+	files, documents := fixture(""), []string{v3Key, v2ArrayKey, v2ConsolidatedKey}
 	for name, file := range files {
-		if base := path.Base(name); base == v3Key || base == v2ArrayKey || base == v2ConsolidatedKey {
+		if which := slices.Index(documents, path.Base(name)); which >= 0 {
 			var chunk []byte
 			for _, key := range []string{"0.0", "c/0/0"} {
 				if stored := files[path.Join(path.Dir(name), key)]; stored != nil {
 					chunk = stored.Data
 				}
 			}
-			f.Add(string(file.Data), string(chunk))
+			f.Add(uint8(which), string(file.Data), string(chunk))
 		}
 	}
-	f.Fuzz(func(t *testing.T, meta, chunk string) {
-		for _, key := range []string{v3Key, v2ArrayKey, v2ConsolidatedKey} {
-			group, err := openGroup(storeOf(key, meta, "0.0", chunk, "c/0/0", chunk), Options{}, "")
-			if err == nil && len(group.Arrays) > 0 && isSmall(group.Arrays[0]) {
-				_, err = readChunk(t.Context(), group.Arrays[0], make([]int, len(group.Arrays[0].Shape)))
-			}
-			if errors.Is(err, fault.ErrInternal) {
-				t.Fatal(err)
-			}
+	f.Fuzz(func(t *testing.T, which uint8, meta, chunk string) {
+		key := documents[int(which)%len(documents)]
+		group, err := openGroup(storeOf(key, meta, "0.0", chunk, "c/0/0", chunk), Options{}, "")
+		if err == nil && len(group.Arrays) > 0 && isSmall(group.Arrays[0]) {
+			_, err = readChunk(t.Context(), group.Arrays[0], make([]int, len(group.Arrays[0].Shape)))
+		}
+		if errors.Is(err, fault.ErrInternal) {
+			t.Fatal(err)
 		}
 	})
 }

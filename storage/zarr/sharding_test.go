@@ -112,19 +112,21 @@ func FuzzShardIndex(f *testing.F) {
 		return `{"name": "sharding_indexed", "configuration":
 			{"chunk_shape": [1], "index_codecs": ["bytes"], "index_location": "` + location + `", "codecs": [` + inner + `]}}`
 	}
-	nested := shardOf(shardOf(`"bytes"`, "start"), "end")
-	f.Add(entry(16, 2) + "ab" + entry(0, 18) + entry(0, 18))
-	f.Add("abcd" + entry(2, 2) + entry(0, 2))
-	f.Fuzz(func(t *testing.T, stored string) {
-		for _, codecs := range []string{shardOf(`"bytes"`, "end"), nested} {
-			read := func(codecs string) ([]byte, error) {
-				return readArray(openArray(storeOf("zarr.json", arrayV3(`"codecs": [`+codecs+`]`), "c/0", stored), ""))
-			}
-			pieces, err := read(codecs)
-			whole, wholeErr := read(`"bitround",` + codecs)
-			if err != nil && !errors.Is(err, fault.ErrCorrupt) || (err == nil) != (wholeErr == nil) || string(pieces) != string(whole) {
-				t.Fatalf("in pieces %x, %v; whole %x, %v", pieces, err, whole, wholeErr)
-			}
+	f.Add(true, entry(16, 2)+"ab"+entry(0, 18)+entry(0, 18))
+	f.Add(false, "abcd"+entry(2, 2)+entry(0, 2))
+	f.Fuzz(func(t *testing.T, nested bool, stored string) {
+		inner := `"bytes"`
+		if nested {
+			inner = shardOf(inner, "start")
+		}
+		read := func(first string) ([]byte, error) {
+			meta := arrayV3(`"codecs": [` + first + shardOf(inner, "end") + `]`)
+			return readArray(openArray(storeOf("zarr.json", meta, "c/0", stored), ""))
+		}
+		pieces, err := read("")
+		whole, wholeErr := read(`"bitround",`)
+		if err != nil && !errors.Is(err, fault.ErrCorrupt) || (err == nil) != (wholeErr == nil) || string(pieces) != string(whole) {
+			t.Fatalf("in pieces %x, %v; whole %x, %v", pieces, err, whole, wholeErr)
 		}
 	})
 }
