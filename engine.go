@@ -24,6 +24,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/plan"
@@ -53,6 +54,7 @@ type Engine struct {
 	slots   chan struct{}
 	memory  *budget.Budget
 	opener  *storage.Opener
+	chores  chore.Backlog
 	// life ends at Close, and with it every query.
 	life context.Context
 	end  context.CancelFunc
@@ -90,10 +92,12 @@ func New(options Options) *Engine {
 	return e
 }
 
-// Close cancels the queries that are running, and closes files and connections.
+// Close cancels the queries that are running, closes files and connections,
+// and waits for what cancelled queries have left to free.
 func (e *Engine) Close() error {
 	e.end()
 	e.opener.Close()
+	e.chores.Wait(context.Background())
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, dataset := range e.names.Datasets { // those in an fs.FS hold their own descriptors

@@ -130,7 +130,7 @@ func (x *execution) export(ctx context.Context, statement ast.Statement, path st
 
 func (x *execution) runJob(ctx context.Context, job *export.Job) (int64, error) {
 	var release func()
-	job.Resources, release = x.resources()
+	job.Resources, release = x.resources(ctx)
 	defer release()
 	defer job.Resources.Meter.Asked(meter.Now())
 	return job.Run(ctx)

@@ -65,7 +65,8 @@ func (r *Result) Err() error { return r.err }
 func (r *Result) Retain() { r.references.Add(1) }
 
 // Release drops a reference. The last stops the query, and returns when its
-// goroutines, memory and temporary files are gone.
+// goroutines, memory and temporary files are gone. Once the query's context is
+// cancelled, it leaves large tables and files for the engine to free in the background.
 func (r *Result) Release() {
 	if r.references.Add(-1) == 0 {
 		r.releaseCurrent()

@@ -11,6 +11,7 @@ import (
 	"github.com/ravelsql/ravel/internal/ast"
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/catalog"
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/job"
@@ -40,7 +41,7 @@ func (s *script) runPlan(ctx context.Context, statement ast.Statement, planOf fu
 	}
 	x := s.newExecution(s.newMeter(ctx, statement))
 	ctx, cancel := context.WithCancel(x.meter.Attach(ctx))
-	ctx, releaseAxes := budget.WithAxes(ctx, s.memory)
+	ctx, releaseAxes := budget.WithAxes(chore.With(ctx, &s.chores), s.memory)
 	unhook := context.AfterFunc(s.life, cancel)
 	end := func() {
 		unhook()
@@ -74,7 +75,7 @@ func (s *script) newExecution(counters *meter.Query) *execution {
 
 // start runs a plan, and calls end once its workers have stopped.
 func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Result {
-	resources, release := x.resources()
+	resources, release := x.resources(ctx)
 	records := exec.Run(ctx, root, resources)
 	return newResult(x, records, func() {
 		records.Close()
@@ -84,7 +85,7 @@ func (x *execution) start(ctx context.Context, root plan.Node, end func()) *Resu
 }
 
 // resources returns what a plan runs with, and what frees them once its workers have stopped.
-func (x *execution) resources() (_ job.Resources, release func()) {
+func (x *execution) resources(ctx context.Context) (_ job.Resources, release func()) {
 	memory, end := x.memory.Query()
 	session := storage.NewSession(memory)
 	counters := x.meter
@@ -97,7 +98,11 @@ func (x *execution) resources() (_ job.Resources, release func()) {
 	}
 	return resources, func() {
 		x.warnings = append(x.warnings, session.Close()...)
-		end()
+		chores := chore.Of(ctx)
+		if chores.Then(end); x.life.Err() != nil { // a closed engine will wait for nothing
+			ctx = context.WithoutCancel(ctx)
+		}
+		chores.Wait(ctx)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/scan"
 	"github.com/ravelsql/ravel/exec/internal/window"
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/eval"
 	"github.com/ravelsql/ravel/internal/job"
 	"github.com/ravelsql/ravel/internal/meter"
@@ -63,6 +64,7 @@ func (q *query) newEnv(name, detail string, depth int) *pipe.Env {
 	threads := cap(q.resources.Slots)
 	env := &pipe.Env{
 		Threads: threads, BatchCells: q.batchCells, TempDir: q.resources.TempDir, Crew: q.crew,
+		Chores:     chore.Of(q.ctx),
 		SpillFault: tuning.Of(q.ctx).SpillFault,
 		Memory:     q.resources.Memory.Child(),
 		Meter:      &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
@@ -138,6 +140,6 @@ func (q *query) close() {
 	}
 	q.background.Wait()
 	for _, cleanup := range slices.Backward(q.cleanups) {
-		cleanup()
+		chore.Of(q.ctx).Then(cleanup)
 	}
 }

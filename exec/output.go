@@ -29,6 +29,7 @@ func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Recor
 	out := &output{
 		env:     q.newEnv("Output", "", 0),
 		encoder: arrowconv.NewEncoder(root.Columns(), resources.Allocator),
+		ctx:     ctx,
 		cancel:  cancel,
 		lanes:   make([]outputLane, cap(resources.Slots)),
 		queue:   make(chan *stretch, max(4, 2*cap(resources.Slots))),
@@ -48,6 +49,7 @@ type output struct {
 	env     *pipe.Env
 	encoder *arrowconv.Encoder
 	lanes   []outputLane
+	ctx     context.Context
 	cancel  context.CancelFunc
 
 	queue   chan *stretch
@@ -155,7 +157,7 @@ func (o *output) Next() (arrow.RecordBatch, error) {
 	for {
 		if o.current != nil {
 			for record := range o.current.records {
-				if !o.broken {
+				if o.broken = o.broken || o.ctx.Err() != nil; !o.broken {
 					return record, nil
 				}
 				record.Release()
@@ -164,6 +166,9 @@ func (o *output) Next() (arrow.RecordBatch, error) {
 		}
 		var more bool
 		if o.current, more = <-o.queue; !more {
+			if o.broken && o.err == nil { // cancelled after the workers had ended
+				return nil, o.ctx.Err()
+			}
 			return nil, o.err
 		}
 	}

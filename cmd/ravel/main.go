@@ -47,7 +47,11 @@ func run(ctx context.Context, args []string, streams console) (err error) {
 		return err
 	}
 	s := newSession(c, streams)
-	defer func() { err = errors.Join(err, s.engine.Close()) }()
+	defer func() {
+		if !errors.Is(err, context.Canceled) { // the exit frees what an interrupted query left, and sooner
+			err = errors.Join(err, s.engine.Close())
+		}
+	}()
 	return s.run(ctx)
 }
 

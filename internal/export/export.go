@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/ravelsql/ravel/exec"
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/export/encode"
 	"github.com/ravelsql/ravel/internal/export/gridding"
 	"github.com/ravelsql/ravel/internal/export/netcdf"
@@ -85,7 +86,7 @@ func (j *Job) writeGrid(ctx context.Context, rows *int64, newSink func(gridding.
 	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.Resources, "Write", j.Options.Format), Threads: cap(j.Resources.Slots)}
 	env.Memory = env.Meter().Memory
 	env.Shelf = scratch.NewShelf(j.Resources.TempDir, env.Memory)
-	defer func() { env.Meter().Spilled.Add(env.Shelf.Close()) }()
+	defer func() { env.Meter().Spilled.Add(env.Shelf.Close(chore.Of(ctx))) }()
 	err = layout.Fill(ctx, env, newSink(env))
 	for _, lane := range env.Meter().Lanes {
 		*rows += lane.Rows

@@ -95,7 +95,12 @@ func (d *dense) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 	s.Lock()
 	defer s.Unlock()
 	if s.seen == nil {
-		s.states, s.seen = newAccumulators(d.node.Calls, slots), pages.Make[uint8](slots)
+		var states accumulators
+		var seen []uint8
+		if err := d.env.Do(func() { states, seen = newAccumulators(d.node.Calls, slots), pages.Make[uint8](slots) }); err != nil {
+			return err
+		}
+		s.states, s.seen = states, seen
 	}
 	s.mark(own.groups.over(own.groups.dims), own.shadow.over(own.tile.Mask, shape, own.groups.dims))
 	for c, a := range s.states {

@@ -47,7 +47,7 @@ func (o *operator) Finish(ctx context.Context) (pipe.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pipe.Finally(result, o.Close), nil
+	return o.env.Finally(result, o.Close), nil
 }
 
 // Close implements pipe.Sink.

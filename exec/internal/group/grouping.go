@@ -67,7 +67,8 @@ func (g *grouping) finish(ctx context.Context, emit emit) (pipe.Source, error) {
 	if few && g.spilled.files == nil {
 		tables[0].share *= int64(g.env.Threads)
 		for _, other := range tables[1:] {
-			if err := other.packer().send(span(nil, 0, other.len()), cancellable(ctx, tables[0].absorb)); err != nil {
+			absorb := cancellable(ctx, tables[0].absorb)
+			if err := g.env.Await(func() error { return other.packer().send(span(nil, 0, other.len()), absorb) }); err != nil {
 				return nil, err
 			}
 			other.free()
@@ -141,7 +142,7 @@ func (g *grouping) fromTables(tables []*table, emit emit) pipe.Source {
 // fromFiles spills what is left, and offers a partition for each file.
 func (g *grouping) fromFiles(tables []*table, emit emit) (pipe.Source, error) {
 	for _, t := range tables {
-		if err := g.spilled.take(t); err != nil {
+		if err := g.env.Await(func() error { return g.spilled.take(t) }); err != nil {
 			return nil, err
 		}
 		t.free()
@@ -158,9 +159,9 @@ func (g *grouping) fromFiles(tables []*table, emit emit) (pipe.Source, error) {
 func (t *table) merge(ctx context.Context, cut partitioning, parcels func(func(*vec.Batch) error) error, visit func(*table, []int32) error) error {
 	rest := &overflow{env: t.env, partitioning: cut}
 	t.overflow = rest
-	defer rest.close()
-	defer t.empty()
-	if err := parcels(cancellable(ctx, t.absorb)); err != nil {
+	defer t.env.Then(rest.close)
+	defer t.env.Then(t.empty)
+	if err := t.env.Await(func() error { return parcels(cancellable(ctx, t.absorb)) }); err != nil {
 		return err
 	}
 	if rest.files != nil {

@@ -72,6 +72,11 @@ func (h *hashed) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error 
 	if hasRows, err := own.read(w, b); !hasRows {
 		return err
 	}
+	return h.env.Await(func() error { return h.add(own, t, w.ID) })
+}
+
+// add puts the tile that a worker has read into its tables.
+func (h *hashed) add(own *hashWorker, t *table, worker int) error {
 	if len(h.node.Dense) > 0 {
 		own.keys = own.axisKeys.at(h.node, own.keys)
 	}
@@ -84,7 +89,7 @@ func (h *hashed) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error 
 	own.groups.add(own.locator.groups)
 	for c, a := range t.states {
 		if h.distinct[c] != nil {
-			err = own.collect(c, h.distinct[c].tables.of(w.ID))
+			err = own.collect(c, h.distinct[c].tables.of(worker))
 		} else {
 			err = own.update(c, a, &own.groups)
 		}
@@ -138,7 +143,7 @@ func (h *hashed) Finish(ctx context.Context) (pipe.Source, error) {
 		out := results.of(w.ID)
 		out.Shape[0] = len(groups)
 		t.keys.Gather(out.Cols[:keyCount], groups)
-		if err := t.states.finish(out.Cols[keyCount:], groups); err != nil {
+		if err := h.env.Await(func() error { return t.states.finish(out.Cols[keyCount:], groups) }); err != nil {
 			return err
 		}
 		return push(out)
@@ -163,11 +168,13 @@ func (h *hashed) accumulateDistinct(ctx context.Context, c int) error {
 		for i, row := range found {
 			own.rows.Positions[i] = from.first[row]
 		}
-		if err := t.number(own.cols[:keyCount], len(found), own.rows.Groups); err != nil {
-			return err
-		}
-		t.states[c].Update(&own.rows)
-		return t.settle()
+		return h.env.Await(func() error {
+			if err := t.number(own.cols[:keyCount], len(found), own.rows.Groups); err != nil {
+				return err
+			}
+			t.states[c].Update(&own.rows)
+			return t.settle()
+		})
 	})
 	if err != nil {
 		return err

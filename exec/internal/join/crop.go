@@ -45,6 +45,9 @@ func (t *table) findBoxes(ctx context.Context) error {
 	}
 	t.boxes = make([]grid.Box, len(byRow))
 	for row, selections := range byRow {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		t.boxes[row] = make(grid.Box, len(selections))
 		for i, selection := range selections {
 			if hull, _ := selection.Hull(crop.Scan.Bounds()); hull != nil {

@@ -21,7 +21,11 @@ func (t *table) indexKeys(ctx context.Context, pieces []piece, groups []int32) (
 		}
 	}
 	if t.Node.Method == plan.Aligned && len(keys) > 1 {
-		if slots := newSlotIndex(t.dictionaries, groups); slots != nil {
+		var slots *slotIndex
+		if err := t.Env.Do(func() { slots = newSlotIndex(t.dictionaries, groups) }); err != nil {
+			return err
+		}
+		if slots != nil {
 			t.index = slots
 			return nil
 		}
@@ -33,8 +37,7 @@ func (t *table) indexKeys(ctx context.Context, pieces []piece, groups []int32) (
 		return err
 	}
 	t.index = whole.hashIndex
-	whole.expand(groups)
-	return nil
+	return t.Env.Do(func() { whole.expand(groups) })
 }
 
 // number makes a dictionary of some keys. Where a piece is a tile of a grid, it hashes only their axes.
@@ -54,7 +57,9 @@ func (t *table) number(ctx context.Context, pieces []piece, keys []plan.JoinKey)
 			values.Cols[k] = expanders[k].Over(v, p.Shape, dims)
 		}
 		codes := make([]int32, p.Shape.Cells(dims))
-		d.insert(values.Cols, codes)
+		if err := t.Env.Do(func() { d.insert(values.Cols, codes) }); err != nil {
+			return dictionary{}, err
+		}
 		d.pieces = append(d.pieces, pieceCodes{p.Shape, dims, codes})
 	}
 	return d, nil

@@ -36,19 +36,22 @@ func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error
 	for _, p := range pieces {
 		t.rows += p.Cells()
 	}
-	if o.Node.Kind.KeepsRight() {
-		t.matched = make([]atomic.Bool, t.rows)
-	}
-	groups := pages.Make[int32](t.rows)
-	if len(o.Node.Keys) > 0 {
-		if err := t.indexKeys(ctx, pieces, groups); err != nil {
-			return nil, err
+	var groups []int32
+	err := o.Env.Do(func() {
+		if groups = pages.Make[int32](t.rows); o.Node.Kind.KeepsRight() {
+			t.matched = make([]atomic.Bool, t.rows)
 		}
+	})
+	if err == nil && len(o.Node.Keys) > 0 {
+		err = t.indexKeys(ctx, pieces, groups)
 	}
-	if err := t.sortIntoGroups(ctx, groups); err != nil {
-		return nil, err
+	if err == nil {
+		err = o.Env.Await(func() error { return t.sortIntoGroups(ctx, groups) })
 	}
-	if err := t.concatenate(ctx, pieces); err != nil {
+	if err == nil {
+		err = o.Env.Await(func() error { return t.concatenate(ctx, pieces) })
+	}
+	if err != nil {
 		return nil, err
 	}
 	if o.Node.Crop != nil {

@@ -50,7 +50,9 @@ func (c *collector) consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) e
 		if err := c.makeRoom(ctx, c.window.view(c.arrived, lo, hi).workingBytes()); err != nil {
 			return err
 		}
-		c.add(c.arrived, lo, hi)
+		if err := c.env.Do(func() { c.add(c.arrived, lo, hi) }); err != nil {
+			return err
+		}
 	}
 	switch held := c.rows.len(); {
 	case held/2 >= c.keep:
@@ -94,13 +96,18 @@ func (c *collector) tryReserve(size int64) bool {
 
 // sorted returns a copy of the buffer's rows that matter, in order.
 func (c *collector) sorted(ctx context.Context) (table, error) {
-	order, err := c.sort(ctx, c.keep, false)
+	run := c.newTable()
+	err := c.env.Await(func() error {
+		order, err := c.sort(ctx, c.keep, false)
+		if err == nil {
+			run.gather(c.rows, order)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	run := c.newTable()
-	run.gather(c.rows, order)
-	if len(order) == c.keep {
+	if run.len() == c.keep {
 		c.raiseThreshold(run)
 	} else if c.keep < math.MaxInt {
 		err = c.sampleThreshold(ctx, run)
@@ -113,11 +120,11 @@ func (c *collector) sorted(ctx context.Context) (table, error) {
 // trim drops from the buffer the rows that can no longer be among the first.
 func (c *collector) trim(ctx context.Context) error {
 	run, err := c.sorted(ctx)
-	if err == nil {
-		c.add(run, 0, run.len())
-		c.used = run.workingBytes()
+	if err != nil {
+		return err
 	}
-	return err
+	c.used = run.workingBytes()
+	return c.env.Do(func() { c.add(run, 0, run.len()) })
 }
 
 // makeRun turns the buffer into a run, in memory or on disk.

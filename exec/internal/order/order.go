@@ -88,10 +88,10 @@ func (s *sink) Consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) error 
 
 // Finish implements pipe.Sink.
 func (s *sink) Finish(context.Context) (pipe.Source, error) {
-	return pipe.Finally(pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+	return s.env.Finally(pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		busy := slices.DeleteFunc(s.workers, func(c *collector) bool { return c == nil })
 		err := s.env.Share(ctx, len(busy), func(ctx context.Context, _ *pipe.Worker, i int) error {
-			defer busy[i].release()
+			defer s.env.Then(busy[i].release)
 			return busy[i].makeRun(ctx)
 		})
 		if s.workers = nil; err != nil {

@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
@@ -12,6 +13,8 @@ import (
 
 const (
 	mostFanIn = 64
+	// mostBufferBytes is for the one file that a worker writes at a time.
+	mostBufferBytes = 256 << 10
 	// A block is the rows of a spilled run that are read at a time. These bound its working memory.
 	leastBlockBytes, mostBlockBytes = 4 << 10, 512 << 10
 )
@@ -38,7 +41,8 @@ func closeAll(files []*spill.File) {
 
 // newFile returns a file of the batches that fill pushes.
 func (s *sink) newFile(fill func(pipe.Push) error) (*spill.File, error) {
-	file, err := spill.Create(s.env)
+	buffer := min(max(1<<bits.Len64(uint64(s.share/64)), spill.BufferBytes), mostBufferBytes)
+	file, err := spill.CreateBuffered(s.env, buffer)
 	if err == nil {
 		err = fill(file.Write)
 	}

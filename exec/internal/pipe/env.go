@@ -2,6 +2,7 @@ package pipe
 
 import (
 	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/meter"
 )
 
@@ -19,7 +20,8 @@ type Env struct {
 	Memory *budget.Budget
 	Meter  *meter.Operator
 	// Crew runs the operator's inputs.
-	Crew *Crew
+	Crew   *Crew
+	Chores *chore.List
 }
 
 // Serially charges to the operator some work that happens outside the workers.
@@ -27,3 +29,26 @@ func (e *Env) Serially(work func() error) error {
 	defer e.Crew.Meter.Serially(e.Meter)()
 	return work()
 }
+
+// quickBytes is the most that an operator can hold, and still pass over in a few milliseconds.
+const quickBytes = 8 << 20
+
+// chores returns the query's list, or for an operator that has always been small, none.
+func (e *Env) chores() *chore.List {
+	if e.Memory.Peak() < quickBytes {
+		return nil
+	}
+	return e.Chores
+}
+
+// Await does work whose time grows with what the operator holds, and that cannot look
+// at a context often enough. It is bound by the rules of [chore.List.Await].
+func (e *Env) Await(work func() error) error { return e.chores().Await(work) }
+
+// Do is Await for work that cannot fail.
+func (e *Env) Do(work func()) error {
+	return e.Await(func() error { work(); return nil })
+}
+
+// Then frees something that work under Await may still be using.
+func (e *Env) Then(free func()) { e.chores().Then(free) }

@@ -15,12 +15,12 @@ func (e *Env) Share(ctx context.Context, n int, task func(ctx context.Context, w
 
 // Finally returns a source that calls done once it has offered its last partition
 // and all have ended, so that an operator's memory is free for those after it.
-func Finally(source Source, done func()) Source {
+func (e *Env) Finally(source Source, done func()) Source {
 	return Generate(func(ctx context.Context, offer func(Partition) bool) error {
 		var open atomic.Int64
 		end := func() {
 			if open.Add(-1) == 0 {
-				done()
+				e.Then(done)
 			}
 		}
 		open.Add(1)

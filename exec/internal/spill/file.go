@@ -10,11 +10,11 @@ package spill
 import (
 	"bufio"
 	"encoding/binary"
-	"os"
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/tempfile"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -27,7 +27,7 @@ const BufferBytes = 16 << 10
 type File struct {
 	mu     sync.Mutex
 	disk   disk
-	linked bool          // the file still has a name, to be removed
+	buffer int           // bytes, for out
 	out    *bufio.Writer // nil unless it is being written
 	types  []types.Type
 	rows   int64
@@ -35,7 +35,7 @@ type File struct {
 
 // disk counts the bytes that reach the file.
 type disk struct {
-	file *os.File
+	file *tempfile.File
 	env  *pipe.Env
 	size int64
 }
@@ -54,14 +54,17 @@ func (d *disk) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Create makes an empty file in env.TempDir. Where the system allows, the file
-// loses its name at once, so that not even a crash leaves it behind.
-func Create(env *pipe.Env) (*File, error) {
-	file, err := os.CreateTemp(env.TempDir, "ravel-spill-*")
+// Create makes an empty file in env.TempDir.
+func Create(env *pipe.Env) (*File, error) { return CreateBuffered(env, BufferBytes) }
+
+// CreateBuffered is Create with another size of buffer for writing. The system caches
+// large, aligned writes in large pages, which are several times faster to fill and to free.
+func CreateBuffered(env *pipe.Env, bytes int) (*File, error) {
+	file, err := tempfile.Create(env.TempDir)
 	if err != nil {
 		return nil, failure("create", err)
 	}
-	return &File{disk: disk{file: file, env: env}, linked: os.Remove(file.Name()) != nil}, nil
+	return &File{disk: disk{file: file, env: env}, buffer: bytes}, nil
 }
 
 func failure(verb string, err error) error {
@@ -76,8 +79,8 @@ func (f *File) Write(b *vec.Batch) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	n := b.Cells()
-	if n == 0 {
-		return nil
+	if err := f.disk.env.Chores.Err(); err != nil || n == 0 {
+		return err
 	}
 	if f.rows == 0 {
 		for _, col := range b.Cols {
@@ -85,7 +88,7 @@ func (f *File) Write(b *vec.Batch) error {
 		}
 	}
 	if f.out == nil {
-		f.out = bufio.NewWriterSize(&f.disk, BufferBytes)
+		f.out = bufio.NewWriterSize(&f.disk, f.buffer)
 	}
 	f.rows += int64(n)
 	f.writeNumber(n)
@@ -130,9 +133,6 @@ func (f *File) Close() {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	_ = f.disk.file.Close()
-	if f.linked {
-		_ = os.Remove(f.disk.file.Name())
-	}
-	f.out, f.linked = nil, false
+	f.disk.file.Remove(f.disk.env.Chores)
+	f.out = nil
 }

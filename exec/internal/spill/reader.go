@@ -6,6 +6,7 @@ import (
 	"io"
 	"unsafe"
 
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -13,6 +14,7 @@ import (
 // Reader reads a file's batches in order. A file can have several.
 type Reader struct {
 	in      *bufio.Reader
+	chores  *chore.List
 	err     error // the first
 	types   []types.Type
 	left    int64 // rows
@@ -31,6 +33,7 @@ func (f *File) Reader() (*Reader, error) {
 		f.out = nil
 	}
 	r := &Reader{in: bufio.NewReaderSize(io.NewSectionReader(f.disk.file, 0, f.disk.size), BufferBytes), types: f.types, left: f.rows}
+	r.chores = f.disk.env.Chores
 	for range f.types {
 		r.batch.Cols = append(r.batch.Cols, new(vec.Vector))
 	}
@@ -53,8 +56,8 @@ func (f *File) Each(visit func(*vec.Batch) error) error {
 // Next returns the next batch, which is valid until the next call, or nil after the last.
 // Its strings stay valid.
 func (r *Reader) Next() (*vec.Batch, error) {
-	if r.left == 0 {
-		return nil, nil
+	if err := r.chores.Err(); err != nil || r.left == 0 {
+		return nil, err
 	}
 	n := r.readNumber()
 	for c, col := range r.batch.Cols {

@@ -23,7 +23,7 @@ type placed struct {
 // compute returns the results of the calls, which the tiles' `at` then index.
 func (s *store) compute(ctx context.Context) ([]*vec.Vector, error) {
 	scratch := s.memory.Child()
-	defer scratch.ReleaseAll()
+	defer s.env.Then(scratch.ReleaseAll)
 	p, err := s.prepare(ctx, scratch)
 	if err != nil {
 		return nil, err
@@ -34,17 +34,29 @@ func (s *store) compute(ctx context.Context) ([]*vec.Vector, error) {
 // prepare places the rows, and makes room for their results.
 func (s *store) prepare(ctx context.Context, scratch *budget.Budget) (*placed, error) {
 	p := &placed{cols: make([]*vec.Vector, len(s.exprs)+1)}
-	if err := s.env.Serially(func() (err error) { p.edges, err = s.locate(ctx, scratch); return err }); err != nil {
+	err := s.env.Serially(func() error {
+		return s.env.Await(func() (err error) {
+			if p.edges, err = s.locate(ctx, scratch); err == nil {
+				scratch.Release(max(0, scratch.Used()-4*int64(cap(p.edges))))
+				s.allocate(p)
+			}
+			return err
+		})
+	})
+	if err != nil {
 		return nil, err
 	}
-	scratch.Release(max(0, scratch.Used()-4*int64(cap(p.edges))))
-	if err := s.place(ctx, p); err != nil {
-		return nil, err
+	return p, s.place(ctx, p)
+}
+
+// allocate makes the vectors of the placed rows and of their results.
+func (s *store) allocate(p *placed) {
+	for _, c := range s.placedCols {
+		p.cols[c] = s.newColumn(s.typeOf(c), slices.ContainsFunc(s.tiles, func(t *tile) bool { return t.Cols[c].Nulls != nil }))
 	}
 	for _, call := range s.node.Calls {
 		p.results = append(p.results, s.newColumn(call.Column.Type, !call.Column.Type.IsFloat()))
 	}
-	return p, nil
 }
 
 // newColumn returns a vector for all rows, which workers can write to at once.
@@ -126,9 +138,6 @@ func (s *store) count(ctx context.Context, memory *budget.Budget) ([]int32, erro
 
 // place copies the columns that the calls read from the tiles to p.
 func (s *store) place(ctx context.Context, p *placed) error {
-	for _, c := range s.placedCols {
-		p.cols[c] = s.newColumn(s.typeOf(c), slices.ContainsFunc(s.tiles, func(t *tile) bool { return t.Cols[c].Nulls != nil }))
-	}
 	// Neighbouring tiles write to the same cache lines, so a worker takes a long stretch of them.
 	parts := min(s.env.Threads, len(s.tiles))
 	return s.env.Share(ctx, parts, func(ctx context.Context, _ *pipe.Worker, part int) error {
@@ -160,12 +169,14 @@ func (s *store) evaluate(ctx context.Context, p *placed, scratch *budget.Budget)
 		workers++
 	}
 	var taken atomic.Int64
-	return s.env.Share(ctx, workers, func(ctx context.Context, _ *pipe.Worker, _ int) (err error) {
-		span := s.newSpan(ctx, p)
-		for next := int(taken.Add(1)); next < len(spans) && err == nil; next = int(taken.Add(1)) {
-			err = span.evaluate(p.edges[spans[next-1] : spans[next]+1])
-		}
-		return err
+	return s.env.Share(ctx, workers, func(ctx context.Context, _ *pipe.Worker, _ int) error {
+		return s.env.Await(func() (err error) {
+			span := s.newSpan(ctx, p)
+			for next := int(taken.Add(1)); next < len(spans) && err == nil; next = int(taken.Add(1)) {
+				err = span.evaluate(p.edges[spans[next-1] : spans[next]+1])
+			}
+			return err
+		})
 	})
 }
 

@@ -135,7 +135,7 @@ func (s *store) computePieces(ctx context.Context) error {
 
 // computePiece gives the restorer the rows of a file, with their results.
 func (s *store) computePiece(ctx context.Context, file *spill.File) error {
-	defer s.close()
+	defer s.env.Then(s.close)
 	err := s.env.Serially(func() error { return s.load(ctx, file) })
 	if file.Close(); err != nil {
 		return err

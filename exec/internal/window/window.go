@@ -93,7 +93,7 @@ func (s *sink) Consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) error 
 
 // Finish implements pipe.Sink.
 func (s *sink) Finish(context.Context) (pipe.Source, error) {
-	return pipe.Finally(pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+	return s.env.Finally(pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		s.workers = nil
 		result, err := s.store.finish(ctx)
 		if err == nil && result == nil {

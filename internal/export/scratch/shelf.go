@@ -3,12 +3,13 @@ package scratch
 
 import (
 	"bytes"
-	"os"
 	"slices"
 	"sync"
 
 	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/tempfile"
 )
 
 // mostHeld bounds the memory of a Shelf. Beyond it, the system's page cache does as well.
@@ -20,11 +21,10 @@ type Shelf struct {
 	tempDir string
 	memory  *budget.Budget
 
-	mu     sync.Mutex
-	held   [][]byte
-	file   *os.File
-	linked bool // the file still has a name, to be removed
-	size   int64
+	mu   sync.Mutex
+	held [][]byte
+	file *tempfile.File
+	size int64
 }
 
 // Ref is where a block is: at an offset in the file, or if At is negative, in memory.
@@ -54,10 +54,9 @@ func (s *Shelf) allot(block []byte) (_ Ref, err error) {
 		return Ref{-int64(len(s.held)), size}, nil
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp(s.tempDir, "ravel-spill-*"); err != nil {
+		if s.file, err = tempfile.Create(s.tempDir); err != nil {
 			return Ref{}, err
 		}
-		s.linked = os.Remove(s.file.Name()) != nil
 	}
 	s.size += size
 	return Ref{s.size - size, size}, nil
@@ -77,13 +76,10 @@ func (s *Shelf) Get(ref Ref, buf []byte) ([]byte, error) {
 }
 
 // Close frees the memory and the file, and returns the bytes that went to disk.
-func (s *Shelf) Close() (spilled int64) {
+func (s *Shelf) Close(chores *chore.List) (spilled int64) {
 	s.memory.ReleaseAll()
 	if s.file != nil {
-		_ = s.file.Close()
-	}
-	if s.linked {
-		_ = os.Remove(s.file.Name())
+		s.file.Remove(chores)
 	}
 	return s.size
 }
