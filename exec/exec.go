@@ -1,7 +1,7 @@
 // Package exec runs a plan: as pipelines of operators over tiles of Arrow
 // buffers, on a crew of workers, to a stream of Arrow records.
 //
-// It is a part of the engine, and takes internal types. Programs use package ravel.
+// It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package exec
 
 import (

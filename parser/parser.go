@@ -10,6 +10,8 @@
 //
 // TiDB never sees the user's text, so MySQL's reserved words, special functions and
 // literals play no part. A construct that Ravel does not implement is refused by name.
+//
+// The package is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package parser
 
 import (

@@ -1,7 +1,7 @@
 // Package planner turns a syntax tree into a plan: it resolves names and types,
 // then applies the rewrite rules. It reads axes, but never a variable's chunks.
 //
-// It is a part of the engine, and takes internal types. Programs use package ravel.
+// It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package planner
 
 import (

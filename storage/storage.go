@@ -1,7 +1,7 @@
 // Package storage opens Zarr stores, NetCDF files, plain tables, sets of them and Go
 // slices as datasets, decoded by the CF conventions, and reads their variables for queries.
 //
-// Programs reach it by registering a source with package ravel.
+// It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package storage
 
 import (

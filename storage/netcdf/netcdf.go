@@ -1,5 +1,7 @@
 // Package netcdf opens NetCDF files: the classic formats, and NetCDF-4 or plain
 // HDF5. It finds their variables and where their bytes are, and knows nothing of CF.
+//
+// It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package netcdf
 
 import (

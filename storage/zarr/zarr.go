@@ -1,6 +1,6 @@
 // Package zarr reads Zarr stores, of versions 2 and 3: their metadata, and where each chunk's bytes are.
 //
-// Programs reach it by registering a source with package ravel.
+// It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package zarr
 
 import (
