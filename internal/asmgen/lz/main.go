@@ -29,17 +29,15 @@ func sum(a, b reg.Register, offset int) operand.Mem {
 
 // buffer is a slice as addresses. Its place moves only once a whole sequence is known to be valid.
 type buffer struct {
-	place        reg.Register
-	start, limit operand.Mem
+	place, limit reg.Register
+	start        operand.Mem
 }
 
 func load(name string) buffer {
-	b := buffer{build.GP64(), build.AllocLocal(8), build.AllocLocal(8)}
-	base := build.Load(build.Param(name).Base(), build.GP64())
-	build.MOVQ(base, b.start)
-	build.MOVQ(base, b.place)
-	build.LEAQ(sum(base, build.Load(build.Param(name).Len(), build.GP64()), -margin), base)
-	build.MOVQ(base, b.limit)
+	b := buffer{build.GP64(), build.GP64(), build.AllocLocal(8)}
+	build.Load(build.Param(name).Base(), b.place)
+	build.MOVQ(b.place, b.start)
+	build.LEAQ(sum(b.place, build.Load(build.Param(name).Len(), build.GP64()), -margin), b.limit)
 	return b
 }
 
@@ -69,6 +67,8 @@ func main() {
 	k.src.check(k.src.place)
 	k.dst.check(k.dst.place)
 	build.MOVBLZX(at(k.src.place, 0), literals.As32())
+	k.bareMatch(literals)
+	build.Label("sequence")
 	build.MOVL(literals.As32(), k.length.As32())
 	build.SHRL(operand.Imm(4), literals.As32())
 	build.ANDL(operand.Imm(extended), k.length.As32())
@@ -122,21 +122,46 @@ func (k *kernel) extend(name string, length reg.Register) {
 	build.JEQ(label(name))
 }
 
-func (k *kernel) match() {
-	build.Label("match")
-	build.MOVWLZX(at(k.next, 1), k.distance.As32())
-	build.MOVQ(k.to, k.from)
+// bareMatch does a short match that has no literals, as most are in a plane of noisy digits. The
+// next token's place is then known without this one's value, so the processor overlaps many of them.
+func (k *kernel) bareMatch(token reg.GPVirtual) {
+	build.CMPL(token.As32(), operand.Imm(laneBytes-minMatch))
+	build.JHI(label("sequence"))
+	build.MOVWLZX(at(k.src.place, 1), k.distance.As32())
+	build.LEAQ(at(token, minMatch), k.length)
+	build.CMPQ(k.distance, k.length)
+	build.JLT(label("sequence"))
+	k.findMatch(k.dst.place)
+	build.VMOVDQU(at(k.from, 0), k.v.AsX())
+	build.VMOVDQU(k.v.AsX(), at(k.dst.place, 0))
+	build.ADDQ(operand.Imm(3), k.src.place)
+	build.ADDQ(k.length, k.dst.place)
+	build.JMP(label("loop"))
+}
+
+// findMatch sets k.from, or leaves the kernel if that would be before the data.
+func (k *kernel) findMatch(to reg.Register) {
+	build.MOVQ(to, k.from)
 	build.SUBQ(k.distance, k.from)
 	build.CMPQ(k.from, k.dst.start)
 	build.JLT(label("done"))
+}
+
+func (k *kernel) match() {
+	build.Label("match")
+	build.MOVWLZX(at(k.next, 1), k.distance.As32())
+	k.findMatch(k.to)
 	build.CMPL(k.length.As32(), operand.Imm(extended))
 	build.JEQ(label("long_match"))
 	whole := build.GP64()
 	build.LEAQ(at(k.length, minMatch), whole)
 	build.CMPQ(k.distance, whole)
 	build.JLT(label("short_near"))
-	build.VMOVDQU(at(k.from, 0), k.v)
-	build.VMOVDQU(k.v, at(k.to, 0))
+	// Up to 18 bytes. A whole vector would cross twice as many lines of the cache.
+	build.VMOVDQU(at(k.from, 0), k.v.AsX())
+	build.MOVWLZX(at(k.from, laneBytes), whole.As32())
+	build.VMOVDQU(k.v.AsX(), at(k.to, 0))
+	build.MOVW(whole.As16(), at(k.to, laneBytes))
 	build.LEAQ(at(k.next, 3), k.src.place)
 	build.LEAQ(sum(k.to, k.length, minMatch), k.dst.place)
 	build.JMP(label("loop"))

@@ -76,149 +76,164 @@ GLOBL periodMasks<>(SB), RODATA|NOPTR, $544
 
 // func sequencesAVX2(dst []byte, src []byte) (in int, out int)
 // Requires: AVX, AVX2
-TEXT ·sequencesAVX2(SB), NOSPLIT, $32-64
-	MOVQ src_base+24(FP), CX
-	MOVQ CX, (SP)
-	MOVQ CX, AX
-	MOVQ src_len+32(FP), DX
-	LEAQ -96(CX)(DX*1), CX
-	MOVQ CX, 8(SP)
+TEXT ·sequencesAVX2(SB), NOSPLIT, $16-64
+	MOVQ src_base+24(FP), AX
+	MOVQ AX, (SP)
+	MOVQ src_len+32(FP), CX
+	LEAQ -96(AX)(CX*1), CX
 	MOVQ dst_base+0(FP), DX
-	MOVQ DX, 16(SP)
-	MOVQ DX, CX
+	MOVQ DX, 8(SP)
 	MOVQ dst_len+8(FP), BX
-	LEAQ -96(DX)(BX*1), DX
-	MOVQ DX, 24(SP)
+	LEAQ -96(DX)(BX*1), BX
 
 loop:
-	CMPQ    AX, 8(SP)
+	CMPQ    AX, CX
 	JGE     done
-	CMPQ    CX, 24(SP)
+	CMPQ    DX, BX
 	JGE     done
-	MOVBLZX (AX), R8
-	MOVL    R8, DI
-	SHRL    $0x04, R8
-	ANDL    $0x0f, DI
-	CMPL    R8, $0x0f
+	MOVBLZX (AX), R11
+	CMPL    R11, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R10
+	LEAQ    4(R11), R9
+	CMPQ    R10, R9
+	JLT     sequence
+	MOVQ    DX, R8
+	SUBQ    R10, R8
+	CMPQ    R8, 8(SP)
+	JLT     done
+	VMOVDQU (R8), X0
+	VMOVDQU X0, (DX)
+	ADDQ    $0x03, AX
+	ADDQ    R9, DX
+	JMP     loop
+
+sequence:
+	MOVL    R11, R9
+	SHRL    $0x04, R11
+	ANDL    $0x0f, R9
+	CMPL    R11, $0x0f
 	JEQ     long_literals
 	VMOVDQU 1(AX), X0
-	VMOVDQU X0, (CX)
-	LEAQ    (AX)(R8*1), DX
-	LEAQ    (CX)(R8*1), BX
+	VMOVDQU X0, (DX)
+	LEAQ    (AX)(R11*1), SI
+	LEAQ    (DX)(R11*1), DI
 
 match:
-	MOVWLZX 1(DX), R8
-	MOVQ    BX, SI
-	SUBQ    R8, SI
-	CMPQ    SI, 16(SP)
+	MOVWLZX 1(SI), R10
+	MOVQ    DI, R8
+	SUBQ    R10, R8
+	CMPQ    R8, 8(SP)
 	JLT     done
-	CMPL    DI, $0x0f
+	CMPL    R9, $0x0f
 	JEQ     long_match
-	LEAQ    4(DI), R9
-	CMPQ    R8, R9
+	LEAQ    4(R9), R11
+	CMPQ    R10, R11
 	JLT     short_near
-	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (BX)
-	LEAQ    3(DX), AX
-	LEAQ    4(BX)(DI*1), CX
+	VMOVDQU (R8), X0
+	MOVWLZX 16(R8), R11
+	VMOVDQU X0, (DI)
+	MOVW    R11, 16(DI)
+	LEAQ    3(SI), AX
+	LEAQ    4(DI)(R9*1), DX
 	JMP     loop
 
 short_near:
-	ADDQ $0x02, DX
+	ADDQ $0x02, SI
 	JMP  any_match
 
 long_match:
-	ADDQ $0x02, DX
+	ADDQ $0x02, SI
 
 match_length:
-	CMPQ    DX, 8(SP)
+	CMPQ    SI, CX
 	JGE     done
-	INCQ    DX
-	MOVBLZX (DX), R9
-	ADDQ    R9, DI
-	CMPL    R9, $0x000000ff
+	INCQ    SI
+	MOVBLZX (SI), R11
+	ADDQ    R11, R9
+	CMPL    R11, $0x000000ff
 	JEQ     match_length
 
 any_match:
-	LEAQ  4(BX)(DI*1), DI
-	CMPQ  DI, 24(SP)
+	LEAQ  4(DI)(R9*1), R9
+	CMPQ  R9, BX
 	JGE   done
-	TESTL R8, R8
+	TESTL R10, R10
 	JZ    done
-	LEAQ  1(DX), AX
-	MOVQ  DI, CX
-	CMPL  R8, $0x20
+	LEAQ  1(SI), AX
+	MOVQ  R9, DX
+	CMPL  R10, $0x20
 	JLT   near
 
 far:
-	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (BX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU Y0, 32(BX)
-	ADDQ    $0x40, SI
-	ADDQ    $0x40, BX
-	CMPQ    BX, CX
+	VMOVDQU (R8), Y0
+	VMOVDQU Y0, (DI)
+	VMOVDQU 32(R8), Y0
+	VMOVDQU Y0, 32(DI)
+	ADDQ    $0x40, R8
+	ADDQ    $0x40, DI
+	CMPQ    DI, DX
 	JLT     far
 	JMP     loop
 
 near:
-	CMPL           R8, $0x10
+	CMPL           R10, $0x10
 	JGT            wide_period
-	LEAQ           periodMasks<>+0(SB), DX
-	IMUL3Q         $0x20, R8, DI
-	VBROADCASTI128 (SI), Y0
-	VPSHUFB        (DX)(DI*1), Y0, Y0
-	MOVBLZX        (DX)(R8*1), R8
+	LEAQ           periodMasks<>+0(SB), SI
+	IMUL3Q         $0x20, R10, R9
+	VBROADCASTI128 (R8), Y0
+	VPSHUFB        (SI)(R9*1), Y0, Y0
+	MOVBLZX        (SI)(R10*1), R10
 	JMP            repeat
 
 wide_period:
-	VMOVDQU (SI), Y0
+	VMOVDQU (R8), Y0
 
 repeat:
-	VMOVDQU Y0, (BX)
-	ADDQ    R8, BX
-	VMOVDQU Y0, (BX)
-	ADDQ    R8, BX
-	CMPQ    BX, CX
+	VMOVDQU Y0, (DI)
+	ADDQ    R10, DI
+	VMOVDQU Y0, (DI)
+	ADDQ    R10, DI
+	CMPQ    DI, DX
 	JLT     repeat
 	JMP     loop
 
 long_literals:
-	MOVQ AX, DX
+	MOVQ AX, SI
 
 literal_length:
-	CMPQ    DX, 8(SP)
+	CMPQ    SI, CX
 	JGE     done
-	INCQ    DX
-	MOVBLZX (DX), BX
-	ADDQ    BX, R8
-	CMPL    BX, $0x000000ff
+	INCQ    SI
+	MOVBLZX (SI), DI
+	ADDQ    DI, R11
+	CMPL    DI, $0x000000ff
 	JEQ     literal_length
-	LEAQ    1(DX), SI
-	ADDQ    R8, DX
-	ADDQ    CX, R8
-	CMPQ    DX, 8(SP)
+	LEAQ    1(SI), R8
+	ADDQ    R11, SI
+	ADDQ    DX, R11
+	CMPQ    SI, CX
 	JGE     done
-	CMPQ    R8, 24(SP)
+	CMPQ    R11, BX
 	JGE     done
-	MOVQ    CX, BX
+	MOVQ    DX, DI
 
 literals:
-	VMOVDQU (SI), Y0
-	VMOVDQU Y0, (BX)
-	VMOVDQU 32(SI), Y0
-	VMOVDQU Y0, 32(BX)
-	ADDQ    $0x40, SI
-	ADDQ    $0x40, BX
-	CMPQ    BX, R8
+	VMOVDQU (R8), Y0
+	VMOVDQU Y0, (DI)
+	VMOVDQU 32(R8), Y0
+	VMOVDQU Y0, 32(DI)
+	ADDQ    $0x40, R8
+	ADDQ    $0x40, DI
+	CMPQ    DI, R11
 	JLT     literals
-	MOVQ    R8, BX
+	MOVQ    R11, DI
 	JMP     match
 
 done:
 	SUBQ (SP), AX
 	MOVQ AX, in+48(FP)
-	SUBQ 16(SP), CX
-	MOVQ CX, out+56(FP)
+	SUBQ 8(SP), DX
+	MOVQ DX, out+56(FP)
 	VZEROUPPER
 	RET
