@@ -47,8 +47,20 @@ func (o *operands) begin(f *frame) {
 type callNode struct {
 	operands
 	call      *plan.Call
+	args      []*vec.Vector
 	expanders []vec.Expander
+
+	// A deferred call has one reader, which may take it in strips. Until then its values are owed, and out is empty.
+	deferred, owed bool
+	strips         *strips
 }
+
+func newCallNode(call *plan.Call, o operands) *callNode {
+	return &callNode{operands: o, call: call, args: make([]*vec.Vector, len(o.nodes)), expanders: make([]vec.Expander, len(o.nodes))}
+}
+
+// inStrips reports whether the kernel is one of the simple loops over floats.
+func (n *callNode) inStrips() bool { return n.call.Scalars && n.typ.IsFloat() }
 
 func (n *callNode) eval(f *frame) (*vec.Vector, error) {
 	if n.call.Volatile && n.turn != f.turn {
@@ -60,16 +72,54 @@ func (n *callNode) eval(f *frame) (*vec.Vector, error) {
 	if n.call.Volatile {
 		n.dims = f.Shape.All()
 	}
+	if n.deferred {
+		n.out.Reset(n.typ, 0)
+		n.out.Dims, n.valid, n.owed = n.dims, true, true
+		return &n.out, nil
+	}
+	return &n.out, n.compute(f)
+}
+
+func (n *callNode) compute(f *frame) error {
+	n.valid = false
+	if err := n.settleOperands(f); err != nil {
+		return err
+	}
 	n.begin(f)
-	if n.expanders == nil {
-		n.expanders = make([]vec.Expander, len(n.values))
+	err := n.runKernel(f)
+	n.out.Dims, n.valid, n.owed = n.dims, err == nil, false
+	return err
+}
+
+// settleOperands computes the owed calls that are too small for n's strips. So they are kept for the next tile, too.
+func (n *callNode) settleOperands(f *frame) error {
+	cells := f.Shape.Cells(n.dims)
+	for i, operand := range n.nodes {
+		if call, ok := operand.(*callNode); ok && call.owed {
+			settle := call.compute
+			if cells >= leastRun && f.Shape.Cells(call.dims) == cells {
+				settle = call.settleOperands
+			}
+			if err := settle(f); err != nil {
+				return err
+			}
+		}
+		n.stamps[i] = n.values[i].Stamp()
+	}
+	return nil
+}
+
+func (n *callNode) runKernel(f *frame) error {
+	if n.inStrips() && n.out.Len() >= leastRun {
+		if n.strips == nil {
+			n.strips = new(strips)
+		}
+		return n.strips.evaluate(f, n)
 	}
 	for i, value := range n.values {
-		if value.Len() > 1 || !n.call.Scalars {
-			n.values[i] = n.expanders[i].Over(value, f.Shape, n.dims)
+		if n.args[i] = value; value.Len() > 1 || !n.call.Scalars {
+			n.args[i] = n.expanders[i].Over(value, f.Shape, n.dims)
 		}
 	}
-	err := n.call.Kernel(&n.out, n.values)
-	n.out.Dims, n.valid = n.dims, err == nil
-	return &n.out, err
+	return n.call.Kernel(&n.out, n.args)
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -9,46 +10,55 @@ import (
 type caseNode struct {
 	operands
 	careful
-	cond, result vec.Expander
+	expanders []vec.Expander
 }
 
 func (n *caseNode) eval(f *frame) (*vec.Vector, error) {
 	if result, err := n.attempt(f, &n.operands); result != nil {
 		return result, err
 	}
+	valuesOf := func(operand int) *vec.Vector {
+		if value := n.values[operand]; value.Len() == 1 {
+			return value
+		}
+		return n.expanders[operand].Over(n.values[operand], f.Shape, n.dims)
+	}
+	n.begin(f)
 	arms := len(n.values) / 2
-	n.out.Expand(n.values[2*arms], f.Shape, n.dims)
-	for arm := arms - 1; arm >= 0; arm-- {
-		cond := n.cond.Over(n.values[arm], f.Shape, n.dims)
-		overlay(&n.out, n.result.Over(n.values[arms+arm], f.Shape, n.dims), cond.Bytes())
+	for arm, otherwise := arms-1, valuesOf(2*arms); arm >= 0; arm, otherwise = arm-1, &n.out {
+		cond := n.expanders[arm].Over(n.values[arm], f.Shape, n.dims)
+		choose(&n.out, cond.Bytes(), valuesOf(arms+arm), otherwise)
 	}
 	n.valid = true
 	return &n.out, nil
 }
 
-// overlay copies src to dst where chosen is 1.
-func overlay(dst, src *vec.Vector, chosen []uint8) {
+// choose sets dst to a where a flag is 1, and to b elsewhere. b can be dst.
+func choose(dst *vec.Vector, flags []uint8, a, b *vec.Vector) {
 	switch dst.Type.Layout() {
 	case types.AsInt64, types.AsFloat64:
-		choose(vec.Values[int64](dst), vec.Values[int64](src), chosen)
+		chooseValues[int64](dst, flags, a, b)
 	case types.AsFloat32:
-		choose(vec.Values[float32](dst), vec.Values[float32](src), chosen)
+		chooseValues[float32](dst, flags, a, b)
 	case types.AsByte:
-		choose(dst.Bytes(), src.Bytes(), chosen)
+		chooseValues[uint8](dst, flags, a, b)
 	case types.AsString:
-		choose(vec.Values[string](dst), vec.Values[string](src), chosen)
+		chooseValues[string](dst, flags, a, b)
 	}
-	if src.Nulls != nil {
-		choose(dst.MakeNulls(), src.Nulls, chosen)
-	} else if dst.Nulls != nil {
-		vec.AndNot(dst.Nulls, dst.Nulls, chosen)
+	if aNulls, bNulls := a.Nulls, b.Nulls; aNulls != nil || bNulls != nil {
+		simd.Choose(dst.MakeNulls(), flags, orNone(aNulls), orNone(bNulls))
 	}
 }
 
-// choose indexes a pair rather than branching, as conditions on data are unpredictable.
-func choose[T any](dst, src []T, chosen []uint8) {
-	dst, src = dst[:len(chosen)], src[:len(chosen)]
-	for i, flag := range chosen {
-		dst[i] = [2]T{dst[i], src[i]}[flag&1]
+func chooseValues[T vec.Element](dst *vec.Vector, flags []uint8, a, b *vec.Vector) {
+	simd.Choose(vec.Values[T](dst), flags, vec.Values[T](a), vec.Values[T](b))
+}
+
+var noNull = []uint8{0}
+
+func orNone(nulls []uint8) []uint8 {
+	if nulls == nil {
+		return noNull
 	}
+	return nulls
 }

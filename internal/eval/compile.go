@@ -52,6 +52,7 @@ type compiler struct {
 	compiled map[plan.Expr]node
 	consts   map[constKey]node
 	calls    map[callKey][]*callNode
+	readers  map[node]node // the first of each call
 }
 
 type constKey struct {
@@ -66,7 +67,7 @@ type callKey struct {
 }
 
 func newCompiler(input []*plan.Column) *compiler {
-	c := &compiler{input, map[plan.Expr]node{}, map[constKey]node{}, map[callKey][]*callNode{}}
+	c := &compiler{input, map[plan.Expr]node{}, map[constKey]node{}, map[callKey][]*callNode{}, map[node]node{}}
 	for i, column := range input {
 		c.compiled[column] = &columnNode{typed{column.Type}, i}
 	}
@@ -93,21 +94,43 @@ func (c *compiler) compile(e plan.Expr) node {
 		}
 		return c.consts[key]
 	case *plan.Call:
-		return c.compileCall(e)
+		n := c.compileCall(e)
+		c.read(n, n.nodes)
+		return n
 	case *plan.Logic:
-		return &logicNode{or: e.Or, operands: c.operands(e, e.Args), careful: careful{expr: e, input: c.input}}
+		n := &logicNode{or: e.Or, operands: c.operands(e, e.Args), careful: careful{expr: e, input: c.input}}
+		c.read(n, n.nodes)
+		return n
 	case *plan.Case:
-		return &caseNode{operands: c.operands(e, plan.Operands(e)), careful: careful{expr: e, input: c.input}}
+		n := &caseNode{operands: c.operands(e, plan.Operands(e)), careful: careful{expr: e, input: c.input}}
+		n.expanders = make([]vec.Expander, len(n.nodes))
+		c.read(n, n.nodes)
+		return n
 	default:
 		panic(fmt.Sprintf("column %s is not in the operator's input", e.(*plan.Column).Name))
 	}
 }
 
-func (c *compiler) compileCall(e *plan.Call) node {
-	if e.Inputs > 0 {
-		return &callNode{call: e, operands: c.operands(e, e.Args[:e.Inputs])}
+// read notes a reader of some nodes, which is nil for the program. A call on floats is deferred if only another such call reads it.
+func (c *compiler) read(reader node, nodes []node) {
+	parent, _ := reader.(*callNode)
+	for _, n := range nodes {
+		if call, ok := n.(*callNode); ok {
+			first, known := c.readers[call]
+			if !known {
+				c.readers[call], call.deferred = reader, parent != nil && parent.inStrips() && call.inStrips()
+			} else if first != reader {
+				call.deferred = false
+			}
+		}
 	}
-	n := &callNode{call: e, operands: c.operands(e, e.Args)}
+}
+
+func (c *compiler) compileCall(e *plan.Call) *callNode {
+	if e.Inputs > 0 {
+		return newCallNode(e, c.operands(e, e.Args[:e.Inputs]))
+	}
+	n := newCallNode(e, c.operands(e, e.Args))
 	if e.Volatile || len(n.nodes) == 0 {
 		return n
 	}

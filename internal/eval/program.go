@@ -29,6 +29,7 @@ type Program struct {
 func New(exprs []plan.Expr, input []*plan.Column) *Program {
 	c := newCompiler(input)
 	p := &Program{roots: c.compileAll(exprs), spread: make([]vec.Vector, len(exprs))}
+	c.read(nil, p.roots)
 	p.out.Cols = make([]*vec.Vector, len(exprs))
 	return p
 }

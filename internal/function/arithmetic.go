@@ -2,6 +2,7 @@ package function
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/ravelsql/ravel/internal/calendar"
 	"github.com/ravelsql/ravel/internal/plan"
@@ -105,7 +106,7 @@ func onNumbers(k kernels) builder {
 
 // onFloat defines a function that keeps a FLOAT a FLOAT.
 func onFloat(f simd.Function) builder {
-	return either(def(float, mapFloats[float32](f), float), def(double, mapFloats[float64](f), double))
+	return vectorized(either(def(float, mapFloats[float32](f), float), def(double, mapFloats[float64](f), double)))
 }
 
 func mapFloats[T simd.Float](f simd.Function) plan.Kernel {
@@ -137,10 +138,30 @@ func power(name string, args []plan.Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if exponent, ok := args[1].(*plan.Const); ok && exponent.Value.Float == 2 {
-		return withScalars(strict("*", types.Of(double), floatArithmetic[float64](simd.Multiply), args[0], args[0])), nil
+	kernel := elementary(simd.Power)
+	if exponent, ok := args[1].(*plan.Const); ok && !exponent.Value.Null {
+		const mostFactors = 64
+		switch n := exponent.Value.Float; {
+		case n == 2:
+			return withScalars(strict("*", types.Of(double), floatArithmetic[float64](simd.Multiply), args[0], args[0])), nil
+		case n > 2 && n <= mostFactors && n == math.Trunc(n):
+			kernel = wholePower(uint(n))
+		}
 	}
-	return strict(name, types.Of(double), total2(math.Pow), args...), nil
+	return withScalars(strict(name, types.Of(double), kernel, args...)), nil
+}
+
+// wholePower squares for each bit of an exponent above 1, and multiplies for those that are set.
+func wholePower(exponent uint) plan.Kernel {
+	return func(out *vec.Vector, args []*vec.Vector) error {
+		result, base := vec.Values[float64](out), vec.Values[float64](args[0])
+		for bit, sofar := bits.Len(exponent)-2, base; bit >= 0; bit, sofar = bit-1, result {
+			if simd.Arithmetic(simd.Multiply, result, sofar, sofar); exponent>>bit&1 == 1 {
+				simd.Arithmetic(simd.Multiply, result, result, base)
+			}
+		}
+		return nil
+	}
 }
 
 // shiftTime moves a time forwards or backwards: a DATE by days, or any time by an interval.

@@ -141,7 +141,9 @@ func castCall(e plan.Expr, to types.Type, try bool) *plan.Call {
 	if kernel == nil {
 		return nil
 	}
-	return strict(name, to, kernel, e)
+	call := strict(name, to, kernel, e)
+	call.Scalars = from.IsFloat() && to.IsFloat() && from.Kind != to.Kind
+	return call
 }
 
 func allNull(out *vec.Vector, _ []*vec.Vector) error {

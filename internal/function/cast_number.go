@@ -89,14 +89,16 @@ func narrowIntegers(from, to types.Kind, try bool) plan.Kernel {
 
 func floatToInteger[T simd.Float](to types.Kind, try bool) plan.Kernel {
 	low, high := integerRange(bigint, to)
-	least, beyond := float64(low), float64(high)+1
+	// A float64 cannot hold the very ends of the widest types, which are left to the exact kernel.
+	least, most := float64(max(low, -1<<62)), float64(min(high, 1<<62))
 	return hopefully(func(out *vec.Vector, args []*vec.Vector) bool {
-		dst := vec.Values[int64](out)
-		for i, x := range vec.Values[T](args[0]) {
-			whole := math.RoundToEven(float64(x))
-			if dst[i] = int64(whole); whole < least || whole >= beyond {
-				return false
-			}
+		wide, whole := vec.Values[float64](out), vec.Values[int64](out)
+		simd.Convert(wide, vec.Values[T](args[0]))
+		if simd.Map(simd.RoundToEven, wide, wide); simd.Outside(wide, least, most) >= 0 {
+			return false
+		}
+		for i, x := range wide {
+			whole[i] = int64(x)
 		}
 		return true
 	}, converter(try, func(x T) (int64, error) { return wholeToInteger(math.RoundToEven(float64(x)), to) }))

@@ -1,9 +1,8 @@
 package function
 
 import (
-	"math"
-
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -86,27 +85,22 @@ func extreme(greatest bool) builder {
 		default:
 			kernel = extremeValue[int64](greatest)
 		}
-		return lenient(name, t, kernel, values...), nil
+		call := lenient(name, t, kernel, values...)
+		call.Scalars = t.IsFloat()
+		return call, nil
 	}
 }
 
-func extremeFloat[T float32 | float64](greatest bool) plan.Kernel {
+func extremeFloat[T simd.Float](greatest bool) plan.Kernel {
+	op := simd.Least
+	if greatest {
+		op = simd.Greatest
+	}
 	return func(out *vec.Vector, args []*vec.Vector) error {
-		best := vec.Values[T](out)
-		copy(best, vec.Values[T](args[0]))
-		for _, arg := range args[1:] {
-			for i, x := range vec.Values[T](arg) {
-				// min and max do not branch on the data, but they let a NaN win.
-				winner := min(best[i], x)
-				if greatest {
-					winner = max(best[i], x)
-				}
-				if !math.IsNaN(float64(winner)) {
-					best[i] = winner
-				} else if !math.IsNaN(float64(x)) {
-					best[i] = x
-				}
-			}
+		best := vec.Values[T](args[0])
+		for _, arg := range args[min(1, len(args)-1):] {
+			simd.Arithmetic(op, vec.Values[T](out), best, vec.Values[T](arg))
+			best = vec.Values[T](out)
 		}
 		return nil
 	}

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -23,19 +22,20 @@ func (r registry) addMath() {
 	finite := domain{-math.MaxFloat64, math.MaxFloat64, "the angle is infinite"}
 	unit := domain{-1, 1, "the argument is outside [-1, 1]"}
 	for name, f := range map[string]func(float64) float64{
-		"exp": math.Exp, "cbrt": math.Cbrt, "atan": math.Atan, "sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh,
-		"asinh": math.Asinh, "acosh": math.Acosh, "erf": math.Erf, "radians": radians,
-		"degrees": func(x float64) float64 { return x * (180 / math.Pi) },
+		"cbrt": math.Cbrt, "sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "erf": math.Erf,
 	} {
 		r.add(name, def(double, total1(f), double))
 	}
+	r.add("radians", vectorized(def(double, scaleBy(math.Pi/180), double)))
+	r.add("degrees", vectorized(def(double, scaleBy(180/math.Pi), double)))
+	r.add("exp", vectorized(def(double, elementary(simd.Exp), double)))
 	r.add("sqrt", domain{0, math.Inf(1), "a negative number has no square root"}.def(mapFloats[float64](simd.Sqrt)))
-	r.add("ln", positive.def(total1(math.Log)))
-	r.add("log2", positive.def(total1(math.Log2)))
-	r.add("log10", positive.def(total1(log10)))
-	r.add("log", either(positive.def(total1(log10)), def(double, lift2(logInBase), double, double)))
-	r.add("sin", finite.def(total1(math.Sin)))
-	r.add("cos", finite.def(total1(math.Cos)))
+	r.add("ln", positive.def(elementary(simd.Ln)))
+	r.add("log2", positive.def(elementary(simd.Log2)))
+	r.add("log10", positive.def(elementary(simd.Log10)))
+	r.add("log", either(positive.def(elementary(simd.Log10)), def(double, lift2(logInBase), double, double)))
+	r.add("sin", finite.def(elementary(simd.Sin)))
+	r.add("cos", finite.def(elementary(simd.Cos)))
 	r.add("tan", finite.def(total1(math.Tan)))
 	r.add("cot", finite.def(total1(func(x float64) float64 { return 1 / math.Tan(x) })))
 	r.add("asin", unit.def(total1(math.Asin)))
@@ -43,7 +43,8 @@ func (r registry) addMath() {
 	r.add("atanh", unit.def(total1(math.Atanh)))
 	r.add("gamma", def(double, lift1(exceptAtZero(math.Gamma)), double))
 	r.add("lgamma", def(double, lift1(exceptAtZero(logGamma)), double))
-	r.add("atan2", def(double, total2(math.Atan2), double, double))
+	r.add("atan2", vectorized(def(double, elementary(simd.Atan2), double, double)))
+	r.add("atan", vectorized(def(double, arcTangent(), double)))
 	r.add("hypot", def(double, total2(hypot), double, double))
 	r.add("gcd", def(bigint, lift2(gcd), bigint, bigint))
 	r.add("lcm", def(bigint, lift2(lcm), bigint, bigint))
@@ -61,30 +62,40 @@ func (r registry) addMath() {
 
 // def defines a function of a DOUBLE that fails outside the domain.
 func (d domain) def(kernel plan.Kernel) builder {
-	bounds, outside := []float64{d.low, d.high}, errors.New(d.outside)
-	return def(double, func(out *vec.Vector, args []*vec.Vector) error {
-		x := vec.Values[float64](args[0])
-		flags := out.Bytes()[:len(x)] // borrowed until the kernel writes there
-		for _, pair := range [2][2][]float64{{x, bounds[:1]}, {bounds[1:], x}} {
-			simd.Compare(simd.Less, flags, pair[0], pair[1])
-			if row := bytes.IndexByte(flags, 1); row >= 0 {
-				return &rowError{row, outside}
-			}
+	outside := errors.New(d.outside)
+	return vectorized(def(double, func(out *vec.Vector, args []*vec.Vector) error {
+		if row := simd.Outside(vec.Values[float64](args[0]), d.low, d.high); row >= 0 {
+			return &rowError{row, outside}
 		}
 		return kernel(out, args)
-	}, double)
+	}, double))
+}
+
+// elementary is the kernel of a function of one DOUBLE or two.
+func elementary(f simd.Elementary) plan.Kernel {
+	return func(out *vec.Vector, args []*vec.Vector) error {
+		simd.Evaluate(f, vec.Values[float64](out), vec.Values[float64](args[0]), vec.Values[float64](args[len(args)-1]))
+		return nil
+	}
+}
+
+func arcTangent() plan.Kernel {
+	one := []float64{1}
+	return func(out *vec.Vector, args []*vec.Vector) error {
+		simd.Evaluate(simd.Atan2, vec.Values[float64](out), vec.Values[float64](args[0]), one)
+		return nil
+	}
+}
+
+func scaleBy(factor float64) plan.Kernel {
+	factors := []float64{factor}
+	return func(out *vec.Vector, args []*vec.Vector) error {
+		simd.Arithmetic(simd.Multiply, vec.Values[float64](out), vec.Values[float64](args[0]), factors)
+		return nil
+	}
 }
 
 func radians(degrees float64) float64 { return degrees * (math.Pi / 180) }
-
-// log10 is exact at the powers of ten, which math.Log10 is not: FLOOR(LOG10(1000)) must be 3.
-func log10(x float64) float64 {
-	y := math.Log10(x)
-	if whole := math.RoundToEven(y); math.Abs(y-whole) < 1e-12 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return y
-}
 
 var (
 	errLogarithm = errors.New("both numbers must be positive, and the base cannot be 1")
@@ -98,7 +109,7 @@ func logInBase(base, x float64) (float64, error) {
 	if base == 2 {
 		return math.Log2(x), nil
 	}
-	return log10(x) / log10(base), nil
+	return simd.Log10.Of(x, 0) / simd.Log10.Of(base, 0), nil
 }
 
 func exceptAtZero(f func(float64) float64) func(float64) (float64, error) {

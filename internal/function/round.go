@@ -6,6 +6,7 @@ import (
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/vec"
 )
 
 func (r registry) addRounding() {
@@ -14,12 +15,9 @@ func (r registry) addRounding() {
 	r.add("sign", def(types.Int8, total1(func(x float64) int64 { return int64(simd.Flag(x > 0)) - int64(simd.Flag(x < 0)) }), double), "signum")
 	r.add("floor", onFloat(simd.Floor))
 	r.add("ceil", onFloat(simd.Ceil), "ceiling")
-	r.add("trunc", either(unchangedInteger, onFloat(simd.Trunc), toDigits(math.Trunc, false)))
-	r.add("round", either(exactRound, unchangedInteger,
-		def(float, total1(func(x float32) float32 { return float32(math.Round(float64(x))) }), float),
-		def(double, total1(math.Round), double),
-		toDigits(math.Round, true)))
-	r.add("round_even", either(unchangedInteger, onFloat(simd.RoundToEven), floatToDigits(math.RoundToEven)))
+	r.add("trunc", either(unchangedInteger, onFloat(simd.Trunc), toDigits(simd.Trunc)))
+	r.add("round", either(exactRound, unchangedInteger, onFloat(simd.Round), toDigits(simd.Round)))
+	r.add("round_even", either(unchangedInteger, onFloat(simd.RoundToEven), floatToDigits(simd.RoundToEven)))
 }
 
 func absInteger(i int64) (int64, error) { return orOverflow(max(i, -i), i != math.MinInt64) }
@@ -46,31 +44,61 @@ func exactRound(_ string, args []plan.Expr) (plan.Expr, error) {
 }
 
 // toDigits defines rounding to a number of digits after the point, or before it if that is negative.
-func toDigits(round func(float64) float64, nearest bool) builder {
+func toDigits(round simd.Function) builder {
+	nearest := round == simd.Round
 	return either(
 		def(ubigint, lift2(roundInteger[uint64](nearest)), ubigint, bigint),
 		def(bigint, lift2(roundInteger[int64](nearest)), bigint, bigint),
 		floatToDigits(round))
 }
 
-func floatToDigits(round func(float64) float64) builder {
-	return either(
-		def(float, total2(roundFloat[float32](round)), float, bigint),
-		def(double, total2(roundFloat[float64](round)), double, bigint))
+func floatToDigits(round simd.Function) builder {
+	return vectorized(either(
+		def(float, roundFloats[float32](round), float, bigint),
+		def(double, roundFloats[float64](round), double, bigint)))
 }
 
-func roundFloat[T simd.Float](round func(float64) float64) func(x T, digits int64) T {
-	return func(x T, digits int64) T {
-		const mostDigits = 308
-		places := int(min(max(digits, -mostDigits), mostDigits))
-		scale := math.Pow10(max(places, -places))
-		if places < 0 {
-			return T(round(float64(x)/scale) * scale)
+// roundFloats takes many numbers at a time if they all have the same digits.
+func roundFloats[T simd.Float](round simd.Function) plan.Kernel {
+	return func(out *vec.Vector, args []*vec.Vector) error {
+		var room [256]float64
+		results, values, digits := vec.Values[T](out), vec.Values[T](args[0]), args[1]
+		step := 1
+		if digits.Len() == 1 {
+			step = len(room)
 		}
-		if scaled := float64(x) * scale; !math.IsInf(scaled, 0) {
-			return T(round(scaled) / scale)
+		for at := 0; at < len(results); at += step {
+			wide, row := room[:min(step, len(results)-at)], min(at, digits.Len()-1)
+			simd.Convert(wide, values[min(at, len(values)-1):])
+			if digits.IsNull(row) {
+				simd.Arithmetic(simd.Add, wide, wide, []float64{math.NaN()})
+			} else {
+				roundToDigits(round, wide, vec.Values[int64](digits)[row])
+			}
+			simd.Convert(results[at:][:len(wide)], wide)
 		}
-		return x
+		return nil
+	}
+}
+
+func roundToDigits(round simd.Function, values []float64, digits int64) {
+	const mostDigits = 308
+	places := int(min(max(digits, -mostDigits), mostDigits))
+	scale, there, back := []float64{math.Pow10(max(places, -places))}, simd.Multiply, simd.Divide
+	// A number too large to be scaled has no digits to lose.
+	largest := math.Nextafter(math.MaxFloat64/scale[0], 0)
+	if places < 0 {
+		there, back, largest = back, there, math.MaxFloat64
+	}
+	for len(values) > 0 {
+		some := values
+		if huge := simd.Outside(values, -largest, largest); huge >= 0 {
+			some = values[:huge]
+		}
+		simd.Arithmetic(there, some, some, scale)
+		simd.Map(round, some, some)
+		simd.Arithmetic(back, some, some, scale)
+		values = values[min(len(some)+1, len(values)):]
 	}
 }
 

@@ -44,6 +44,17 @@ func def(result types.Kind, kernel plan.Kernel, params ...types.Kind) builder {
 	}
 }
 
+// vectorized marks the calls of a builder whose kernel is a loop of package simd, which takes single values.
+func vectorized(build builder) builder {
+	return func(name string, args []plan.Expr) (plan.Expr, error) {
+		e, err := build(name, args)
+		if call, ok := e.(*plan.Call); ok {
+			call.Scalars = true
+		}
+		return e, err
+	}
+}
+
 // either uses the first builder that takes the arguments. A literal that one
 // cannot read may suit the next, as with the text of an interval or of a date.
 func either(builders ...builder) builder {

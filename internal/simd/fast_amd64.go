@@ -3,6 +3,7 @@
 package simd
 
 import (
+	"math"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -101,4 +102,63 @@ func combineFast(gate Gate, dst, a, b []uint8) int {
 	y, yStep := stream(b, n, &right)
 	combineBytes(int(gate), n, &dst[0], x, y, xStep, yStep)
 	return n
+}
+
+// insideFast does nothing if a value is outside.
+func insideFast[T Float](values []T, low, high T) int {
+	n := wholeBlocks(len(values))
+	twice := func(x T) uint64 { return uint64(math.Float32bits(float32(x))) * (1<<32 | 1) }
+	switch {
+	case n == 0:
+	case unsafe.Sizeof(low) == 4 && anyOutsideFloat32(n, address(values), twice(low), twice(high)):
+	case unsafe.Sizeof(low) == 8 && anyOutsideFloat64(n, address(values), math.Float64bits(float64(low)), math.Float64bits(float64(high))):
+	default:
+		return n
+	}
+	return 0
+}
+
+func chooseFast[T any](dst []T, flags []uint8, a, b []T) int {
+	n := wholeBlocks(len(dst))
+	if n == 0 {
+		return 0
+	}
+	var left, right [block]T
+	x, xStep := stream(a, n, &left)
+	y, yStep := stream(b, n, &right)
+	switch any((*T)(nil)).(type) {
+	case *uint8:
+		choose8(n, address(dst), &flags[0], x, y, xStep, yStep)
+	case *float32:
+		choose32(n, address(dst), &flags[0], x, y, xStep, yStep)
+	case *float64, *int64:
+		choose64(n, address(dst), &flags[0], x, y, xStep, yStep)
+	default:
+		return 0
+	}
+	return n
+}
+
+// elementaryFast does all of the values or none: it pads the last few, so that a result does not depend on its place.
+func elementaryFast(f Elementary, dst, a, b []float64) (done, sawIrregular bool) {
+	const lanes = 4
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return false, false
+	}
+	var left, right, results [block]float64
+	n := len(dst) &^ (lanes - 1)
+	if n > 0 {
+		x, xStep := stream(a, n, &left)
+		y, yStep := stream(b, n, &right)
+		sawIrregular = elementary(int(f), n, address(dst), x, y, xStep/(block/lanes), yStep/(block/lanes))
+	}
+	if n < len(dst) {
+		for i := range lanes {
+			last := min(n+i, len(dst)-1)
+			left[i], right[i] = a[last&indexMask(a)], b[last&indexMask(b)]
+		}
+		sawIrregular = elementary(int(f), lanes, address(results[:]), address(left[:]), address(right[:]), 0, 0) || sawIrregular
+		copy(dst[n:], results[:])
+	}
+	return true, sawIrregular
 }

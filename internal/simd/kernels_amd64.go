@@ -14,6 +14,9 @@ func compareFloat32(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, b
 func mapFloat32(op int, n int, dst *byte, a *byte)
 
 //go:noescape
+func anyOutsideFloat32(n int, a *byte, low uint64, high uint64) bool
+
+//go:noescape
 func arithmeticFloat64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
 
 //go:noescape
@@ -21,6 +24,9 @@ func compareFloat64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, b
 
 //go:noescape
 func mapFloat64(op int, n int, dst *byte, a *byte)
+
+//go:noescape
+func anyOutsideFloat64(n int, a *byte, low uint64, high uint64) bool
 
 //go:noescape
 func combineBytes(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
@@ -33,3 +39,15 @@ func widenFloat32(n int, dst *byte, a *byte)
 
 //go:noescape
 func narrowFloat64(n int, dst *byte, a *byte) (sawInfinity bool)
+
+//go:noescape
+func choose8(n int, dst *byte, flags *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+
+//go:noescape
+func choose32(n int, dst *byte, flags *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+
+//go:noescape
+func choose64(n int, dst *byte, flags *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+
+//go:noescape
+func elementary(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawIrregular bool)

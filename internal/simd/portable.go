@@ -33,6 +33,21 @@ func arithmetic[T Float](op Operator, dst, a, b []T) {
 		for i := range dst {
 			dst[i] = a[i&j] / b[i&k]
 		}
+	case Least, Greatest:
+		for i := range dst {
+			x, y := a[i&j], b[i&k]
+			if dst[i] = x; isNaN(x) || op == Least && y < x || op == Greatest && y > x {
+				dst[i] = y
+			}
+		}
+	}
+}
+
+// choose indexes a pair rather than branching, as conditions on data are unpredictable.
+func choose[T any](dst []T, flags []uint8, a, b []T) {
+	j, k := indexMask(a), indexMask(b)
+	for i, flag := range flags[:len(dst)] {
+		dst[i] = [2]T{b[i&k], a[i&j]}[flag&1]
 	}
 }
 
@@ -86,6 +101,8 @@ func mapFloats[T Float](f Function, dst, src []T) {
 			x = math.Trunc(x)
 		case RoundToEven:
 			x = math.RoundToEven(x)
+		case Round:
+			x = math.Round(x)
 		case Sqrt:
 			x = math.Sqrt(x)
 		}

@@ -19,6 +19,8 @@ const (
 	Subtract
 	Multiply
 	Divide
+	Least    // of those that are not NaN; a, if they are equal
+	Greatest // likewise
 )
 
 // Arithmetic sets dst to a op b. An operand of one value stands for all.
@@ -57,6 +59,7 @@ const (
 	Ceil
 	Trunc
 	RoundToEven
+	Round // halves away from zero
 	Sqrt
 )
 
@@ -64,6 +67,22 @@ const (
 func Map[T Float](f Function, dst, src []T) {
 	n := mapFast(f, dst, src[:len(dst)])
 	mapFloats(f, dst[n:], src[n:])
+}
+
+// Outside returns the index of the first value below low or above high, or -1. A NaN is neither.
+func Outside[T Float](values []T, low, high T) int {
+	for i := insideFast(values, low, high); i < len(values); i++ {
+		if values[i] < low || values[i] > high {
+			return i
+		}
+	}
+	return -1
+}
+
+// Choose sets dst to a where a flag is 1, and to b where it is 0. An operand of one value stands for all.
+func Choose[T any](dst []T, flags []uint8, a, b []T) {
+	n := chooseFast(dst, flags[:len(dst)], a, b)
+	choose(dst[n:], flags[n:], from(a, n), from(b, n))
 }
 
 // Widen converts src to dst.
@@ -76,6 +95,23 @@ func Widen(dst []float64, src []float32) {
 func Narrow(dst []float32, src []float64) (sawInfinity bool) {
 	n, sawInfinity := narrowFast(dst, src[:len(dst)])
 	return narrow(dst[n:], src[n:]) || sawInfinity
+}
+
+// Convert is Widen, Narrow or a copy.
+func Convert[To, From Float](dst []To, src []From) {
+	switch to := any(&dst).(type) {
+	case *[]float64:
+		if from, ok := any(&src).(*[]float32); ok {
+			Widen(*to, *from)
+			return
+		}
+	case *[]float32:
+		if from, ok := any(&src).(*[]float64); ok {
+			Narrow(*to, *from)
+			return
+		}
+	}
+	copy(dst, *any(&src).(*[]To))
 }
 
 // Gate is an operation on bits.

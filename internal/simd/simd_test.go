@@ -24,7 +24,7 @@ func sample[T element](r *rand.Rand, n int, rare ...T) []T {
 }
 
 func oddFloats[T Float]() []T {
-	return []T{T(math.NaN()), T(math.Inf(1)), T(math.Inf(-1)), T(math.Copysign(0, -1)), 1e-40, 3e38, 0.1}
+	return []T{T(math.NaN()), T(math.Inf(1)), T(math.Inf(-1)), T(math.Copysign(0, -1)), 1e-40, 3e38, 0.1, 0.49999997, 0.49999999999999994, 1<<23 + 1, 1<<52 + 1}
 }
 
 // eachShape gives check operands of every length and alignment, as vectors and as single values.
@@ -56,7 +56,7 @@ func agree[T element](t *testing.T, op any, n, offset int, fast, portable func(d
 
 func testFloats[T Float](t *testing.T) {
 	eachShape(oddFloats[T](), func(n, offset int, a, b []T) {
-		for op := range Divide + 1 {
+		for op := range Greatest + 1 {
 			agree(t, op, n, offset,
 				func(dst []T) bool { Arithmetic(op, dst, a, b); return false },
 				func(dst []T) bool { arithmetic(op, dst, a, b); return false })
@@ -68,6 +68,29 @@ func testFloats[T Float](t *testing.T) {
 		}
 	})
 	testCompare(t, oddFloats[T]())
+	testChoose(t, oddFloats[T]())
+	eachShape(oddFloats[T](), func(_, _ int, a, _ []T) {
+		if got, want := Outside(a, -3, 2.5), slices.IndexFunc(a, func(x T) bool { return x < -3 || x > 2.5 }); got != want {
+			t.Fatalf("the first of %v outside is %d, want %d", a, got, want)
+		}
+	})
+}
+
+func testChoose[T element](t *testing.T, rare []T) {
+	flags := make([]uint8, 100)
+	eachShape(rare, func(n, offset int, a, b []T) {
+		flags[(7*n+offset)%len(flags)] ^= 1
+		agree(t, "choose", n, offset,
+			func(dst []T) bool { Choose(dst, flags, a, b); return false },
+			func(dst []T) bool {
+				for i := range dst {
+					if dst[i] = b[i%len(b)]; flags[i] == 1 {
+						dst[i] = a[i%len(a)]
+					}
+				}
+				return false
+			})
+	})
 }
 
 func testCompare[T Number](t *testing.T, rare []T) {
@@ -98,6 +121,7 @@ func TestConversions(t *testing.T) {
 }
 
 func TestCombine(t *testing.T) {
+	testChoose(t, []uint8{255})
 	eachShape([]uint8{255}, func(n, offset int, a, b []uint8) {
 		for gate := range Xor + 1 {
 			naive := func(dst []uint8) bool {
@@ -128,12 +152,14 @@ func measure[T element](b *testing.B, name string, kernel func(dst, x, y []T)) {
 }
 
 func benchmarkFloats[T Float](b *testing.B, flags []uint8) {
-	for op, name := range []string{"add", "subtract", "multiply", "divide"} {
+	for op, name := range []string{"add", "subtract", "multiply", "divide", "least", "greatest"} {
 		measure(b, name, func(dst, x, y []T) { Arithmetic(Operator(op), dst, x, y) })
 	}
-	for f, name := range []string{"abs", "negate", "floor", "ceil", "trunc", "round", "sqrt"} {
+	for f, name := range []string{"abs", "negate", "floor", "ceil", "trunc", "round-to-even", "round", "sqrt"} {
 		measure(b, name, func(dst, x, _ []T) { Map(Function(f), dst, x) })
 	}
+	measure(b, "choose", func(dst, x, y []T) { Choose(dst, flags, x, y) })
+	measure(b, "outside", func(_, x, _ []T) { Outside(x, -9, 9) })
 	measure(b, "less", func(_, x, y []T) { Compare(Less, flags, x, y[:1]) })
 	measure(b, "less-portable", func(_, x, y []T) { CompareOrdered(Less, flags, x, y[:1]) })
 }

@@ -12,6 +12,7 @@ const (
 	notEqual    = 0x0c
 	less        = 0x11
 	lessOrEqual = 0x12
+	greater     = 0x1e
 	unordered   = 0x03
 )
 
@@ -46,7 +47,7 @@ func compareIntegers() {
 	})
 }
 
-func compare(name string, width int, holds test) {
+func compare(name string, width int, relate test) {
 	begin(name, "func("+binaryParams+") (sawNaN bool)")
 	dst, a, b := fixed("dst", 1), stepped("a"), stepped("b")
 	seen, ones := repeated(0), repeated(0x0101010101010101)
@@ -55,7 +56,7 @@ func compare(name string, width int, holds test) {
 		masks := make([]reg.VecVirtual, width)
 		for i := range masks {
 			masks[i] = a.load(i)
-			opposite = holds(relations[op], masks[i], b.load(i), seen)
+			opposite = relate(relations[op], masks[i], b.load(i), seen)
 		}
 		flags := pack(masks)
 		if opposite {

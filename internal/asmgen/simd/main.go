@@ -33,33 +33,39 @@ func three(f func(b, a, dst operand.Op)) instruction {
 
 // floats are the instructions for one width of float.
 type floats struct {
-	name          string
-	width         int
-	signs         uint64 // the sign bits of 8 bytes of floats
-	operators     []instruction
-	compare, sqrt instruction
-	round         func(mode, src, dst operand.Op)
+	name                           string
+	width                          int
+	signs, nearlyHalf              uint64 // 8 bytes of sign bits, and of the float below 1/2
+	operators                      []instruction
+	compare, sqrt, least, greatest instruction
+	round                          func(mode, src, dst operand.Op)
 }
 
 func main() {
 	build.ConstraintExpr("amd64,!noasm")
-	for _, f := range []floats{
-		{"Float32", 4, 1<<63 | 1<<31, []instruction{build.VADDPS, build.VSUBPS, build.VMULPS, build.VDIVPS}, build.VCMPPS, build.VSQRTPS, build.VROUNDPS},
-		{"Float64", 8, 1 << 63, []instruction{build.VADDPD, build.VSUBPD, build.VMULPD, build.VDIVPD}, build.VCMPPD, build.VSQRTPD, build.VROUNDPD},
-	} {
-		elementwise("arithmetic"+f.name, f.width, f.operators)
+	for _, f := range []floats{{
+		"Float32", 4, 1<<63 | 1<<31, uint64(math.Float32bits(0.5)-1) * (1<<32 | 1),
+		[]instruction{build.VADDPS, build.VSUBPS, build.VMULPS, build.VDIVPS},
+		build.VCMPPS, build.VSQRTPS, build.VMINPS, build.VMAXPS, build.VROUNDPS,
+	}, {
+		"Float64", 8, 1 << 63, math.Float64bits(0.5) - 1,
+		[]instruction{build.VADDPD, build.VSUBPD, build.VMULPD, build.VDIVPD},
+		build.VCMPPD, build.VSQRTPD, build.VMINPD, build.VMAXPD, build.VROUNDPD,
+	}} {
+		elementwise("arithmetic"+f.name, f.width, append(f.operators, f.skippingNaN(f.least), f.skippingNaN(f.greatest)))
 		compareFloats(f)
 		mapFloats(f)
+		anyOutside(f)
 	}
-	andNot := func(b, a, dst operand.Op) {
-		loaded := build.YMM()
-		build.VMOVDQU(b, loaded)
-		build.VPANDN(a, loaded, dst)
-	}
+	andNot := func(b, a, dst operand.Op) { build.VPANDN(a, copyOf(b), dst) }
 	elementwise("combineBytes", 1, []instruction{three(build.VPAND), three(build.VPOR), three(andNot), three(build.VPXOR)})
 	compareIntegers()
 	widen()
 	narrow()
+	choose(1, func(ops ...operand.Op) { build.VMOVDQU(ops[0], ops[1]) }, func(b, a, dst operand.Op) { build.VPCMPEQB(b, a, dst) })
+	choose(4, build.VPMOVZXBD, func(b, a, dst operand.Op) { build.VPCMPEQD(b, a, dst) })
+	choose(8, build.VPMOVZXBQ, func(b, a, dst operand.Op) { build.VPCMPEQQ(b, a, dst) })
+	elementary()
 	build.Generate()
 }
 
@@ -89,7 +95,9 @@ func begin(name, signature string) {
 }
 
 // loops emits a loop for each of count operations, and runs the one that op names.
-func loops(count int, body func(op int), streams ...stream) {
+func loops(count int, body func(op int), streams ...stream) { loopsOf(block, count, body, streams...) }
+
+func loopsOf(turn uint64, count int, body func(op int), streams ...stream) {
 	n := param("n")
 	label := func(op int) string { return fmt.Sprintf("loop%d", op) }
 	if count > 1 {
@@ -105,7 +113,7 @@ func loops(count int, body func(op int), streams ...stream) {
 		for _, s := range streams {
 			build.ADDQ(s.step, s.base)
 		}
-		build.SUBQ(operand.Imm(block), n)
+		build.SUBQ(operand.Imm(turn), n)
 		build.JGT(operand.LabelRef(label(op)))
 		build.JMP(operand.LabelRef("done"))
 	}
@@ -126,8 +134,13 @@ func end(seen reg.VecVirtual) {
 
 // repeated returns a vector of four copies of 8 bytes.
 func repeated(bits uint64) reg.VecVirtual {
-	scalar, v := build.GP64(), build.YMM()
+	scalar := build.GP64()
 	build.MOVQ(operand.U64(bits), scalar)
+	return broadcast(scalar)
+}
+
+func broadcast(scalar reg.Register) reg.VecVirtual {
+	v := build.YMM()
 	build.VMOVQ(scalar, v.AsX())
 	build.VPBROADCASTQ(v.AsX(), v)
 	return v
@@ -148,7 +161,7 @@ func elementwise(name string, width int, operators []instruction) {
 
 func mapFloats(f floats) {
 	begin("map"+f.name, "func(op, "+unaryParams+")")
-	dst, a, signs := fixed("dst", f.width), fixed("a", f.width), repeated(f.signs)
+	dst, a, signs, nearlyHalf := fixed("dst", f.width), fixed("a", f.width), repeated(f.signs), repeated(f.nearlyHalf)
 	round := func(mode uint64) func(src, dst operand.Op) {
 		const quietly = 8
 		return func(src, dst operand.Op) { f.round(operand.Imm(mode|quietly), src, dst) }
@@ -158,6 +171,10 @@ func mapFloats(f floats) {
 		func(src, dst operand.Op) { build.VPANDN(src, signs, dst) },
 		func(src, dst operand.Op) { build.VPXOR(src, signs, dst) },
 		round(down), round(up), round(towardZero), round(nearest),
+		func(src, dst operand.Op) {
+			// A whole half would carry the float just below it up to 1.
+			round(towardZero)(apply(f.operators[0], or(and(signs, src), nearlyHalf), src), dst)
+		},
 		func(src, dst operand.Op) { f.sqrt(src, dst) },
 	}
 	loops(len(functions), func(op int) {
