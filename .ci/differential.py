@@ -2,24 +2,28 @@
 
 usage: differential.py [--queries N] [--seed S]
 
-It needs Go, and a Python with duckdb. internal/randomsql makes the grids and the
+It needs Go, and a Python with duckdb and netCDF4. internal/randomsql makes the grids and the
 queries. Each 100 queries have a seed of their own, counting up from S, so
 `--seed S --queries 100` repeats a difference that was reported with that seed.
 """
 
 import argparse
+import base64
 import collections
 import datetime
 import decimal
 import functools
 import json
 import math
+import random
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import netCDF4
 
 Value = None | bool | float | str
 Row = list[Value]
@@ -29,6 +33,34 @@ TOLERANCE = 1e-6
 # The explained differences, which are both DuckDB's.
 OPTIMIZER = "DuckDB agrees once its optimizer is off"
 FULL_JOIN = "DuckDB refuses a correlated subquery with a FULL JOIN"
+
+
+def to_netcdf4(classic: bytes) -> bytes:
+    """Rewrites a file with the NetCDF library, in a layout that its bytes choose."""
+    dice = random.Random(classic)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "grid.nc")
+        with netCDF4.Dataset("classic", memory=classic) as source, netCDF4.Dataset(path, "w") as target:
+            source.set_auto_maskandscale(False)
+            for name, dim in source.dimensions.items():
+                target.createDimension(name, None if name != "characters" and dice.random() < 0.25 else len(dim))
+            for variable in source.variables.values():
+                copy_variable(variable, target, dice)
+        return path.read_bytes()
+
+
+def copy_variable(variable: Any, target: Any, dice: random.Random) -> None:
+    values, dims, dtype, attrs = variable[...], variable.dimensions, variable.dtype, dict(variable.__dict__)
+    layout: dict[str, Any] = {"fill_value": attrs.pop("_FillValue", None)}
+    if dtype == "S1" and dice.random() < 0.5:
+        values, dims, dtype = netCDF4.chartostring(values).astype(object), dims[:-1], str
+    elif dims and dice.random() < 0.85:
+        layout["chunksizes"] = [dice.randint(1 + length // 6, length) for length in values.shape]
+        layout |= {option: dice.random() < 0.6 for option in ("zlib", "shuffle", "fletcher32")}
+    copy = target.createVariable(variable.name, dtype, dims, **layout)
+    copy.set_auto_maskandscale(False)
+    copy.setncatts(attrs)
+    copy[tuple(slice(length) for length in values.shape) or ...] = values
 
 
 def plain(value: Any) -> Value:
@@ -69,7 +101,7 @@ def check(db: duckdb.DuckDBPyConnection, case: dict[str, Any]) -> str | None:
     if "error" in case:
         return f"Ravel failed: {case['error']}"
     try:
-        want = [[plain(value) for value in row] for row in db.execute(case["sql"]).fetchall()]
+        want = [[plain(value) for value in row] for row in db.execute(case["duckdb"]).fetchall()]
     except duckdb.Error as error:
         return f"DuckDB failed: {str(error).splitlines()[0]}"
     return difference(case["rows"], want, case["ordered"])
@@ -91,12 +123,20 @@ def main() -> int:
     args = parser.parse_args()
     command = ["go", "run", "./internal/randomsql/answers", f"-queries={args.queries}", f"-seed={args.seed}"]
     counts: collections.Counter[str] = collections.Counter()
-    with subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE) as ravel:
-        for line in ravel.stdout or ():
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdin=pipe, stdout=pipe) as ravel:
+        assert ravel.stdin and ravel.stdout
+        for line in ravel.stdout:
             case = json.loads(line, parse_int=float)
             if "world" in case:
                 db = duckdb.connect(config={"threads": 1})
+                db.execute("SET order_by_non_integer_literal = true")
                 db.execute(";".join(case["world"]))
+                continue
+            if "classic" in case:
+                converted = to_netcdf4(base64.b64decode(case["classic"]))
+                ravel.stdin.write(b'"%s"\n' % base64.b64encode(converted))
+                ravel.stdin.flush()
                 continue
             counts["queries"] += 1
             counts["with rows"] += bool(case["rows"])

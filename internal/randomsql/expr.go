@@ -1,9 +1,12 @@
 package randomsql
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"strings"
+	"time"
+
+	"github.com/ravelsql/ravel/internal/calendar"
 )
 
 // kind is the type of an expression, and the letter that stands for one in a template.
@@ -37,6 +40,8 @@ type column struct {
 	source *variable
 	// axis is the axis that it is a function of, and via that function, with $ for the axis.
 	axis, via string
+	// isAxis is set if it is still known to be a dimension of a grid.
+	isAxis bool
 }
 
 // scope is the columns that an expression can read.
@@ -47,9 +52,15 @@ func (s scope) exact() scope    { return where(s, func(c column) bool { return c
 func (s scope) axes() scope     { return where(s, func(c column) bool { return c.axis != "" }) }
 func (s scope) sql() []string   { return each(s, func(c column) string { return c.sql }) }
 
-// templates returns ways to make an expression of a kind. In them, @ and a kind's letter is an
-// expression, @n is an exact number, @= is one of the same kind, @k is a count from 1 to 4,
-// and @1 repeats the first. Some would fail on the rows that their CASE leaves out.
+// mixed returns the columns of a set operation, which are no longer axes.
+func (s scope) mixed() scope {
+	return each(s, func(c column) column {
+		c.isAxis = false
+		return c
+	})
+}
+
+// templates returns the usual ways to make an expression of a kind. Some would fail on the rows that their CASE leaves out.
 func templates(k kind) []string {
 	own := map[kind][]string{
 		integer: {
@@ -77,41 +88,22 @@ func templates(k kind) []string {
 		},
 		duration: {"(@t::TIMESTAMP - @t)", "(@d + @d)", "(@d * @k)", "to_hours(@k)"},
 	}[k]
-	own = append(own, "CASE WHEN @b THEN @= ELSE @= END", "CASE WHEN @b THEN @= WHEN @b THEN @= END", "coalesce(@=, @=)")
+	own = append(own, "CASE WHEN @b THEN @= ELSE @= END", "CASE WHEN @b THEN @= WHEN @b THEN @= END", "⟨coalesce¦coalesce¦ifnull¦«nvl‖ifnull»⟩(@=, @=)")
 	if k == rough {
 		return own
 	}
-	return append(own, "nullif(@=, @=)", "greatest(@=, @=)", "CASE @i WHEN @k THEN @= ELSE @= END")
-}
-
-// expand fills in a template for a kind, with expressions of at most a depth.
-func (g *Generator) expand(template string, k kind, s scope, depth int) string {
-	parts := strings.Split(template, "@")
-	var first string
-	for i, part := range parts[1:] {
-		var filled string
-		switch part[0] {
-		case '1':
-			filled = first
-		case 'k':
-			filled = fmt.Sprint(g.between(1, 4))
-		case 'n':
-			filled = g.expr(pick(g.dice, []kind{integer, float}), s, depth)
-		case '=':
-			filled = g.expr(k, s, depth)
-		default:
-			filled = g.expr(kind(part[0]), s, depth)
-		}
-		parts[i+1], first = filled+part[1:], cmp.Or(first, filled)
-	}
-	return strings.Join(parts, "")
+	return append(own, "nullif(@=, @=)", "⟨greatest¦least⟩(@=, @=)", "if(@b, @=, @=)", "CASE @i WHEN @k THEN @= ELSE @= END")
 }
 
 func (g *Generator) expr(k kind, s scope, depth int) string {
 	columns := s.of(k)
 	switch {
-	case depth > 0 && g.percent(60):
+	case depth > 0 && g.percent(45):
 		return g.expand(pick(g.dice, templates(k)), k, s, depth-1)
+	case depth > 0 && k == instant && g.world.calendar == calendar.Proleptic && g.percent(15):
+		return g.expand(pick(g.dice, gregorianTemplates()), k, s, depth-1)
+	case depth > 0 && g.percent(35):
+		return "(" + g.expand(pick(g.dice, rareTemplates(k)), k, s, depth-1) + ")"
 	case k == boolean && len(s.exact()) > 0 && (len(columns) == 0 || g.percent(85)):
 		return g.test(pick(g.dice, s.exact()))
 	case len(columns) > 0 && g.percent(90):
@@ -127,12 +119,25 @@ func (g *Generator) expr(k kind, s scope, depth int) string {
 func (g *Generator) literal(c column) string {
 	switch {
 	case g.percent(2):
-		return "NULL::" + c.kind.form().kind().sqlType()
+		return g.constant(c.kind.form(), math.NaN())
 	case c.source != nil && len(c.source.values) > 0:
-		return c.source.form.literal(pick(g.dice, c.source.values))
+		return g.constant(c.source.form, pick(g.dice, c.source.values))
 	default:
-		return c.kind.form().literal(c.kind.form().nth(g.IntN(8)))
+		return g.constant(c.kind.form(), c.kind.form().nth(g.IntN(8)))
 	}
+}
+
+// constant returns a value as SQL, and a time in the world's calendar.
+func (g *Generator) constant(f form, value float64) string {
+	c := g.world.calendar
+	if f != formTime || c == calendar.Proleptic {
+		return f.literal(value)
+	}
+	origin, _ := c.ParseInstant(timeAt(0).Format(time.DateOnly))
+	if math.IsNaN(value) {
+		return fmt.Sprintf("nullif(%s, %[1]s)", g.constant(f, 0))
+	}
+	return fmt.Sprintf("cftime('%s', '%s')", c.Format(origin+int64(value)*time.Hour.Microseconds()), c)
 }
 
 // test returns a condition on one column.
@@ -143,10 +148,25 @@ func (g *Generator) test(c column) string {
 		if c.source == nil || g.percent(50) {
 			return literal
 		}
+		if call, ok := strings.CutPrefix(literal, "cftime("); ok {
+			literal, _, _ = strings.Cut(call, ",")
+		}
 		return strings.TrimPrefix(strings.TrimSuffix(literal, "e0"), "TIMESTAMP ")
 	}
 	several := func(n int, prefix, separator string) string {
 		return strings.Join(each(make([]int, n), func(int) string { return prefix + value() }), separator)
+	}
+	if c.canBeNearest() && g.percent(10) {
+		if cond, ok := g.nearest(c, nil); ok {
+			return cond
+		}
+	}
+	if g.percent(1) { // enough to be merged into one search
+		form := g.oneOf("$ BETWEEN ? AND ?", "$ > ? AND $ <= ?", "? > $ AND $ >= ?", "$ NOT BETWEEN ? AND ?")
+		terms := each(make([]int, 34), func(int) string {
+			return strings.NewReplacer("$", c.sql).Replace(strings.Replace(strings.Replace(form, "?", value(), 1), "?", value(), 1))
+		})
+		return "(" + strings.Join(terms, map[bool]string{false: " OR ", true: " AND "}[strings.Contains(form, "NOT")]) + ")"
 	}
 	switch g.IntN(12) {
 	case 0:
@@ -156,6 +176,9 @@ func (g *Generator) test(c column) string {
 	case 2, 3:
 		return fmt.Sprintf("(%s %s (%s))", c.sql, g.oneOf("IN", "IN", "NOT IN"), several(g.between(1, 5), "", ", "))
 	case 4:
+		if g.percent(15) {
+			return "(" + several(9, c.sql+" <> ", " AND ") + ")"
+		}
 		return "(" + several(pick(g.dice, []int{2, 2, 9}), c.sql+" = ", " OR ") + ")"
 	default:
 		return fmt.Sprintf("(%s %s %s)", c.sql, g.oneOf("=", "<>", "<>", "<", "<=", "<=", ">", ">=", ">=", "IS DISTINCT FROM"), value())

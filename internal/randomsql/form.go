@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ravelsql/ravel/internal/calendar"
 )
 
 // form is how a variable is stored.
@@ -93,7 +95,9 @@ func (g *grid) attrs(v *variable) map[string]any {
 	case formBool:
 		attrs["dtype"] = "bool"
 	case formTime:
-		attrs["units"] = "hours since 2020-03-01"
+		if attrs["units"] = "hours since 2020-03-01"; g.calendar != calendar.Proleptic {
+			attrs["calendar"] = g.calendar.String()
+		}
 	case formDuration:
 		attrs["units"], attrs["dtype"] = "hours", "timedelta64[s]"
 	}

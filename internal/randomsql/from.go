@@ -12,8 +12,9 @@ type relation struct {
 	columns scope
 	// unique is columns in which no two rows agree, or nil if none are known.
 	unique scope
-	rows   float64 // a guess
-	grid   *grid   // that its rows come from, if one stands out
+	rows   float64  // a guess
+	grid   *grid    // that its rows come from, if one stands out
+	conds  []string // that tie its tables, for WHERE
 }
 
 func (g *Generator) name(prefix string) string {
@@ -62,24 +63,32 @@ func (g *Generator) aliased(r relation) relation {
 // scan reads all the cells of a grid.
 func (g *Generator) scan(of *grid) relation {
 	r, broadcasts := relation{sql: of.name, rows: float64(of.cells(of.dims)), grid: of}, g.percent(20) || of.cells(of.dims) == 0
+	isGrid := slices.Contains(g.world.grids, of)
 	for _, v := range of.variables {
 		// A data variable with fewer dimensions would choose a smaller grid, unless the others are named too.
 		if broadcasts || v.auxiliary || v.axis != "" || len(v.dims) == len(of.dims) {
-			r.columns = append(r.columns, column{sql: v.name, kind: v.form.kind(), source: v, axis: v.axis})
+			r.columns = append(r.columns, column{sql: v.name, kind: v.form.kind(), source: v, axis: v.axis, isAxis: isGrid && slices.Contains(of.dims, v.name)})
 		}
 	}
 	if of.isKey() {
 		r.unique = r.columns[:len(of.dims)]
 	}
+	isTransposed := func(c column) bool {
+		return len(c.source.dims) == len(of.dims) && !slices.Equal(c.source.dims, of.dims)
+	}
 	if broadcasts {
 		r.sql = fmt.Sprintf("(SELECT %s FROM %s)", list(r.columns.sql()), of.name)
+	} else if isGrid && len(of.dims) > 0 && !slices.ContainsFunc(r.columns, isTransposed) && g.percent(10) { // the table that its dimensions name
+		r.sql = of.name + spelled("."+strings.Join(of.dims, "_"), "")
 	}
 	return g.aliased(r)
 }
 
 func (g *Generator) smallTable() relation {
 	r := g.scan(pick(g.dice, g.world.tables))
-	if r.grid = nil; g.percent(70) {
+	if r.grid = nil; g.percent(8) {
+		return g.series()
+	} else if g.percent(70) {
 		return r
 	}
 	alias, columns := g.name("r"), some(g.dice, r.columns, 4)
@@ -92,8 +101,15 @@ func (g *Generator) smallTable() relation {
 	return relation{sql: fmt.Sprintf("(VALUES %s) %s(%s)", list(rows), alias, list(names)), columns: columns, rows: float64(len(rows))}
 }
 
+func (g *Generator) series() relation {
+	alias, name := g.name("r"), g.name("c")
+	call := g.expand("⟨range¦generate_series⟩(⟨@k¦-1, @k¦-@k, 6, @k¦@k, -2, -@k⟩)", integer, nil, 0)
+	columns := scope{{sql: alias + "." + name, kind: integer}}
+	return relation{sql: fmt.Sprintf("%s %s(%s)", call, alias, name), columns: columns, unique: columns, rows: 5}
+}
+
 func (g *Generator) joinKind() string {
-	return g.oneOf("JOIN", "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN")
+	return g.oneOf("JOIN", "JOIN", "JOIN", "INNER JOIN", "LEFT JOIN", "LEFT OUTER JOIN", "RIGHT JOIN", "FULL JOIN")
 }
 
 func (g *Generator) join(left relation, depth int) relation {
@@ -146,6 +162,11 @@ func (g *Generator) equalities(left, right scope) (conds []string, share float64
 			continue
 		}
 		l := pick(g.dice, twins)
+		if l.canBeNearest() && r.via == "" && r.source != nil && g.percent(10) {
+			cond, _ := g.nearest(l, scope{r})
+			tied, conds, share = append(tied, r.axis), append(conds, cond), share/g.distinct(l)
+			continue
+		}
 		if l.via != r.via {
 			l.sql = strings.ReplaceAll(r.via, "$", l.sql)
 		} else if g.percent(20) {
@@ -210,7 +231,7 @@ func (g *Generator) using() relation {
 	for d, dim := range left.grid.dims {
 		if slices.Contains(right.grid.dims, dim) {
 			merged := left.columns[d]
-			merged.sql = dim
+			merged.sql, merged.isAxis = dim, false
 			names, joined.columns, joined.rows = append(names, dim), append(joined.columns, merged, merged), joined.rows/g.distinct(merged)
 		}
 	}
@@ -220,6 +241,33 @@ func (g *Generator) using() relation {
 	g.weigh(joined.rows, left.rows*right.rows)
 	joined.sql = fmt.Sprintf("%s %s %s USING (%s)", left.sql, g.joinKind(), right.sql, list(names))
 	return joined
+}
+
+// natural joins two queries by the one name that they share.
+func (g *Generator) natural() relation {
+	first, second := g.scan(pick(g.dice, g.world.grids)), g.scan(pick(g.dice, g.world.grids))
+	key := pick(g.dice, first.columns)
+	left := g.selection(first, scope{key, g.value(first.columns)}, "", "")
+	name, other := left.columns[0].sql, g.name("c")
+	right := fmt.Sprintf("SELECT %s AS %s, count(*) AS %s FROM %s GROUP BY 1", g.expr(key.kind, second.columns, 0), name, other, second.sql)
+	left.columns[0].isAxis = false
+	return relation{
+		sql:     fmt.Sprintf("(%s) %s NATURAL %s (%s) %s", left.sql, g.name("r"), g.joinKind(), right, g.name("r")),
+		columns: append(left.columns, column{sql: other, kind: integer}), rows: first.rows + second.rows,
+	}
+}
+
+// listed joins tables by commas, and leaves their conditions to WHERE.
+func (g *Generator) listed() (r relation) {
+	r = g.table(0)
+	for range g.between(1, 2) {
+		next := g.table(0)
+		conds, share := g.equalities(r.columns, next.columns)
+		g.weigh(r.rows*next.rows, r.rows*next.rows)
+		r.sql, r.columns, r.unique = r.sql+", "+next.sql, slices.Concat(r.columns, next.columns), nil
+		r.rows, r.conds = max(r.rows, r.rows*next.rows*share), append(r.conds, conds...)
+	}
+	return r
 }
 
 func clause(keyword string, items []string, separator string) string {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/calendar"
 	"github.com/ravelsql/ravel/internal/tuning"
 )
 
@@ -22,7 +23,8 @@ var (
 
 const smallWorld, largeWorld = 100, 1500
 
-// eachWorld runs a test in some worlds, side by side. Under -short it takes a third of them.
+// eachWorld runs a test in some worlds, side by side. Half have model calendars.
+// Under -short it takes a third of them.
 func eachWorld(t *testing.T, worlds, cells int, test func(t *testing.T, w *World, seed uint64)) {
 	if worlds *= *rounds; testing.Short() {
 		worlds = (worlds + 2) / 3
@@ -31,7 +33,10 @@ func eachWorld(t *testing.T, worlds, cells int, test func(t *testing.T, w *World
 		for n := range uint64(worlds) {
 			t.Run(fmt.Sprint(*firstSeed+n), func(t *testing.T) {
 				t.Parallel()
-				test(t, NewWorld(*firstSeed+n, cells**scale), *firstSeed+n)
+				seed := *firstSeed + n
+				w := NewWorld(seed, cells**scale)
+				w.SetCalendar([]calendar.Calendar{calendar.Proleptic, calendar.Day360, calendar.Proleptic, calendar.NoLeap}[seed%4])
+				test(t, w, seed)
 			})
 		}
 	})

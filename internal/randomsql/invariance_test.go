@@ -98,7 +98,11 @@ func TestAnswerIsTheSameInTasks(t *testing.T) {
 		engine, d := open(t, w, "zarr3", seed, ravel.Options{Threads: 2}), newDice(seed, 3)
 		for generator, n := w.Generator(seed), 0; n < 30; n++ {
 			q := generator.Query()
-			tasks, err := engine.Split(t.Context(), d.between(1, 5), q.SQL)
+			sql, err := makeViews(t.Context(), engine, q.SQL)
+			if err != nil {
+				t.Fatal(err)
+			}
+			tasks, err := engine.Split(t.Context(), d.between(1, 5), sql, parameters()...)
 			if errors.Is(err, ravel.ErrUnsupported) {
 				continue
 			}

@@ -94,7 +94,7 @@ func (g *grid) pieces(d dice) (pieces []*grid) {
 }
 
 func (g *grid) piece(lo, hi int) *grid {
-	piece := &grid{name: g.name, dims: g.dims, lengths: maps.Clone(g.lengths)}
+	piece := &grid{name: g.name, dims: g.dims, lengths: maps.Clone(g.lengths), calendar: g.calendar}
 	piece.lengths[g.dims[0]] = hi - lo
 	for _, v := range g.variables {
 		part := *v

@@ -6,7 +6,10 @@ import (
 
 // Query is SQL that has one right answer.
 type Query struct {
+	// SQL may begin with statements that make views. $1 to $4 stand for those numbers.
 	SQL string
+	// DuckDB is the same, without what DuckDB lacks.
+	DuckDB string
 	// Ordered is set if the order of the rows is a part of the answer.
 	Ordered bool
 }
@@ -63,7 +66,7 @@ func (g *Generator) BulkyQuery() Query {
 			return g.query(g.between(1, 2))
 		}
 		r := whole(g.aliased(g.shared[0]), "")
-		r.sql += g.setOperator() + whole(g.aliased(g.shared[0]), "").sql
+		r.sql, r.columns = r.sql+g.setOperator()+whole(g.aliased(g.shared[0]), "").sql, r.columns.mixed()
 		return r
 	})
 }
@@ -75,14 +78,26 @@ func (g *Generator) statement(sorted int, query func() relation) (q Query) {
 		if q.Ordered = g.percent(sorted); q.Ordered {
 			r = g.ordered(r, 30)
 		}
-		q.SQL = strings.TrimSpace(clause("WITH", g.definitions, ", ") + " " + r.sql)
+		head := clause("WITH", g.definitions, ", ") + " "
+		if len(g.definitions) > 0 && !strings.Contains(head, "$") && g.percent(15) {
+			head = strings.Join(each(g.definitions, func(view string) string { return "CREATE OR REPLACE VIEW " + view + endOfStatement }), "")
+		}
+		q.SQL, q.DuckDB = spellings(strings.TrimSpace(head + r.sql))
 	})
 	return q
 }
 
 func (g *Generator) share(r relation) {
 	name := g.name("w")
-	g.definitions, r.sql = append(g.definitions, name+" AS ("+r.sql+")"), name
+	head := name
+	if g.percent(20) {
+		r.unique, r.columns = nil, each(r.columns, func(c column) column {
+			c.sql = g.name("c")
+			return c
+		})
+		head += "(" + list(r.columns.sql()) + ")"
+	}
+	g.definitions, r.sql = append(g.definitions, head+" AS ("+r.sql+")"), name
 	g.shared = append(g.shared, r)
 }
 
@@ -93,7 +108,7 @@ func (g *Generator) Scan() string {
 	if g.percent(40) {
 		sql += g.limit()
 	}
-	return sql
+	return forRavel(sql)
 }
 
 // Split returns a query, and three whose rows make up its rows: where a condition is true, false and NULL.
@@ -107,5 +122,5 @@ func (g *Generator) Split() (whole string, parts []string) {
 		whole = g.selection(from, some(g.dice, from.columns, 4), "", "").sql
 		parts = []string{whole + " WHERE " + p, whole + " WHERE NOT " + p, whole + " WHERE " + p + " IS NULL"}
 	})
-	return whole, parts
+	return forRavel(whole), each(parts, forRavel)
 }

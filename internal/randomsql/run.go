@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/calendar"
 	"github.com/ravelsql/ravel/stats"
 )
 
@@ -33,8 +34,8 @@ func (w *World) Open(ctx context.Context, format string, seed uint64, options ra
 	for _, g := range slices.Concat(w.grids, w.tables) {
 		files, source := fstest.MapFS{}, g.name
 		switch {
-		case slices.Contains(w.tables, g) && d.percent(60):
-			err = errors.Join(err, g.registerRecords(engine))
+		case slices.Contains(w.tables, g) && g.calendar == calendar.Proleptic && d.percent(70):
+			err = errors.Join(err, g.registerRows(ctx, engine, d))
 			continue
 		case format == "zarr2":
 			zarrWriter{d, 2, files, encoder}.write(g)
@@ -56,6 +57,24 @@ func (w *World) Open(ctx context.Context, format string, seed uint64, options ra
 	return engine, err
 }
 
+// Convert replaces each grid that has a cell by what a function makes of its classic NetCDF file.
+func (w *World) Convert(ctx context.Context, engine *ravel.Engine, convert func(classic []byte) ([]byte, error)) error {
+	for _, g := range where(w.grids, func(g *grid) bool { return g.cells(g.dims) > 0 }) {
+		data, err := convert(g.netcdf())
+		if err == nil {
+			err = registerFile(ctx, engine, g.name, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func registerFile(ctx context.Context, engine *ravel.Engine, name string, data []byte) error {
+	return engine.Register(ctx, name, name, ravel.WithFS(fstest.MapFS{name: {Data: data}}))
+}
+
 func (g *grid) inMemory(v *variable) ravel.Variable {
 	return ravel.Variable{Name: v.name, Dims: v.dims, Shape: g.shape(v.dims), Values: v.form.stored(v.values), Attrs: g.attrs(v)}
 }
@@ -68,12 +87,31 @@ type Row []any
 func Run(ctx context.Context, engine *ravel.Engine, sql string) ([]Row, *stats.Profile, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	result, err := engine.Query(ctx, sql)
+	sql, err := makeViews(ctx, engine, sql)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := engine.Query(ctx, sql, parameters()...)
 	if err != nil {
 		return nil, nil, err
 	}
 	rows, err := Read(result)
 	return rows, result.Profile(), err
+}
+
+const endOfStatement = ";\n"
+
+func parameters() []any { return []any{1, 2, 3, 4} }
+
+// makeViews runs all the statements but the last, which it returns.
+func makeViews(ctx context.Context, engine *ravel.Engine, sql string) (string, error) {
+	statements := strings.Split(sql, endOfStatement)
+	for _, statement := range statements[:len(statements)-1] {
+		if _, _, err := Run(ctx, engine, statement); err != nil {
+			return "", err
+		}
+	}
+	return statements[len(statements)-1], nil
 }
 
 // Read returns all of a result's rows, and releases it.

@@ -11,9 +11,14 @@ func (g *Generator) query(depth int) relation {
 		return g.setOperation(depth - 1)
 	}
 	var from relation
-	if depth > 0 && g.percent(7) {
+	switch n := g.IntN(100); {
+	case depth > 0 && n < 7:
 		from, depth = g.using(), 0 // a subquery would capture the names that stand alone
-	} else {
+	case depth > 0 && n < 9:
+		from = g.natural()
+	case depth > 0 && n < 15:
+		from = g.listed()
+	default:
 		from = g.from(depth)
 	}
 	switch n := g.IntN(100); {
@@ -31,6 +36,8 @@ func (g *Generator) query(depth int) relation {
 		return g.counted(from, depth)
 	case n < 74:
 		return g.guarded(from)
+	case n < 78:
+		return g.starred(g.plain(from, depth, ""))
 	default:
 		return g.plain(from, depth, "")
 	}
@@ -50,8 +57,8 @@ func (g *Generator) selection(from relation, items scope, quantifier, tail strin
 }
 
 func (g *Generator) filter(from relation, depth int) string {
-	var conds []string
-	for len(conds) < 2 && g.percent(33) {
+	conds := slices.Clone(from.conds)
+	for n := 0; n < 2 && g.percent(33); n++ {
 		conds = append(conds, g.condition(from.columns))
 	}
 	if depth > 0 && g.percent(15) {
@@ -78,6 +85,23 @@ func (g *Generator) plain(from relation, depth int, quantifier string) relation 
 		items = items.exact()
 	}
 	return g.selection(from, items, quantifier, g.filter(from, depth))
+}
+
+// starred selects a query's columns without naming them.
+func (g *Generator) starred(query relation) relation {
+	alias, r := g.name("r"), query
+	from := "FROM (" + query.sql + ") " + alias
+	switch first := query.columns[0]; {
+	case len(query.columns[1:].exact()) > 0 && g.percent(40):
+		r.sql, r.columns = "SELECT * EXCLUDE ("+first.sql+") "+from, query.columns[1:]
+	case g.percent(30): // an alias is used as soon as it is defined
+		once, twice := g.name("c"), g.name("c")
+		r.sql = fmt.Sprintf("SELECT *, %s IS NULL AS %s, NOT %[2]s AS %[3]s %[4]s", first.sql, once, twice, from)
+		r.columns = append(slices.Clone(query.columns), column{sql: once, kind: boolean}, column{sql: twice, kind: boolean})
+	default:
+		r.sql = g.oneOf("", "SELECT * ", "SELECT "+alias+".* ") + from
+	}
+	return r
 }
 
 // guarded computes what would fail on the rows that its filter leaves out.
@@ -117,7 +141,11 @@ func (g *Generator) ordered(r relation, limited int) relation {
 		from := g.derived(r)
 		r = g.selection(from, from.columns.exact(), "", "")
 	}
-	if r.sql += " ORDER BY " + list(g.directed(some(g.dice, r.columns, len(r.columns)))); g.percent(limited) {
+	keys := some(g.dice, r.columns, len(r.columns))
+	if g.percent(10) {
+		keys = scope{{sql: "ALL"}}
+	}
+	if r.sql += " ORDER BY " + list(g.directed(keys)); g.percent(limited) {
 		r.sql, r.rows = r.sql+g.limit(), min(r.rows, 40)
 	}
 	return r
@@ -125,7 +153,7 @@ func (g *Generator) ordered(r relation, limited int) relation {
 
 func (g *Generator) directed(keys scope) []string {
 	return each(keys, func(c column) string {
-		return c.sql + g.oneOf("", "", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS FIRST")
+		return c.sql + g.oneOf("", "", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS FIRST", " ASC NULLS LAST")
 	})
 }
 
@@ -146,7 +174,7 @@ func (g *Generator) setOperation(depth int) relation {
 		return column{sql: g.expr(c.kind, second.columns, g.IntN(2)), kind: c.kind}
 	})
 	r := g.selection(first, items, "", g.filter(first, depth))
-	r.sql += g.setOperator()
+	r.sql, r.columns = r.sql+g.setOperator(), r.columns.mixed()
 	r.sql, r.rows = r.sql+g.selection(second, twins, "", g.filter(second, depth)).sql, first.rows+second.rows
 	return r
 }

@@ -30,7 +30,7 @@ func (g *Generator) scalarSubquery(outer relation, depth int) column {
 	if g.percent(30) {
 		tail += " ORDER BY " + g.directed(scope{c})[0] + " LIMIT 1" + g.oneOf("", "", " OFFSET 2")
 	} else {
-		c = g.aggregateCall(columns)
+		c = g.aggregateCall(columns, "")
 		c.sql = g.oneOf(c.sql, c.sql, "coalesce("+c.sql+", "+g.expr(c.kind, nil, 0)+")")
 	}
 	return column{sql: "(SELECT " + c.sql + tail + ")", kind: c.kind}

@@ -15,10 +15,11 @@ func (g *Generator) window(from relation, depth int) relation {
 		tiebreak = s
 	}
 	items := append(some(g.dice, s, g.IntN(4)), pick(g.dice, s.exact()))
+	var named []string
 	for range calls {
-		items = append(items, g.windowCall(s, tiebreak))
+		items = append(items, g.windowCall(s, tiebreak, &named))
 	}
-	tail := g.filter(from, depth)
+	tail := g.filter(from, depth) + clause("WINDOW", named, ", ")
 	if last := items[len(items)-1]; last.kind != rough && g.percent(20) {
 		// Name it once, so that it cannot be two calls.
 		tail += " QUALIFY " + g.test(column{sql: fmt.Sprint("c", g.names+len(items)), kind: last.kind})
@@ -26,7 +27,8 @@ func (g *Generator) window(from relation, depth int) relation {
 	return g.selection(from, items, "", tail)
 }
 
-func (g *Generator) windowCall(s, tiebreak scope) column {
+// windowCall may add a definition for the WINDOW clause.
+func (g *Generator) windowCall(s, tiebreak scope, named *[]string) column {
 	var partition scope
 	if g.percent(40) { // as for a rolling mean in each cell
 		partition = some(g.dice, tiebreak, len(tiebreak)-1)
@@ -40,9 +42,19 @@ func (g *Generator) windowCall(s, tiebreak scope) column {
 	}
 	total := g.directed(append(some(g.dice, s.exact(), g.IntN(3)/2), rest...))
 	key := g.key(s)
+	spec := func(order []string, frame string) string {
+		window := clause("PARTITION BY", partition.sql(), ", ") + clause("ORDER BY", order, ", ")
+		if g.percent(85) {
+			return " OVER (" + window + frame + ")"
+		}
+		name := g.name("v")
+		if *named = append(*named, name+" AS ("+window+")"); frame == "" {
+			return " OVER " + name
+		}
+		return " OVER (" + name + frame + ")"
+	}
 	over := func(c column, order []string, frame string) column {
-		c.sql += " OVER (" + clause("PARTITION BY", partition.sql(), ", ") + clause("ORDER BY", order, ", ") + frame + ")"
-		return column{sql: c.sql, kind: c.kind}
+		return column{sql: c.sql + spec(order, frame), kind: c.kind}
 	}
 	k := pick(g.dice, s).kind
 	call := func(k kind, templates ...string) column {
@@ -54,17 +66,17 @@ func (g *Generator) windowCall(s, tiebreak scope) column {
 	case 1:
 		return over(pick(g.dice, []column{call(integer, "rank()", "dense_rank()"), call(rough, "percent_rank()", "cume_dist()")}), g.directed(scope{key}), "")
 	case 2:
-		return over(call(k, "lag(@=)", "lead(@=)", "lag(@=, @k)", "lead(@=, @k)", "lag(@= IGNORE NULLS)"), total, "")
+		return over(call(k, "lag(@=)", "lead(@=)", "lag(@=, @k)", "lead(@=, @k)", "⟨lag¦lead⟩(@= IGNORE NULLS)", "⟨lag¦lead⟩(@=, @k, @1)"), total, "")
 	case 3:
-		return over(call(k, "first_value(@=)", "last_value(@=)", "nth_value(@=, @k)", "last_value(@= IGNORE NULLS)"), total, g.frame("ROWS", "@k"))
+		return over(call(k, "first_value(@=)", "last_value(@=)", "nth_value(@=, @k)", "⟨first_value¦last_value⟩(@= IGNORE NULLS)", "nth_value(@=, @k IGNORE NULLS)"), total, g.frame("ROWS", "@k"))
 	case 4:
-		return over(g.aggregateCall(s), g.directed(some(g.dice, scope{key}, g.IntN(2))), "")
+		return g.aggregateCall(s, spec(g.directed(some(g.dice, scope{key}, g.IntN(2))), ""))
 	case 5, 6:
 		if step := map[kind]string{integer: "@k", float: "@k", instant: "INTERVAL '@k days'"}[key.kind]; step != "" {
-			return over(g.aggregateCall(s), g.directed(scope{key}), g.frame("RANGE", step))
+			return g.aggregateCall(s, spec(g.directed(scope{key}), g.frame("RANGE", step)))
 		}
 	}
-	return over(g.aggregateCall(s), total, g.frame("ROWS", "@k"))
+	return g.aggregateCall(s, spec(total, g.frame("ROWS", "@k")))
 }
 
 func (g *Generator) frame(unit, step string) string {

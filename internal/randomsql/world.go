@@ -12,18 +12,22 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/ravelsql/ravel/internal/calendar"
 )
 
 // World is some grids that share axes in part, and small tables of values from those axes.
 type World struct {
 	grids, tables []*grid
 	cells         int
+	calendar      calendar.Calendar
 }
 
 type grid struct {
 	name      string
 	dims      []string
 	lengths   map[string]int
+	calendar  calendar.Calendar
 	variables []*variable // coordinates first
 }
 
@@ -95,6 +99,14 @@ func NewWorld(seed uint64, cells int) *World {
 		w.tables = append(w.tables, d.table(fmt.Sprint("p", n), axes))
 	}
 	return w
+}
+
+// SetCalendar makes the world's times count in a calendar. DuckDB has only the Gregorian.
+func (w *World) SetCalendar(c calendar.Calendar) {
+	w.calendar = c
+	for _, g := range slices.Concat(w.grids, w.tables) {
+		g.calendar = c
+	}
 }
 
 func (d dice) grid(name string, axes []axis, cells int) *grid {
