@@ -73,41 +73,6 @@ func (e *end) Merge(states []*vec.Vector, groups []int32, from int64) {
 	e.Update(chosenRows(states, groups, from, states[0]))
 }
 
-// argExtreme is arg_min and arg_max, over the rows where neither argument is NULL.
-// The earliest row wins a tie.
-type argExtreme[T vec.Element] struct {
-	choice
-	best     column[T]
-	greatest bool
-}
-
-func (familyOf[T]) argExtreme(value, by types.Type, greatest bool) Accumulator {
-	var zero T
-	a := &argExtreme[T]{greatest: greatest}
-	a.init(value)
-	addColumn(&a.state, &a.best, by, zero)
-	return a
-}
-
-func (a *argExtreme[T]) Update(rows *Rows) {
-	arg, keys, best, held := rows.Args[0], vec.Values[T](rows.Args[1]), a.best.of, a.position.of
-	copier := a.value.copier(arg)
-	for row, group := range rows.each(rows.Args[1].Nulls) {
-		key := keys[row]
-		wins := held[group] == noRow || beats(key, best[group], a.greatest) || key == best[group] && rows.position(row) < held[group]
-		if wins && !isNaN(key) && !arg.IsNull(row) {
-			held[group] = rows.position(row)
-			a.best.put(group, key)
-			copier.choose(group, row)
-		}
-	}
-	copier.flush()
-}
-
-func (a *argExtreme[T]) Merge(states []*vec.Vector, groups []int32, from int64) {
-	a.Update(chosenRows(states, groups, from, states[0], states[2]))
-}
-
 // anyColumn is a field of values of any type, which start as NULL.
 type anyColumn struct {
 	values vec.Vector // can be longer than the groups
@@ -154,6 +119,10 @@ func (c *copier) choose(group int32, row int) {
 
 func (c *copier) flush() {
 	if c.row == noRow {
+		return
+	}
+	if held := &c.dst.values; held.Type.Layout() == types.AsInt64 && c.src.Nulls == nil { // times, above all
+		vec.Values[int64](held)[c.group], held.Nulls[c.group] = vec.Values[int64](c.src)[c.row], 0
 		return
 	}
 	value := c.src.Value(c.row)

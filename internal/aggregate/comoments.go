@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"github.com/ravelsql/ravel/internal/aggregate/internal/reduce"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -86,15 +87,21 @@ func (c *comoments) add(group int32, p pairs) {
 
 func (c *comoments) Update(rows *Rows) {
 	ys, xs := c.ys.of(rows.Args[0]), c.xs.of(rows.Args[1])
-	if rows.folds() {
+	switch {
+	case rows.folds():
 		for run, group := range rows.Groups {
 			c.add(group, summarise(cut(rows, ys, run), cut(rows, xs, run), cut(rows, rows.Mask, run)))
 		}
-		return
-	}
-	for row, group := range rows.each(nil) {
-		if y, x := ys[row], xs[row]; !math.IsNaN(y) && !math.IsNaN(x) {
-			c.add(group, pairs{n: float64(rows.weight(row)), y: y, x: x})
+	case rows.pairs():
+		for run, g := range rows.Groups {
+			states := [6][]float64{c.n.of[g:], c.y.of[g:], c.x.of[g:], c.yy.of[g:], c.xx.of[g:], c.xy.of[g:]}
+			reduce.ComomentsEach(&states, cut(rows, ys, run), cut(rows, xs, run), cut(rows, rows.Mask, run))
+		}
+	default:
+		for row, group := range rows.each(nil) {
+			if y, x := ys[row], xs[row]; !math.IsNaN(y) && !math.IsNaN(x) {
+				c.add(group, pairs{n: float64(rows.weight(row)), y: y, x: x})
+			}
 		}
 	}
 }
@@ -102,17 +109,16 @@ func (c *comoments) Update(rows *Rows) {
 // summarise measures a run from its first pair, which is never further from the
 // means than a few digits can make up for, and is exactly on them if the run is constant.
 func summarise(ys, xs []float64, mask []uint8) pairs {
-	var n, y0, x0, y, x, yy, xx, xy float64
-	for i := range ys {
-		if math.IsNaN(ys[i]) || math.IsNaN(xs[i]) || mask != nil && mask[i] == 0 {
-			continue
-		}
-		if n == 0 {
-			y0, x0 = ys[i], xs[i]
-		}
-		dy, dx := ys[i]-y0, xs[i]-x0
-		n, y, x, yy, xx, xy = n+1, y+dy, x+dx, yy+dy*dy, xx+dx*dx, xy+dx*dy
+	first := 0
+	for first < len(ys) && (math.IsNaN(ys[first]) || math.IsNaN(xs[first]) || mask != nil && mask[first] == 0) {
+		first++
 	}
+	if first == len(ys) {
+		return pairs{}
+	}
+	y0, x0 := ys[first], xs[first]
+	sums := reduce.Products(ys, xs, mask, y0, x0)
+	n, y, x, yy, xx, xy := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]
 	return pairs{n, y0 + y/n, x0 + x/n, max(yy-y*(y/n), 0), max(xx-x*(x/n), 0), xy - x*(y/n)}
 }
 

@@ -1,76 +1,55 @@
 package aggregate
 
 import (
-	"github.com/ravelsql/ravel/internal/aggregate/internal/reduce"
-	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
 // counter is count(*) and count(x).
 type counter struct {
 	state
-	count column[int64]
+	count    runCounts
+	presence presence
 }
 
 func newCounter() *counter {
 	c := new(counter)
-	c.addIntegers(&c.count)
+	c.addCounts(&c.count)
 	return c
 }
 
 func (c *counter) Update(rows *Rows) {
+	counts, present := c.count.of, c.presence.of(rows)
 	switch {
-	case len(rows.Args) == 0:
-		c.countRows(rows, nil)
-	case rows.Args[0].Type.Kind == types.Float32:
-		countFloats[float32](c.count.of, rows)
-	case rows.Args[0].Type.Kind == types.Float64:
-		countFloats[float64](c.count.of, rows)
-	default:
-		c.countRows(rows, rows.Args[0].Nulls)
-	}
-}
-
-func (c *counter) countRows(rows *Rows, nulls []uint8) {
-	counts := c.count.of
-	switch {
-	case rows.folds() && rows.Mask == nil:
+	case rows.folds():
 		for run, group := range rows.Groups {
-			counts[group] += int64(rows.Run - vec.CountTrue(cut(rows, nulls, run)))
+			counts[group] += countPresent(cut(rows, present, run), rows.Run)
 		}
-	case rows.pairs() && nulls == nil:
+	case rows.pairs():
 		for run, group := range rows.Groups {
-			addFlags(counts[group:][:rows.Run], cut(rows, rows.Mask, run))
+			c.count.addPresent(group, cut(rows, present, run), rows.Run)
 		}
-	case rows.scatters() && nulls == nil:
+	case rows.Weights == nil && present == nil:
 		tally(counts, rows.Groups)
-	case rows.Run == 1 && rows.Weights == nil && nulls == nil:
-		for row, group := range rows.Groups {
-			counts[group] += int64(rows.Mask[row])
+	case rows.Weights == nil:
+		for row := range interleaved(len(rows.Groups)) {
+			counts[rows.Groups[row]] += int64(present[row])
 		}
 	default:
-		for row, group := range rows.each(nulls) {
-			counts[group] += rows.weight(row)
+		for row, group := range rows.among(present) {
+			counts[group] += rows.Weights[row]
 		}
 	}
 }
 
-// addFlags adds each flag to its count, or 1 if there are no flags.
-func addFlags(counts []int64, flags []uint8) {
-	if flags == nil {
-		for i := range counts {
-			counts[i]++
-		}
+func countPresent(flags []uint8, rows int) int64 {
+	if flags != nil {
+		rows = vec.CountTrue(flags)
 	}
-	for i, flag := range flags {
-		counts[i] += int64(flag)
-	}
+	return int64(rows)
 }
 
-// tally adds 1 to the count of each of groups.
+// tally adds 1 to the count of each of groups, in the order of interleaved.
 func tally(counts []int64, groups []int32) {
-	// Neighbouring cells tend to share a group, and each addition would wait for
-	// the last. Reading four distant parts in turn gives the processor other work.
 	n := len(groups) / 4
 	a, b, c, d := groups[:n], groups[n:][:n], groups[2*n:][:n], groups[3*n:][:n]
 	for i := range a {
@@ -84,24 +63,8 @@ func tally(counts []int64, groups []int32) {
 	}
 }
 
-func countFloats[T reduce.Float](counts []int64, rows *Rows) {
-	values := vec.Values[T](rows.Args[0])
-	if rows.folds() {
-		for run, group := range rows.Groups {
-			_, n := reduce.Sum(cut(rows, values, run), cut(rows, rows.Mask, run))
-			counts[group] += n
-		}
-		return
-	}
-	for row, group := range rows.each(nil) {
-		if !isNaN(values[row]) {
-			counts[group] += rows.weight(row)
-		}
-	}
-}
-
 func (c *counter) Merge(states []*vec.Vector, groups []int32, _ int64) {
-	addAt(c.count.of, groups, states[0])
+	addAt(c.count.settled(), groups, states[0])
 }
 
 func (c *counter) Finish(out *vec.Vector, groups []int32) error {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -12,15 +13,18 @@ import (
 // 128 bits, so that only the total can overflow, whatever the order of the rows.
 type exactSum struct {
 	state
-	low, high, count column[int64]
-	average          bool
-	result           types.Type
-	flags            []uint8
+	low, high column[int64]
+	count     runCounts
+	average   bool
+	result    types.Type
+	presence  presence
+	flags     []uint8
 }
 
 func newExactSum(average bool, result types.Type) *exactSum {
 	s := &exactSum{average: average, result: result}
-	s.addIntegers(&s.low, &s.high, &s.count)
+	s.addIntegers(&s.low, &s.high)
+	s.addCounts(&s.count)
 	return s
 }
 
@@ -35,73 +39,88 @@ func (s *exactSum) total(group int32) int128 {
 }
 
 func (s *exactSum) Update(rows *Rows) {
-	switch arg := rows.Args[0]; {
-	case arg.Type.Kind == types.Bool && arg.Nulls == nil && rows.folds():
-		s.countTrue(rows)
+	switch arg, present := rows.Args[0], s.presence.of(rows); {
+	case arg.Type.Kind == types.Bool && (rows.folds() || rows.pairs()):
+		s.countTrue(rows, present)
 	case arg.Type.Kind == types.Bool:
-		addExactly[uint8](s, rows)
+		addExactly[uint8](s, rows, present)
 	case arg.Type.Kind == types.Uint64:
-		addExactly[uint64](s, rows)
+		addExactly[uint64](s, rows, present)
 	default:
-		addExactly[int64](s, rows)
+		addExactly[int64](s, rows, present)
 	}
 }
 
-func (s *exactSum) countTrue(rows *Rows) {
+func (s *exactSum) countTrue(rows *Rows, present []uint8) {
+	flags := rows.Args[0].Bytes()
+	if present != nil {
+		s.flags = extend(s.flags, len(flags))[:len(flags)]
+		vec.And(s.flags, flags, present)
+		flags = s.flags
+	}
 	for run, group := range rows.Groups {
-		flags, count := cut(rows, rows.Args[0].Bytes(), run), rows.Run
-		if mask := cut(rows, rows.Mask, run); mask != nil {
-			s.flags = extend(s.flags, rows.Run)[:rows.Run]
-			vec.And(s.flags, flags, mask)
-			flags, count = s.flags, vec.CountTrue(mask)
+		if rows.Consecutive {
+			simd.AddFlags(s.low.of[group:][:rows.Run], cut(rows, flags, run)) // no count reaches 2^64
+			s.count.addPresent(group, cut(rows, present, run), rows.Run)
+		} else {
+			s.add(group, int128{low: uint64(vec.CountTrue(cut(rows, flags, run)))}, countPresent(cut(rows, present, run), rows.Run))
 		}
-		s.add(group, int128{low: uint64(vec.CountTrue(flags))}, int64(count))
 	}
 }
 
 type integer interface{ int64 | uint64 | uint8 }
 
-func addExactly[T integer](s *exactSum, rows *Rows) {
-	values, nulls := vec.Values[T](rows.Args[0]), rows.Args[0].Nulls
+func addExactly[T integer](s *exactSum, rows *Rows, present []uint8) {
+	values := vec.Values[T](rows.Args[0])
 	switch {
 	case rows.folds():
 		for run, group := range rows.Groups {
-			total, count := sumRun(cut(rows, values, run), cut(rows, rows.Mask, run), cut(rows, nulls, run))
-			s.add(group, total, count)
+			s.add(group, sumRun(cut(rows, values, run), cut(rows, present, run)), countPresent(cut(rows, present, run), rows.Run))
+		}
+	case rows.pairs():
+		for run, group := range rows.Groups {
+			addEach(s.low.of[group:], s.high.of[group:], cut(rows, values, run), cut(rows, present, run))
+			s.count.addPresent(group, cut(rows, present, run), rows.Run)
 		}
 	case rows.Weights == nil:
-		for row, group := range rows.each(nulls) {
-			s.add(group, toInt128(values[row]), 1)
+		for row := range interleaved(len(rows.Groups)) {
+			if present == nil || present[row] != 0 {
+				s.add(rows.Groups[row], toInt128(values[row]), 1)
+			}
 		}
 	default:
-		for row, group := range rows.each(nulls) {
+		for row, group := range rows.among(present) {
 			s.add(group, toInt128(values[row]).times(rows.Weights[row]), rows.Weights[row])
 		}
 	}
 }
 
-func sumRun[T integer](values []T, mask, nulls []uint8) (total int128, count int64) {
-	if mask == nil && nulls == nil {
-		for _, value := range values {
-			total = total.plus(toInt128(value))
-		}
-		return total, int64(len(values))
-	}
+func sumRun[T integer](values []T, present []uint8) (total int128) {
 	for i, value := range values {
-		taken := uint8(1)
-		if mask != nil {
-			taken = mask[i]
+		if present != nil {
+			value *= T(present[i])
 		}
-		if nulls != nil {
-			taken &^= nulls[i]
-		}
-		total = total.plus(toInt128(value * T(taken)))
-		count += int64(taken)
+		total = total.plus(toInt128(value))
 	}
-	return total, count
+	return total
+}
+
+// addEach touches a high word only when it changes, which for most data is never.
+func addEach[T integer](low, high []int64, values []T, present []uint8) {
+	low = low[:len(values)]
+	for i, value := range values {
+		if present != nil {
+			value *= T(present[i])
+		}
+		sum := int128{low: uint64(low[i])}.plus(toInt128(value))
+		if low[i] = int64(sum.low); sum.high != 0 {
+			high[i] += sum.high
+		}
+	}
 }
 
 func (s *exactSum) Merge(states []*vec.Vector, groups []int32, _ int64) {
+	s.count.settled() // another goroutine may be settling them
 	low, high, count := vec.Values[uint64](states[0]), vec.Values[int64](states[1]), vec.Values[int64](states[2])
 	for i, group := range groups {
 		s.add(group, int128{high[i], low[i]}, count[i])
@@ -109,6 +128,7 @@ func (s *exactSum) Merge(states []*vec.Vector, groups []int32, _ int64) {
 }
 
 func (s *exactSum) Finish(out *vec.Vector, groups []int32) error {
+	s.count.settled()
 	if s.result.IsFloat() {
 		results := doubleResults(out, groups)
 		for i, group := range groups {

@@ -28,14 +28,17 @@ func (e *floatExtreme[T]) Update(rows *Rows) {
 		for run, group := range rows.Groups {
 			reduce.ExtremeEach(best[group:], cut(rows, values, run), cut(rows, rows.Mask, run), e.greatest)
 		}
-	case rows.Run > 1:
+	case rows.Run >= shortRun:
 		for run, group := range rows.Groups {
 			best[group] = reduce.Extreme(best[group], cut(rows, values, run), cut(rows, rows.Mask, run), e.greatest)
 		}
 	default:
-		for row, group := range rows.Groups {
-			if reduce.Beats(values[row], best[group], e.greatest) && (rows.Mask == nil || rows.Mask[row] != 0) {
-				best[group] = values[row]
+		row, length, mask, greatest := 0, rows.Run, rows.Mask, e.greatest
+		for _, group := range rows.Groups {
+			for end := row + length; row < end; row++ {
+				if reduce.Beats(values[row], best[group], greatest) && (mask == nil || mask[row] != 0) {
+					best[group] = values[row]
+				}
 			}
 		}
 	}

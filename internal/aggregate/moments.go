@@ -54,6 +54,12 @@ func updateMoments[T reduce.Float](m *moments, rows *Rows, values []T) {
 		for run, group := range rows.Groups {
 			reduce.MomentsEach(m.count.of[group:], m.mean.of[group:], m.squares.of[group:], cut(rows, values, run), cut(rows, rows.Mask, run))
 		}
+	case rows.Weights == nil:
+		for row := range interleaved(len(rows.Groups)) {
+			if !isNaN(values[row]) && (rows.Mask == nil || rows.Mask[row] != 0) {
+				m.add(rows.Groups[row], 1, float64(values[row]), 0)
+			}
+		}
 	default:
 		for row, group := range rows.each(nil) {
 			if !isNaN(values[row]) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -40,9 +41,6 @@ func (r *Rows) folds() bool { return r.Run > 1 && !r.Consecutive && r.Weights ==
 // pairs reports whether each run is plain values for a run of groups.
 func (r *Rows) pairs() bool { return r.Consecutive && r.Weights == nil }
 
-// scatters reports whether every row counts once, and has its own entry in Groups.
-func (r *Rows) scatters() bool { return r.Run == 1 && r.Mask == nil && r.Weights == nil }
-
 // cut returns the part of a slice, which may be nil, that belongs to a run.
 func cut[T any](r *Rows, values []T, run int) []T {
 	if values == nil {
@@ -63,6 +61,29 @@ func (r *Rows) each(nulls []uint8) iter.Seq2[int, int32] {
 				if (mask == nil || mask[row] != 0) && (nulls == nil || nulls[row] == 0) && !yield(row, group) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// among is each, with other flags in place of the mask.
+func (r *Rows) among(present []uint8) iter.Seq2[int, int32] {
+	others := *r
+	others.Mask = present
+	return others.each(nil)
+}
+
+// interleaved yields the rows below n, from four distant parts in turn. Neighbouring
+// cells tend to share a group, and in their own order each update would wait for the last.
+func interleaved(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, part := 0, n/4; i < n; i++ {
+			row := i
+			if i < 4*part {
+				row = i&3*part + i>>2
+			}
+			if !yield(row) {
+				return
 			}
 		}
 	}
@@ -105,7 +126,7 @@ func (d *doubles) of(v *vec.Vector) []float64 {
 	d.buffer = slices.Grow(d.buffer[:0], v.Len())[:v.Len()]
 	switch v.Type.Kind {
 	case types.Float32:
-		widen(d.buffer, vec.Values[float32](v))
+		simd.Widen(d.buffer, vec.Values[float32](v))
 	case types.Uint64:
 		widen(d.buffer, vec.Values[uint64](v))
 	default:
@@ -119,7 +140,7 @@ func (d *doubles) of(v *vec.Vector) []float64 {
 	return d.buffer
 }
 
-func widen[T float32 | int64 | uint64](dst []float64, src []T) {
+func widen[T int64 | uint64](dst []float64, src []T) {
 	for i, value := range src {
 		dst[i] = float64(value)
 	}

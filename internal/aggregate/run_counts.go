@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ravelsql/ravel/internal/simd"
+	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -24,6 +26,20 @@ type runCounts struct {
 }
 
 type groupRun struct{ first, length int32 }
+
+func (s *state) addCounts(c *runCounts) {
+	c.typ = types.Of(types.Int64)
+	*s = append(*s, c)
+}
+
+// addPresent adds each flag to its count in a run, or 1 if there are no flags.
+func (c *runCounts) addPresent(first int32, flags []uint8, length int) {
+	if flags == nil {
+		c.addRun(first, length)
+	} else {
+		simd.AddFlags(c.of[first:][:length], flags)
+	}
+}
 
 func (c *runCounts) addRun(first int32, length int) {
 	if length < leastOwed {

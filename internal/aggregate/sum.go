@@ -30,14 +30,15 @@ type floatSum[T reduce.Float] struct {
 func newFloatSum[T reduce.Float](average bool) *floatSum[T] {
 	s := &floatSum[T]{average: average}
 	s.addDoubles(&s.sum)
-	s.count.typ = types.Of(types.Int64)
-	s.state = append(s.state, &s.count)
+	s.addCounts(&s.count)
 	return s
 }
 
 func (s *floatSum[T]) Update(rows *Rows) {
 	values, sums, counts := vec.Values[T](rows.Args[0]), s.sum.of, s.count.of
 	switch {
+	case rows.folds() && rows.Run < shortRun:
+		sumShortRuns(sums, counts, values, rows)
 	case rows.folds():
 		for run, group := range rows.Groups {
 			sum, count := reduce.Sum(cut(rows, values, run), cut(rows, rows.Mask, run))
@@ -49,19 +50,41 @@ func (s *floatSum[T]) Update(rows *Rows) {
 			reduce.AddEach(sums[group:], counts[group:], cut(rows, values, run), cut(rows, rows.Mask, run))
 			s.count.addRun(group, rows.Run)
 		}
-	case rows.scatters():
-		for row, group := range rows.Groups {
-			if value := float64(values[row]); !math.IsNaN(value) {
-				sums[group] += value
-				counts[group]++
-			}
-		}
+	case rows.Weights == nil:
+		scatterSums(sums, counts, values, rows.Groups, rows.Mask)
 	default:
 		for row, group := range rows.each(nil) {
 			if value, weight := float64(values[row]), rows.weight(row); !math.IsNaN(value) {
 				sums[group] += value * float64(weight)
 				counts[group] += weight
 			}
+		}
+	}
+}
+
+// shortRun is the length below which the assembly has no whole turn of its loop to do.
+const shortRun = 16
+
+func sumShortRuns[T reduce.Float](sums []float64, counts []int64, values []T, rows *Rows) {
+	length, mask := rows.Run, rows.Mask
+	for run, group := range rows.Groups {
+		sum, count, first := 0.0, int64(0), run*length
+		for i, value := range values[first:][:length] {
+			if value == value && (mask == nil || mask[first+i] != 0) { // not NaN
+				sum, count = sum+float64(value), count+1
+			}
+		}
+		sums[group] += sum
+		counts[group] += count
+	}
+}
+
+func scatterSums[T reduce.Float](sums []float64, counts []int64, values []T, groups []int32, mask []uint8) {
+	values, counts = values[:len(groups)], counts[:len(sums)]
+	for row := range interleaved(len(groups)) {
+		if value, group := values[row], groups[row]; value == value && (mask == nil || mask[row] != 0) { // not NaN
+			sums[group] += float64(value)
+			counts[group]++
 		}
 	}
 }

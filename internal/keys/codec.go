@@ -3,6 +3,7 @@ package keys
 import (
 	"math"
 	"strings"
+	"unsafe"
 
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -123,9 +124,20 @@ func encodeFixed(words []uint64, stride int, col *vec.Vector, at, n int) {
 }
 
 func (k *codec) encodeText(words []uint64, d *dictionary, col *vec.Vector, at, n int, adding bool) {
+	// Labels, from a CASE or a join, are a few strings over and over, which their addresses tell apart.
+	var recent [16]struct {
+		value string
+		word  uint64
+	}
 	for i, value := range vec.Values[string](col)[at : at+n] {
 		if col.Nulls != nil && col.Nulls[at+i] != 0 {
 			words[i*k.width] = nullWord
+			continue
+		}
+		address := unsafe.StringData(value)
+		last := &recent[uint64(uintptr(unsafe.Pointer(address)))*golden>>60]
+		if address == unsafe.StringData(last.value) && len(value) == len(last.value) && value != "" {
+			words[i*k.width] = last.word
 			continue
 		}
 		word, known := d.words[value]
@@ -137,7 +149,7 @@ func (k *codec) encodeText(words []uint64, d *dictionary, col *vec.Vector, at, n
 		default:
 			word = unknownText
 		}
-		words[i*k.width] = word
+		words[i*k.width], last.value, last.word = word, value, word
 	}
 }
 

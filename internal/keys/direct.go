@@ -20,7 +20,6 @@ const (
 // keys are whole numbers in a small range.
 type direct struct {
 	on        bool
-	frugal    bool
 	base      int64   // the value of slot 0
 	ids       []int32 // -1 where there is no key
 	low, high int64   // the extreme keys
@@ -93,7 +92,7 @@ func lookupFloats[T float32 | float64](d *direct, values []T, ids []int32) int {
 }
 
 // learn records the number of a new key, or gives up if it has no slot.
-func (d *direct) learn(col *vec.Vector, row int, id int32) {
+func (d *direct) learn(col *vec.Vector, row int, id int32, frugal bool) {
 	value := col.Value(row)
 	if value.Null {
 		d.null = id
@@ -110,7 +109,7 @@ func (d *direct) learn(col *vec.Vector, row int, id int32) {
 		d.low, d.high = key, key
 	}
 	d.low, d.high = min(d.low, key), max(d.high, key)
-	if span := uint64(d.high - d.low); span >= directSpan || d.frugal && span > spanPerKey*uint64(id+minSlots) {
+	if span := uint64(d.high - d.low); span >= directSpan || frugal && span > spanPerKey*uint64(id+minSlots) {
 		*d = direct{}
 		return
 	}

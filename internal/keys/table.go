@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -27,6 +28,8 @@ type Table struct {
 	// plus one, so that growing never looks at a key and probing seldom does.
 	slots  []uint64
 	direct direct
+	memo   memo
+	frugal bool
 	keys   []*vec.Vector // made by Keys
 }
 
@@ -34,8 +37,6 @@ type Table struct {
 type block struct {
 	words []uint64
 	tags  [blockRows]uint32
-	// Loading the first slots in a loop of their own overlaps the cache misses.
-	warmed uint64
 }
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
@@ -54,8 +55,8 @@ func (t *Table) Reset() {
 	t.direct.init(t.types)
 }
 
-// Economize has an empty table spend no memory on the gaps between its keys, until it is Reset.
-func (t *Table) Economize() { t.direct.frugal = true }
+// Economize has an empty table spend no memory on going faster, until it is Reset.
+func (t *Table) Economize() { t.frugal = true }
 
 // Len returns the number of distinct rows.
 func (t *Table) Len() int { return t.len }
@@ -69,7 +70,7 @@ func (t *Table) TextBytes() int64 { return t.textBytes }
 // BytesFor is what Bytes will be with n keys, leaving out text that is yet to come.
 func (t *Table) BytesFor(n int) int64 {
 	slots := max(len(t.slots), slotsFor(n))
-	return int64(8*slots+8*max(cap(t.rows), slots/2*t.width)+4*len(t.direct.ids)) + t.textBytes
+	return int64(8*slots+8*max(cap(t.rows), slots/2*t.width)+4*len(t.direct.ids)+t.memo.bytes()) + t.textBytes
 }
 
 func slotsFor(keys int) int { return 1 << bits.Len(uint(max(2*keys, minSlots)-1)) }
@@ -87,12 +88,31 @@ func (t *Table) Insert(cols []*vec.Vector, n int, ids []int32) {
 			return
 		}
 		t.insertBlock(b, cols, at, ids[at:at+1])
-		t.direct.learn(cols[0], at, ids[at])
+		t.direct.learn(cols[0], at, ids[at], t.frugal)
 		at++
 	}
-	for ; at < n; at += blockRows {
-		t.insertBlock(b, cols, at, ids[at:min(at+blockRows, n)])
+	for end := at; at < n; at = end {
+		if end = min(at+blockRows, n); !t.frugal && t.memo.suits(cols, t.len) {
+			at = t.insertRemembered(b, cols, at, ids[:end])
+		}
+		if at < end {
+			t.insertBlock(b, cols, at, ids[at:end])
+		}
 	}
+}
+
+// insertRemembered numbers rows through the memo for as long as that pays, and returns the next.
+func (t *Table) insertRemembered(b *block, cols []*vec.Vector, at int, ids []int32) int {
+	for range mostMisses {
+		var missed *memoEntry
+		if at, missed = t.memo.recall(cols, at, ids); missed == nil {
+			return at
+		}
+		t.insertBlock(b, cols, at, ids[at:at+1])
+		missed.number, at = ids[at]+1, at+1
+	}
+	t.memo.resting = restingBlocks
+	return at
 }
 
 // Find sets ids[i] to the number of row i, or to -1 if it is absent.
@@ -108,11 +128,11 @@ func (t *Table) Find(cols []*vec.Vector, n int, ids []int32) {
 	defer blocks.Put(b)
 	for at := 0; at < n; at += blockRows {
 		found := ids[at:min(at+blockRows, n)]
-		if t.prepare(b, cols, at, found, false) {
-			continue
-		}
-		for i := range found {
-			found[i], _ = t.probe(b.tags[i], b.words[i*t.width:][:t.width])
+		t.guess(b, cols, at, found, false)
+		for i, id := range found {
+			if id < 0 {
+				found[i], _ = t.probe(b.tags[i], b.words[i*t.width:][:t.width])
+			}
 		}
 	}
 	if !t.flagged() {
@@ -131,8 +151,9 @@ func rejectNulls(cols []*vec.Vector, ids []int32) {
 	}
 }
 
-// prepare readies a block of rows for probing, or reports that it has set their ids already.
-func (t *Table) prepare(b *block, cols []*vec.Vector, at int, ids []int32, adding bool) (done bool) {
+// guess numbers most of the rows that the table has, and gives the rest -1. Its loops
+// have no branch that depends on the keys, so their cache misses overlap.
+func (t *Table) guess(b *block, cols []*vec.Vector, at int, ids []int32, adding bool) {
 	n, width := len(ids), t.width
 	b.words = slices.Grow(b.words[:0], n*width)[:n*width]
 	t.encode(b.words, cols, at, n, adding)
@@ -142,17 +163,48 @@ func (t *Table) prepare(b *block, cols []*vec.Vector, at int, ids []int32, addin
 		for i := range ids {
 			ids[i] = first + int32(i)
 		}
-		return true
+		return
 	}
-	for i := range n {
-		b.tags[i] = tagOf(b.words[i*width:][:len(cols)])
+	setTags(b.tags[:n], b.words, width, len(cols))
+	matchTags(ids, b.tags[:n], t.slots)
+	for c := 0; c < width && t.len > 0; c++ {
+		confirm(ids, b.words[c:], t.rows[c:], width)
 	}
-	var warmed uint64
-	for _, tag := range b.tags[:n] {
-		warmed += t.slots[t.home(tag)]
+}
+
+func setTags(tags []uint32, words []uint64, width, hashed int) {
+	switch hashed {
+	case 1:
+		for i := range tags {
+			tags[i] = finish(mix(tableSeed, words[i*width]))
+		}
+	case 2:
+		for i := range tags {
+			tags[i] = finish(mix(mix(tableSeed, words[i*width]), words[i*width+1]))
+		}
+	default:
+		for i := range tags {
+			tags[i] = tagOf(words[i*width:][:hashed])
+		}
 	}
-	b.warmed = warmed
-	return false
+}
+
+// matchTags looks in each tag's home and in the next slot, where nearly all keys are.
+func matchTags(ids []int32, tags []uint32, slots []uint64) {
+	ids = ids[:len(tags)]
+	for i, tag := range tags {
+		slot := home(tag, len(slots))
+		first, second := slots[slot], slots[(slot+1)&(len(slots)-1)]
+		number := uint32(second) & -uint32(simd.Flag(uint32(second>>32) == tag))
+		ids[i] = int32(max(number, uint32(first)&-uint32(simd.Flag(uint32(first>>32) == tag)))) - 1
+	}
+}
+
+// confirm takes back the numbers whose keys differ in one word, as those with equal tags can.
+func confirm(ids []int32, words, rows []uint64, width int) {
+	for i, id := range ids {
+		ids[i] = id | -int32(simd.Flag(rows[int(id&^(id>>31))*width] != words[i*width]))
+	}
 }
 
 // tagOf differs from Hash, so that one partition's keys still spread over all slots.
@@ -161,14 +213,16 @@ func tagOf(words []uint64) uint32 {
 	for _, word := range words {
 		hash = mix(hash, word)
 	}
-	return uint32(hash * golden >> 32)
+	return finish(hash)
 }
 
-func (t *Table) home(tag uint32) int { return int(uint64(tag) * uint64(len(t.slots)) >> 32) }
+func finish(hash uint64) uint32 { return uint32(hash * golden >> 32) }
+
+func home(tag uint32, slots int) int { return int(uint64(tag) * uint64(slots) >> 32) }
 
 // probe returns a key's number, or -1 and the slot where it belongs.
 func (t *Table) probe(tag uint32, key []uint64) (id int32, slot int) {
-	for slot = t.home(tag); ; slot = (slot + 1) & (len(t.slots) - 1) {
+	for slot = home(tag, len(t.slots)); ; slot = (slot + 1) & (len(t.slots) - 1) {
 		entry := t.slots[slot]
 		id = int32(uint32(entry)) - 1
 		if entry == 0 || uint32(entry>>32) == tag && slices.Equal(key, t.rows[int(id)*len(key):][:len(key)]) {
@@ -178,10 +232,11 @@ func (t *Table) probe(tag uint32, key []uint64) (id int32, slot int) {
 }
 
 func (t *Table) insertBlock(b *block, cols []*vec.Vector, at int, ids []int32) {
-	if t.prepare(b, cols, at, ids, true) {
-		return
-	}
-	for i := range ids {
+	t.guess(b, cols, at, ids, true)
+	for i, guessed := range ids {
+		if guessed >= 0 {
+			continue
+		}
 		tag, key := b.tags[i], b.words[i*t.width:][:t.width]
 		id, slot := t.probe(tag, key)
 		if id < 0 {
@@ -204,7 +259,7 @@ func (t *Table) grow() {
 		if entry == 0 {
 			continue
 		}
-		slot := t.home(uint32(entry >> 32))
+		slot := home(uint32(entry>>32), len(t.slots))
 		for t.slots[slot] != 0 {
 			slot = (slot + 1) & (len(t.slots) - 1)
 		}

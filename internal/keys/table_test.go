@@ -84,6 +84,36 @@ func TestAgainstAMap(t *testing.T) {
 	}
 }
 
+func TestMemoAgreesWithAMap(t *testing.T) {
+	kinds := []types.Kind{types.Int64, types.Float32, types.Float64}
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		keyTypes := []types.Type{types.Of(kinds[seed%3]), types.Of(kinds[seed/3%3])}[:2-seed/9]
+		table, numbers := NewTable(keyTypes), map[string]int32{}
+		table.memo.rows = 1 << 30
+		for _, spread := range []int{3, 3, 3, 5, 5, 5, 2000, 5} {
+			cols, ids := []*vec.Vector(nil), make([]int32, 700)
+			for _, typ := range keyTypes {
+				cols = append(cols, column(random, typ, len(ids), spread, []float64{0, 0, 0, 0.01}[random.IntN(4)], 0.01))
+			}
+			table.memo.resting = 0
+			table.Insert(cols, len(ids), ids)
+			for i, id := range ids {
+				key := identity(cols, i)
+				if _, ok := numbers[key]; !ok {
+					numbers[key] = int32(len(numbers))
+				}
+				if id != numbers[key] {
+					t.Fatalf("seed %d, key %s: inserted as %d, want %d", seed, key, id, numbers[key])
+				}
+			}
+		}
+		if table.memo.entries == nil {
+			t.Errorf("seed %d never used the memo", seed)
+		}
+	}
+}
+
 func TestFloatSlotsAtEveryLengthAndAlignment(t *testing.T) {
 	for _, kind := range []types.Kind{types.Float32, types.Float64} {
 		table, all := NewTable([]types.Type{types.Of(kind)}), vec.New(types.Of(kind), 48)

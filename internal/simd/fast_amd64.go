@@ -50,6 +50,22 @@ func arithmeticFast[T Float](op Operator, dst, a, b []T) int {
 	return n
 }
 
+func addIndexesFast(dst, src []int32) int {
+	n := wholeBlocks(len(dst))
+	if n > 0 {
+		addIndexes(0, n, address(dst), address(dst), address(src), 4*block, 4*block)
+	}
+	return n
+}
+
+func addFlagsFast(counts []int64, flags []uint8) int {
+	n := wholeBlocks(len(counts))
+	if n > 0 {
+		addFlags(n, address(counts), &flags[0])
+	}
+	return n
+}
+
 func compareFast[T Number](relation Relation, dst []uint8, a, b []T) (n int, sawNaN bool) {
 	if n = wholeBlocks(len(dst)); n == 0 {
 		return 0, false

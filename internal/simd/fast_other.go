@@ -11,3 +11,5 @@ func combineFast(_ Gate, _, _, _ []uint8) int                                  {
 func insideFast[T Float](_ []T, _, _ T) int                                    { return 0 }
 func chooseFast[T any](_ []T, _ []uint8, _, _ []T) int                         { return 0 }
 func elementaryFast(_ Elementary, _, _, _ []float64) (done, sawIrregular bool) { return false, false }
+func addIndexesFast(_, _ []int32) int                                          { return 0 }
+func addFlagsFast([]int64, []uint8) int                                        { return 0 }

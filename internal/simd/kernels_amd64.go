@@ -32,6 +32,12 @@ func anyOutsideFloat64(n int, a *byte, low uint64, high uint64) bool
 func combineBytes(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
 
 //go:noescape
+func addIndexes(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+
+//go:noescape
+func addFlags(n int, dst *byte, a *byte)
+
+//go:noescape
 func compareInt64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
 
 //go:noescape

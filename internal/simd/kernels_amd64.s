@@ -1575,6 +1575,76 @@ done:
 	VZEROUPPER
 	RET
 
+// func addIndexes(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+// Requires: AVX, AVX2
+TEXT ·addIndexes(SB), NOSPLIT, $0-56
+	MOVQ dst+16(FP), AX
+	MOVQ a+24(FP), CX
+	MOVQ aStep+40(FP), DX
+	MOVQ b+32(FP), BX
+	MOVQ bStep+48(FP), SI
+	MOVQ n+8(FP), DI
+
+loop0:
+	VMOVDQU (CX), Y0
+	VPADDD  (BX), Y0, Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VPADDD  32(BX), Y0, Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VPADDD  64(BX), Y0, Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VPADDD  96(BX), Y0, Y0
+	VMOVDQU Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop0
+	VZEROUPPER
+	RET
+
+// func addFlags(n int, dst *byte, a *byte)
+// Requires: AVX, AVX2
+TEXT ·addFlags(SB), NOSPLIT, $0-24
+	MOVQ dst+8(FP), AX
+	MOVQ a+16(FP), CX
+	MOVQ n+0(FP), DX
+
+loop0:
+	VPMOVZXBQ (CX), Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	VPMOVZXBQ 4(CX), Y0
+	VPADDQ    32(AX), Y0, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPMOVZXBQ 8(CX), Y0
+	VPADDQ    64(AX), Y0, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPMOVZXBQ 12(CX), Y0
+	VPADDQ    96(AX), Y0, Y0
+	VMOVDQU   Y0, 96(AX)
+	VPMOVZXBQ 16(CX), Y0
+	VPADDQ    128(AX), Y0, Y0
+	VMOVDQU   Y0, 128(AX)
+	VPMOVZXBQ 20(CX), Y0
+	VPADDQ    160(AX), Y0, Y0
+	VMOVDQU   Y0, 160(AX)
+	VPMOVZXBQ 24(CX), Y0
+	VPADDQ    192(AX), Y0, Y0
+	VMOVDQU   Y0, 192(AX)
+	VPMOVZXBQ 28(CX), Y0
+	VPADDQ    224(AX), Y0, Y0
+	VMOVDQU   Y0, 224(AX)
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x20, DX
+	JGT       loop0
+	VZEROUPPER
+	RET
+
 // func compareInt64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
 // Requires: AVX, AVX2
 TEXT ·compareInt64(SB), NOSPLIT, $0-57

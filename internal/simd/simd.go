@@ -29,6 +29,20 @@ func Arithmetic[T Float](op Operator, dst, a, b []T) {
 	arithmetic(op, dst[n:], from(a, n), from(b, n))
 }
 
+// AddIndexes adds each of src to its place in dst.
+func AddIndexes(dst, src []int32) {
+	for i := addIndexesFast(dst, src[:len(dst)]); i < len(dst); i++ {
+		dst[i] += src[i]
+	}
+}
+
+// AddFlags adds each flag to its count.
+func AddFlags(counts []int64, flags []uint8) {
+	for i := addFlagsFast(counts, flags[:len(counts)]); i < len(counts); i++ {
+		counts[i] += int64(flags[i])
+	}
+}
+
 // Relation is a test of two numbers. For "greater", swap the operands.
 type Relation int
 

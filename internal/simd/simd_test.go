@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-type element interface{ Number | uint8 }
+type element interface{ Number | uint8 | int32 }
 
 // sample draws from few values, so that equal pairs are common, with now and then a rare one.
 func sample[T element](r *rand.Rand, n int, rare ...T) []T {
@@ -120,6 +120,22 @@ func TestConversions(t *testing.T) {
 	})
 }
 
+func testAdding[To, From element](t *testing.T, rare From, add func([]To, []From)) {
+	eachShape([]From{rare}, func(_, offset int, a, _ []From) {
+		agree(t, "add", len(a), offset,
+			func(dst []To) bool { add(dst, a); return false },
+			func(dst []To) bool {
+				for i := range dst {
+					dst[i] += To(a[i])
+				}
+				return false
+			})
+	})
+}
+
+func TestAddIndexes(t *testing.T) { testAdding(t, math.MinInt32, AddIndexes) }
+func TestAddFlags(t *testing.T)   { testAdding(t, 1, AddFlags) }
+
 func TestCombine(t *testing.T) {
 	testChoose(t, []uint8{255})
 	eachShape([]uint8{255}, func(n, offset int, a, b []uint8) {
@@ -171,5 +187,7 @@ func BenchmarkKernels(b *testing.B) {
 	measure(b, "less", func(_, x, y []int64) { Compare(Less, flags, x, y) })
 	measure(b, "widen", func(_, x, _ []float32) { Widen(widened, x) })
 	measure(b, "narrow", func(_, x, _ []float64) { Narrow(narrowed, x) })
+	measure(b, "add", func(dst, x, _ []int32) { AddIndexes(dst, x) })
+	measure(b, "add-flags", func(dst, _, _ []int64) { AddFlags(dst, flags) })
 	measure(b, "and", func(dst, x, y []uint8) { Combine(And, dst, x, y) })
 }

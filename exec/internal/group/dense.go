@@ -115,20 +115,29 @@ func (d *dense) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 	return nil
 }
 
-// mark records the slots that have rows. live is nil, or has a flag for each.
+// mark records the slots that have rows. live is nil, or has a flag for each cell of the runs.
 func (s *sheet) mark(slots runs, live []uint8) {
-	for i, slot := range slots.groups {
-		switch seen := s.seen[slot:][:slots.length]; {
-		case !slots.consecutive:
-			if live == nil || live[i] != 0 {
-				seen[0] = 1
+	switch seen := s.seen; {
+	case slots.consecutive:
+		for i, slot := range slots.groups {
+			if run := seen[slot:][:slots.length]; live != nil {
+				vec.Or(run, run, live[i*slots.length:])
+			} else if vec.CountTrue(run) < len(run) {
+				vec.Broadcast(run, []uint8{1}, nil, 0, 0)
 			}
-		case live == nil:
-			if vec.CountTrue(seen) < len(seen) {
-				vec.Broadcast(seen, []uint8{1}, nil, 0, 0)
+		}
+	case live == nil:
+		for _, slot := range slots.groups {
+			seen[slot] = 1
+		}
+	default:
+		for i, slot := range slots.groups {
+			for _, flag := range live[i*slots.length:][:slots.length] {
+				if flag != 0 {
+					seen[slot] = 1
+					break
+				}
 			}
-		default:
-			vec.Or(seen, seen, live[i*slots.length:])
 		}
 	}
 }

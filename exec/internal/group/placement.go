@@ -2,12 +2,18 @@ package group
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-// minRun is the length below which a run is not worth a call to a kernel.
-const minRun = 8
+const (
+	// minRun is the length below which a run is not worth a call to a kernel.
+	minRun = 8
+	// minRepeats is the like for a run that also saves working out the group of each cell.
+	minRepeats = 4
+)
 
 // term is numbers that run over some dimensions of a tile, none of extent one.
 type term struct {
@@ -33,6 +39,7 @@ type placement struct {
 	lastDims vec.Dims
 
 	parts               []term
+	coarse              vec.Shape
 	starts, total, wide []int32
 }
 
@@ -56,6 +63,11 @@ func (p *placement) over(dims vec.Dims) runs {
 	} else if d := bits.Len32(uint32(dims)) - 1; inner == 0 && d >= 0 && p.countsAlong(d) {
 		p.last = runs{groups: p.sum(p.parts, dims&^vec.Dim(d)), length: p.shape[d], consecutive: true}
 		p.join()
+	} else if run := p.repeatsAlong(d); inner == 0 && run >= minRepeats {
+		shape := p.shape
+		p.coarse = append(p.coarse[:0], shape...)
+		p.shape, p.coarse[d] = p.coarse, shape[d]/run
+		p.last, p.shape = runs{groups: p.sum(p.parts, dims), length: run}, shape
 	} else {
 		p.last = runs{groups: p.sum(p.terms, dims), length: 1}
 	}
@@ -83,6 +95,30 @@ func (p *placement) countsAlong(d int) bool {
 		p.parts = append(p.parts, t)
 	}
 	return found
+}
+
+// repeatsAlong returns the length of the equal runs that the groups form along the terms' last dimension, as
+// they do when a grid is made coarser. It leaves in parts the terms with one value for each run.
+func (p *placement) repeatsAlong(d int) int {
+	along := slices.IndexFunc(p.terms, func(t term) bool { return d >= 0 && t.dims.Has(d) })
+	if along < 0 || p.terms[along].dims != vec.Dim(d) || slices.ContainsFunc(p.terms[along+1:], func(t term) bool { return t.dims.Has(d) }) {
+		return 1
+	}
+	values := p.terms[along].values
+	run := len(values)
+	for i := 1; i < len(values) && run >= minRepeats; i++ {
+		if values[i] != values[i-1] {
+			for rest := i; rest != 0; {
+				run, rest = rest, run%rest
+			}
+		}
+	}
+	p.parts, p.starts = append(p.parts[:0], p.terms...), p.starts[:0]
+	for i := 0; i < len(values) && run >= minRepeats; i += run {
+		p.starts = append(p.starts, values[i])
+	}
+	p.parts[along].values = p.starts
+	return run
 }
 
 // join makes one run of the last consecutive ones, if each starts where the one before ends.
@@ -115,9 +151,7 @@ func (p *placement) sum(terms []term, dims vec.Dims) []int32 {
 	for _, t := range terms[1:] {
 		p.wide = resize(p.wide, len(p.total))
 		vec.Broadcast(p.wide, t.values, p.shape, t.dims, dims)
-		for i, value := range p.wide {
-			p.total[i] += value
-		}
+		simd.AddIndexes(p.total, p.wide)
 	}
 	return p.total
 }

@@ -73,14 +73,15 @@ func (s *scenario) column(distinct int, kinds ...types.Kind) *plan.Column {
 func (s *scenario) axis(key int) (*plan.Column, plan.DenseAxis) {
 	axis := plan.DenseAxis{Size: oneOf(s, 3, axisLength), Keys: []int{key}}
 	values := vec.New(types.Of(types.Int64), axis.Size)
+	coarseness := oneOf(s, 1, 1, 4, 16)
 	for position := range axisLength {
-		axis.Codes = append(axis.Codes, int32(position%axis.Size))
+		axis.Codes = append(axis.Codes, int32(position/coarseness%axis.Size))
 		values.Set(position%axis.Size, types.IntValue(int64(100-position%axis.Size)))
 	}
 	at := len(s.columns)
 	axis.Values = []*vec.Vector{values}
 	axis.Position = s.add(types.Int64, func(tile *vec.Batch) *vec.Vector {
-		first := s.IntN(4)
+		first := oneOf(s, 0, s.IntN(4))
 		if d := len(tile.Shape) - 1 - key; d >= 0 && s.IntN(4) > 0 {
 			v := vec.New(types.Of(types.Int64), tile.Shape[d])
 			for i := range v.Len() {
@@ -137,7 +138,7 @@ func (s *scenario) tile(previous *vec.Batch) *vec.Batch {
 		tile.Shape, tile.Mask = previous.Shape, oneOf(s, nil, previous.Mask)
 		tile.Cols = slices.Clone(previous.Cols[:len(s.node.Keys)+len(s.node.Dense)])
 	} else {
-		tile.Shape = oneOf(s, vec.Shape{3}, vec.Shape{35}, vec.Shape{1, 33}, vec.Shape{9, 17}, vec.Shape{2, 9, 10}, vec.Shape{8, 1, 3}, vec.Shape{})
+		tile.Shape = oneOf(s, vec.Shape{3}, vec.Shape{35}, vec.Shape{1, 33}, vec.Shape{3, 32}, vec.Shape{9, 17}, vec.Shape{2, 9, 10}, vec.Shape{8, 1, 3}, vec.Shape{})
 		if kept := oneOf(s, 1, 1, 0.7, 0.2, 0.02); kept < 1 {
 			tile.Mask = s.vector(tile.Shape, types.Bool, func(int) types.Value { return types.BoolValue(s.Float64() < kept) })
 		}

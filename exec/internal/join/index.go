@@ -4,6 +4,7 @@ import (
 	"github.com/ravelsql/ravel/internal/keys"
 	"github.com/ravelsql/ravel/internal/pages"
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -167,12 +168,15 @@ func (f *slotFinder) find(values []*vec.Vector, shape vec.Shape) []int32 {
 	for k, v := range values {
 		f.sum.add(f.finders[k].find(values[k:k+1], shape), v.Dims, f.strides[k])
 	}
-	for i, slot := range f.sum.total {
-		if f.sum.total[i] = -1; slot >= 0 {
-			f.sum.total[i] = f.slots[slot] - 1
+	found, slots := f.sum.total, f.slots
+	for i, slot := range found {
+		group := int32(-1)
+		if uint(slot) < uint(len(slots)) {
+			group = slots[slot] - 1
 		}
+		found[i] = group
 	}
-	return f.sum.total
+	return found
 }
 
 // offsetSum adds up codes times strides, with broadcasting. A missing code makes the sum negative.
@@ -194,7 +198,5 @@ func (s *offsetSum) add(codes []int32, dims vec.Dims, stride int32) {
 		s.scaled[i] = offset(code, stride)
 	}
 	vec.Broadcast(s.repeats, s.scaled, s.shape, dims, s.dims)
-	for i, offset := range s.repeats {
-		s.total[i] += offset
-	}
+	simd.AddIndexes(s.total, s.repeats)
 }

@@ -48,6 +48,8 @@ func main() {
 		extremeEach(f, "min", f.least)
 		extremeEach(f, "max", f.greatest)
 	}
+	products()
+	comomentsEach()
 	build.Generate()
 }
 

@@ -59,6 +59,8 @@ func main() {
 	}
 	andNot := func(b, a, dst operand.Op) { build.VPANDN(a, copyOf(b), dst) }
 	elementwise("combineBytes", 1, []instruction{three(build.VPAND), three(build.VPOR), three(andNot), three(build.VPXOR)})
+	elementwise("addIndexes", 4, []instruction{three(func(b, a, dst operand.Op) { build.VPADDD(b, a, dst) })})
+	addFlags()
 	compareIntegers()
 	widen()
 	narrow()
@@ -182,6 +184,19 @@ func mapFloats(f floats) {
 			x := build.YMM()
 			functions[op](a.vector(i), x)
 			build.VMOVDQU(x, dst.vector(i))
+		}
+	}, dst, a)
+	end(nil)
+}
+
+func addFlags() {
+	begin("addFlags", "func("+unaryParams+")")
+	dst, a := fixed("dst", 8), fixed("a", 1)
+	loops(1, func(int) {
+		for i := range 8 {
+			x := build.YMM()
+			build.VPMOVZXBQ(a.at(4*i), x)
+			build.VMOVDQU(addWords(x, dst.vector(i)), dst.vector(i))
 		}
 	}, dst, a)
 	end(nil)

@@ -128,3 +128,23 @@ func extremeEachFast[T Float](best, values []T, mask []uint8, greatest bool) int
 	}
 	return n
 }
+
+func productsFast(ys, xs []float64, mask []uint8, y0, x0 float64) (done int, sums [6]float64) {
+	n, flags := whole(len(ys), mask, eachCells)
+	if n > 0 {
+		var lanes [6][4]float64
+		products64AVX2(&ys[0], flags, n, &xs[0], y0, x0, 1, &lanes)
+		for k := range sums {
+			sums[k] = total(&lanes[k])
+		}
+	}
+	return n, sums
+}
+
+func comomentsEachFast(s *[6][]float64, ys, xs []float64, mask []uint8) int {
+	n, flags := whole(len(ys), mask, eachCells)
+	if n > 0 {
+		comomentsEach64AVX2(&ys[0], flags, n, &xs[0], 1, &s[0][0], &s[1][0], &s[2][0], &s[3][0], &s[4][0], &s[5][0])
+	}
+	return n
+}

@@ -83,3 +83,13 @@ func minEach64AVX2(values *float64, mask *uint8, n int, best *float64)
 //
 //go:noescape
 func maxEach64AVX2(values *float64, mask *uint8, n int, best *float64)
+
+// products64AVX2 counts pairs, and adds up their distances from a centre and the products of those.
+//
+//go:noescape
+func products64AVX2(values *float64, mask *uint8, n int, xs *float64, y0 float64, x0 float64, unit float64, sums *[6][4]float64)
+
+// comomentsEach64AVX2 takes a step of Welford's method for each pair.
+//
+//go:noescape
+func comomentsEach64AVX2(values *float64, mask *uint8, n int, xs *float64, unit float64, counts *float64, yMeans *float64, xMeans *float64, yy *float64, xx *float64, xy *float64)

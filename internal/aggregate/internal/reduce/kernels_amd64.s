@@ -1205,3 +1205,190 @@ masked:
 done:
 	VZEROUPPER
 	RET
+
+// func products64AVX2(values *float64, mask *uint8, n int, xs *float64, y0 float64, x0 float64, unit float64, sums *[6][4]float64)
+// Requires: AVX, AVX2
+TEXT ·products64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         values+0(FP), AX
+	MOVQ         mask+8(FP), CX
+	MOVQ         n+16(FP), DX
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPCMPEQB     Y1, Y1, Y1
+	VPSUBQ       Y1, Y0, Y0
+	MOVQ         xs+24(FP), SI
+	VBROADCASTSD y0+32(FP), Y1
+	VBROADCASTSD x0+40(FP), Y2
+	VBROADCASTSD unit+48(FP), Y3
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y9, Y9, Y9
+	XORQ         BX, BX
+	TESTQ        CX, CX
+	JNZ          masked
+
+unmasked:
+	VMOVUPS (AX)(BX*8), Y0
+	VMOVUPS (SI)(BX*8), Y10
+	VCMPPD  $0x07, Y10, Y0, Y11
+	VSUBPD  Y1, Y0, Y0
+	VSUBPD  Y2, Y10, Y10
+	VANDPD  Y11, Y0, Y0
+	VANDPD  Y11, Y10, Y10
+	VANDPD  Y3, Y11, Y11
+	VADDPD  Y11, Y4, Y4
+	VADDPD  Y0, Y5, Y5
+	VADDPD  Y10, Y6, Y6
+	VMULPD  Y0, Y0, Y11
+	VADDPD  Y11, Y7, Y7
+	VMULPD  Y10, Y10, Y11
+	VADDPD  Y11, Y8, Y8
+	VMULPD  Y0, Y10, Y0
+	VADDPD  Y0, Y9, Y9
+	ADDQ    $0x04, BX
+	CMPQ    BX, DX
+	JLT     unmasked
+	JMP     done
+
+masked:
+	VMOVUPS   (AX)(BX*8), Y10
+	VPMOVZXBQ (CX)(BX*1), Y11
+	VPSUBQ    Y0, Y11, Y11
+	VORPS     Y11, Y10, Y10
+	VMOVUPS   (SI)(BX*8), Y11
+	VCMPPD    $0x07, Y11, Y10, Y12
+	VSUBPD    Y1, Y10, Y10
+	VSUBPD    Y2, Y11, Y11
+	VANDPD    Y12, Y10, Y10
+	VANDPD    Y12, Y11, Y11
+	VANDPD    Y3, Y12, Y12
+	VADDPD    Y12, Y4, Y4
+	VADDPD    Y10, Y5, Y5
+	VADDPD    Y11, Y6, Y6
+	VMULPD    Y10, Y10, Y12
+	VADDPD    Y12, Y7, Y7
+	VMULPD    Y11, Y11, Y12
+	VADDPD    Y12, Y8, Y8
+	VMULPD    Y10, Y11, Y10
+	VADDPD    Y10, Y9, Y9
+	ADDQ      $0x04, BX
+	CMPQ      BX, DX
+	JLT       masked
+
+done:
+	MOVQ    sums+56(FP), AX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 96(AX)
+	VMOVUPS Y8, 128(AX)
+	VMOVUPS Y9, 160(AX)
+	VZEROUPPER
+	RET
+
+// func comomentsEach64AVX2(values *float64, mask *uint8, n int, xs *float64, unit float64, counts *float64, yMeans *float64, xMeans *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX2
+TEXT ·comomentsEach64AVX2(SB), NOSPLIT, $0-88
+	MOVQ         values+0(FP), AX
+	MOVQ         mask+8(FP), CX
+	MOVQ         n+16(FP), DX
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPCMPEQB     Y1, Y1, Y1
+	VPSUBQ       Y1, Y0, Y0
+	MOVQ         xs+24(FP), SI
+	VBROADCASTSD unit+32(FP), Y1
+	MOVQ         counts+40(FP), DI
+	MOVQ         yMeans+48(FP), R8
+	MOVQ         xMeans+56(FP), R9
+	MOVQ         yy+64(FP), R10
+	MOVQ         xx+72(FP), R11
+	MOVQ         xy+80(FP), R12
+	XORQ         BX, BX
+	TESTQ        CX, CX
+	JNZ          masked
+
+unmasked:
+	VMOVUPS (AX)(BX*8), Y0
+	VMOVUPS (SI)(BX*8), Y2
+	VCMPPD  $0x07, Y2, Y0, Y3
+	VSUBPD  (R8)(BX*8), Y0, Y0
+	VSUBPD  (R9)(BX*8), Y2, Y2
+	VANDPD  Y3, Y0, Y0
+	VANDPD  Y3, Y2, Y2
+	VMOVUPS (DI)(BX*8), Y4
+	VADDPD  Y1, Y4, Y5
+	VDIVPD  Y5, Y1, Y5
+	VMULPD  Y5, Y4, Y4
+	VANDPD  Y1, Y3, Y3
+	VADDPD  (DI)(BX*8), Y3, Y3
+	VMOVUPD Y3, (DI)(BX*8)
+	VMULPD  Y5, Y0, Y3
+	VADDPD  (R8)(BX*8), Y3, Y3
+	VMOVUPD Y3, (R8)(BX*8)
+	VMULPD  Y5, Y2, Y3
+	VADDPD  (R9)(BX*8), Y3, Y3
+	VMOVUPD Y3, (R9)(BX*8)
+	VMULPD  Y0, Y4, Y3
+	VMULPD  Y0, Y3, Y3
+	VADDPD  (R10)(BX*8), Y3, Y3
+	VMOVUPD Y3, (R10)(BX*8)
+	VMULPD  Y2, Y4, Y3
+	VMULPD  Y2, Y3, Y3
+	VADDPD  (R11)(BX*8), Y3, Y3
+	VMOVUPD Y3, (R11)(BX*8)
+	VMULPD  Y2, Y4, Y2
+	VMULPD  Y0, Y2, Y0
+	VADDPD  (R12)(BX*8), Y0, Y0
+	VMOVUPD Y0, (R12)(BX*8)
+	ADDQ    $0x04, BX
+	CMPQ    BX, DX
+	JLT     unmasked
+	JMP     done
+
+masked:
+	VMOVUPS   (AX)(BX*8), Y2
+	VPMOVZXBQ (CX)(BX*1), Y3
+	VPSUBQ    Y0, Y3, Y3
+	VORPS     Y3, Y2, Y2
+	VMOVUPS   (SI)(BX*8), Y3
+	VCMPPD    $0x07, Y3, Y2, Y4
+	VSUBPD    (R8)(BX*8), Y2, Y2
+	VSUBPD    (R9)(BX*8), Y3, Y3
+	VANDPD    Y4, Y2, Y2
+	VANDPD    Y4, Y3, Y3
+	VMOVUPS   (DI)(BX*8), Y5
+	VADDPD    Y1, Y5, Y6
+	VDIVPD    Y6, Y1, Y6
+	VMULPD    Y6, Y5, Y5
+	VANDPD    Y1, Y4, Y4
+	VADDPD    (DI)(BX*8), Y4, Y4
+	VMOVUPD   Y4, (DI)(BX*8)
+	VMULPD    Y6, Y2, Y4
+	VADDPD    (R8)(BX*8), Y4, Y4
+	VMOVUPD   Y4, (R8)(BX*8)
+	VMULPD    Y6, Y3, Y4
+	VADDPD    (R9)(BX*8), Y4, Y4
+	VMOVUPD   Y4, (R9)(BX*8)
+	VMULPD    Y2, Y5, Y4
+	VMULPD    Y2, Y4, Y4
+	VADDPD    (R10)(BX*8), Y4, Y4
+	VMOVUPD   Y4, (R10)(BX*8)
+	VMULPD    Y3, Y5, Y4
+	VMULPD    Y3, Y4, Y4
+	VADDPD    (R11)(BX*8), Y4, Y4
+	VMOVUPD   Y4, (R11)(BX*8)
+	VMULPD    Y3, Y5, Y3
+	VMULPD    Y2, Y3, Y2
+	VADDPD    (R12)(BX*8), Y2, Y2
+	VMOVUPD   Y2, (R12)(BX*8)
+	ADDQ      $0x04, BX
+	CMPQ      BX, DX
+	JLT       masked
+
+done:
+	VZEROUPPER
+	RET

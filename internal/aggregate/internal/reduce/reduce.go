@@ -44,6 +44,20 @@ func Moments[T Float](values []T, mask []uint8) (count, mean, squares float64) {
 	return count, mean + drift/count, max(squares-drift*(drift/count), 0)
 }
 
+// Products counts the pairs of numbers, and adds up their distances y and x from a centre: n, y, x, y², x² and xy.
+func Products(ys, xs []float64, mask []uint8, y0, x0 float64) [6]float64 {
+	done, sums := productsFast(ys, xs[:len(ys)], mask, y0, x0)
+	for i := done; i < len(ys); i++ {
+		if takes(ys[i], mask, i) && takes(xs[i], nil, i) {
+			y, x := ys[i]-y0, xs[i]-x0
+			for k, term := range [6]float64{1, y, x, y * y, x * x, x * y} {
+				sums[k] += term
+			}
+		}
+	}
+	return sums
+}
+
 // Beats reports whether value should replace best, which is NaN until there is a value.
 func Beats[T Float](value, best T, greatest bool) bool {
 	if greatest {
@@ -92,6 +106,20 @@ func MomentsEach[T Float](counts, means, squares []float64, values []T, mask []u
 			counts[i]++
 			means[i] += before / counts[i]
 			squares[i] += before * (float64(values[i]) - means[i])
+		}
+	}
+}
+
+// ComomentsEach is MomentsEach for pairs. The states are in the order of Products, with means for the sums of y and x.
+func ComomentsEach(states *[6][]float64, ys, xs []float64, mask []uint8) {
+	n := len(ys)
+	counts, yMeans, xMeans, yy, xx, xy := states[0][:n], states[1][:n], states[2][:n], states[3][:n], states[4][:n], states[5][:n]
+	for i := comomentsEachFast(states, ys, xs[:n], mask); i < n; i++ {
+		if takes(ys[i], mask, i) && takes(xs[i], nil, i) {
+			y, x, share := ys[i]-yMeans[i], xs[i]-xMeans[i], 1/(counts[i]+1)
+			weight := counts[i] * share
+			counts[i], yMeans[i], xMeans[i] = counts[i]+1, yMeans[i]+y*share, xMeans[i]+x*share
+			yy[i], xx[i], xy[i] = yy[i]+weight*y*y, xx[i]+weight*x*x, xy[i]+weight*x*y
 		}
 	}
 }

@@ -94,6 +94,35 @@ func checkEach[T Float](t *testing.T, random *rand.Rand, n, offset int, masked b
 	}
 }
 
+// checkPairs measures pairs from the point (3, -2), as a run and one to a state.
+func checkPairs(t *testing.T, random *rand.Rand, n, offset int, masked bool) {
+	t.Helper()
+	ys, mask := sample[float64](random, n, offset, masked)
+	xs, _ := sample[float64](random, n, offset, false)
+	var want [6]float64
+	var states [6][]float64
+	for k := range states {
+		states[k] = make([]float64, n+1)
+	}
+	ComomentsEach(&states, ys, xs, mask)
+	ComomentsEach(&states, slices.Repeat([]float64{3}, n), slices.Repeat([]float64{-2}, n), nil)
+	for i := range n {
+		each := []float64{1, 3, -2, 0, 0, 0}
+		if y, x := ys[i]-3, xs[i]+2; !math.IsNaN(y+x) && (mask == nil || mask[i] == 1) {
+			each = []float64{2, 3 + y/2, x/2 - 2, y * y / 2, x * x / 2, x * y / 2}
+			want = [6]float64{want[0] + 1, want[1] + y, want[2] + x, want[3] + y*y, want[4] + x*x, want[5] + x*y}
+		}
+		for k, state := range states {
+			if !near(state[i], each[k]) || state[n] != 0 {
+				t.Fatalf("part %d of state %d of %d, masked %v: got %v, want %v", k, i, n, masked, state[i], each[k])
+			}
+		}
+	}
+	if got := Products(ys, xs, mask, 3, -2); !slices.EqualFunc(got[:], want[:], near) {
+		t.Fatalf("%d pairs, masked %v: got %v, want %v", n, masked, got, want)
+	}
+}
+
 func TestEveryLengthAndAlignment(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for n := range 70 {
@@ -103,6 +132,7 @@ func TestEveryLengthAndAlignment(t *testing.T) {
 				checkFolds[float64](t, random, n, offset, masked)
 				checkEach[float32](t, random, n, offset, masked)
 				checkEach[float64](t, random, n, offset, masked)
+				checkPairs(t, random, n, offset, masked)
 			}
 		}
 	}
@@ -129,6 +159,8 @@ func benchmark[T Float](b *testing.B, width int64) {
 			{"Sum", func() { Sum(values, mask) }},
 			{"Moments", func() { Moments(values, mask) }},
 			{"Extreme", func() { Extreme(0, values, mask, true) }},
+			{"Products", func() { Products(x, y, mask, 0, 0) }},
+			{"ComomentsEach", func() { ComomentsEach(&[6][]float64{z, z, z, z, z, z}, x, y, mask) }},
 			{"AddEach", func() { AddEach(x, counts, values, mask) }},
 			{"MomentsEach", func() { MomentsEach(x, y, z, values, mask) }},
 			{"ExtremeEach", func() { ExtremeEach(best, values, mask, true) }},
