@@ -126,3 +126,9 @@ SELECT COUNT(*) FROM (SELECT ln(flag + 0 * coalesce(rh, 1)) AS l FROM air WHERE 
 -- as: SELECT COUNT(*) FROM air WHERE flag * rh > 0 AND flag > 1
 ----
 223
+
+-- EXISTS is false, not NULL, where its condition is NULL.
+SELECT found, COUNT(*) FROM (SELECT EXISTS (SELECT 1 FROM air b WHERE b.time = a.time AND b.lat = a.lat AND b.lon = a.lon AND b.rh < a.air / 560) AS found FROM air a) GROUP BY found
+----
+false | 582
+true | 378

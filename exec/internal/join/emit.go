@@ -22,7 +22,7 @@ type emitter struct {
 	pair, out             vec.Batch
 	candidates, survivors vec.Sieve
 	rest                  vec.Sieve
-	verdict               vec.Vector
+	verdict, mark         vec.Vector
 }
 
 func (o *Operator) newEmitter() *emitter {
@@ -82,7 +82,9 @@ func (e *emitter) conclude(left *vec.Batch, matched *vec.Vector, push pipe.Push)
 	}
 	switch e.kind {
 	case plan.Mark:
-		return push(beside(&e.out, left, matched))
+		e.mark.View(matched, 0, matched.Len())
+		e.mark.Dims, e.mark.Nulls = matched.Dims, nil // a mask may still have its condition's NULLs
+		return push(beside(&e.out, left, &e.mark))
 	case plan.Semi:
 		left = e.rest.Keep(left, matched)
 	case plan.Anti:
