@@ -118,8 +118,14 @@ func (s Steady) IsVolatile(e Expr) bool {
 // Equal reports whether two expressions, either of which may be nil, compute the same.
 func Equal(a, b Expr) bool { return new(matcher).equal(a, b) }
 
+// Alike is Equal, but takes volatile calls that are written the same as one.
+func Alike(a, b Expr) bool { return (&matcher{volatile: true}).equal(a, b) }
+
 // matcher remembers the pairs that it has found equal, since operands may be shared.
-type matcher struct{ known map[[2]Expr]bool }
+type matcher struct {
+	known    map[[2]Expr]bool
+	volatile bool // calls can match
+}
 
 func (m *matcher) equal(a, b Expr) bool {
 	if a == b || m.known[[2]Expr{a, b}] {
@@ -132,7 +138,7 @@ func (m *matcher) equal(a, b Expr) bool {
 		return ok && a.Value == b.Value && math.Signbit(a.Value.Float) == math.Signbit(b.Value.Float)
 	case *Call:
 		b, ok := b.(*Call)
-		alike = ok && a.Name == b.Name && a.Type == b.Type && a.Table == b.Table && !a.Volatile
+		alike = ok && a.Name == b.Name && a.Type == b.Type && a.Table == b.Table && (m.volatile || !a.Volatile)
 	case *Logic:
 		b, ok := b.(*Logic)
 		alike = ok && a.Or == b.Or

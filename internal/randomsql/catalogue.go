@@ -71,7 +71,7 @@ func rareAggregates(k kind) []string {
 	return map[kind][]string{
 		integer: {
 			"⟨count_if¦countif⟩(@b)", "length(⟨string_agg¦group_concat¦listagg⟩(@s, ', ')#)", "length(string_agg(DISTINCT @s, '')#)",
-			"⟨any_value¦mode⟩(@i * 0 + 1)", "⟨first¦last¦arbitrary⟩(@k)", "⟨arg_min¦min_by¦max_by¦argmin¦argmax⟩(@i, @1)", "quantile(@i, 0.25)",
+			"⟨any_value¦mode⟩(@i * 0 + 1)", "arbitrary(@k)", "⟨arg_min¦min_by¦max_by¦argmin¦argmax⟩(@i, @1)", "quantile(@i, 0.25)",
 		},
 		boolean: {"«every‖bool_and»(@b)"},
 		float:   {"product(sign(@f))", "median(DISTINCT @f)", "sum(DISTINCT @f)"},

@@ -8,6 +8,9 @@ import (
 // inner returns the FROM and WHERE of a subquery, which may refer to the outer row, and its columns.
 func (g *Generator) inner(outer relation, depth int, onlyEqualities bool) (string, scope) {
 	from := g.from(depth)
+	if outer.grid != nil && g.percent(15) { // each cell may have a match
+		from = g.scan(outer.grid)
+	}
 	var conds []string
 	share := 1.0
 	if g.percent(60) {

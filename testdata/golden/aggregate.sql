@@ -143,3 +143,8 @@ SELECT lat, MAX(monthly) FROM (SELECT lat, date_trunc('month', time) AS month, A
 30 | 285.031737
 35.5 | 282.829061
 40.0999985 | 285.88106
+
+-- An item that is written as a key is that key, even if it is volatile.
+SELECT COUNT(*), COUNT(DISTINCT k) FROM (SELECT floor(random() * 4) AS k, floor(lat + random() * 0) FROM air WHERE lat = 30 GROUP BY floor(random() * 4), floor(lat + random() * 0))
+----
+4 | 4

@@ -16,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
 )
 
 // Query binds q. The columns of the plan's root carry the result's names.
@@ -26,6 +27,7 @@ func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, 
 		datasets:    map[*grid.Dataset]*datasetIndex{},
 		views:       map[*catalog.View]*definition{},
 		scanOf:      map[*plan.Column]*gridScan{},
+		searched:    map[*grid.Variable]*vec.Vector{},
 		instability: map[plan.Node]bool{},
 		literals:    map[*plan.Column]*plan.Const{},
 	}
@@ -45,6 +47,8 @@ type binder struct {
 	scanOf   map[*plan.Column]*gridScan
 	// literals holds the select items that are bare literals, whose types a set operation may still choose.
 	literals map[*plan.Column]*plan.Const
+	// searched holds the axes of nearest, so that calls which are written alike are equal.
+	searched map[*grid.Variable]*vec.Vector
 	// instability holds what unstable has found, until sharing changes the plans.
 	instability map[plan.Node]bool
 	depth, work int

@@ -188,6 +188,10 @@ func TestAttributesThatStillHold(t *testing.T) {
 	})
 }
 
+func TestNearestOnACountedDimensionIsAGroupKey(t *testing.T) {
+	mustBind(t, testScope(t), "SELECT nearest(x, 1.2) FROM mixed GROUP BY nearest(x, 1.2)")
+}
+
 func TestNearest(t *testing.T) {
 	eachCase(t, `
 		SELECT 1 FROM air WHERE nearest(lat, 39) => lat = 40

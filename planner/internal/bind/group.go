@@ -27,10 +27,17 @@ func firstLeaf(operands ...plan.Expr) plan.Expr {
 	return nil
 }
 
-// key returns the column of the group key that computes e, or nil.
+// key returns the column of the group key that computes e, or else is written as e is, or nil.
 func (g *grouping) key(e plan.Expr) *plan.Column {
+	if column := g.keyBy(plan.Equal, e); column != nil {
+		return column
+	}
+	return g.keyBy(plan.Alike, e)
+}
+
+func (g *grouping) keyBy(same func(a, b plan.Expr) bool, e plan.Expr) *plan.Column {
 	for _, key := range g.keysByColumn[firstLeaf(e)] {
-		if plan.Equal(key.Expr, e) {
+		if same(key.Expr, e) {
 			return key.Column
 		}
 	}
@@ -38,7 +45,7 @@ func (g *grouping) key(e plan.Expr) *plan.Column {
 }
 
 func (g *grouping) addKey(name string, e plan.Expr) {
-	if g.key(e) != nil {
+	if g.keyBy(plan.Equal, e) != nil {
 		return
 	}
 	if g.keysByColumn == nil {

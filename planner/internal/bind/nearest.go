@@ -22,9 +22,12 @@ func (s site) nearest(args []plan.Expr) (plan.Expr, error) {
 	if !ok || column.Origin == nil || !column.Origin.OnAxis() {
 		return nil, fault.New(fault.ErrQuery, "the first argument of nearest must be a dimension or a coordinate of one dimension, as in nearest(lat, 40.7)")
 	}
-	axis, err := axisValues(s.ctx, column.Origin)
-	if err != nil {
-		return nil, err
+	axis, err := s.searched[column.Origin], error(nil)
+	if axis == nil {
+		if axis, err = axisValues(s.ctx, column.Origin); err != nil {
+			return nil, err
+		}
+		s.searched[column.Origin] = axis
 	}
 	closest, err := function.Nearest(axis, args[1], column.Name)
 	if err != nil {
