@@ -18,7 +18,7 @@ const (
 	// bufferedRecords is how far a partition can run ahead of the reader.
 	bufferedRecords = 8
 	// smallRecord is the size below which batches are gathered, as each record has a fixed cost.
-	smallRecord = 1024
+	smallRecord = 8 << 10
 )
 
 // Run starts a plan. Its records arrive in the same order on any number of

@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/pool"
 	"github.com/ravelsql/ravel/internal/rowfile"
 )
 
@@ -42,7 +43,7 @@ func parseFlags(args []string) (*config, error) {
 	f := pflag.NewFlagSet("ravel", pflag.ContinueOnError)
 	f.SortFlags = false
 	f.SetOutput(io.Discard)
-	c := &config{flags: f, engine: ravel.Options{AllowPaths: true}}
+	c := &config{flags: f, engine: ravel.Options{AllowPaths: true, Allocator: pool.Allocator{}}}
 
 	tables := f.StringArrayP("table", "t", nil, "register a dataset or a table as `NAME=SOURCE`; may be repeated")
 	options := f.StringArray("option", nil, "open sources with `NAME=VALUE`, or one source with TABLE.NAME=VALUE; may be repeated")

@@ -25,6 +25,7 @@ type floatSum[T reduce.Float] struct {
 	sum     column[float64]
 	count   runCounts
 	average bool
+	gappy   bool // the last run had a NaN, so the next is likely to
 }
 
 func newFloatSum[T reduce.Float](average bool) *floatSum[T] {
@@ -41,7 +42,7 @@ func (s *floatSum[T]) Update(rows *Rows) {
 		sumShortRuns(sums, counts, values, rows)
 	case rows.folds():
 		for run, group := range rows.Groups {
-			sum, count := reduce.Sum(cut(rows, values, run), cut(rows, rows.Mask, run))
+			sum, count := s.fold(cut(rows, values, run), cut(rows, rows.Mask, run))
 			sums[group] += sum
 			counts[group] += count
 		}
@@ -60,6 +61,17 @@ func (s *floatSum[T]) Update(rows *Rows) {
 			}
 		}
 	}
+}
+
+func (s *floatSum[T]) fold(values []T, mask []uint8) (sum float64, count int64) {
+	if mask == nil && !s.gappy {
+		if sum = reduce.SumAll(values); !math.IsNaN(sum) {
+			return sum, int64(len(values))
+		}
+	}
+	sum, count = reduce.Sum(values, mask)
+	s.gappy = count < int64(len(values))
+	return sum, count
 }
 
 // shortRun is the length below which the assembly has no whole turn of its loop to do.

@@ -63,8 +63,11 @@ func main() {
 		{name: "uint16", size: 2, to32: fixed(build.VPMOVZXWD), to64: fixed(build.VPMOVZXWQ)},
 		{name: "int32", size: 4, to32: build.VMOVDQU, to64: fixed(build.VPMOVSXDQ)},
 	} {
-		toFloats(from, single)
-		toFloats(from, double)
+		if toFloats(from, single); from.size < 4 {
+			throughSingles(from, single, double)
+		} else {
+			toFloats(from, double)
+		}
 		toIntegers(from, target{name: "Int64", size: 8, broadcast: double.broadcast, equalIntegers: equal64})
 	}
 	toFloats(source{name: "float32", size: 4, float: true}, single)
@@ -89,11 +92,15 @@ func begin(from source, to target, doc string, count int) []reg.VecVirtual {
 
 // eachVector runs body for each vector of values. n is a positive multiple of stepCells.
 func eachVector(from source, to target, body func(in, out operand.Mem)) {
+	eachTurn(from, to, vectorBytes/to.size, body)
+}
+
+func eachTurn(from source, to target, cells int, body func(in, out operand.Mem)) {
 	dst := build.Load(build.Param("dst").Base(), build.GP64())
 	src := build.Load(build.Param("src").Base(), build.GP64())
 	n := build.Load(build.Param("n"), build.GP64())
 	build.Label("loop")
-	for cell := 0; cell < stepCells; cell += vectorBytes / to.size {
+	for cell := 0; cell < stepCells; cell += cells {
 		body(operand.Mem{Base: src, Disp: cell * from.size}, operand.Mem{Base: dst, Disp: cell * to.size})
 	}
 	build.ADDQ(operand.Imm(uint64(stepCells*from.size)), src)
@@ -138,6 +145,36 @@ func toFloats(from source, to target) {
 		build.VPOR(mask, values, values) // all ones is a NaN
 		build.VMOVDQU(values, out)
 	})
+	finishFloats()
+}
+
+// throughSingles is toFloats for cells that a float32 holds exactly, and so can mask eight at a time.
+func throughSingles(from source, single, double target) {
+	masks := double
+	masks.broadcast = single.broadcast
+	constants := begin(from, masks, "unpacks n cells, and makes NaN of the missing ones.", masking+1)
+	table, scale, offset := build.Load(build.Param("o"), build.GP64()), build.YMM(), build.YMM()
+	double.broadcast(operand.Mem{Base: table, Disp: 8 * scaleBy}, scale)
+	double.broadcast(operand.Mem{Base: table, Disp: 8 * offsetBy}, offset)
+	eachTurn(from, double, stepCells, func(in, out operand.Mem) {
+		values, upper := build.YMM(), build.XMM()
+		from.to32(in, values)
+		mask := missing(values, single.equalIntegers, constants)
+		build.VCVTDQ2PS(values, values)
+		build.VPOR(mask, values, values)
+		build.VEXTRACTF128(operand.Imm(1), values, upper)
+		for i, half := range []operand.Op{values.AsX(), upper} {
+			unpacked := build.YMM()
+			build.VCVTPS2PD(half, unpacked)
+			double.multiply(scale, unpacked, unpacked)
+			double.plus(offset, unpacked, unpacked)
+			build.VMOVDQU(unpacked, out.Offset(i*vectorBytes))
+		}
+	})
+	finishFloats()
+}
+
+func finishFloats() {
 	result := build.GP8()
 	build.XORB(result, result)
 	finish(result)

@@ -49,6 +49,23 @@ func sum(f float) {
 	end()
 }
 
+// sumAll adds in the same order as sum, so the two agree to the last bit.
+func sumAll(f float) {
+	name := fmt.Sprintf("sumAll%dAVX2", 8*f.bytes)
+	build.TEXT(name, build.NOSPLIT, fmt.Sprintf("func(values *float%d, n int, sums *[4]float64)", 8*f.bytes))
+	build.Pragma("noescape")
+	build.Doc(name + " adds up the values, NaNs too.")
+	k, sums := &kernel{float: f, values: load("values"), n: load("n"), at: build.GP64()}, several(foldCells/4, zero)
+	build.XORQ(k.at, k.at)
+	k.repeat("loop", foldCells, func() {
+		for i, total := range sums {
+			build.VADDPD(k.read(double(), 4*i), total, total)
+		}
+	})
+	store(sums, build.VADDPD, "sums")
+	end()
+}
+
 func deviations(f float) {
 	k := begin(f, double(), "deviations", "adds up the numbers' distances from centre, and their squares.",
 		"centre float64, sums, squares *[4]float64")

@@ -40,6 +40,7 @@ func main() {
 	build.ConstraintExpr("amd64,!noasm")
 	for _, f := range []float{single(), double()} {
 		sum(f)
+		sumAll(f)
 		deviations(f)
 		extreme(f, "min", f.least)
 		extreme(f, "max", f.greatest)
@@ -117,16 +118,20 @@ func (k *kernel) loop(step uint64, body func()) {
 	build.JNZ(operand.LabelRef("masked"))
 	for _, label := range []string{"unmasked", "masked"} {
 		k.masked = label == "masked"
-		build.Label(label)
-		body()
-		build.ADDQ(operand.Imm(step), k.at)
-		build.CMPQ(k.at, k.n)
-		build.JLT(operand.LabelRef(label))
+		k.repeat(label, step, body)
 		if !k.masked {
 			build.JMP(operand.LabelRef("done"))
 		}
 	}
 	build.Label("done")
+}
+
+func (k *kernel) repeat(label string, step uint64, body func()) {
+	build.Label(label)
+	body()
+	build.ADDQ(operand.Imm(step), k.at)
+	build.CMPQ(k.at, k.n)
+	build.JLT(operand.LabelRef(label))
 }
 
 func end() {

@@ -14,7 +14,10 @@ import (
 
 const (
 	requestsInFlight = 64
-	fetchBytes       = 256 << 20
+	// The window of bytes to read ahead starts small, and grows while readers have to wait.
+	firstWindow, fetchBytes = 32 << 20, 256 << 20
+	// leastPartitions read ahead whatever the window, so that large chunks keep a few workers busy.
+	leastPartitions = 4
 	// leastEstimate bounds the number of tiny chunks that are held.
 	leastEstimate = 4 << 10
 )
@@ -33,6 +36,8 @@ type fetcher struct {
 	mu         sync.Mutex
 	fetches    map[chunkID]*fetch
 	held       int64
+	window     int64
+	throttled  bool          // the window has held a partition back
 	partitions int           // that have read ahead, and not ended
 	freed      chan struct{} // closed when held or partitions falls; nil while nobody waits
 }
@@ -49,11 +54,12 @@ type fetch struct {
 	// Under the fetcher's lock:
 	users int
 	size  int64 // an estimate, until the length is known
+	late  bool  // it might have started sooner in a larger window
 }
 
 func newFetcher(memory *budget.Budget) *fetcher {
 	f := &fetcher{
-		memory: memory, capacity: min(fetchBytes, memory.Limit()/4),
+		memory: memory, window: firstWindow, capacity: min(fetchBytes, memory.Limit()/4),
 		requests: semaphore.NewWeighted(requestsInFlight), fetches: map[chunkID]*fetch{},
 	}
 	f.closed, f.cancel = context.WithCancel(context.Background())
@@ -90,10 +96,12 @@ func (f *fetcher) admit(ids []chunkID) <-chan struct{} {
 			need += estimate(id)
 		}
 	}
-	if need == 0 || f.partitions == 0 || f.held+need <= f.capacity || f.closed.Err() != nil {
+	fits := f.held+need <= f.capacity && (f.held+need <= f.window || f.partitions < leastPartitions)
+	if fits || need == 0 || f.partitions == 0 || f.closed.Err() != nil {
 		f.partitions++
 		return nil
 	}
+	f.throttled = true
 	if f.freed == nil {
 		f.freed = make(chan struct{})
 	}
@@ -149,6 +157,7 @@ func (f *fetcher) join(ctx context.Context, id chunkID, reserved int64) *fetch {
 	switch {
 	case ft != nil:
 		f.memory.Release(reserved)
+		f.widenFor(ft)
 	case reserved == 0:
 		return nil
 	default:
@@ -159,8 +168,20 @@ func (f *fetcher) join(ctx context.Context, id chunkID, reserved int64) *fetch {
 	return ft
 }
 
+// widenFor grows the window if a reader will have to wait for a fetch that it held back.
+func (f *fetcher) widenFor(ft *fetch) {
+	select {
+	case <-ft.ready:
+	default:
+		if ft.late {
+			ft.late, f.window = false, min(f.window+f.window/4, fetchBytes)
+			f.wake()
+		}
+	}
+}
+
 func (f *fetcher) add(id chunkID, size int64) *fetch {
-	ft := &fetch{id: id, ready: make(chan struct{}), size: size}
+	ft := &fetch{id: id, ready: make(chan struct{}), size: size, late: f.throttled}
 	f.fetches[id], f.held = ft, f.held+size
 	return ft
 }

@@ -87,6 +87,36 @@ func TestReadAheadWaitsForRoom(t *testing.T) {
 	})
 }
 
+func TestWindowGrowsOnlyWhenAReaderWaitsForALateChunk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, _ := gated(leastPartitions+2, 10_000, 0)
+		v, s := f.variable(t), newSession(t, plenty)
+		s.fetcher.window = 100_000
+		var done []func()
+		go func() {
+			for row := range leastPartitions + 1 {
+				finish, _ := s.ReadAhead(t.Context(), []grid.Want{{Variable: v, Box: rows(row, row+1, 1)}})
+				done = append(done, finish)
+			}
+		}()
+		waitFor := func(row int) {
+			ctx, cancel := context.WithCancel(t.Context())
+			go func() { synctest.Wait(); cancel() }()
+			r := s.NewReader(v, grid.Once, nil)
+			defer r.Close()
+			_ = r.Read(ctx, rows(row, row+1, 1), new(vec.Vector))
+		}
+		if waitFor(0); len(done) != leastPartitions || s.fetcher.window != 100_000 {
+			t.Fatalf("%d partitions read ahead, in a window of %d", len(done), s.fetcher.window)
+		}
+		done[0]()
+		synctest.Wait()
+		if waitFor(leastPartitions); s.fetcher.window <= 100_000 {
+			t.Errorf("the window is still %d", s.fetcher.window)
+		}
+	})
+}
+
 func TestReadAheadIsFreeForLocalFiles(t *testing.T) {
 	f := &fake{shape: []int{2, 2}, chunk: []int{1, 2}}
 	wants, s := []grid.Want{{Variable: f.variable(t), Box: rows(0, 2, 2)}}, newSession(t, plenty)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec/blosc"
-	"github.com/ravelsql/ravel/storage/internal/codec/internal/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/storage/internal/codec/internal/pool"
+	"github.com/ravelsql/ravel/internal/pool"
 )
 
 // spanBytes is the size of a text's place in its chunk: a uint32 offset and a uint32 length.

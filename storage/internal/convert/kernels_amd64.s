@@ -41,9 +41,10 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·int8ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTQ (AX), Y0
-	VPBROADCASTQ 8(AX), Y1
-	VPBROADCASTQ 16(AX), Y2
+	VPBROADCASTD (AX), Y0
+	VPBROADCASTD 8(AX), Y1
+	VPBROADCASTD 16(AX), Y2
+	MOVQ         o+56(FP), AX
 	VPBROADCASTQ 24(AX), Y3
 	VPBROADCASTQ 32(AX), Y4
 	MOVQ         dst_base+0(FP), AX
@@ -51,34 +52,28 @@ TEXT ·int8ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         n+48(FP), DX
 
 loop:
-	VPMOVSXBQ (CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVSXBD (CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	VPMOVSXBQ 4(CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVSXBD 4(CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, 32(AX)
-	ADDQ      $0x08, CX
-	ADDQ      $0x40, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VPMOVSXBD    (CX), Y5
+	VPCMPEQD     Y0, Y5, Y6
+	VPCMPEQD     Y1, Y5, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTDQ2PS    Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VCVTPS2PD    X5, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, (AX)
+	VCVTPS2PD    X6, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, 32(AX)
+	ADDQ         $0x08, CX
+	ADDQ         $0x40, AX
+	SUBQ         $0x08, DX
+	JGT          loop
+	XORB         AL, AL
+	MOVB         AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -156,9 +151,10 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·uint8ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTQ (AX), Y0
-	VPBROADCASTQ 8(AX), Y1
-	VPBROADCASTQ 16(AX), Y2
+	VPBROADCASTD (AX), Y0
+	VPBROADCASTD 8(AX), Y1
+	VPBROADCASTD 16(AX), Y2
+	MOVQ         o+56(FP), AX
 	VPBROADCASTQ 24(AX), Y3
 	VPBROADCASTQ 32(AX), Y4
 	MOVQ         dst_base+0(FP), AX
@@ -166,34 +162,28 @@ TEXT ·uint8ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         n+48(FP), DX
 
 loop:
-	VPMOVZXBQ (CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVZXBD (CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	VPMOVZXBQ 4(CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVZXBD 4(CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, 32(AX)
-	ADDQ      $0x08, CX
-	ADDQ      $0x40, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VPMOVZXBD    (CX), Y5
+	VPCMPEQD     Y0, Y5, Y6
+	VPCMPEQD     Y1, Y5, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTDQ2PS    Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VCVTPS2PD    X5, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, (AX)
+	VCVTPS2PD    X6, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, 32(AX)
+	ADDQ         $0x08, CX
+	ADDQ         $0x40, AX
+	SUBQ         $0x08, DX
+	JGT          loop
+	XORB         AL, AL
+	MOVB         AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -271,9 +261,10 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·int16ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTQ (AX), Y0
-	VPBROADCASTQ 8(AX), Y1
-	VPBROADCASTQ 16(AX), Y2
+	VPBROADCASTD (AX), Y0
+	VPBROADCASTD 8(AX), Y1
+	VPBROADCASTD 16(AX), Y2
+	MOVQ         o+56(FP), AX
 	VPBROADCASTQ 24(AX), Y3
 	VPBROADCASTQ 32(AX), Y4
 	MOVQ         dst_base+0(FP), AX
@@ -281,34 +272,28 @@ TEXT ·int16ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         n+48(FP), DX
 
 loop:
-	VPMOVSXWQ (CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVSXWD (CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	VPMOVSXWQ 8(CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVSXWD 8(CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, 32(AX)
-	ADDQ      $0x10, CX
-	ADDQ      $0x40, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VPMOVSXWD    (CX), Y5
+	VPCMPEQD     Y0, Y5, Y6
+	VPCMPEQD     Y1, Y5, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTDQ2PS    Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VCVTPS2PD    X5, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, (AX)
+	VCVTPS2PD    X6, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, 32(AX)
+	ADDQ         $0x10, CX
+	ADDQ         $0x40, AX
+	SUBQ         $0x08, DX
+	JGT          loop
+	XORB         AL, AL
+	MOVB         AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -386,9 +371,10 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·uint16ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTQ (AX), Y0
-	VPBROADCASTQ 8(AX), Y1
-	VPBROADCASTQ 16(AX), Y2
+	VPBROADCASTD (AX), Y0
+	VPBROADCASTD 8(AX), Y1
+	VPBROADCASTD 16(AX), Y2
+	MOVQ         o+56(FP), AX
 	VPBROADCASTQ 24(AX), Y3
 	VPBROADCASTQ 32(AX), Y4
 	MOVQ         dst_base+0(FP), AX
@@ -396,34 +382,28 @@ TEXT ·uint16ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         n+48(FP), DX
 
 loop:
-	VPMOVZXWQ (CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVZXWD (CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	VPMOVZXWQ 8(CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VPMOVZXWD 8(CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, 32(AX)
-	ADDQ      $0x10, CX
-	ADDQ      $0x40, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VPMOVZXWD    (CX), Y5
+	VPCMPEQD     Y0, Y5, Y6
+	VPCMPEQD     Y1, Y5, Y7
+	VPOR         Y7, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VCVTDQ2PS    Y5, Y5
+	VPOR         Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VCVTPS2PD    X5, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, (AX)
+	VCVTPS2PD    X6, Y5
+	VMULPD       Y3, Y5, Y5
+	VADDPD       Y4, Y5, Y5
+	VMOVDQU      Y5, 32(AX)
+	ADDQ         $0x10, CX
+	ADDQ         $0x40, AX
+	SUBQ         $0x08, DX
+	JGT          loop
+	XORB         AL, AL
+	MOVB         AL, ret+64(FP)
 	VZEROUPPER
 	RET
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -75,15 +76,20 @@ func openAll(ctx context.Context, first *File, count int, open func(context.Cont
 		return nil, err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	if group.SetLimit(min(localOpens, 2*runtime.GOMAXPROCS(0))); first.Origin.Remote {
-		group.SetLimit(remoteOpens)
+	workers := min(localOpens, 2*runtime.GOMAXPROCS(0))
+	if first.Origin.Remote {
+		workers = remoteOpens
 	}
-	for i := 1; i < count && groupCtx.Err() == nil; i++ {
+	// A goroutine for each file would spend a tenth of its time growing its stack.
+	var taken atomic.Int64
+	for range min(workers, count-1) {
 		group.Go(func() (err error) {
 			defer fault.Contain(&err)
-			file, err := open(groupCtx, i)
-			if err == nil {
-				members[i], err = newMember(groupCtx, file, members[0])
+			for i := int(taken.Add(1)); i < count && err == nil && groupCtx.Err() == nil; i = int(taken.Add(1)) {
+				var file *File
+				if file, err = open(groupCtx, i); err == nil {
+					members[i], err = newMember(groupCtx, file, members[0])
+				}
 			}
 			return err
 		})
@@ -129,12 +135,16 @@ func newMember(ctx context.Context, file *File, first *member) (*member, error) 
 }
 
 // readAll reads small variables: side by side if they are remote.
-func readAll(ctx context.Context, variables []*grid.Variable, remote bool) ([]*vec.Vector, error) {
-	values := make([]*vec.Vector, len(variables))
-	group, ctx := errgroup.WithContext(ctx)
-	if group.SetLimit(1); remote {
-		group.SetLimit(4)
+func readAll(ctx context.Context, variables []*grid.Variable, remote bool) (values []*vec.Vector, err error) {
+	values = make([]*vec.Vector, len(variables))
+	if !remote {
+		for i := 0; i < len(variables) && err == nil; i++ {
+			values[i], err = chunks.ReadAll(ctx, variables[i])
+		}
+		return values, err
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
 	for i, v := range variables {
 		group.Go(func() (err error) {
 			defer fault.Contain(&err)

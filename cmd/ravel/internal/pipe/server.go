@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/internal/budget"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/pool"
 	"github.com/ravelsql/ravel/internal/version"
 )
 
@@ -85,7 +86,7 @@ func (s *server) hello(r *request) error {
 	if r.Op != "hello" || r.Protocol != protocol {
 		return fault.New(fault.ErrUnsupported, "the first request must be a hello for protocol %d", protocol)
 	}
-	options := ravel.Options{Threads: r.Threads, TempDir: r.TempDir, AllowPaths: true}
+	options := ravel.Options{Threads: r.Threads, TempDir: r.TempDir, AllowPaths: true, Allocator: pool.Allocator{}}
 	if r.Threads < 0 || r.Threads > limits.Threads {
 		return fault.New(fault.ErrQuery, "threads must be from 1 to %d, not %d", limits.Threads, r.Threads)
 	}

@@ -38,7 +38,7 @@ func (c *catalog) ask(ctx context.Context, sql string) [][]string {
 			row := make([]string, record.NumCols())
 			for j, column := range record.Columns() {
 				if !rowfile.IsNull(column, i) {
-					row[j] = column.ValueStr(i)
+					row[j] = strings.Clone(column.ValueStr(i)) // the record's memory is reused
 				}
 			}
 			rows = append(rows, row)

@@ -52,6 +52,19 @@ func sumFast[T Float](values []T, mask []uint8) (done int, sum float64, count in
 	return n, total(&sums), count
 }
 
+func sumAllFast[T Float](values []T) (done int, sum float64) {
+	n, _ := whole(len(values), nil, foldCells)
+	var sums [4]float64
+	switch {
+	case n == 0:
+	case single(values):
+		sumAll32AVX2(as32(values), n, &sums)
+	default:
+		sumAll64AVX2(as64(values), n, &sums)
+	}
+	return n, total(&sums)
+}
+
 func deviationsFast[T Float](values []T, mask []uint8, centre float64) (done int, sum, squared float64) {
 	n, flags := whole(len(values), mask, foldCells)
 	var sums, squares [4]float64

@@ -10,3 +10,4 @@ func momentsEachFast[T Float](_, _, _ []float64, _ []T, _ []uint8) int       { r
 func extremeEachFast[T Float](_, _ []T, _ []uint8, _ bool) int               { return 0 }
 func productsFast(_, _ []float64, _ []uint8, _, _ float64) (int, [6]float64) { return 0, [6]float64{} }
 func comomentsEachFast(_ *[6][]float64, _, _ []float64, _ []uint8) int       { return 0 }
+func sumAllFast[T Float]([]T) (int, float64)                                 { return 0, 0 }

@@ -9,6 +9,11 @@ package reduce
 //go:noescape
 func sum32AVX2(values *float32, mask *uint8, n int, sums *[4]float64, counts *[8]int32)
 
+// sumAll32AVX2 adds up the values, NaNs too.
+//
+//go:noescape
+func sumAll32AVX2(values *float32, n int, sums *[4]float64)
+
 // deviations32AVX2 adds up the numbers' distances from centre, and their squares.
 //
 //go:noescape
@@ -48,6 +53,11 @@ func maxEach32AVX2(values *float32, mask *uint8, n int, best *float32)
 //
 //go:noescape
 func sum64AVX2(values *float64, mask *uint8, n int, sums *[4]float64, counts *[8]int32)
+
+// sumAll64AVX2 adds up the values, NaNs too.
+//
+//go:noescape
+func sumAll64AVX2(values *float64, n int, sums *[4]float64)
 
 // deviations64AVX2 adds up the numbers' distances from centre, and their squares.
 //

@@ -89,6 +89,37 @@ done:
 	VZEROUPPER
 	RET
 
+// func sumAll32AVX2(values *float32, n int, sums *[4]float64)
+// Requires: AVX, AVX2
+TEXT ·sumAll32AVX2(SB), NOSPLIT, $0-24
+	MOVQ  values+0(FP), AX
+	MOVQ  n+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	XORQ  DX, DX
+
+loop:
+	VCVTPS2PD (AX)(DX*4), Y4
+	VADDPD    Y4, Y0, Y0
+	VCVTPS2PD 16(AX)(DX*4), Y4
+	VADDPD    Y4, Y1, Y1
+	VCVTPS2PD 32(AX)(DX*4), Y4
+	VADDPD    Y4, Y2, Y2
+	VCVTPS2PD 48(AX)(DX*4), Y4
+	VADDPD    Y4, Y3, Y3
+	ADDQ      $0x10, DX
+	CMPQ      DX, CX
+	JLT       loop
+	VADDPD    Y1, Y0, Y0
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y0, Y0
+	MOVQ      sums+16(FP), AX
+	VMOVUPS   Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func deviations32AVX2(values *float32, mask *uint8, n int, centre float64, sums *[4]float64, squares *[4]float64)
 // Requires: AVX, AVX2
 TEXT ·deviations32AVX2(SB), NOSPLIT, $0-48
@@ -659,6 +690,37 @@ done:
 	VPADDD  Y6, Y5, Y5
 	MOVQ    counts+32(FP), AX
 	VMOVUPS Y5, (AX)
+	VZEROUPPER
+	RET
+
+// func sumAll64AVX2(values *float64, n int, sums *[4]float64)
+// Requires: AVX, AVX2
+TEXT ·sumAll64AVX2(SB), NOSPLIT, $0-24
+	MOVQ  values+0(FP), AX
+	MOVQ  n+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	XORQ  DX, DX
+
+loop:
+	VMOVUPS (AX)(DX*8), Y4
+	VADDPD  Y4, Y0, Y0
+	VMOVUPS 32(AX)(DX*8), Y4
+	VADDPD  Y4, Y1, Y1
+	VMOVUPS 64(AX)(DX*8), Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVUPS 96(AX)(DX*8), Y4
+	VADDPD  Y4, Y3, Y3
+	ADDQ    $0x10, DX
+	CMPQ    DX, CX
+	JLT     loop
+	VADDPD  Y1, Y0, Y0
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y0, Y0
+	MOVQ    sums+16(FP), AX
+	VMOVUPS Y0, (AX)
 	VZEROUPPER
 	RET
 

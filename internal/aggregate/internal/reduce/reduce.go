@@ -25,6 +25,15 @@ func Sum[T Float](values []T, mask []uint8) (sum float64, count int64) {
 	return sum, count
 }
 
+// SumAll is Sum at twice the speed for values that are all numbers. It gives NaN if one is not.
+func SumAll[T Float](values []T) float64 {
+	done, sum := sumAllFast(values)
+	for _, value := range values[done:] {
+		sum += float64(value)
+	}
+	return sum
+}
+
 // Moments returns the values' count, their mean, and the sum of their squared distances from it.
 func Moments[T Float](values []T, mask []uint8) (count, mean, squares float64) {
 	sum, n := Sum(values, mask)

@@ -60,6 +60,9 @@ func checkFolds[T Float](t *testing.T, random *rand.Rand, n, offset int, masked 
 	t.Helper()
 	values, mask := sample[T](random, n, offset, masked)
 	sum, count := Sum(values, mask)
+	if all := SumAll(values); !masked && (int(count) == n && all != sum || int(count) < n && !math.IsNaN(all)) {
+		t.Fatalf("%d of %T, of which %d are numbers: got %v, want %v", n, values, count, all, sum)
+	}
 	counted, mean, squares := Moments(values, mask)
 	least, greatest := Extreme(T(math.NaN()), values, mask, false), Extreme(T(math.NaN()), values, mask, true)
 	got := []float64{counted, sum, mean, squares, float64(least), float64(greatest)}
@@ -157,6 +160,7 @@ func benchmark[T Float](b *testing.B, width int64) {
 			run  func()
 		}{
 			{"Sum", func() { Sum(values, mask) }},
+			{"SumAll", func() { SumAll(values) }},
 			{"Moments", func() { Moments(values, mask) }},
 			{"Extreme", func() { Extreme(0, values, mask, true) }},
 			{"Products", func() { Products(x, y, mask, 0, 0) }},

@@ -17,12 +17,12 @@ type Attribute struct {
 	order int
 }
 
-// Attributes returns an object's attributes, in order of creation where that is known.
+// Attributes returns an object's attributes, in order of creation where that is known. The next call reuses the slice.
 func (r *Reader) Attributes(o *Object) ([]Attribute, error) {
-	var all []Attribute
+	all := r.attributes[:0]
 	for _, m := range o.messages {
 		if m.kind == attributeMessage {
-			all = append(all, r.attribute(r.unshare(m.body, m.flags&messageShared != 0, m.kind, "attribute"), m.order))
+			all = append(all, r.attribute(r.unshare(r.body(&m), m.flags&messageShared != 0, attributeMessage, "attribute"), int(m.order)))
 		}
 	}
 	if o.has(attributeInfoMessage) {
@@ -44,6 +44,7 @@ func (r *Reader) Attributes(o *Object) ([]Attribute, error) {
 		slices.SortFunc(all[compact:], func(a, b Attribute) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	slices.SortStableFunc(all, func(a, b Attribute) int { return cmp.Compare(a.order, b.order) })
+	r.attributes = all
 	return all, nil
 }
 

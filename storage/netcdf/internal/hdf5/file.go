@@ -150,16 +150,17 @@ func (r *Reader) superblockExtension(address Address) error {
 		return err
 	}
 	for _, m := range object.messages {
+		body := r.body(&m)
 		switch m.kind {
 		case sharedTableMessage:
-			r.sharedTable(&m.body)
+			r.sharedTable(&body)
 		case driverMessage:
-			m.body.unsupported(splitFile)
+			body.unsupported(splitFile)
 		case cacheImageMessage:
-			m.body.unsupported("metadata cache images")
+			body.unsupported("metadata cache images")
 		}
-		if m.body.err != nil {
-			return m.body.err
+		if body.err != nil {
+			return body.err
 		}
 	}
 	return nil

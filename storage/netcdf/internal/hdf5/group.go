@@ -44,7 +44,7 @@ func (r *Reader) Links(o *Object) (links []Link, err error) {
 	}
 	for _, m := range o.messages {
 		if m.kind == linkMessage && err == nil {
-			err = add(m.body)
+			err = add(r.body(&m))
 		}
 	}
 	if err != nil {

@@ -46,8 +46,13 @@ type Object struct {
 }
 
 type message struct {
-	kind, flags, order int
-	body               fields
+	kind, flags, order uint16
+	start              Address
+	data               []byte
+}
+
+func (r *Reader) body(m *message) fields {
+	return fields{file: r.file, what: "header message", start: m.start, data: m.data}
 }
 
 // IsGroup reports whether the object has links.
@@ -61,13 +66,13 @@ func (o *Object) IsType() bool {
 func (o *Object) has(kind int) bool { return o.find(kind) >= 0 }
 
 func (o *Object) find(kind int) int {
-	return slices.IndexFunc(o.messages, func(m message) bool { return m.kind == kind })
+	return slices.IndexFunc(o.messages, func(m message) bool { return int(m.kind) == kind })
 }
 
 // Object reads the header at an address, with its continuations (IV.A.1).
 func (r *Reader) Object(address Address) (*Object, error) {
 	first, version, ordered := r.firstHeaderBlock(address)
-	object := &Object{Address: address, messages: make([]message, 0, 8)}
+	object := &Object{Address: address, messages: make([]message, 0, 16)}
 	seen := visits{}
 	for blocks := []fields{first}; len(blocks) > 0; blocks = blocks[1:] {
 		s := blocks[0]
@@ -78,7 +83,7 @@ func (r *Reader) Object(address Address) (*Object, error) {
 			}
 			switch {
 			case m.kind == continuationMessage:
-				blocks = append(blocks, r.continuation(&m.body, version))
+				blocks = append(blocks, r.continuation(r.body(&m), version))
 				s.adopt(blocks[len(blocks)-1].err)
 			case m.kind > cacheImageMessage && m.flags&messageEssential != 0:
 				s.unsupported("messages of type %d", m.kind)
@@ -139,10 +144,10 @@ func (r *Reader) firstHeaderBlock(address Address) (s fields, version int, order
 //	address O | size L
 //
 // to more messages, which in version 2 are between "OCHK" and a checksum.
-func (r *Reader) continuation(body *fields, version int) fields {
+func (r *Reader) continuation(body fields, version int) fields {
 	address, size := body.address(), body.length()
 	if body.err != nil {
-		return *body
+		return body
 	}
 	s := r.read("object header continuation", address, size)
 	if version == 2 {
@@ -166,11 +171,12 @@ func nextMessage(s *fields, version int, ordered bool) (m message, found bool) {
 	if s.remaining() < kindSize+3+orderSize+reserved {
 		return m, false
 	}
-	m.kind = s.int(kindSize)
+	m.kind = uint16(s.uint(kindSize))
 	size := s.int(2)
-	m.flags, m.order = s.int(1), s.int(orderSize)
+	m.flags, m.order = uint16(s.uint(1)), uint16(s.uint(orderSize))
 	s.skip(reserved)
-	m.body = s.part("header message", size)
+	m.start = s.start + Address(s.at)
+	m.data = s.bytes(size)
 	return m, s.err == nil
 }
 
@@ -183,5 +189,5 @@ func (r *Reader) message(o *Object, kind int, what string) fields {
 		return s
 	}
 	m := &o.messages[i]
-	return r.unshare(m.body, m.flags&messageShared != 0, kind, what)
+	return r.unshare(r.body(m), m.flags&messageShared != 0, kind, what)
 }

@@ -12,10 +12,11 @@ import (
 // reads counts against limits.MetadataBytes, which bounds the time and the memory
 // that a small file can cost by pointing at the same structure many times.
 type Reader struct {
-	ctx    context.Context
-	file   *File
-	budget uint64
-	groups map[Address]map[string]Link // those that soft links have led through
+	ctx        context.Context
+	file       *File
+	budget     uint64
+	attributes []Attribute
+	groups     map[Address]map[string]Link // those that soft links have led through
 }
 
 // Reader begins a task.

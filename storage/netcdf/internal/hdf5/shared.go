@@ -55,7 +55,7 @@ func (r *Reader) unshare(s fields, shared bool, kind int, what string) fields {
 		return s
 	}
 	if i := owner.find(kind); i >= 0 && owner.messages[i].flags&messageShared == 0 {
-		return r.unshare(owner.messages[i].body, false, kind, what)
+		return r.unshare(r.body(&owner.messages[i]), false, kind, what)
 	}
 	s.corrupt("the object that should hold it does not")
 	return s

@@ -1,4 +1,4 @@
-// Package pool lends byte buffers, so that decoding allocates nothing per chunk.
+// Package pool lends byte buffers, so that decoding allocates nothing per chunk, and a result little per record.
 package pool
 
 import (
