@@ -38,7 +38,8 @@ type Options struct {
 	// MemoryLimit is the bytes that operators and caches may hold, over all queries.
 	// The default is half of the machine's or the container's memory.
 	MemoryLimit int64
-	// TempDir is where operators spill what does not fit. The default is os.TempDir.
+	// TempDir is where operators spill what does not fit, and where files that can
+	// only be read whole are copied. The default is os.TempDir.
 	TempDir string
 	// AllowPaths lets SQL read and write any path or URL, as in FROM 'air.zarr'.
 	// Without it, SQL reaches only what was registered.
@@ -81,7 +82,7 @@ func New(options Options) *Engine {
 		options: options,
 		slots:   make(chan struct{}, options.Threads),
 		memory:  budget.New(options.MemoryLimit),
-		opener:  storage.NewOpener(),
+		opener:  storage.NewOpener(options.TempDir),
 		names: catalog.Scope{
 			Datasets:  map[string]*grid.Dataset{},
 			Views:     map[string]*catalog.View{},

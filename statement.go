@@ -42,11 +42,13 @@ func (s *script) runPlan(ctx context.Context, statement ast.Statement, planOf fu
 	x := s.newExecution(s.newMeter(ctx, statement))
 	ctx, cancel := context.WithCancel(x.meter.Attach(ctx))
 	ctx, releaseAxes := budget.WithAxes(chore.With(ctx, &s.chores), s.memory)
+	ctx, recallLoans := budget.WithLoans(ctx, s.memory)
 	unhook := context.AfterFunc(s.life, cancel)
 	end := func() {
 		unhook()
 		cancel()
 		releaseAxes()
+		recallLoans()
 		x.warnings = append(x.warnings, axisLosses(x.planned)...)
 		x.closeSources()
 	}

@@ -53,7 +53,7 @@ func must(tb testing.TB, err error) {
 
 func open(tb testing.TB, location string, fsys fs.FS, options map[string]string) (*grid.Dataset, error) {
 	tb.Helper()
-	opener := NewOpener()
+	opener := NewOpener("")
 	tb.Cleanup(opener.Close)
 	return opener.Open(tb.Context(), location, fsys, options)
 }

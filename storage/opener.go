@@ -21,10 +21,12 @@ type Opener struct {
 	resolver *source.Resolver
 }
 
-// NewOpener returns an Opener. It does no I/O.
-func NewOpener() *Opener { return &Opener{source.NewResolver(source.Config{})} }
+// NewOpener returns an Opener. It does no I/O. Its temporary files go in a folder, or if that is "", in the system's.
+func NewOpener(tempDir string) *Opener {
+	return &Opener{source.NewResolver(source.Config{TempDir: tempDir})}
+}
 
-// Close gives up all descriptors and connections.
+// Close gives up all descriptors, connections and temporary files.
 func (o *Opener) Close() { o.resolver.Close() }
 
 // Open opens a path, a glob or a URL, in fsys unless that is nil. LOCATION#a/b picks a

@@ -86,7 +86,7 @@ func openFile(ctx context.Context, place source.Location, options zarr.Options) 
 	case hasPrefix(head, "CDF\x01", "CDF\x02", "CDF\x05", "\x89HDF"):
 		return nil, err
 	case hasPrefix(head, "PK\x03\x04", "PK\x05\x06"):
-		store, err := source.Zip(ctx, place.File)
+		store, err := place.Unzip(ctx)
 		if err != nil {
 			return nil, err
 		}

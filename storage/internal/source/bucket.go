@@ -12,6 +12,9 @@ import (
 	"github.com/ravelsql/ravel/internal/limits"
 )
 
+// pageOverhead is the least that a page of a listing counts for, in bytes.
+const pageOverhead = 256
+
 // bucket is a service that can list.
 type bucket interface {
 	service
@@ -105,7 +108,7 @@ func (s *remoteStore) listPrefix(ctx context.Context, folder, prefix string) ([]
 		case bytes > limits.MetadataBytes:
 			return nil, tooLarge("the listing of "+name, limits.MetadataBytes)
 		}
-		bytes += len(token) + wholeOverhead // so that endless empty pages end too
+		bytes += len(token) + pageOverhead // so that endless empty pages end too
 	}
 	return nil, fault.New(fault.ErrIO, "cannot list %s: the server's pages go round in a circle", name)
 }

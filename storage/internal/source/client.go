@@ -31,7 +31,7 @@ type client struct {
 	transport      *http.Transport
 	direct         *http.Transport // for metadata services, which no proxy can reach
 	inFlight       chan struct{}
-	copies         wholeCache[remoteKey]
+	copies         *wholeCache
 	regions        sync.Map // of S3 buckets, as discovered
 	credentials    sync.Map // of *lazy[credential], by where they come from
 }
@@ -54,6 +54,7 @@ func newClient(config Config) *client {
 			IdleConnTimeout:     time.Minute,
 			TLSHandshakeTimeout: stall,
 		},
+		copies:   newWholeCache(config.TempDir),
 		direct:   &http.Transport{DisableKeepAlives: true},
 		inFlight: make(chan struct{}, maxConnections),
 	}
@@ -61,7 +62,7 @@ func newClient(config Config) *client {
 
 func (c *client) close() {
 	c.transport.CloseIdleConnections()
-	c.copies.clear()
+	c.copies.close()
 }
 
 // send makes one request and hands the reply to handle, under a watchdog that

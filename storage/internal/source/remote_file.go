@@ -170,27 +170,51 @@ func contentEncoding(response *http.Response) string {
 	return "" // object stores echo any label, such as aws-chunked or utf-8
 }
 
+// openBody returns the whole file in a reply, and its size, or a negative number if the reply does not tell.
+func openBody(name string, response *http.Response, limit int64) (body io.Reader, size int64, err error) {
+	switch encoding := contentEncoding(response); {
+	case !isWhole(response):
+		return nil, 0, &failure{cause: "the server sent a part when asked for the whole"}
+	case encoding == "gzip":
+		if body, err = gzip.NewReader(response.Body); err != nil {
+			return nil, 0, broken(err)
+		}
+		return body, unknownSize, nil
+	case encoding != "":
+		return nil, 0, fault.New(fault.ErrUnsupported, "%s is served with Content-Encoding %s, which is not supported", name, encoding)
+	case response.ContentLength > limit:
+		return nil, 0, tooLarge(name, limit)
+	}
+	return response.Body, response.ContentLength, nil
+}
+
 // readBody returns a whole file from a reply, in buf if it fits.
 func readBody(name string, response *http.Response, buf []byte, limit int64) ([]byte, error) {
-	if !isWhole(response) {
-		return nil, &failure{cause: "the server sent a part when asked for the whole"}
+	body, size, err := openBody(name, response, limit)
+	switch {
+	case err != nil:
+		return nil, err
+	case size < 0:
+		return readUnsized(name, body, buf, limit)
 	}
-	switch encoding := contentEncoding(response); {
-	case encoding == "gzip":
-		inflater, err := gzip.NewReader(response.Body)
-		if err != nil {
-			return nil, broken(err)
-		}
-		return readUnsized(name, inflater, buf, limit)
-	case encoding != "":
-		return nil, fault.New(fault.ErrUnsupported, "%s is served with Content-Encoding %s, which is not supported", name, encoding)
-	case response.ContentLength < 0:
-		return readUnsized(name, response.Body, buf, limit)
-	case response.ContentLength > limit:
-		return nil, tooLarge(name, limit)
+	buf = sized(buf, size)
+	return buf, fillFrom(body, buf)
+}
+
+// copyBody writes a whole file from a reply.
+func copyBody(w io.Writer, name string, response *http.Response, limit int64) error {
+	body, _, err := openBody(name, response, limit)
+	if err != nil {
+		return err
 	}
-	buf = sized(buf, response.ContentLength)
-	return buf, fillFrom(response.Body, buf)
+	switch n, err := io.Copy(w, io.LimitReader(body, limit+1)); {
+	case n > limit:
+		return tooLarge(name, limit)
+	case errors.Is(err, fault.ErrIO): // of the writer
+		return err
+	default:
+		return bodyFailure(err)
+	}
 }
 
 func readUnsized(name string, body io.Reader, buf []byte, limit int64) ([]byte, error) {
@@ -212,6 +236,10 @@ func readUnsized(name string, body io.Reader, buf []byte, limit int64) ([]byte, 
 
 func fillFrom(body io.Reader, dst []byte) error {
 	_, err := io.ReadFull(body, dst)
+	return bodyFailure(err)
+}
+
+func bodyFailure(err error) error {
 	switch {
 	case err == nil:
 		return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -17,8 +18,8 @@ var errRangeUnusable = errors.New("range not usable")
 
 // readUpTo fills dst from an offset, and stops short only at the end of the file.
 func (f *remoteFile) readUpTo(ctx context.Context, dst []byte, offset int64) (int, error) {
-	if copied, ok := f.site.client.copies.peek(ctx, f.remoteKey); ok {
-		return f.readCopy(copied, dst, offset)
+	if n, err := f.readCopy(ctx, nil, dst, offset); !errors.Is(err, errNoCopy) {
+		return n, err
 	}
 	// A server may send less than it was asked for, so ask until all is there.
 	for done := 0; ; {
@@ -159,25 +160,23 @@ func (f *remoteFile) readByDownload(ctx context.Context, dst []byte, offset int6
 
 // keepCopy reads from a reply that has the whole file, and keeps it for the reads to come.
 func (f *remoteFile) keepCopy(ctx context.Context, response *http.Response, dst []byte, offset int64) (int, error) {
-	copied, err := f.site.client.copies.get(ctx, f.remoteKey, func() (whole, error) {
-		data, err := readBody(f.Name(), response, nil, limits.DownloadBytes)
-		return whole{data, versionOf(response)}, err
-	})
+	n, err := f.readCopy(ctx, func(w io.Writer) (string, error) {
+		return versionOf(response), copyBody(w, f.Name(), response, limits.DownloadBytes)
+	}, dst, offset)
 	if errors.Is(err, fault.ErrLimit) {
 		return 0, fault.New(fault.ErrLimit, "%w for a server that cannot send ranges; download it first", err)
 	}
-	if err != nil {
-		return 0, err
-	}
-	return f.readCopy(copied, dst, offset)
+	return n, err
 }
 
-func (f *remoteFile) readCopy(copied whole, dst []byte, offset int64) (int, error) {
-	size := int64(len(copied.data))
-	if err := f.observe(copied.version, size); err != nil {
-		return 0, err
-	}
-	return copy(dst, copied.data[min(offset, size):]), nil
+func (f *remoteFile) readCopy(ctx context.Context, load loader, dst []byte, offset int64) (n int, err error) {
+	err = f.site.client.copies.use(ctx, f.remoteKey, load, func(copied *whole) (err error) {
+		if err = f.observe(copied.version, copied.size); err == nil {
+			n, err = copied.readUpTo(dst, offset)
+		}
+		return err
+	})
+	return n, err
 }
 
 // contentRange is the header "bytes first-last/size", where size may be "*".

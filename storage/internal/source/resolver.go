@@ -21,6 +21,8 @@ type Config struct {
 	Backoff time.Duration
 	// Stall is how long a server may send nothing before the request times out.
 	Stall time.Duration
+	// TempDir is where to keep copies of files that can only be read whole.
+	TempDir string
 }
 
 // Options say how to reach one location.
@@ -57,6 +59,8 @@ type Location struct {
 	Kind  Kind
 	Store Store
 	File  File
+
+	copies *wholeCache
 }
 
 // Resolver turns paths, globs and URLs into locations. It owns what they
@@ -83,6 +87,14 @@ func (r *Resolver) Close() {
 // Resolve returns the one location that a path or URL names, or those that a
 // glob matches, sorted by name. No match is a fault.ErrNotFound.
 func (r *Resolver) Resolve(ctx context.Context, location string, options Options) ([]Location, error) {
+	locations, err := r.resolve(ctx, location, options)
+	for i := range locations {
+		locations[i].copies = r.client.copies
+	}
+	return locations, err
+}
+
+func (r *Resolver) resolve(ctx context.Context, location string, options Options) ([]Location, error) {
 	if options.FS != nil {
 		return r.resolveFS(ctx, location, options.FS)
 	}

@@ -16,10 +16,11 @@ import (
 // directory of a small archive.
 const zipTailBytes = 128 << 10
 
-// Zip returns the store in a zip archive. If all of the archive is in one
+// Unzip returns the store in a zip archive. If all of the archive is in one
 // folder, that folder is the root. Of entries with one name the last counts,
 // since zarr-python overwrites a key by appending it again.
-func Zip(ctx context.Context, file File) (Store, error) {
+func (l Location) Unzip(ctx context.Context) (Store, error) {
+	file := l.File
 	tail, size, err := file.ReadTail(ctx, zipTailBytes)
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func Zip(ctx context.Context, file File) (Store, error) {
 		return nil, fault.New(fault.ErrCorrupt, "%s is truncated or is not a zip file: %w", file.Name(), err)
 	}
 	*directory = zipDirectory{}
-	store := &zipStore{archive: file, size: size}
+	store := &zipStore{archive: file, size: size, inflated: l.copies, identity: new(byte)}
 	store.index(archive.File)
 	return store, nil
 }
@@ -43,7 +44,8 @@ type zipStore struct {
 	archive  File
 	size     int64
 	entries  []*zipEntry // sorted by key
-	inflated wholeCache[*zipEntry]
+	inflated *wholeCache
+	identity *byte // stands for the store in that cache, which outlives it
 }
 
 func (s *zipStore) index(headers []*zip.File) {

@@ -2,7 +2,9 @@ package source
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -21,11 +23,12 @@ import (
 //	0          4        26            28             30
 //	| PK\3\4   | ...    | name length | extra length | name | extra | data
 const (
-	localHeaderMagic = "PK\x03\x04"
-	localHeaderBytes = 30
-	usualExtraBytes  = 64
-	encryptedFlag    = 1
-	bestDeflateRatio = 1032
+	localHeaderMagic  = "PK\x03\x04"
+	localHeaderBytes  = 30
+	usualExtraBytes   = 64
+	encryptedFlag     = 1
+	bestDeflateRatio  = 1032
+	deflatedReadBytes = 4 << 20 // at a time
 )
 
 // zipEntry is a File in an archive.
@@ -61,14 +64,15 @@ func (e *zipEntry) ReadAt(ctx context.Context, dst []byte, offset int64) error {
 	if e.header.Method == zip.Store {
 		return e.readStored(ctx, dst, offset)
 	}
-	inflated, err := e.store.inflated.get(ctx, e, func() (whole, error) {
-		data, err := e.ReadAll(ctx, nil, limits.ChunkBytes)
-		return whole{data: data}, err
-	})
-	if err == nil {
-		copy(dst, inflated.data[offset:])
+	type cacheKey struct {
+		store *byte
+		entry string
 	}
-	return err
+	load := func(w io.Writer) (string, error) { return "", e.inflateTo(ctx, w, size) }
+	return e.store.inflated.use(ctx, cacheKey{e.store.identity, e.key}, load, func(inflated *whole) error {
+		_, err := inflated.readUpTo(dst, offset)
+		return err
+	})
 }
 
 func (e *zipEntry) ReadAll(ctx context.Context, buf []byte, limit int64) ([]byte, error) {
@@ -80,18 +84,22 @@ func (e *zipEntry) ReadAll(ctx context.Context, buf []byte, limit int64) ([]byte
 		return nil, tooLarge(e.Name(), limit)
 	}
 	buf = sized(buf, size)
-	if e.header.Method == zip.Store {
-		err = e.readStored(ctx, buf, 0)
-	} else {
-		err = e.inflate(ctx, buf)
+	if e.header.Method != zip.Store {
+		err = e.inflateTo(ctx, bytes.NewBuffer(buf[:0]), size)
+	} else if err = e.readStored(ctx, buf, 0); err == nil {
+		err = e.verify(crc32.ChecksumIEEE(buf))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if crc32.ChecksumIEEE(buf) != e.header.CRC32 {
-		return nil, e.damaged("its checksum is wrong")
-	}
 	return buf, nil
+}
+
+func (e *zipEntry) verify(checksum uint32) error {
+	if checksum != e.header.CRC32 {
+		return e.damaged("its checksum is wrong")
+	}
+	return nil
 }
 
 // readStored reads the entry's bytes as they are in the archive.
@@ -126,29 +134,45 @@ func (e *zipEntry) readStored(ctx context.Context, dst []byte, offset int64) err
 
 var inflaters sync.Pool // of flate readers
 
-// inflate fills dst, which has the entry's declared size.
-func (e *zipEntry) inflate(ctx context.Context, dst []byte) error {
-	// Deflate never doubles its input, so anything beyond that is not worth memory.
-	deflated := make([]byte, min(e.header.CompressedSize64, 2*uint64(len(dst))+1024))
-	if err := e.readStored(ctx, deflated, 0); err != nil {
-		return err
+// inflateTo writes the entry's content, which must have its declared size.
+func (e *zipEntry) inflateTo(ctx context.Context, w io.Writer, size int64) error {
+	if size > limits.ChunkBytes {
+		return tooLarge(e.Name(), limits.ChunkBytes)
 	}
+	var at int64
+	var failed error // a read or a write, which is no fault of the entry's
+	stored := int64(e.header.CompressedSize64)
+	deflated := io.LimitReader(readerFunc(func(p []byte) (int, error) {
+		if failed = e.readStored(ctx, p, at); failed != nil {
+			return 0, failed
+		}
+		at += int64(len(p))
+		return len(p), nil
+	}), stored)
 	inflater, ok := inflaters.Get().(io.ReadCloser)
 	if !ok {
 		inflater = flate.NewReader(nil)
 	}
 	defer inflaters.Put(inflater)
-	err := inflater.(flate.Resetter).Reset(bytes.NewReader(deflated), nil)
+	checksum := crc32.NewIEEE()
+	err := inflater.(flate.Resetter).Reset(bufio.NewReaderSize(deflated, int(min(stored, deflatedReadBytes))), nil)
 	if err == nil {
-		_, err = io.ReadFull(inflater, dst)
+		_, err = io.CopyN(writerFunc(func(p []byte) (int, error) {
+			n, err := io.MultiWriter(w, checksum).Write(p)
+			failed = cmp.Or(failed, err, ctx.Err())
+			return n, failed
+		}), inflater, size)
 	}
-	if err != nil {
+	switch {
+	case failed != nil:
+		return failed
+	case err != nil:
 		return e.damaged(err.Error())
 	}
 	if extra, _ := inflater.Read(make([]byte, 1)); extra > 0 {
 		return e.damaged("it inflates past its declared size")
 	}
-	return nil
+	return e.verify(checksum.Sum32())
 }
 
 func (e *zipEntry) damaged(why string) error {

@@ -25,8 +25,14 @@ func zipOf(t testing.TB, method uint16, entries ...string) []byte {
 	return archive.Bytes()
 }
 
+func unzip(t *testing.T, archive []byte) (Store, error) {
+	copies := newWholeCache("")
+	t.Cleanup(copies.close)
+	return Location{File: Memory("s.zip", archive), copies: copies}.Unzip(t.Context())
+}
+
 func openZip(t *testing.T, archive []byte) Store {
-	store, err := Zip(t.Context(), Memory("s.zip", archive))
+	store, err := unzip(t, archive)
 	check(t, err)
 	return store
 }
@@ -48,7 +54,7 @@ func TestRemoteZipRequests(t *testing.T) {
 	}
 	archive := zipOf(t, zip.Store, entries...)
 	ctx, traffic := metered(t)
-	store, err := Zip(ctx, resolve(t, serve(t, func(w http.ResponseWriter, r *http.Request) { send(w, r, archive) }), Options{}).File)
+	store, err := resolve(t, serve(t, func(w http.ResponseWriter, r *http.Request) { send(w, r, archive) }), Options{}).Unzip(ctx)
 	check(t, err)
 	got, err := store.File("77").ReadAll(ctx, nil, 100)
 	if string(got) != "chunk 77" || traffic.Requests.Load() != 3 {
@@ -77,7 +83,7 @@ func TestDamagedZip(t *testing.T) {
 		check(t, errors.Join(err, writer.Close()))
 		wantError(t, readError(t, openZip(t, archive.Bytes()).File("key")), c.kind, "s.zip/key", name)
 	}
-	_, err := Zip(t.Context(), Memory("s.zip", zipOf(t, zip.Store, "a", "b")[:50]))
+	_, err := unzip(t, zipOf(t, zip.Store, "a", "b")[:50])
 	wantError(t, err, fault.ErrCorrupt, "s.zip")
 }
 
@@ -85,7 +91,7 @@ func FuzzZip(f *testing.F) {
 	f.Add(zipOf(f, zip.Store, "a/b", "stored", "c", ""))
 	f.Add(zipOf(f, zip.Deflate, "top/a", "deflated"))
 	f.Fuzz(func(t *testing.T, archive []byte) {
-		store, err := Zip(t.Context(), Memory("s.zip", archive))
+		store, err := unzip(t, archive)
 		if err != nil {
 			return
 		}

@@ -50,7 +50,6 @@ func Open(ctx context.Context, files []source.File, options *delimited.Options) 
 	}
 	addFilename(dataset, set.Parts)
 	dataset.Release = func() {
-		set.Forget()
 		for _, file := range files {
 			file.Release()
 		}

@@ -31,7 +31,7 @@ const (
 // floor times the reading and decompressing of what a query scans. Opening and
 // planning, which tell it what that is, are done before the clock starts.
 func floor(ctx context.Context, job Job, sample *report.Sample) error {
-	opener := storage.NewOpener()
+	opener := storage.NewOpener("")
 	defer opener.Close()
 	scans, err := scansOf(ctx, opener, job)
 	if err != nil {

@@ -62,12 +62,12 @@ func Open(ctx context.Context, files []source.File) (*part.Set, error) {
 		}
 		return (&table{file: file, size: size, isStream: string(head) == continuation, decoded: decoded}).open(ctx)
 	})
-	return &part.Set{Format: Format, Parts: parts, Forget: decoded.Clear}, err
+	return &part.Set{Format: Format, Parts: parts}, err
 }
 
-func options() []ipc.Option {
+func options(allocator *part.Allocator) []ipc.Option {
 	return []ipc.Option{
-		ipc.WithAllocator(new(part.Allocator)), ipc.WithEnsureNativeEndian(true),
+		ipc.WithAllocator(allocator), ipc.WithEnsureNativeEndian(true),
 		ipc.WithMetadataSizeLimit(limits.MetadataBytes), ipc.WithBodySizeLimit(limits.ChunkBytes),
 	}
 }
@@ -108,10 +108,10 @@ func (t *table) index(r *part.Reader) (_ *arrow.Schema, err error) {
 	var reader interface{ Schema() *arrow.Schema }
 	if t.isStream {
 		if t.batches, err = indexStream(r); err == nil {
-			reader, err = ipc.NewReader(r, options()...)
+			reader, err = ipc.NewReader(r, options(new(part.Allocator))...)
 		}
 	} else if t.batches, err = indexFile(r); err == nil {
-		reader, err = ipc.NewFileReader(r, options()...)
+		reader, err = ipc.NewFileReader(r, options(new(part.Allocator))...)
 	}
 	if err != nil {
 		return nil, err
@@ -121,11 +121,11 @@ func (t *table) index(r *part.Reader) (_ *arrow.Schema, err error) {
 
 func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, clock *meter.Clock) error {
 	b, r := t.blocks[number], part.NewReader(ctx, t.file, t.size, clock)
+	records, err := t.records(ctx, r, b)
+	if err != nil {
+		return err
+	}
 	return r.Decode(Format, func() error {
-		records, err := t.records(r, b)
-		if err != nil {
-			return err
-		}
 		for _, record := range records {
 			if err := checkDictionary(record.Column(column).Data()); err != nil {
 				return err
@@ -148,20 +148,39 @@ func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, c
 	})
 }
 
-func (t *table) records(r *part.Reader, b block) (_ []arrow.RecordBatch, err error) {
+// records returns a block's batches. The library can only decode each whole, so they must fit in memory.
+func (t *table) records(ctx context.Context, r *part.Reader, b block) ([]arrow.RecordBatch, error) {
 	shared := t.decoded.Share(part.Place{Sequence: t, Position: int64(b.first)})
 	shared.mu.Lock()
 	defer shared.mu.Unlock()
-	if shared.records == nil && t.isStream {
-		shared.records, err = decodeStream(r, t.batches[b.first:][:b.count])
-	} else if shared.records == nil {
-		shared.records, err = decodeFile(r, b)
+	if shared.records != nil {
+		return shared.records, nil
+	}
+	batches, who := t.batches[b.first:][:b.count], "a record batch of "+t.file.Name()
+	var stored int64
+	for _, one := range batches {
+		stored += one.size
+	}
+	if err := t.decoded.Charge(ctx, shared, stored, who); err != nil {
+		return nil, err
+	}
+	allocator := new(part.Allocator)
+	err := r.Decode(Format, func() (err error) {
+		if t.isStream {
+			shared.records, err = decodeStream(r, batches, allocator)
+		} else {
+			shared.records, err = decodeFile(r, b, allocator)
+		}
+		return err
+	})
+	if decoded := allocator.Taken.Load(); err == nil && decoded > stored {
+		err = t.decoded.Charge(ctx, shared, decoded, who)
 	}
 	return shared.records, err
 }
 
-func decodeFile(r *part.Reader, b block) ([]arrow.RecordBatch, error) {
-	reader, err := ipc.NewFileReader(r, options()...)
+func decodeFile(r *part.Reader, b block, allocator *part.Allocator) ([]arrow.RecordBatch, error) {
+	reader, err := ipc.NewFileReader(r, options(allocator)...)
 	if err != nil {
 		return nil, err
 	}
@@ -175,13 +194,13 @@ func decodeFile(r *part.Reader, b block) ([]arrow.RecordBatch, error) {
 }
 
 // decodeStream gives the library a shorter stream: what the first batch needs, then all up to the end of the last.
-func decodeStream(r *part.Reader, batches []batch) ([]arrow.RecordBatch, error) {
+func decodeStream(r *part.Reader, batches []batch, allocator *part.Allocator) ([]arrow.RecordBatch, error) {
 	first, last := batches[0], batches[len(batches)-1]
 	var pieces []io.Reader
 	for _, m := range append(slices.Clone(first.needs), message{offset: first.offset, size: last.offset + last.size - first.offset}) {
 		pieces = append(pieces, io.NewSectionReader(r, m.offset, m.size))
 	}
-	reader, err := ipc.NewReader(io.MultiReader(pieces...), options()...)
+	reader, err := ipc.NewReader(io.MultiReader(pieces...), options(allocator)...)
 	if err != nil {
 		return nil, err
 	}

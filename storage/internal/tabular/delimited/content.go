@@ -19,6 +19,9 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+// decoderBytes is about what an inflater holds.
+const decoderBytes = 48 << 10
+
 // content is a file as UTF-8. Offsets are in that text, not in the file.
 type content struct {
 	file     source.File
@@ -112,7 +115,7 @@ func (c *content) readAt(ctx context.Context, dst []byte, offset int64, streams 
 		return s.input.Blame(Format, err)
 	}
 	if !s.input.Failed() {
-		streams.Put(part.Place{Sequence: c, Position: offset + int64(len(dst))}, s)
+		streams.Put(ctx, part.Place{Sequence: c, Position: offset + int64(len(dst))}, s, int64(s.input.BufferSize())+decoderBytes)
 	}
 	return nil
 }

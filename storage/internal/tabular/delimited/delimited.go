@@ -54,10 +54,7 @@ func Open(ctx context.Context, files []source.File, o *Options) (*part.Set, erro
 		return nil, err
 	}
 	kept := new(shelves)
-	set := &part.Set{Format: Format, Forget: func() {
-		kept.sheets.Clear()
-		kept.streams.Clear()
-	}}
+	set := &part.Set{Format: Format}
 	for _, s := range surveys {
 		t := &table{content: s.content, shelves: kept, layout: s.layout, blocks: s.blocks, nulls: o.nulls}
 		described := &part.Part{Name: s.file.Name(), Read: t.read}
@@ -126,6 +123,6 @@ func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, c
 		}
 	}
 	t.verdicts[column].convert(dst, page, column, t.layout.width, t.nulls)
-	t.sheets.Put(place, page)
+	t.sheets.Put(ctx, place, page, page.bytes())
 	return nil
 }

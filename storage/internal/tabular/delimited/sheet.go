@@ -22,6 +22,10 @@ type sheet struct {
 	hollow []int // the offsets of the rows that were left out for having only delimiters
 }
 
+func (s *sheet) bytes() int64 {
+	return int64(cap(s.buffer)) + int64(cap(s.cells))*int64(unsafe.Sizeof(cell{}))
+}
+
 // flaw is what is wrong at an offset of a text.
 type flaw struct {
 	at   int

@@ -53,9 +53,15 @@ type block struct {
 // cursor is a decoder that is part of the way through one column of a row group.
 type cursor struct {
 	input  *part.Reader
+	pages  checkedPages
 	chunk  file.ColumnChunkReader
 	levels []int16
 	values any // a slice of the physical type
+}
+
+// bytes estimates the memory held. A page is there both as it was stored and decoded.
+func (c *cursor) bytes() int64 {
+	return int64(c.input.BufferSize()) + 2*int64(c.pages.dictionaryBytes+c.pages.largestBytes)
 }
 
 // Open reads the footer of each file.
@@ -68,11 +74,7 @@ func Open(ctx context.Context, files []source.File) (*part.Set, error) {
 		return nil, err
 	}
 	cursors = make([]part.Shelf[cursor], len(parts[0].Columns))
-	return &part.Set{Format: Format, Parts: parts, Forget: func() {
-		for i := range cursors {
-			cursors[i].Clear()
-		}
-	}}, nil
+	return &part.Set{Format: Format, Parts: parts}, nil
 }
 
 func (t *table) open(ctx context.Context) (opened *part.Part, err error) {
@@ -148,7 +150,7 @@ func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, cl
 		return err
 	}
 	if next := b.first + b.rows; next < b.group.rows && !c.input.Failed() {
-		shelf.Put(part.Place{Sequence: b.group, Position: next}, c)
+		shelf.Put(ctx, part.Place{Sequence: b.group, Position: next}, c, c.bytes())
 	}
 	if column.unit != 0 {
 		return arrowconv.ToMicros(dst, column.unit)
@@ -164,10 +166,10 @@ func (t *table) start(c *cursor, group, leaf int) error {
 	if err != nil {
 		return err
 	}
-	pages, err := reader.RowGroup(group).GetColumnPageReader(leaf)
+	c.pages.PageReader, err = reader.RowGroup(group).GetColumnPageReader(leaf)
 	if err == nil {
 		//nolint:staticcheck // Nothing else lets the pages be checked, and the pool is the one that it needs.
-		c.chunk = file.NewColumnReader(t.metadata.Schema.Column(leaf), &checkedPages{PageReader: pages}, properties.Allocator(), reader.BufferPool())
+		c.chunk = file.NewColumnReader(t.metadata.Schema.Column(leaf), &c.pages, properties.Allocator(), reader.BufferPool())
 	}
 	return err
 }
@@ -176,14 +178,19 @@ func (t *table) start(c *cursor, group, leaf int) error {
 type checkedPages struct {
 	file.PageReader
 	err error
+
+	dictionaryBytes, largestBytes int // of the pages so far
 }
 
 func (p *checkedPages) Next() bool {
 	if !p.PageReader.Next() {
 		return false
 	}
-	if page, ok := p.Page().(*file.DictionaryPage); ok && int(page.NumValues()) > len(page.Data()) {
-		p.err = fmt.Errorf("a dictionary of %d bytes declares %d values", len(page.Data()), page.NumValues())
+	size := len(p.Page().Data())
+	if page, ok := p.Page().(*file.DictionaryPage); !ok {
+		p.largestBytes = max(p.largestBytes, size)
+	} else if p.dictionaryBytes = size; int(page.NumValues()) > size {
+		p.err = fmt.Errorf("a dictionary of %d bytes declares %d values", size, page.NumValues())
 	}
 	return p.err == nil
 }

@@ -25,8 +25,6 @@ type Set struct {
 	Format   string
 	Parts    []*Part
 	Warnings []string
-	// Forget drops what was kept from one read for the next.
-	Forget func()
 }
 
 // Part is the rows in one file.
