@@ -7,12 +7,11 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/sinktest"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
-
-func discard(context.Context, *pipe.Worker, *vec.Batch) error { return nil }
 
 // BenchmarkGrid aggregates a smooth field of time, latitude and longitude, in tiles such as a scan makes.
 func BenchmarkGrid(b *testing.B) {
@@ -65,11 +64,11 @@ func BenchmarkGrid(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			const cells = times * bands * lats * lons
-			env := newEnv(b, 1, 32<<10, math.MaxInt64)
+			env := sinktest.NewEnv(b, 1, 32<<10, math.MaxInt64)
 			b.SetBytes(4 * cells)
 			b.ReportAllocs()
 			for b.Loop() {
-				if err := run(b, c.node, env, source(c.mask), discard); err != nil {
+				if err := sinktest.Drain(b.Context(), b, env, New(c.node, env), source(c.mask), sinktest.Discard); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -82,11 +81,11 @@ func BenchmarkGrid(b *testing.B) {
 func BenchmarkSpill(b *testing.B) {
 	const groups = 20_000_000
 	key := newColumn(types.Int64)
-	node, env := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(b, "count"), bind(b, "avg", key)), newEnv(b, 2, 32<<10, 128e6)
+	node, env := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(b, "count"), bind(b, "avg", key)), sinktest.NewEnv(b, 2, 32<<10, 128e6)
 	b.SetBytes(2 * 8 * groups)
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := run(b, node, env, twice(groups, 32_000), discard); err != nil {
+		if err := sinktest.Drain(b.Context(), b, env, New(node, env), twice(groups, 32_000), sinktest.Discard); err != nil {
 			b.Fatal(err)
 		}
 	}

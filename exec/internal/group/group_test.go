@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/sinktest"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
@@ -58,7 +59,7 @@ func TestHugeTileIsWeighed(t *testing.T) {
 	mask.Dims = vec.Dim(3)
 	tile := &vec.Batch{Shape: vec.Shape{1 << 30, 4, 1 << 26, 3}, Cols: []*vec.Vector{counting(1, 4, 1)}, Mask: mask}
 	want := row{types.IntValue(8 << 56), types.IntValue(20 << 56), types.FloatValue(2.5), types.IntValue(4), types.IntValue(4)}
-	expectRows(t, node, rowsOf(mustCollect(t, node, newEnv(t, 1, 1024, 1<<20), tile)), []row{want})
+	expectRows(t, node, sinktest.Rows(mustCollect(t, node, sinktest.NewEnv(t, 1, 1024, 1<<20), tile)...), []row{want})
 }
 
 func TestDenseResultIsTilesInSlotOrder(t *testing.T) {
@@ -67,7 +68,7 @@ func TestDenseResultIsTilesInSlotOrder(t *testing.T) {
 	tile := func(y, rows, x, cols int) *vec.Batch {
 		return &vec.Batch{Shape: vec.Shape{rows, cols}, Cols: []*vec.Vector{counting(y, rows, 0), counting(x, cols, 1)}}
 	}
-	env := newEnv(t, 2, 25, math.MaxInt64)
+	env := sinktest.NewEnv(t, 2, 25, math.MaxInt64)
 	result := mustCollect(t, node, env, tile(8, 1, 0, 10), tile(8, 1, 0, 10), tile(0, 2, 1, 9))
 	if len(result) != 2 || env.Meter.Strategy() != "dense" {
 		t.Fatalf("got %d tiles by %s, want the 2 dense ones that have groups", len(result), env.Meter.Strategy())
@@ -75,7 +76,7 @@ func TestDenseResultIsTilesInSlotOrder(t *testing.T) {
 	if b := result[0]; !slices.Equal(b.Shape, vec.Shape{2, 10}) || b.Cols[0].Len() != 2 || b.Cols[1].Len() != 10 || b.Rows() != 18 {
 		t.Errorf("the first tile has shape %v and %d rows", b.Shape, b.Rows())
 	}
-	if !slices.IsSortedFunc(rowsOf(result), func(a, b row) int { return slices.CompareFunc(a, b, compare) }) {
+	if !slices.IsSortedFunc(sinktest.Rows(result...), func(a, b row) int { return slices.CompareFunc(a, b, compare) }) {
 		t.Error("the groups are out of order")
 	}
 }
@@ -84,8 +85,8 @@ func TestDenseFallsBackToHashing(t *testing.T) {
 	y, x := newColumn(types.Int64), newColumn(types.Int64)
 	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, bind(t, "sum", x)), 5000, 5000)
 	tiles := []*vec.Batch{{Shape: vec.Shape{3, 20}, Cols: []*vec.Vector{counting(4000, 3, 0), counting(7, 20, 1)}}}
-	env := newEnv(t, 2, 25, 1<<20)
-	expectRows(t, node, rowsOf(mustCollect(t, node, env, tiles...)), naiveAggregate(node, rowsOf(tiles)))
+	env := sinktest.NewEnv(t, 2, 25, 1<<20)
+	expectRows(t, node, sinktest.Rows(mustCollect(t, node, env, tiles...)...), naiveAggregate(node, sinktest.Rows(tiles...)))
 	if env.Meter.Strategy() != "hash" {
 		t.Errorf("the strategy is %s", env.Meter.Strategy())
 	}
@@ -96,8 +97,8 @@ func TestManyGroups(t *testing.T) {
 	key := newColumn(types.Int64)
 	node := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(t, "count"), bind(t, "max", key))
 	for limit, strategy := range map[int64]string{math.MaxInt64: "hash", 1 << 20: "hash, spilled"} {
-		env, counts := newEnv(t, 2, 1000, limit), make([]atomic.Int64, groups)
-		err := run(t, node, env, twice(groups, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
+		env, counts := sinktest.NewEnv(t, 2, 1000, limit), make([]atomic.Int64, groups)
+		err := sinktest.Drain(t.Context(), t, env, New(node, env), twice(groups, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
 			for i, greatest := range vec.Values[int64](b.Cols[2]) {
 				if greatest == vec.Values[int64](b.Cols[0])[i] && vec.Values[int64](b.Cols[1])[i] == 2 {
 					counts[greatest/1_000_003].Add(1)
@@ -123,18 +124,18 @@ func TestLimitsOfMemoryAndDisk(t *testing.T) {
 	distinct.Distinct = true
 	var count int64
 	try := func(call *plan.AggCall, env *pipe.Env) error {
-		return run(t, newNode([]*plan.Column{x}, nil, call), env, twice(numbers, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
+		return sinktest.Drain(t.Context(), t, env, New(newNode([]*plan.Column{x}, nil, call), env), twice(numbers, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
 			count = b.Cols[0].Value(0).Int
 			return nil
 		})
 	}
-	if err := try(distinct, newEnv(t, 2, 1000, 1<<20)); err != nil || count != numbers {
+	if err := try(distinct, sinktest.NewEnv(t, 2, 1000, 1<<20)); err != nil || count != numbers {
 		t.Errorf("a DISTINCT that spills gave %d, %v", count, err)
 	}
-	if err := try(bind(t, "median", x), newEnv(t, 2, 1000, 1<<20)); !errors.Is(err, fault.ErrMemory) {
+	if err := try(bind(t, "median", x), sinktest.NewEnv(t, 2, 1000, 1<<20)); !errors.Is(err, fault.ErrMemory) {
 		t.Errorf("a median that cannot fit gave %v", err)
 	}
-	env := newEnv(t, 2, 1000, 1<<20)
+	env := sinktest.NewEnv(t, 2, 1000, 1<<20)
 	env.TempDir = filepath.Join(env.TempDir, "absent")
 	if err := try(distinct, env); !errors.Is(err, fault.ErrIO) {
 		t.Errorf("spilling to no folder gave %v", err)

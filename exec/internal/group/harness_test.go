@@ -1,31 +1,16 @@
 package group
 
 import (
-	"context"
 	"math"
-	"os"
-	"slices"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/sinktest"
 	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
-
-func newEnv(tb testing.TB, threads, batchCells int, limit int64) *pipe.Env {
-	tb.Helper()
-	return &pipe.Env{
-		Threads: threads, BatchCells: batchCells, TempDir: tb.TempDir(), Memory: budget.New(limit).Child(),
-		Meter: &meter.Operator{Lanes: make([]meter.Lane, threads)},
-		Crew:  &pipe.Crew{Slots: make(chan struct{}, threads), Meter: new(meter.Query)},
-	}
-}
 
 func newColumn(kind types.Kind) *plan.Column { return &plan.Column{Type: types.Of(kind)} }
 
@@ -50,82 +35,13 @@ func bind(tb testing.TB, name string, args ...plan.Expr) *plan.AggCall {
 	return call
 }
 
-// sourceOf has a partition for each two batches.
-func sourceOf(batches []*vec.Batch) pipe.Source {
-	return pipe.Parts((len(batches)+1)/2, func(_ context.Context, _ *pipe.Worker, part int, push pipe.Push) error {
-		for _, b := range batches[2*part : min(2*part+2, len(batches))] {
-			if err := push(b); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func run(tb testing.TB, node *plan.Aggregate, env *pipe.Env, input pipe.Source, consume pipe.Consume) error {
-	tb.Helper()
-	sink := New(node, env)
-	err := env.Crew.Drain(tb.Context(), pipe.Block(input, env, sink), consume)
-	sink.Close()
-	if left, _ := os.ReadDir(env.TempDir); len(left) > 0 {
-		tb.Errorf("%d temporary files are left", len(left))
-	}
-	return err
-}
-
-// collect returns copies of the result's batches, in order.
-func collect(tb testing.TB, node *plan.Aggregate, env *pipe.Env, input []*vec.Batch) ([]*vec.Batch, error) {
-	tb.Helper()
-	var mu sync.Mutex
-	var parts [][]*vec.Batch
-	err := run(tb, node, env, sourceOf(input), func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
-		mu.Lock()
-		defer mu.Unlock()
-		for len(parts) <= w.Partition {
-			parts = append(parts, nil)
-		}
-		parts[w.Partition] = append(parts[w.Partition], cloneBatch(b))
-		return nil
-	})
-	return slices.Concat(parts...), err
-}
-
 func mustCollect(tb testing.TB, node *plan.Aggregate, env *pipe.Env, input ...*vec.Batch) []*vec.Batch {
 	tb.Helper()
-	result, err := collect(tb, node, env, input)
+	result, err := sinktest.Collect(tb, env, New(node, env), input)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return result
-}
-
-func cloneBatch(b *vec.Batch) *vec.Batch {
-	clone := &vec.Batch{Shape: slices.Clone(b.Shape)}
-	for _, col := range b.Cols {
-		col = col.Clone()
-		for i, text := range vec.Values[string](col) {
-			vec.Values[string](col)[i] = strings.Clone(text)
-		}
-		clone.Cols = append(clone.Cols, col)
-	}
-	if b.Mask != nil {
-		clone.Mask = b.Mask.Clone()
-	}
-	return clone
-}
-
-func rowsOf(batches []*vec.Batch) (rows []row) {
-	for _, b := range batches {
-		flat := new(vec.Flattener).Flatten(b)
-		for i := range flat.Cells() {
-			r := make(row, len(flat.Cols))
-			for c, col := range flat.Cols {
-				r[c] = col.Value(i)
-			}
-			rows = append(rows, r)
-		}
-	}
-	return rows
 }
 
 func alike(got, want types.Value) bool {

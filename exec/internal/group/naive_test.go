@@ -8,11 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ravelsql/ravel/exec/internal/sinktest"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
 )
 
-type row = []types.Value
+type row = sinktest.Row
 
 // naiveAggregate groups rows, in order of first appearance. Its expressions are all columns.
 func naiveAggregate(node *plan.Aggregate, rows []row) []row {

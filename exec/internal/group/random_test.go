@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravelsql/ravel/exec/internal/sinktest"
 	"github.com/ravelsql/ravel/internal/aggregate"
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/types"
@@ -181,16 +182,16 @@ func eachScenario(t *testing.T, count uint64, check func(*testing.T, *scenario, 
 	for seed := range count {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := newScenario(t, seed)
-			check(t, s, naiveAggregate(s.node, rowsOf(s.tiles)))
+			check(t, s, naiveAggregate(s.node, sinktest.Rows(s.tiles...)))
 		})
 	}
 }
 
 func TestRandomAggregates(t *testing.T) {
 	eachScenario(t, 700, func(t *testing.T, s *scenario, want []row) {
-		serial := rowsOf(mustCollect(t, s.node, newEnv(t, 1, 1024, math.MaxInt64), s.tiles...))
+		serial := sinktest.Rows(mustCollect(t, s.node, sinktest.NewEnv(t, 1, 1024, math.MaxInt64), s.tiles...)...)
 		expectRows(t, s.node, serial, want)
-		parallel := rowsOf(mustCollect(t, s.node, newEnv(t, 3, 3, math.MaxInt64), s.tiles...))
+		parallel := sinktest.Rows(mustCollect(t, s.node, sinktest.NewEnv(t, 3, 3, math.MaxInt64), s.tiles...)...)
 		expectRows(t, s.node, parallel, want)
 		for i, r := range parallel {
 			if keys := len(s.node.Keys); identity(r[:keys]) != identity(serial[i][:keys]) {
@@ -203,8 +204,8 @@ func TestRandomAggregates(t *testing.T) {
 func TestRandomAggregatesInLittleMemory(t *testing.T) {
 	spills := 0
 	eachScenario(t, 400, func(t *testing.T, s *scenario, want []row) {
-		env := newEnv(t, 2, 16, 100<<10)
-		expectRows(t, s.node, rowsOf(mustCollect(t, s.node, env, s.tiles...)), want)
+		env := sinktest.NewEnv(t, 2, 16, 100<<10)
+		expectRows(t, s.node, sinktest.Rows(mustCollect(t, s.node, env, s.tiles...)...), want)
 		if env.Meter.Spilled.Load() > 0 {
 			spills++
 		}
@@ -216,7 +217,7 @@ func TestRandomAggregatesInLittleMemory(t *testing.T) {
 
 func TestRandomAggregatesInPhases(t *testing.T) {
 	eachScenario(t, 400, func(t *testing.T, s *scenario, want []row) {
-		env := newEnv(t, 2, 16, math.MaxInt64)
+		env := sinktest.NewEnv(t, 2, 16, math.MaxInt64)
 		partial := aggregate.Stage(s.node, plan.Partial, s.node.Input)
 		merge := aggregate.Stage(s.node, plan.Merge, partial)
 		var tasks [3][]*vec.Batch
@@ -224,6 +225,6 @@ func TestRandomAggregatesInPhases(t *testing.T) {
 			tasks[i] = mustCollect(t, partial, env, s.tiles[i*len(s.tiles)/3:(i+1)*len(s.tiles)/3]...)
 		}
 		states := append(tasks[0], mustCollect(t, merge, env, slices.Concat(tasks[1:]...)...)...)
-		expectRows(t, s.node, rowsOf(mustCollect(t, aggregate.Stage(s.node, plan.Final, merge), env, states...)), want)
+		expectRows(t, s.node, sinktest.Rows(mustCollect(t, aggregate.Stage(s.node, plan.Final, merge), env, states...)...), want)
 	})
 }

@@ -66,7 +66,7 @@ func TestLargeSorts(t *testing.T) {
 	for limit, strategy := range map[int64]string{1 << 30: "radix", 4 << 20: "radix, spilled"} {
 		env := sinktest.NewEnv(t, 1, 4096, limit)
 		var got []float32
-		err := sinktest.Drain(t.Context(), env, New(sortOf(table, plan.NoLimit, plan.SortKey{Expr: table.Out[3]}), env), tiles,
+		err := sinktest.Drain(t.Context(), t, env, New(sortOf(table, plan.NoLimit, plan.SortKey{Expr: table.Out[3]}), env), sinktest.Source(tiles),
 			func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
 				got = append(got, vec.Values[float32](b.Cols[3])...)
 				return nil
@@ -98,7 +98,7 @@ func TestALargeTopTurnsRowsAway(t *testing.T) {
 func TestFailures(t *testing.T) {
 	table, tiles := sinktest.Grid(4, sinktest.Noise)
 	run := func(ctx context.Context, env *pipe.Env, consume pipe.Consume) error {
-		return sinktest.Drain(ctx, env, New(sortOf(table, plan.NoLimit, plan.SortKey{Expr: table.Out[3]}), env), tiles, consume)
+		return sinktest.Drain(ctx, t, env, New(sortOf(table, plan.NoLimit, plan.SortKey{Expr: table.Out[3]}), env), sinktest.Source(tiles), consume)
 	}
 	if err := run(t.Context(), sinktest.NewEnv(t, 2, 100, 100), sinktest.Discard); !errors.Is(err, fault.ErrMemory) {
 		t.Errorf("with no memory: %v", err)

@@ -4,8 +4,10 @@ package sinktest
 import (
 	"context"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -17,7 +19,7 @@ import (
 )
 
 // Row is a value for each column.
-type Row []types.Value
+type Row = []types.Value
 
 // NewEnv returns an environment for one operator.
 func NewEnv(tb testing.TB, threads, batchCells int, limit int64) *pipe.Env {
@@ -29,10 +31,9 @@ func NewEnv(tb testing.TB, threads, batchCells int, limit int64) *pipe.Env {
 	}
 }
 
-// Drain gives a sink some tiles, two to a partition, and passes on its output.
-func Drain(ctx context.Context, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch, consume pipe.Consume) error {
-	defer sink.Close()
-	input := pipe.Parts((len(tiles)+1)/2, func(_ context.Context, _ *pipe.Worker, part int, push pipe.Push) error {
+// Source offers some tiles, two to a partition.
+func Source(tiles []*vec.Batch) pipe.Source {
+	return pipe.Parts((len(tiles)+1)/2, func(_ context.Context, _ *pipe.Worker, part int, push pipe.Push) error {
 		for _, tile := range tiles[2*part : min(2*part+2, len(tiles))] {
 			if err := push(tile); err != nil {
 				return err
@@ -40,34 +41,60 @@ func Drain(ctx context.Context, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batc
 		}
 		return nil
 	})
-	return env.Crew.Drain(ctx, pipe.Block(input, env, sink), consume)
+}
+
+// Drain gives a sink its input, passes on its output, and checks that it leaves nothing behind.
+func Drain(ctx context.Context, tb testing.TB, env *pipe.Env, sink pipe.Sink, input pipe.Source, consume pipe.Consume) error {
+	tb.Helper()
+	err := env.Crew.Drain(ctx, pipe.Block(input, env, sink), consume)
+	sink.Close()
+	if files, _ := os.ReadDir(env.TempDir); len(files) > 0 || env.Memory.Used() != 0 {
+		tb.Errorf("%d temporary files are left, and %d bytes are still reserved", len(files), env.Memory.Used())
+	}
+	return err
 }
 
 // Discard takes batches, and does nothing with them.
 func Discard(context.Context, *pipe.Worker, *vec.Batch) error { return nil }
 
-// Run returns a sink's rows in order, and checks the size of its batches.
-func Run(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]Row, error) {
+// Collect returns copies of a sink's batches in order, and checks their size.
+func Collect(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]*vec.Batch, error) {
 	tb.Helper()
 	var mu sync.Mutex
-	parts := map[int][]Row{}
-	err := Drain(tb.Context(), env, sink, tiles, func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
+	parts := map[int][]*vec.Batch{}
+	err := Drain(tb.Context(), tb, env, sink, Source(tiles), func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 		if b.Cells() == 0 || b.Cells() > env.BatchCells {
 			tb.Errorf("a batch has %d cells, and the most is %d", b.Cells(), env.BatchCells)
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		parts[w.Partition] = append(parts[w.Partition], Rows(b)...)
+		parts[w.Partition] = append(parts[w.Partition], cloneWithText(b))
 		return nil
 	})
-	if used := env.Memory.Used(); used != 0 {
-		tb.Errorf("%d bytes are still reserved", used)
-	}
-	var rows []Row
+	var batches []*vec.Batch
 	for _, part := range slices.Sorted(maps.Keys(parts)) {
-		rows = append(rows, parts[part]...)
+		batches = append(batches, parts[part]...)
 	}
-	return rows, err
+	return batches, err
+}
+
+// cloneWithText is for the states of an aggregate, whose text may be its own memory.
+func cloneWithText(b *vec.Batch) *vec.Batch {
+	b = b.Clone()
+	for _, col := range b.Cols {
+		texts := vec.Values[string](col)
+		for i, text := range texts {
+			texts[i] = strings.Clone(text)
+		}
+	}
+	return b
+}
+
+// Run is Collect for rows.
+func Run(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]Row, error) {
+	tb.Helper()
+	batches, err := Collect(tb, env, sink, tiles)
+	return Rows(batches...), err
 }
 
 // Rows returns the rows of some tiles.
@@ -94,7 +121,7 @@ func Benchmark(b *testing.B, tiles []*vec.Batch, limit int64, newSink func(*pipe
 	b.ReportAllocs()
 	for b.Loop() {
 		env := NewEnv(b, runtime.GOMAXPROCS(0), tiles[0].Cells(), limit)
-		if err := Drain(b.Context(), env, newSink(env), tiles, Discard); err != nil {
+		if err := Drain(b.Context(), b, env, newSink(env), Source(tiles), Discard); err != nil {
 			b.Fatal(err)
 		}
 	}
