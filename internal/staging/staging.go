@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ravelsql/ravel/internal/chore"
 	"github.com/ravelsql/ravel/internal/fault"
 )
 
@@ -59,14 +60,18 @@ func (t Target) stage(ctx context.Context, create func(temp string) error) error
 	}
 	temp := temporaryName(path)
 	// After an exchange, this is the old output.
-	defer os.RemoveAll(temp)
+	remove := func() { _ = os.RemoveAll(temp) }
+	defer remove()
 	if err := create(temp); err != nil {
 		return err
 	}
 	// Much time may have passed.
 	old, err := t.check(path)
 	if err == nil && old != nil {
-		err = prepareToReplace(ctx, temp, old)
+		chores := chore.Of(ctx)
+		if err = chores.Await(func() error { return prepareToReplace(ctx, temp, old) }); err != nil {
+			chores.Then(remove) // Windows cannot remove a file that is still being flushed
+		}
 	}
 	switch {
 	case err != nil:
