@@ -2,6 +2,9 @@ package ravel
 
 import (
 	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,7 +28,8 @@ type Function struct {
 	// Eval returns a value for each row of its arguments, which may hold NULLs. The
 	// engine releases the result. Workers call Eval concurrently, and also for cells
 	// that a filter has dropped; a function of an axis is called for the axis alone.
-	// It holds one of the engine's threads, so it must not query the same engine.
+	// It holds one of the engine's threads, which it lends to any query that it makes.
+	// It must not wait for a query that another goroutine makes of the same engine.
 	Eval func(allocator memory.Allocator, args []arrow.Array) (arrow.Array, error)
 	// Volatile is for a function whose result does not follow from its arguments.
 	// It is then called for every cell.
@@ -101,4 +105,15 @@ func (u *userFunction) evaluate(out *vec.Vector, args []*vec.Vector) (err error)
 		return fault.New(fault.ErrInternal, "function %s must return %d values of type %s", u.name, out.Len(), u.Result)
 	}
 	return arrowconv.FromArray(out, result)
+}
+
+// insideFunction reports whether the caller is running within a Function's Eval.
+// Only the stack can tell, as Eval is given no context to pass on.
+func insideFunction() bool {
+	callers := make([]uintptr, 64)
+	for runtime.Callers(0, callers) == len(callers) {
+		callers = make([]uintptr, 2*len(callers))
+	}
+	evaluate := reflect.ValueOf((*userFunction).evaluate).Pointer()
+	return slices.ContainsFunc(callers, func(pc uintptr) bool { return pc != 0 && runtime.FuncForPC(pc-1).Entry() == evaluate })
 }

@@ -98,6 +98,9 @@ func (x *execution) resources(ctx context.Context) (_ job.Resources, release fun
 	resources := job.Resources{
 		Slots: x.slots, Memory: memory, TempDir: x.options.TempDir, Session: session, Allocator: x.options.Allocator, Meter: counters,
 	}
+	if len(x.scope.Functions) > 0 && insideFunction() { // whose thread is idle meanwhile, and may be the last
+		resources.Slots = make(chan struct{}, 1)
+	}
 	return resources, func() {
 		x.warnings = append(x.warnings, session.Close()...)
 		chores := chore.Of(ctx)

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -16,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/tuning"
 )
 
 // The function f is the identity, until it meets one value.
@@ -54,6 +56,54 @@ func TestFailingFunctionIsItsQuerysError(t *testing.T) {
 			}
 			e.expect("SELECT f(2)", "2")
 		})
+	}
+}
+
+// The lookup join decodes into a cache that other workers wait on, and an axis is kept from query to query.
+func TestPanicInACodec(t *testing.T) {
+	e := newEngine(t, ravel.Options{Threads: 3, MemoryLimit: tightLimit}).withSample()
+	axis := newStore().declare("x", []string{"x"}, []int{2}, []int{1}).chunk("x/0", 5).chunk("x/1", 7)
+	must(t, e.Register(t.Context(), "s", ".", axis.option()))
+	for _, w := range append(workloads(), workload{name: "axis", sql: "SELECT sum(x) FROM s WHERE x > 6", want: "7"}) {
+		for at, reached := int64(1), true; reached; at *= 3 {
+			var decoded atomic.Int64
+			got, err := e.rows(tuning.With(t.Context(), tuning.Knobs{BatchCells: smallBatches, DecodeFault: func() {
+				if decoded.Add(1) == at {
+					panic("on purpose")
+				}
+			}}), w.sql)
+			if reached = decoded.Load() >= at; reached && (!errors.Is(err, ravel.ErrInternal) || !strings.Contains(err.Error(), "on purpose")) {
+				t.Fatalf("%s, with a panic in chunk %d: got %q and the error %v", w.name, at, got, err)
+			}
+			if !reached && (at == 1 || err != nil || !slices.Equal(got, []string{w.want})) {
+				t.Fatalf("%s, with %d chunks decoded: got %q and the error %v", w.name, decoded.Load(), got, err)
+			}
+			e.checkClean(w.name)
+		}
+	}
+}
+
+// Every thread comes to be inside the function, which calls itself through SQL.
+func TestFunctionThatQueriesItsOwnEngine(t *testing.T) {
+	for _, threads := range []int{1, 3} {
+		e := newEngine(t, ravel.Options{Threads: threads}).withSample()
+		must(t, e.RegisterFunction("f", ravel.Function{
+			Args: []arrow.DataType{arrow.PrimitiveTypes.Int64}, Result: arrow.PrimitiveTypes.Int64,
+			Eval: func(_ memory.Allocator, args []arrow.Array) (arrow.Array, error) {
+				if depth := args[0].(*array.Int64).Value(0); depth > 0 {
+					rows, err := e.rows(t.Context(), fmt.Sprintf("SELECT count(f(%d + v - v)) FROM g WHERE y = 0", depth-1))
+					if err != nil || !slices.Equal(rows, []string{fmt.Sprint(sampleColumns)}) {
+						return nil, errors.Join(fmt.Errorf("got %q", rows), err)
+					}
+				}
+				args[0].Retain()
+				return args[0], nil
+			},
+		}))
+		rows, err := e.rows(inSmallBatches(t), "SELECT sum(f(2 + v - v)) FROM g")
+		if err != nil || !slices.Equal(rows, []string{fmt.Sprint(2 * sampleCells)}) {
+			t.Errorf("got %q and the error %v", rows, err)
+		}
 	}
 }
 

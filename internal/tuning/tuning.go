@@ -10,6 +10,8 @@ type Knobs struct {
 	FanIn int
 	// SpillFault is called before each write to a temporary file, which fails if it does.
 	SpillFault func() error
+	// DecodeFault is called before a codec decodes a whole chunk, and may panic.
+	DecodeFault func()
 	// SkipRule reports whether to leave out the planner rule of that name.
 	SkipRule func(name string) bool
 }

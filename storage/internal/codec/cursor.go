@@ -9,6 +9,7 @@ import (
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/meter"
 	"github.com/ravelsql/ravel/internal/pool"
+	"github.com/ravelsql/ravel/internal/tuning"
 	"github.com/ravelsql/ravel/storage/internal/codec/blosc"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
 	"github.com/ravelsql/ravel/storage/internal/format"
@@ -99,6 +100,9 @@ func (c *cursor) decodeWhole(ctx context.Context) (err error) {
 	for i := range c.chain.whole {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if inject := tuning.Of(ctx).DecodeFault; inject != nil {
+			inject()
 		}
 		if err := c.undo(&c.chain.whole[i]); err != nil {
 			return err
