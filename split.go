@@ -29,8 +29,11 @@ type Task struct {
 // A query that cannot be split is an [ErrUnsupported] that says why.
 func (e *Engine) Split(ctx context.Context, n int, sql string, args ...any) (tasks []Task, err error) {
 	defer publish(&err, sql)
-	if n < 1 || n > limits.Tasks {
-		return nil, fault.New(fault.ErrQuery, "the number of tasks must be from 1 to %d, not %d", limits.Tasks, n)
+	if n < 1 {
+		return nil, fault.New(fault.ErrQuery, "the number of tasks must be at least 1, not %d", n)
+	}
+	if n > limits.Tasks {
+		return nil, fault.New(fault.ErrLimit, "%d tasks are over the limit of %d", n, limits.Tasks)
 	}
 	result, err := e.runQuery(ctx, sql, args, func(ctx context.Context, x *execution, query *ast.Query) (plan.Node, error) {
 		spec, root, err := x.planForTasks(ctx, query)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/golden"
@@ -123,5 +124,33 @@ func TestClosingTheEngineEndsItsQueries(t *testing.T) {
 	must(t, e.Close())
 	if rows, err := golden.Rows(result); len(rows) > 0 || !errors.Is(err, context.Canceled) || files.open.Load() != 0 {
 		t.Errorf("got %q, the error %v and %d open files", rows, err, files.open.Load())
+	}
+}
+
+// These operators are large enough for a cancelled query to leave work and files to its engine.
+// Whenever the deadline falls, all is gone once that is closed.
+func TestCancellationOfLargeOperators(t *testing.T) {
+	const rows = "(SELECT i, i * 7919 % 400009 v FROM range(400000) t(i))"
+	for _, c := range []struct {
+		sql   string
+		limit int64
+	}{
+		{"SELECT count(DISTINCT v) + median(i) FROM " + rows + " GROUP BY i // 2", 0},
+		{"SELECT v FROM " + rows + " ORDER BY v", 0},
+		{"SELECT v FROM " + rows + " ORDER BY v", 16 << 20},
+		{"SELECT max(i) OVER (PARTITION BY v % 2 ORDER BY v ROWS 9 PRECEDING) FROM " + rows, 0},
+		{"SELECT a.i FROM " + rows + " a JOIN " + rows + " b USING (v)", 0},
+	} {
+		for stop, ended := time.Millisecond, false; !ended; stop *= time.Duration(effort(2, 8)) {
+			e := newEngine(t, ravel.Options{Threads: 2, MemoryLimit: c.limit})
+			ctx, cancel := context.WithTimeout(t.Context(), stop)
+			_, err := e.rows(ctx, "SELECT sum(n) FROM ("+c.sql+" LIMIT 1000000) t(n)")
+			if cancel(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+				t.Fatalf("%s: got the error %v", c.sql, err)
+			}
+			ended = err == nil
+			must(t, e.Close())
+			e.checkClean(c.sql)
+		}
 	}
 }

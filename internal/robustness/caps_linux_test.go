@@ -18,7 +18,7 @@ func capped(t *testing.T) bool {
 	t.Helper()
 	if os.Getenv(childVariable) == "" {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m")
-		child.Env = append(os.Environ(), childVariable+"=1", "GOMAXPROCS=2")
+		child.Env = append(os.Environ(), childVariable+"=1", "GOMAXPROCS=2", "TMPDIR="+t.TempDir()) // a child that is killed removes nothing
 		output, err := child.CombinedOutput()
 		if t.Logf("%.20000s", output); err != nil {
 			t.Error(err)

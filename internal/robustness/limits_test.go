@@ -1,14 +1,17 @@
 package robustness
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/limits"
@@ -33,16 +36,17 @@ func TestSQLPastTheLimitsIsRefused(t *testing.T) {
 	}
 	e, deep := newEngine(t, ravel.Options{MemoryLimit: 64 << 20}), 40*limits.Nesting
 	for name, sql := range map[string]string{
-		"length":      "SELECT 1" + strings.Repeat(" ", limits.SQLBytes),
-		"terms":       "SELECT 1" + strings.Repeat(",1", limits.SQLTerms),
-		"parentheses": "SELECT " + nested("(", "1", ")", deep),
-		"operators":   "SELECT 1" + strings.Repeat("-1", deep),
-		"calls":       "SELECT " + nested("abs(", "1", ")", deep),
-		"subqueries":  nested("FROM (", "SELECT 1", ")", deep),
-		"tables":      "FROM " + list(limits.Nesting+1, "range(1) t#", ","),
-		"sets":        "SELECT 1" + strings.Repeat(" EXCEPT SELECT 2", limits.Nesting),
-		"CTEs":        "WITH t0 AS (SELECT 1), " + list(limits.Nesting, "t# AS (FROM t@)", ",") + " FROM t1000",
-		"text":        "SELECT repeat('ab', 2000000000)",
+		"length":         "SELECT 1" + strings.Repeat(" ", limits.SQLBytes),
+		"terms":          "SELECT 1" + strings.Repeat(",1", limits.SQLTerms),
+		"parentheses":    "SELECT " + nested("(", "1", ")", deep),
+		"operators":      "SELECT 1" + strings.Repeat("-1", deep),
+		"calls":          "SELECT " + nested("abs(", "1", ")", deep),
+		"subqueries":     nested("FROM (", "SELECT 1", ")", deep),
+		"tables":         "FROM " + list(limits.Nesting+1, "range(1) t#", ","),
+		"sets":           "SELECT 1" + strings.Repeat(" EXCEPT SELECT 2", limits.Nesting),
+		"CTEs":           "WITH t0 AS (SELECT 1), " + list(limits.Nesting, "t# AS (FROM t@)", ",") + " FROM t1000",
+		"expanded terms": "SELECT 1" + strings.Repeat(" UNION ALL SELECT 1", limits.ExpandedTerms/500),
+		"text":           "SELECT repeat('ab', 2000000000)",
 	} {
 		if _, err := e.rows(t.Context(), sql); !errors.Is(err, ravel.ErrLimit) {
 			t.Errorf("%s: got the error %.200v", name, err)
@@ -72,17 +76,11 @@ func TestLargeSQLWithinTheLimitsRuns(t *testing.T) {
 	}
 }
 
-// classicFile is a CDF-1 header that has one list of dimensions, and ends after its count.
-func classicFile(dimensions uint32) []byte {
-	header, _ := binary.Append([]byte("CDF\x01"), binary.BigEndian, []uint32{0, 10, dimensions})
-	return header
-}
-
 func TestSmallFilesThatDeclareHugeSizes(t *testing.T) {
 	if !capped(t) {
 		return
 	}
-	x, hugeNetCDF := []string{"x"}, store{}
+	x, hugeNetCDF, softLinks := []string{"x"}, fixture(t, "huge.nc"), fixture(t, "soft_links.h5")
 	vector := func(length, chunk int, overrides ...any) store {
 		return newStore().declare("v", x, []int{length}, []int{chunk}, overrides...)
 	}
@@ -94,9 +92,6 @@ func TestSmallFilesThatDeclareHugeSizes(t *testing.T) {
 	for i := range 40 {
 		manyAxes.declare(fmt.Sprint("c", i+1), x, []int{1 << 24}, []int{1 << 24})
 	}
-	data, err := os.ReadFile("testdata/huge.nc")
-	must(t, err)
-	hugeNetCDF.put("f", data)
 	for _, c := range []struct {
 		name, location string
 		store          store
@@ -109,9 +104,14 @@ func TestSmallFilesThatDeclareHugeSizes(t *testing.T) {
 		{"chunk that inflates", ".", vector(8, 8).chunk("v/0", make([]int64, 1<<22)...), "SELECT v FROM s", ravel.ErrCorrupt},
 		{"number of chunks", ".", newStore().declare("v", []string{"y", "x"}, []int{1 << 62, 1 << 62}, []int{1, 1}), "SELECT v FROM s", ravel.ErrLimit},
 		{"codecs", ".", vector(8, 8, "filters", slices.Repeat([]object{{"id": "zlib"}}, limits.Codecs+1)), "SELECT v FROM s", ravel.ErrLimit},
+		{"levels of shards", ".", sharded(8, 8, limits.Codecs+1), "FROM s", ravel.ErrLimit},
+		{"shard index", ".", sharded(1<<25, 1, 1), "FROM s", ravel.ErrLimit},
 		{"text cell", ".", vector(8, 1, "dtype", "|S2000000000"), "SELECT v FROM s", ravel.ErrUnsupported},
 		{"nested metadata", ".", vector(8, 8).put("v/.zattrs", []byte(nested(`{"a":`, "1", "}", 1<<16))), "SELECT v FROM s", ravel.ErrLimit},
 		{"group depth", ".#" + strings.Repeat("g/", limits.GroupDepth) + "g", vector(8, 8), "FROM s", ravel.ErrLimit},
+		{"glob depth", "**/f.csv", store{}.put(strings.Repeat("g/", limits.GroupDepth+1)+"f.csv", []byte("1\n")), "FROM s", ravel.ErrLimit},
+		{"soft links at the limit", "f#link16", softLinks, "SELECT value FROM s", "7"},
+		{"soft links", "f#link17", softLinks, "FROM s", ravel.ErrNotFound},
 		{"axis", ".", withAxis(limits.AxisLength+1, 1<<16), "SELECT v FROM s WHERE x = 1", ravel.ErrLimit},
 		{"axis beyond memory", ".", withAxis(limits.AxisLength, 1<<16), "SELECT v FROM s WHERE x = 1", ravel.ErrMemory},
 		{"axis left unread", ".", withAxis(limits.AxisLength, 1<<16), "SELECT count(*) FROM s", fmt.Sprint(limits.AxisLength)},
@@ -125,8 +125,12 @@ func TestSmallFilesThatDeclareHugeSizes(t *testing.T) {
 		{"index, nearest", ".", vector(1<<62, 1024), "SELECT v FROM s WHERE nearest(x, 3)", ravel.ErrLimit},
 		{"index, groups", ".", vector(1<<24, 1024), "SELECT count(*) FROM (SELECT x, sum(v) FROM s WHERE v > 0 GROUP BY x)", "0"},
 		{"classic header", "f", store{}.put("f", classicFile(1<<31-1)), "FROM s", ravel.ErrCorrupt},
+		{"classic header of zeros", "f", store{}.put("f", append(classicFile(1<<10), make([]byte, 1<<14)...)), "FROM s", ravel.ErrCorrupt},
 		{"NetCDF-4 axis", "f", hugeNetCDF, "SELECT v FROM s WHERE x = 1", ravel.ErrMemory},
 		{"NetCDF-4 shape", "f", hugeNetCDF, "SELECT v FROM s WHERE y = 1000000000 LIMIT 1", "NULL"},
+		{"Parquet blocks", "f", store{}.put("f", parquetDeclaring(t, 1<<50)), "FROM s", ravel.ErrLimit},
+		{"Arrow blocks", "f", store{}.put("f", arrowOf(t, array.NewNull(1<<31-1), 33)), "FROM s", ravel.ErrLimit},
+		{"CSV row", "f.csv", store{}.put("f.csv", []byte("a\n"+strings.Repeat("b", limits.TextBytes+2)+"\n")), "FROM s", ravel.ErrLimit},
 		{"CSV columns", "f.csv", store{}.put("f.csv", []byte(strings.Repeat("1,", limits.TableColumns)+"1\n")), "FROM s", ravel.ErrLimit},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -143,14 +147,81 @@ func TestSmallFilesThatDeclareHugeSizes(t *testing.T) {
 	}
 }
 
-func TestHugeMetadataIsNotRead(t *testing.T) {
+// The files are sparse: a start and an end, with a hole between.
+func TestHugeFilesAreNotRead(t *testing.T) {
 	if !capped(t) {
 		return
 	}
-	path := filepath.Join(t.TempDir(), "zarr.json")
-	must(t, os.WriteFile(path, nil, 0o600))
-	must(t, os.Truncate(path, limits.MetadataBytes+1))
-	if err := newEngine(t, ravel.Options{}).Register(t.Context(), "s", filepath.Dir(path)); !errors.Is(err, ravel.ErrLimit) {
-		t.Errorf("got the error %v", err)
+	const size = limits.MetadataBytes + 1
+	vector := newStore().declare("v", []string{"x"}, []int{8}, []int{8})
+	for name, c := range map[string]struct {
+		beside        store
+		key, location string
+		size          int64
+		start, end    []byte
+	}{
+		"document":       {nil, "zarr.json", "", size, nil, nil},
+		"classic header": {nil, "f", "f", 4 * size, classicFile(size/8 + 1), nil},
+		"zip directory":  {nil, "f", "f", 2 * size, []byte("PK\x03\x04"), zipEnd(size, size)},
+		"stored chunk":   {vector, "v/0", "", limits.ChunkBytes + 1, nil, nil},
+	} {
+		folder := t.TempDir()
+		must(t, os.CopyFS(folder, c.beside.files()))
+		file, err := os.Create(filepath.Join(folder, c.key))
+		must(t, err)
+		_, startErr := file.Write(c.start)
+		_, endErr := file.WriteAt(c.end, c.size)
+		must(t, errors.Join(startErr, endErr, file.Truncate(c.size+int64(len(c.end))), file.Close()))
+		e := newEngine(t, ravel.Options{AllowPaths: true})
+		if _, err := e.rows(t.Context(), "FROM '"+filepath.Join(folder, c.location)+"'"); !errors.Is(err, ravel.ErrLimit) {
+			t.Errorf("%s: got the error %v", name, err)
+		}
+	}
+}
+
+// The server ignores Range, and announces one byte more than a download or a listing may have.
+func TestHugeRepliesAreNotRead(t *testing.T) {
+	if !capped(t) {
+		return
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size := limits.DownloadBytes
+		if r.URL.Query().Has("prefix") {
+			size = limits.MetadataBytes
+		}
+		w.Header().Set("Content-Length", fmt.Sprint(size+1))
+	}))
+	defer server.Close()
+	e := newEngine(t, ravel.Options{AllowPaths: true})
+	for sql, words := range map[string]string{
+		"FROM '" + server.URL + "/f.nc'": "cannot send ranges",
+		"FROM read_netcdf('s3://bucket/*.nc', anonymous = true, endpoint = '" + server.URL + "')": fmt.Sprint(limits.MetadataBytes),
+	} {
+		if _, err := e.rows(t.Context(), sql); !errors.Is(err, ravel.ErrLimit) || !strings.Contains(err.Error(), words) {
+			t.Errorf("%s: got the error %v", sql, err)
+		}
+	}
+}
+
+func TestStatementsPastTheLimitsAreRefused(t *testing.T) {
+	if !capped(t) {
+		return
+	}
+	// Rows without columns take no memory until the window is computed, so only their number can refuse them.
+	e, rows := newEngine(t, ravel.Options{MemoryLimit: 1 << 50}), newStore().declare("v", []string{"x"}, []int{1<<31 - 1}, []int{1 << 20})
+	must(t, e.Register(t.Context(), "s", ".", rows.option()))
+	if _, err := e.rows(t.Context(), "SELECT row_number() OVER () FROM s"); !errors.Is(err, ravel.ErrLimit) {
+		t.Errorf("a window: got the error %v", err)
+	}
+	if _, err := e.Split(t.Context(), limits.Tasks+1, "FROM s"); !errors.Is(err, ravel.ErrLimit) {
+		t.Errorf("tasks: got the error %v", err)
+	}
+	const step = 100 // levels in each view
+	_, err := e.rows(t.Context(), "CREATE VIEW v0 AS SELECT 1")
+	for i := 0; i <= limits.Nesting/step && err == nil; i++ {
+		_, err = e.rows(t.Context(), fmt.Sprintf("CREATE VIEW v%d AS %s", i+1, nested("FROM (", fmt.Sprint("FROM v", i), ")", step)))
+	}
+	if !errors.Is(err, ravel.ErrLimit) {
+		t.Errorf("views: got the error %.200v", err)
 	}
 }

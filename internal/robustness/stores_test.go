@@ -50,7 +50,8 @@ func (s store) chunk(key string, values ...int64) store {
 	return s.put(key, packed.Bytes())
 }
 
-func (s store) option() ravel.SourceOption { return ravel.WithFS(fstest.MapFS(s)) }
+func (s store) files() fstest.MapFS        { return fstest.MapFS(s) }
+func (s store) option() ravel.SourceOption { return ravel.WithFS(s.files()) }
 
 // The sample is the table g: in the cell (y, x), which is number n, v is scramble(n).
 const (

@@ -25,3 +25,8 @@ with h5py.File("links.h5", "w", libver="latest") as links:
     layout = h5py.VirtualLayout((1,), "<i8")
     layout[:] = h5py.VirtualSource("secret.h5", "secret", (1,))
     links.create_virtual_dataset("virtual", layout)
+
+with h5py.File("soft_links.h5", "w", libver="latest") as chain:
+    chain["link0"] = [7]
+    for hops in range(1, 18):
+        chain[f"link{hops}"] = h5py.SoftLink(f"link{hops - 1}")

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -28,7 +29,8 @@ const (
 	usualExtraBytes   = 64
 	encryptedFlag     = 1
 	bestDeflateRatio  = 1032
-	deflatedReadBytes = 4 << 20 // at a time
+	deflatedReadBytes = 4 << 20  // at a time
+	reinflatedBytes   = 16 << 10 // an entry up to this size is inflated for each read, and needs no copy
 )
 
 // zipEntry is a File in an archive.
@@ -63,6 +65,13 @@ func (e *zipEntry) ReadAt(ctx context.Context, dst []byte, offset int64) error {
 	}
 	if e.header.Method == zip.Store {
 		return e.readStored(ctx, dst, offset)
+	}
+	if size <= reinflatedBytes || int64(len(dst)) == size {
+		inflated, err := e.ReadAll(ctx, slices.Clip(dst), size)
+		if err == nil {
+			copy(dst, inflated[offset:])
+		}
+		return err
 	}
 	type cacheKey struct {
 		store *byte

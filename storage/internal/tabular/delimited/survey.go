@@ -90,7 +90,7 @@ func (s *survey) run(ctx context.Context) error {
 			return fault.New(fault.ErrCorrupt, "%s: %s", s.place(asText(page.buffer), flaw.at), flaw.what)
 		}
 		if done, size = len(page.text), blockBytes; done == 0 {
-			if size = 2 * len(page.buffer); size > 2*limits.TextBytes {
+			if size = min(2*len(page.buffer), limits.TextBytes+len("\r\n")); size <= len(page.buffer) {
 				return s.tooLong()
 			}
 		}

@@ -141,6 +141,9 @@ func (p *parser) element() format.Element {
 	return elements[number-1]
 }
 
+// leastItemBytes is the length of a name, and one more number.
+const leastItemBytes = 8
+
 // list reads a tag, a count and that many items. An absent list is two zeros.
 func list[T any](p *parser, tag uint64, item func() T) []T {
 	found, count := p.word(), p.count()
@@ -148,7 +151,7 @@ func list[T any](p *parser, tag uint64, item func() T) []T {
 		p.fail(fault.ErrCorrupt, "a list has the tag %d instead of %d", found, tag)
 	}
 	var items []T
-	for ; count > 0 && p.holds(count, 4); count-- {
+	for ; count > 0 && p.holds(count, leastItemBytes); count-- {
 		items = append(items, item())
 	}
 	return items
@@ -157,7 +160,13 @@ func list[T any](p *parser, tag uint64, item func() T) []T {
 // dimension reads
 //
 //	name | length
-func (p *parser) dimension() dimension { return dimension{p.name(), p.count()} }
+func (p *parser) dimension() dimension {
+	d := dimension{p.name(), p.count()}
+	if d == (dimension{}) { // or a run of zeros would be millions of them
+		p.fail(fault.ErrCorrupt, "a dimension has neither a name nor a length")
+	}
+	return d
+}
 
 // attribute reads
 //

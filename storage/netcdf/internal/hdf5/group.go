@@ -3,6 +3,7 @@ package hdf5
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -107,7 +108,7 @@ func (r *Reader) follow(group Address, l Link, hops *int) (Address, error) {
 		return refuse(fault.ErrUnsupported, "is an external link")
 	}
 	if *hops++; *hops > limits.SoftLinks {
-		return refuse(fault.ErrNotFound, "leads into a cycle")
+		return refuse(fault.ErrNotFound, fmt.Sprintf("leads into a cycle, or through more than %d soft links", limits.SoftLinks))
 	}
 	at := group
 	if strings.HasPrefix(l.path, "/") {
