@@ -91,6 +91,9 @@ func TestElementaryIsExactWhereUsersCanTell(t *testing.T) {
 	exactly(Ln, math.E, 0, 1)
 	exactly(Ln, 1, 0, 0)
 	exactly(Sin, math.Pi/2, 0, 1)
+	if assembly, _ := elementaryFast(Sin, nil, nil, nil); assembly {
+		exactly(Sin, math.Pi, 0, math.Pi-0x1.921fb54442d18p+1) // what the float lacks of π
+	}
 	exactly(Cos, 0, 0, 1)
 	exactly(Cos, math.Pi, 0, -1)
 	exactly(Power, 1, 0.3, 1)

@@ -2488,57 +2488,61 @@ loop4:
 	VANDPD       constants<>+1344(SB), Y3, Y3
 	VMOVUPD      Y3, Y3
 	VFNMADD231PD constants<>+1408(SB), Y1, Y3
-	VMOVUPD      Y3, Y4
-	VFNMADD231PD constants<>+1440(SB), Y1, Y4
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+1440(SB), Y1, Y3
-	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+1472(SB), Y1, Y3
-	VMULPD       Y4, Y4, Y1
-	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+1440(SB), Y4
+	VMOVUPD      constants<>+1472(SB), Y5
+	VMULPD       Y1, Y4, Y6
+	VMOVUPD      Y6, Y7
+	VFMSUB231PD  Y1, Y4, Y7
+	VMOVUPD      Y7, Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y6, Y3, Y1
+	VSUBPD       Y1, Y3, Y3
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y4, Y4, Y5
 	VMULPD       Y5, Y5, Y6
 	VMOVUPD      constants<>+1536(SB), Y7
-	VFMADD231PD  constants<>+1504(SB), Y1, Y7
+	VFMADD231PD  constants<>+1504(SB), Y4, Y7
 	VMOVUPD      constants<>+1568(SB), Y8
-	VFMADD231PD  constants<>+224(SB), Y1, Y8
+	VFMADD231PD  constants<>+224(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  Y7, Y5, Y8
 	VMOVUPD      constants<>+1600(SB), Y7
-	VFMADD231PD  constants<>+352(SB), Y1, Y7
+	VFMADD231PD  constants<>+352(SB), Y4, Y7
 	VMOVUPD      constants<>+1632(SB), Y9
-	VFMADD231PD  constants<>+480(SB), Y1, Y9
+	VFMADD231PD  constants<>+480(SB), Y4, Y9
 	VMOVUPD      Y9, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVUPD      Y9, Y5
 	VFMADD231PD  Y8, Y6, Y5
-	VMULPD       Y1, Y4, Y6
+	VMULPD       Y4, Y1, Y6
 	VMOVUPD      Y3, Y7
 	VFMADD231PD  Y5, Y6, Y7
-	VADDPD       Y7, Y4, Y5
-	VMULPD       Y1, Y1, Y6
+	VADDPD       Y7, Y1, Y5
+	VMULPD       Y4, Y4, Y6
 	VMULPD       Y6, Y6, Y7
 	VMOVUPD      constants<>+256(SB), Y8
-	VFMADD231PD  constants<>+1696(SB), Y1, Y8
+	VFMADD231PD  constants<>+1696(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  constants<>+1664(SB), Y6, Y8
 	VMOVUPD      constants<>+384(SB), Y9
-	VFMADD231PD  constants<>+1728(SB), Y1, Y9
+	VFMADD231PD  constants<>+1728(SB), Y4, Y9
 	VMOVUPD      constants<>+512(SB), Y10
-	VFMADD231PD  constants<>+1760(SB), Y1, Y10
+	VFMADD231PD  constants<>+1760(SB), Y4, Y10
 	VMOVUPD      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      Y10, Y6
 	VFMADD231PD  Y8, Y7, Y6
-	VMULPD       constants<>+1792(SB), Y1, Y7
+	VMULPD       constants<>+1792(SB), Y4, Y7
 	VMOVUPD      constants<>+608(SB), Y8
 	VADDPD       Y7, Y8, Y8
 	VMOVUPD      constants<>+608(SB), Y9
 	VSUBPD       Y8, Y9, Y9
 	VADDPD       Y7, Y9, Y7
 	VMOVUPD      Y7, Y7
-	VFNMADD231PD Y3, Y4, Y7
-	VMULPD       Y1, Y1, Y1
+	VFNMADD231PD Y3, Y1, Y7
+	VMULPD       Y4, Y4, Y1
 	VMOVUPD      Y7, Y3
 	VFMADD231PD  Y6, Y1, Y3
 	VADDPD       Y3, Y8, Y1
@@ -2576,57 +2580,61 @@ loop5:
 	VANDPD       constants<>+1344(SB), Y3, Y3
 	VMOVUPD      Y3, Y3
 	VFNMADD231PD constants<>+1408(SB), Y1, Y3
-	VMOVUPD      Y3, Y4
-	VFNMADD231PD constants<>+1440(SB), Y1, Y4
-	VSUBPD       Y4, Y3, Y3
-	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+1440(SB), Y1, Y3
-	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+1472(SB), Y1, Y3
-	VMULPD       Y4, Y4, Y1
-	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+1440(SB), Y4
+	VMOVUPD      constants<>+1472(SB), Y5
+	VMULPD       Y1, Y4, Y6
+	VMOVUPD      Y6, Y7
+	VFMSUB231PD  Y1, Y4, Y7
+	VMOVUPD      Y7, Y4
+	VFMADD231PD  Y1, Y5, Y4
+	VADDPD       Y6, Y3, Y1
+	VSUBPD       Y1, Y3, Y3
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y4, Y4, Y5
 	VMULPD       Y5, Y5, Y6
 	VMOVUPD      constants<>+1536(SB), Y7
-	VFMADD231PD  constants<>+1504(SB), Y1, Y7
+	VFMADD231PD  constants<>+1504(SB), Y4, Y7
 	VMOVUPD      constants<>+1568(SB), Y8
-	VFMADD231PD  constants<>+224(SB), Y1, Y8
+	VFMADD231PD  constants<>+224(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  Y7, Y5, Y8
 	VMOVUPD      constants<>+1600(SB), Y7
-	VFMADD231PD  constants<>+352(SB), Y1, Y7
+	VFMADD231PD  constants<>+352(SB), Y4, Y7
 	VMOVUPD      constants<>+1632(SB), Y9
-	VFMADD231PD  constants<>+480(SB), Y1, Y9
+	VFMADD231PD  constants<>+480(SB), Y4, Y9
 	VMOVUPD      Y9, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVUPD      Y9, Y5
 	VFMADD231PD  Y8, Y6, Y5
-	VMULPD       Y1, Y4, Y6
+	VMULPD       Y4, Y1, Y6
 	VMOVUPD      Y3, Y7
 	VFMADD231PD  Y5, Y6, Y7
-	VADDPD       Y7, Y4, Y5
-	VMULPD       Y1, Y1, Y6
+	VADDPD       Y7, Y1, Y5
+	VMULPD       Y4, Y4, Y6
 	VMULPD       Y6, Y6, Y7
 	VMOVUPD      constants<>+256(SB), Y8
-	VFMADD231PD  constants<>+1696(SB), Y1, Y8
+	VFMADD231PD  constants<>+1696(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  constants<>+1664(SB), Y6, Y8
 	VMOVUPD      constants<>+384(SB), Y9
-	VFMADD231PD  constants<>+1728(SB), Y1, Y9
+	VFMADD231PD  constants<>+1728(SB), Y4, Y9
 	VMOVUPD      constants<>+512(SB), Y10
-	VFMADD231PD  constants<>+1760(SB), Y1, Y10
+	VFMADD231PD  constants<>+1760(SB), Y4, Y10
 	VMOVUPD      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      Y10, Y6
 	VFMADD231PD  Y8, Y7, Y6
-	VMULPD       constants<>+1792(SB), Y1, Y7
+	VMULPD       constants<>+1792(SB), Y4, Y7
 	VMOVUPD      constants<>+608(SB), Y8
 	VADDPD       Y7, Y8, Y8
 	VMOVUPD      constants<>+608(SB), Y9
 	VSUBPD       Y8, Y9, Y9
 	VADDPD       Y7, Y9, Y7
 	VMOVUPD      Y7, Y7
-	VFNMADD231PD Y3, Y4, Y7
-	VMULPD       Y1, Y1, Y1
+	VFNMADD231PD Y3, Y1, Y7
+	VMULPD       Y4, Y4, Y1
 	VMOVUPD      Y7, Y3
 	VFMADD231PD  Y6, Y1, Y3
 	VADDPD       Y3, Y8, Y1
@@ -3061,14 +3069,14 @@ DATA constants<>+1408(SB)/8, $0x3ff921fb54442d18
 DATA constants<>+1416(SB)/8, $0x3ff921fb54442d18
 DATA constants<>+1424(SB)/8, $0x3ff921fb54442d18
 DATA constants<>+1432(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+1440(SB)/8, $0x3c91a62633145c07
-DATA constants<>+1448(SB)/8, $0x3c91a62633145c07
-DATA constants<>+1456(SB)/8, $0x3c91a62633145c07
-DATA constants<>+1464(SB)/8, $0x3c91a62633145c07
-DATA constants<>+1472(SB)/8, $0xb91f1976b7ed8fbc
-DATA constants<>+1480(SB)/8, $0xb91f1976b7ed8fbc
-DATA constants<>+1488(SB)/8, $0xb91f1976b7ed8fbc
-DATA constants<>+1496(SB)/8, $0xb91f1976b7ed8fbc
+DATA constants<>+1440(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1448(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1456(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1464(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1472(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1480(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1488(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1496(SB)/8, $0x391f1976b7ed8fbc
 DATA constants<>+1504(SB)/8, $0x3ce952c77030ad4a
 DATA constants<>+1512(SB)/8, $0x3ce952c77030ad4a
 DATA constants<>+1520(SB)/8, $0x3ce952c77030ad4a

@@ -148,3 +148,31 @@ SELECT lat, MAX(monthly) FROM (SELECT lat, date_trunc('month', time) AS month, A
 SELECT COUNT(*), COUNT(DISTINCT k) FROM (SELECT floor(random() * 4) AS k, floor(lat + random() * 0) FROM air WHERE lat = 30 GROUP BY floor(random() * 4), floor(lat + random() * 0))
 ----
 4 | 4
+
+SELECT CASE WHEN rh < 0.2 THEN 'extreme' WHEN rh < 0.4 THEN NULL WHEN rh < 0.6 THEN '' WHEN rh >= 0.8 THEN 'extreme' END AS class, lat > 30, COUNT(*), AVG(air) FROM air GROUP BY ALL
+----
+ | false | 87 | 282.557334
+ | true | 50 | 281.603531
+NULL | false | 305 | 279.097354
+NULL | true | 232 | 280.461953
+extreme | false | 184 | 279.027586
+extreme | true | 102 | 279.330529
+
+SELECT ROUND(rh, 1) AS a, FLOOR(air / 12.5) * 12.5 AS b, COUNT(*), SUM(flag), ARG_MAX(time, air) FROM air WHERE rh < 0.24 GROUP BY ALL
+----
+0 | 262.5 | 8 | 2 | 2020-01-26 00:00:00
+0 | 275 | 10 | 3 | 2020-06-10 00:00:00
+0 | 287.5 | 9 | 7 | 2020-04-11 12:00:00
+0 | 300 | 2 | -1 | 2020-06-10 00:00:00
+0.100000001 | 237.5 | 1 | 3 | 2020-02-12 00:00:00
+0.100000001 | 250 | 5 | -1 | 2019-12-23 00:00:00
+0.100000001 | 262.5 | 23 | 10 | 2020-03-17 00:00:00
+0.100000001 | 275 | 27 | 16 | 2020-02-20 12:00:00
+0.100000001 | 287.5 | 16 | 19 | 2019-12-06 00:00:00
+0.100000001 | 300 | 6 | -4 | 2020-01-17 12:00:00
+0.100000001 | 312.5 | 1 | NULL | 2020-01-26 00:00:00
+0.200000003 | 250 | 7 | 7 | 2019-12-31 12:00:00
+0.200000003 | 262.5 | 16 | 6 | 2020-04-11 12:00:00
+0.200000003 | 275 | 24 | 0 | 2020-06-01 12:00:00
+0.200000003 | 287.5 | 6 | 5 | 2020-05-07 00:00:00
+0.200000003 | 300 | 1 | 1 | 2020-04-28 12:00:00

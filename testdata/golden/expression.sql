@@ -87,3 +87,7 @@ SELECT COUNT(*), SUM(CASE WHEN flag * rh > 0 AND ln(flag) > 0.5 THEN 1 END) FROM
 -- as: SELECT COUNT(*), SUM(CASE WHEN flag * rh > 0 AND flag > 1 THEN 1 END) FROM air WHERE (flag * rh > 0 AND flag > 1) OR lat > 40
 ----
 373 | 223
+
+SELECT SUM(EXP(rh)), SUM(LN(air)), SUM(LOG10(air)), SUM(POWER(air / 300, 0.286)), SUM(POWER(rh, 5)), SUM(POWER(rh, flag + 2)), SUM(SIN(air) * COS(RADIANS(lat))), SUM(ATAN2(rh - 0.5, air - 290)), SUM(GREATEST(rh, 0.5, lat / 100)), SUM(ROUND(air, flag)) FROM air
+----
+1258.06721 | 5408.11476 | 2348.7144 | 940.95394 | 123.003645 | 273.70553 | -38.414834 | -39.7610302 | 571.555712 | 246072.231

@@ -122,13 +122,14 @@ func series(x value, n int, term func(i int) float64) value {
 // wide is a number to about twice the precision: the sum of a float64 and a far smaller one.
 type wide struct{ high, low value }
 
-// exactSum needs a to be zero, or at least as large as b.
+// exactSum needs a to be a multiple of the last bit of b, as it is if it is the larger.
 func exactSum(a, b value) wide {
 	sum := add(a, b)
 	return wide{sum, add(subtract(a, sum), b)}
 }
 
 func (w wide) times(factor value) wide {
+	w = wide{inRegister(w.high), inRegister(w.low)}
 	product := multiply(w.high, factor)
 	rounding := copyOf(product)
 	build.VFMSUB231PD(factor, w.high, rounding)

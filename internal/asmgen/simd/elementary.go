@@ -101,8 +101,9 @@ func sine(ahead bool) formula {
 	return func(x, _ value) (result, irregular value) {
 		n, turns := nearest(magnitude(x), 2/math.Pi)
 		rough := lessProduct(magnitude(x), n, number(halfPiHigh))
-		r := lessProduct(rough, n, number(halfPiMiddle))
-		rLow := lessProduct(lessProduct(subtract(rough, r), n, number(halfPiMiddle)), n, number(math.Pi/2-halfPiHigh-halfPiMiddle))
+		rest := wide{number(-halfPiMiddle), number(halfPiHigh + halfPiMiddle - math.Pi/2)}.times(n)
+		reduced := exactSum(rough, rest.high)
+		r, rLow := reduced.high, add(reduced.low, rest.low)
 		z := multiply(r, r)
 		odd := series(z, 8, func(i int) float64 { return -alternating(i) * overFactorial(2*i+3) })
 		sin := add(r, plusProduct(rLow, multiply(r, z), odd))
