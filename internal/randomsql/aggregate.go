@@ -69,7 +69,7 @@ func (g *Generator) aggregate(from relation, depth int) relation {
 		tail += " HAVING " + g.test(pick(g.dice, items.exact()))
 	} else if numbers := slices.Concat(keys.of(integer), keys.of(float)); len(numbers) > 0 && g.percent(8) {
 		x := numbers[0].sql
-		tail += " HAVING min(" + x + ") > 0 AND " + spelled("ln("+x+") > 0.1", x+" > exp(0.1)")
+		tail += " HAVING min(" + x + ") > 0 AND " + logarithmTest(x)
 	}
 	if last := items[len(items)-1]; last.kind == integer && g.percent(15) {
 		items = append(items, column{sql: "sum(" + last.sql + ") OVER (" + clause("ORDER BY", g.directed(keys), ", ") + ")", kind: integer})

@@ -57,7 +57,7 @@ func rareTemplates(k kind) []string {
 // gregorianTemplates make times that are Gregorian, whatever their operands are.
 func gregorianTemplates() []string {
 	return []string{
-		"make_date(2020, @k, abs(@i % 28) + 1)", "make_timestamp(2020, 3, @k, abs(@i % 24), 0, 0)", "make_timestamp(@i % 99 * 3600000000)",
+		"make_date(2020, @k, abs(@i::BIGINT % 28) + 1)", "make_timestamp(2020, 3, @k, abs(@i::BIGINT % 24), 0, 0)", "make_timestamp(@i::BIGINT % 99 * 3600000000)",
 		"epoch_ms(@i::BIGINT % 99 * 3600000)", "«to_timestamp(@i % 99 * 3600)‖epoch_ms(@1::BIGINT % 99 * 3600000)»", "CAST(CAST(@t AS VARCHAR) AS TIMESTAMP)",
 		"⟨strptime¦try_strptime⟩(strftime(@t, '%d %b %Y %H'), '%d %b %Y %H')", "try_strptime(@s, '%Y-%m')", "«cftime('2020-03-0@k')‖TIMESTAMP '2020-03-0@1'»",
 	}

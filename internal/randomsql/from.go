@@ -140,6 +140,7 @@ func (g *Generator) join(left relation, depth int) relation {
 	if g.percent(30) || conds == nil && g.percent(60) {
 		conds = append(conds, g.condition(pick(g.dice, []scope{left.columns, right.columns, joined.columns, joined.columns})))
 	}
+	conds = append(conds, g.guardedTest(joined.columns)...)
 	if !strings.Contains(left.sql, " JOIN ") && g.percent(25) {
 		left, right = right, left
 	}

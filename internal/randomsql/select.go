@@ -61,6 +61,7 @@ func (g *Generator) filter(from relation, depth int) string {
 	for n := 0; n < 2 && g.percent(33); n++ {
 		conds = append(conds, g.condition(from.columns))
 	}
+	conds = append(conds, g.guardedTest(from.columns)...)
 	if depth > 0 && g.percent(15) {
 		cond := g.subqueryTest(from, depth-1)
 		if g.percent(20) {
@@ -119,6 +120,18 @@ func (g *Generator) guarded(from relation) relation {
 	guard := g.oneOf(c.sql+" >= 0", c.sql+" + 0 * "+pick(g.dice, from.columns.of(c.kind)).sql+" >= 0") // the second may not prune
 	return g.selection(from, items, "", " WHERE "+guard+g.oneOf("", " AND "+g.condition(from.columns)))
 }
+
+// guardedTest now and then returns a conjunct that would fail without the one before it, which may read other tables.
+func (g *Generator) guardedTest(s scope) []string {
+	numbers := slices.Concat(s.of(integer), s.of(float))
+	if len(numbers) == 0 || !g.percent(40) {
+		return nil
+	}
+	x := pick(g.dice, numbers).sql
+	return []string{x + " > abs(" + pick(g.dice, numbers).sql + ") / 4", logarithmTest(x)}
+}
+
+func logarithmTest(x string) string { return spelled("ln("+x+") > 0.1", x+" > exp(0.1)") }
 
 // firstOfEach keeps one row for each value of a key.
 func (g *Generator) firstOfEach(from relation) relation {

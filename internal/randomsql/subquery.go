@@ -23,6 +23,9 @@ func (g *Generator) inner(outer relation, depth int, onlyEqualities bool) (strin
 		g.weigh(outer.rows*from.rows*share/10, 0)
 		conds = append(conds, g.condition(slices.Concat(outer.columns, from.columns)))
 	}
+	if !onlyEqualities {
+		conds = append(conds, g.guardedTest(slices.Concat(outer.columns, from.columns))...)
+	}
 	return " FROM " + from.sql + clause("WHERE", conds, " AND "), from.columns
 }
 
