@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/ravelsql/ravel/internal/plan"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -49,6 +51,8 @@ type callNode struct {
 	call      *plan.Call
 	args      []*vec.Vector
 	expanders []vec.Expander
+	// firsts holds where each operand first occurs. To visit both sides of x + x would double the work at each level.
+	firsts []int
 
 	// A deferred call has one reader, which may take it in strips. Until then its values are owed, and out is empty.
 	deferred, owed bool
@@ -56,7 +60,16 @@ type callNode struct {
 }
 
 func newCallNode(call *plan.Call, o operands) *callNode {
-	return &callNode{operands: o, call: call, args: make([]*vec.Vector, len(o.nodes)), expanders: make([]vec.Expander, len(o.nodes))}
+	count := len(o.nodes)
+	n := &callNode{operands: o, call: call, args: make([]*vec.Vector, count), expanders: make([]vec.Expander, count), firsts: make([]int, count)}
+	places := map[node]int{}
+	for i, operand := range slices.Backward(o.nodes) {
+		places[operand] = i
+	}
+	for i, operand := range o.nodes {
+		n.firsts[i] = places[operand]
+	}
+	return n
 }
 
 // inStrips reports whether the kernel is one of the simple loops over floats.
@@ -95,7 +108,7 @@ func (n *callNode) compute(f *frame) error {
 func (n *callNode) settleOperands(f *frame) error {
 	cells := f.Shape.Cells(n.dims)
 	for i, operand := range n.nodes {
-		if call, ok := operand.(*callNode); ok && call.owed {
+		if call, ok := operand.(*callNode); ok && call.owed && n.firsts[i] == i {
 			settle := call.compute
 			if cells >= leastRun && f.Shape.Cells(call.dims) == cells {
 				settle = call.settleOperands

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -71,7 +70,7 @@ func (s *strips) evaluate(f *frame, root *callNode) error {
 // plan lists the steps that leave n's result in out. They may use the stack from a depth on.
 func (s *strips) plan(f *frame, n *callNode, out *vec.Vector, depth int) {
 	for i, operand := range n.nodes {
-		if first := slices.Index(n.nodes, operand); first < i {
+		if first := n.firsts[i]; first < i {
 			n.args[i] = n.args[first]
 		} else if call, ok := operand.(*callNode); ok && call.owed {
 			n.args[i], depth = nth(&s.stack, depth), depth+1

@@ -69,6 +69,7 @@ func TestLargeSQLWithinTheLimitsRuns(t *testing.T) {
 		{"doubling CTEs", "WITH t0 AS (SELECT v n FROM g WHERE v = 1), " + list(60, "t# AS (SELECT n + n n FROM t@)", ",") + " FROM t60 WHERE n > 0", doubled},
 		{"doubling axis", "WITH t0 AS (SELECT x n FROM g WHERE x = 1), " + list(60, "t# AS (SELECT n + n n FROM t@)", ",") + " SELECT DISTINCT n FROM t60 WHERE n > 0", doubled},
 		{"doubling aliases", "SELECT n60 FROM (SELECT v n0, " + list(60, "n@ + n@ AS n#", ",") + " FROM g WHERE v = 1 AND n60 > 0)", doubled},
+		{"doubling floats", "SELECT max(n60)::BIGINT FROM (SELECT i / 4096 n0, " + list(60, "n@ + n@ AS n#", ",") + " FROM range(4097) t(i))", fmt.Sprint(int64(1) << 60)},
 		{"doubling joins", "WITH t0 AS (SELECT 1 n), " + list(60, "t# AS (SELECT a.n + b.n n FROM t@ a, t@ b)", ",") + " FROM t60", doubled},
 		{"doubling conditions", "WITH t0 AS (SELECT v = 1 p FROM g), " + list(60, "t# AS (SELECT (p AND p) OR NOT NOT p AS p FROM t@)", ",") + " SELECT count(*) FROM t60 WHERE p", "1"},
 	} {
