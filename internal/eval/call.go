@@ -104,11 +104,19 @@ func (n *callNode) compute(f *frame) error {
 	return err
 }
 
+// owing returns an operand if it is a call whose values are owed, but only where it first occurs.
+func (n *callNode) owing(operand int) *callNode {
+	if call, ok := n.nodes[operand].(*callNode); ok && call.owed && n.firsts[operand] == operand {
+		return call
+	}
+	return nil
+}
+
 // settleOperands computes the owed calls that are too small for n's strips. So they are kept for the next tile, too.
 func (n *callNode) settleOperands(f *frame) error {
 	cells := f.Shape.Cells(n.dims)
-	for i, operand := range n.nodes {
-		if call, ok := operand.(*callNode); ok && call.owed && n.firsts[i] == i {
+	for i := range n.nodes {
+		if call := n.owing(i); call != nil {
 			settle := call.compute
 			if cells >= leastRun && f.Shape.Cells(call.dims) == cells {
 				settle = call.settleOperands

@@ -21,8 +21,8 @@ type strips struct {
 	run    int // no strip crosses a multiple of this
 	result vec.Vector
 
-	// Kept from tile to tile: a view for each leaf, and a result for each depth of the stack.
-	views, stack []*vec.Vector
+	// Kept from tile to tile: a view for each leaf, and the results that no later step reads.
+	views, spare []*vec.Vector
 }
 
 type step struct {
@@ -39,7 +39,7 @@ type leaf struct {
 func (s *strips) evaluate(f *frame, root *callNode) error {
 	cells := root.out.Len()
 	s.steps, s.leaves, s.run = s.steps[:0], s.leaves[:0], cells
-	s.plan(f, root, &s.result, 0)
+	s.plan(f, root, &s.result)
 	size := cells
 	if len(s.steps) > 1 || s.run < cells {
 		size = (s.run-1)/((s.run-1)/stripCells+1) + 1
@@ -67,19 +67,29 @@ func (s *strips) evaluate(f *frame, root *callNode) error {
 	return nil
 }
 
-// plan lists the steps that leave n's result in out. They may use the stack from a depth on.
-func (s *strips) plan(f *frame, n *callNode, out *vec.Vector, depth int) {
-	for i, operand := range n.nodes {
-		if first := n.firsts[i]; first < i {
-			n.args[i] = n.args[first]
-		} else if call, ok := operand.(*callNode); ok && call.owed {
-			n.args[i], depth = nth(&s.stack, depth), depth+1
-			s.plan(f, call, n.args[i], depth)
-		} else {
+// plan lists the steps that compute n, and returns where they leave it: in out, unless that is nil.
+func (s *strips) plan(f *frame, n *callNode, out *vec.Vector) *vec.Vector {
+	for i := range n.nodes {
+		if call := n.owing(i); call != nil {
+			n.args[i] = s.plan(f, call, nil)
+		} else if n.firsts[i] == i {
 			n.args[i] = s.addLeaf(f, n, i)
+		} else {
+			n.args[i] = n.args[n.firsts[i]]
+		}
+	}
+	if last := len(s.spare) - 1; out == nil && last >= 0 {
+		out, s.spare = s.spare[last], s.spare[:last]
+	} else if out == nil {
+		out = new(vec.Vector)
+	}
+	for i, arg := range n.args {
+		if n.owing(i) != nil {
+			s.spare = append(s.spare, arg)
 		}
 	}
 	s.steps = append(s.steps, step{n, out})
+	return out
 }
 
 func (s *strips) addLeaf(f *frame, n *callNode, operand int) *vec.Vector {
@@ -89,7 +99,10 @@ func (s *strips) addLeaf(f *frame, n *callNode, operand int) *vec.Vector {
 	}
 	// A function of latitude is a single value along each row, and needs no expanding.
 	inner := f.Shape.Cells(n.dims &^ (vec.Dim(bits.Len32(uint32(f.Shape.Varying(value.Dims)))) - 1))
-	l := leaf{value, nth(&s.views, len(s.leaves)), inner}
+	if len(s.views) == len(s.leaves) {
+		s.views = append(s.views, new(vec.Vector))
+	}
+	l := leaf{value, s.views[len(s.leaves)], inner}
 	if inner >= leastRun && inner*value.Len() == f.Shape.Cells(n.dims) {
 		s.run = min(s.run, inner)
 	} else {
@@ -97,11 +110,4 @@ func (s *strips) addLeaf(f *frame, n *callNode, operand int) *vec.Vector {
 	}
 	s.leaves = append(s.leaves, l)
 	return l.view
-}
-
-func nth(vectors *[]*vec.Vector, i int) *vec.Vector {
-	for len(*vectors) <= i {
-		*vectors = append(*vectors, new(vec.Vector))
-	}
-	return (*vectors)[i]
 }

@@ -16,16 +16,23 @@ import (
 // not, 360_day. Kernels find the calendar in their vectors' types, so moving an
 // expression to another calendar changes only its types and its literals.
 
+// Settled remembers the expressions that have passed Settle, since each alias may be a part of the next.
+type Settled map[plan.Expr]bool
+
 // Settle checks a finished expression: a date that is not Gregorian must have met a calendar by now.
-func Settle(e plan.Expr) (plan.Expr, error) {
-	var err error
-	plan.Any(e, func(e plan.Expr) bool {
-		if literalOf(e) == plan.TimeLiteral && e.ResultType().Calendar != calendar.Proleptic {
-			err = notIn(calendar.Proleptic, constValue(e))
+func (s Settled) Settle(e plan.Expr) (plan.Expr, error) {
+	if literalOf(e) == plan.TimeLiteral && e.ResultType().Calendar != calendar.Proleptic {
+		return e, notIn(calendar.Proleptic, constValue(e))
+	}
+	if operands := plan.Operands(e); operands != nil && !s[e] {
+		for _, operand := range operands {
+			if _, err := s.Settle(operand); err != nil {
+				return e, err
+			}
 		}
-		return err != nil
-	})
-	return e, err
+		s[e] = true
+	}
+	return e, nil
 }
 
 func notIn(c calendar.Calendar, v types.Value) error {

@@ -67,7 +67,7 @@ func (tb *table) bind(sql string) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Settle(e)
+	return Settled{}.Settle(e)
 }
 
 func (tb *table) expr(e ast.Expr) (plan.Expr, error) {

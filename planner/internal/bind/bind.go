@@ -13,6 +13,7 @@ import (
 	"github.com/ravelsql/ravel/internal/ast"
 	"github.com/ravelsql/ravel/internal/catalog"
 	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/grid"
 	"github.com/ravelsql/ravel/internal/limits"
 	"github.com/ravelsql/ravel/internal/plan"
@@ -29,6 +30,7 @@ func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, 
 		scanOf:      map[*plan.Column]*gridScan{},
 		searched:    map[*grid.Variable]*vec.Vector{},
 		instability: map[plan.Node]bool{},
+		settled:     function.Settled{},
 		literals:    map[*plan.Column]*plan.Const{},
 	}
 	return b.query(q, env{})
@@ -51,6 +53,7 @@ type binder struct {
 	searched map[*grid.Variable]*vec.Vector
 	// instability holds what unstable has found, until sharing changes the plans.
 	instability map[plan.Node]bool
+	settled     function.Settled
 	depth, work int
 }
 

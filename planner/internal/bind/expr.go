@@ -17,7 +17,7 @@ import (
 func (s site) value(e ast.Expr) (plan.Expr, error) {
 	bound, err := s.expr(e)
 	if err == nil {
-		bound, err = function.Settle(bound)
+		bound, err = s.settled.Settle(bound)
 	}
 	return bound, fault.At(e.Offset(), err)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ravelsql/ravel/internal/ast"
 	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/plan"
 )
 
@@ -135,7 +134,7 @@ func (b *block) bindItems() error {
 		if err != nil {
 			return err
 		}
-		e, err := function.Settle(loose)
+		e, err := b.settled.Settle(loose)
 		if err != nil {
 			return fault.At(written.Expr.Offset(), err)
 		}

@@ -96,7 +96,7 @@ func unify(exprs []plan.Expr, column string) ([]plan.Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in column %s: %w", quoted(column), err)
 	}
-	return mapAll(unified, function.Settle)
+	return mapAll(unified, function.Settled{}.Settle)
 }
 
 // unionColumns names a union's columns after its first branch's, with what holds for all.

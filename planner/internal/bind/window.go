@@ -69,7 +69,7 @@ func (s site) windowFunction(name string, e *ast.Call) (*plan.WindowCall, error)
 	var f formula
 	column := &plan.Column{Name: name, Type: types.Of(types.Int64)}
 	if picksValue {
-		args[0] = f.keep(function.Settle(args[0]))
+		args[0] = f.keep(s.settled.Settle(args[0]))
 		column.Type, column.Attrs = args[0].ResultType(), lastingAttrs(args[0])
 	}
 	switch name {
@@ -80,7 +80,7 @@ func (s site) windowFunction(name string, e *ast.Call) (*plan.WindowCall, error)
 	case "lag", "lead":
 		args = append(args, []plan.Expr{bigint(1), null(column.Type)}[len(args)-1:]...)
 		args[1] = f.keep(function.Cast(args[1], types.Of(types.Int64), false))
-		args[2] = f.keep(function.Settle(f.keep(function.Cast(args[2], column.Type, false))))
+		args[2] = f.keep(s.settled.Settle(f.keep(function.Cast(args[2], column.Type, false))))
 	}
 	return &plan.WindowCall{AggCall: plan.AggCall{Column: column, Name: name, Args: args}, IgnoreNulls: e.IgnoreNulls}, f.err
 }
