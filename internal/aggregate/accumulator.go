@@ -80,6 +80,7 @@ type family interface {
 type (
 	familyOf[T vec.Element]            struct{}
 	floatFamilyOf[T float32 | float64] struct{ familyOf[T] }
+	integerFamily                      struct{ familyOf[int64] }
 )
 
 func forType(t types.Type) family {
@@ -87,7 +88,7 @@ func forType(t types.Type) family {
 	case t.Kind == types.Uint64:
 		return familyOf[uint64]{}
 	case layout == types.AsInt64:
-		return familyOf[int64]{}
+		return integerFamily{}
 	case layout == types.AsFloat32:
 		return floatFamilyOf[float32]{}
 	case layout == types.AsFloat64:

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"errors"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -119,14 +120,62 @@ func TestBindRefuses(t *testing.T) {
 
 func TestNthAgreesWithSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for n := 1; n < 400; n++ {
-		values, distinct := make([]int64, n), 1+random.Int64N(int64(n))
+	for n := 1; n < 100_000; n += 1 + n/20 {
+		values, distinct := make([]int64, n), 1+random.Int64N(int64(n))>>random.IntN(16)
 		for i := range values {
 			values[i] = random.Int64N(distinct)
 		}
-		rank, sorted := random.IntN(n), slices.Sorted(slices.Values(values))
+		rank, sorted := []int{0, n - 1, n / 2, random.IntN(n)}[random.IntN(4)], slices.Sorted(slices.Values(values))
 		if got := nth(values, rank); got != sorted[rank] || slices.Min(values[rank:]) != got {
 			t.Fatalf("rank %d of %d: got %d, want %d", rank, n, got, sorted[rank])
+		}
+	}
+}
+
+// Runs of integers go through several kernels, by their size and by whether a partial sum overflows.
+func TestRunsOfIntegers(t *testing.T) {
+	const side = 40
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		arg, consecutive := vec.New(types.Of(types.Int64), side*side), seed%2 == 0
+		rows := &Rows{Args: []*vec.Vector{arg}, Groups: make([]int32, side), Run: side, Consecutive: consecutive}
+		var members [side][]int64
+		for i := range arg.Len() {
+			value, group := int64(random.Uint64())>>[]int{0, 32, 60}[seed%3], i%side
+			if !consecutive {
+				group, rows.Groups[i/side] = i/side, int32(i/side)
+			}
+			null := seed%5 < 2 && random.IntN(3) == 0
+			if arg.Set(i, types.Value{Int: value, Null: null}); !null {
+				members[group] = append(members[group], value)
+			}
+		}
+		for name, expected := range map[string]func([]int64) types.Value{
+			"min": func(values []int64) types.Value { return types.IntValue(slices.Min(values)) },
+			"max": func(values []int64) types.Value { return types.IntValue(slices.Max(values)) },
+			"avg": func(values []int64) types.Value {
+				total := new(big.Int)
+				for _, value := range values {
+					total.Add(total, big.NewInt(value))
+				}
+				sum, _ := total.Float64()
+				return types.FloatValue(sum / float64(len(values)))
+			},
+		} {
+			call, err := Bind(name, []plan.Expr{argument(types.Int64)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			a := New(call)
+			a.Grow(side)
+			a.Update(rows)
+			for group, values := range members {
+				var out vec.Vector
+				err := a.Finish(&out, []int32{int32(group)})
+				if got, want := out.Value(0), expected(values); err != nil || got.Int != want.Int || math.Abs(got.Float-want.Float) > 1e-15*math.Abs(want.Float) {
+					t.Fatalf("seed %d, %s of group %d: got %v, %v, want %v", seed, name, group, got, err, want)
+				}
+			}
 		}
 	}
 }

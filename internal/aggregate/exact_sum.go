@@ -1,8 +1,7 @@
 package aggregate
 
 import (
-	"math/bits"
-
+	"github.com/ravelsql/ravel/internal/aggregate/internal/reduce"
 	"github.com/ravelsql/ravel/internal/fault"
 	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
@@ -13,12 +12,14 @@ import (
 // 128 bits, so that only the total can overflow, whatever the order of the rows.
 type exactSum struct {
 	state
-	low, high column[int64]
+	low, high column[int64] // both signed, so that high changes only when low overflows
 	count     runCounts
 	average   bool
 	result    types.Type
 	presence  presence
 	flags     []uint8
+	taken     []int64
+	doubles   doubles
 }
 
 func newExactSum(average bool, result types.Type) *exactSum {
@@ -30,13 +31,13 @@ func newExactSum(average bool, result types.Type) *exactSum {
 
 func (s *exactSum) add(group int32, value int128, count int64) {
 	total := s.total(group).plus(value)
-	s.low.of[group], s.high.of[group] = int64(total.low), total.high
+	s.low.of[group], s.high.of[group] = int64(total.low), total.high-int64(total.low)>>63
 	s.count.of[group] += count
 }
 
-func (s *exactSum) total(group int32) int128 {
-	return int128{s.high.of[group], uint64(s.low.of[group])}
-}
+func (s *exactSum) total(group int32) int128 { return fromWords(s.high.of[group], s.low.of[group]) }
+
+func fromWords(high, low int64) int128 { return int128{high + low>>63, uint64(low)} }
 
 func (s *exactSum) Update(rows *Rows) {
 	switch arg, present := rows.Args[0], s.presence.of(rows); {
@@ -46,6 +47,8 @@ func (s *exactSum) Update(rows *Rows) {
 		addExactly[uint8](s, rows, present)
 	case arg.Type.Kind == types.Uint64:
 		addExactly[uint64](s, rows, present)
+	case rows.folds() || rows.pairs():
+		s.addRuns(rows, present)
 	default:
 		addExactly[int64](s, rows, present)
 	}
@@ -54,18 +57,49 @@ func (s *exactSum) Update(rows *Rows) {
 func (s *exactSum) countTrue(rows *Rows, present []uint8) {
 	flags := rows.Args[0].Bytes()
 	if present != nil {
-		s.flags = extend(s.flags, len(flags))[:len(flags)]
+		s.flags = sized(s.flags, len(flags))
 		vec.And(s.flags, flags, present)
 		flags = s.flags
 	}
 	for run, group := range rows.Groups {
 		if rows.Consecutive {
-			simd.AddFlags(s.low.of[group:][:rows.Run], cut(rows, flags, run)) // no count reaches 2^64
+			simd.AddFlags(s.low.of[group:][:rows.Run], cut(rows, flags, run)) // no count reaches 2^63
 			s.count.addPresent(group, cut(rows, present, run), rows.Run)
 		} else {
 			s.add(group, int128{low: uint64(vec.CountTrue(cut(rows, flags, run)))}, countPresent(cut(rows, present, run), rows.Run))
 		}
 	}
+}
+
+func (s *exactSum) addRuns(rows *Rows, present []uint8) {
+	all := vec.Values[int64](rows.Args[0])
+	for run, group := range rows.Groups {
+		values, flags := cut(rows, all, run), cut(rows, present, run)
+		if rows.Consecutive {
+			s.addEach(group, values, flags)
+		} else if small := s.doubles.ofSmall(values); small != nil {
+			sum, count := reduce.Sum(small, flags)
+			s.add(group, toInt128(int64(sum)), count)
+		} else {
+			s.add(group, sumRun(values, flags), countPresent(flags, rows.Run))
+		}
+	}
+}
+
+func (s *exactSum) addEach(first int32, values []int64, present []uint8) {
+	if present != nil {
+		s.taken = sized(s.taken, len(values))
+		simd.Choose(s.taken, present, values, []int64{0})
+		values = s.taken
+	}
+	if low := s.low.of[first:][:len(values)]; simd.Integers(simd.Sum, low, low, values) {
+		for i, value := range values {
+			if before := low[i] - value; (low[i] > before) != (value > 0) {
+				s.high.of[int(first)+i] += value>>63 | 1
+			}
+		}
+	}
+	s.count.addPresent(first, present, len(values))
 }
 
 type integer interface{ int64 | uint64 | uint8 }
@@ -77,12 +111,7 @@ func addExactly[T integer](s *exactSum, rows *Rows, present []uint8) {
 		for run, group := range rows.Groups {
 			s.add(group, sumRun(cut(rows, values, run), cut(rows, present, run)), countPresent(cut(rows, present, run), rows.Run))
 		}
-	case rows.pairs():
-		for run, group := range rows.Groups {
-			addEach(s.low.of[group:], s.high.of[group:], cut(rows, values, run), cut(rows, present, run))
-			s.count.addPresent(group, cut(rows, present, run), rows.Run)
-		}
-	case rows.Weights == nil:
+	case rows.Run == 1 && rows.Weights == nil:
 		for row := range interleaved(len(rows.Groups)) {
 			if present == nil || present[row] != 0 {
 				s.add(rows.Groups[row], toInt128(values[row]), 1)
@@ -90,7 +119,7 @@ func addExactly[T integer](s *exactSum, rows *Rows, present []uint8) {
 		}
 	default:
 		for row, group := range rows.among(present) {
-			s.add(group, toInt128(values[row]).times(rows.Weights[row]), rows.Weights[row])
+			s.add(group, toInt128(values[row]).times(rows.weight(row)), rows.weight(row))
 		}
 	}
 }
@@ -105,25 +134,11 @@ func sumRun[T integer](values []T, present []uint8) (total int128) {
 	return total
 }
 
-// addEach touches a high word only when it changes, which for most data is never.
-func addEach[T integer](low, high []int64, values []T, present []uint8) {
-	low = low[:len(values)]
-	for i, value := range values {
-		if present != nil {
-			value *= T(present[i])
-		}
-		sum := int128{low: uint64(low[i])}.plus(toInt128(value))
-		if low[i] = int64(sum.low); sum.high != 0 {
-			high[i] += sum.high
-		}
-	}
-}
-
 func (s *exactSum) Merge(states []*vec.Vector, groups []int32, _ int64) {
 	s.count.settled() // another goroutine may be settling them
-	low, high, count := vec.Values[uint64](states[0]), vec.Values[int64](states[1]), vec.Values[int64](states[2])
+	low, high, count := vec.Values[int64](states[0]), vec.Values[int64](states[1]), vec.Values[int64](states[2])
 	for i, group := range groups {
-		s.add(group, int128{high[i], low[i]}, count[i])
+		s.add(group, fromWords(high[i], low[i]), count[i])
 	}
 }
 
@@ -150,51 +165,4 @@ func (s *exactSum) Finish(out *vec.Vector, groups []int32) error {
 	}
 	nullWhereZero(out, groups, s.count.of)
 	return nil
-}
-
-// int128 is a signed integer in two's complement.
-type int128 struct {
-	high int64
-	low  uint64
-}
-
-func toInt128[T integer](value T) int128 {
-	if signed := ^T(0) < 0; signed {
-		return int128{int64(value) >> 63, uint64(value)}
-	}
-	return int128{0, uint64(value)}
-}
-
-func (a int128) plus(b int128) int128 {
-	low, carry := bits.Add64(a.low, b.low, 0)
-	high, _ := bits.Add64(uint64(a.high), uint64(b.high), carry)
-	return int128{int64(high), low}
-}
-
-// times multiplies by a count.
-func (a int128) times(n int64) int128 {
-	high, low := bits.Mul64(a.low, uint64(n))
-	return int128{int64(high) + a.high*n, low}
-}
-
-func (a int128) signAndSize() (int64, int128) {
-	if a.high >= 0 {
-		return 1, a
-	}
-	return -1, int128{^a.high, ^a.low}.plus(int128{low: 1})
-}
-
-func (a int128) float() float64 {
-	sign, size := a.signAndSize()
-	return float64(sign) * (float64(size.high)*0x1p64 + float64(size.low))
-}
-
-// over returns the mean of n int64s that add up to a, with halves rounded towards zero.
-func (a int128) over(n int64) int64 {
-	sign, size := a.signAndSize()
-	quotient, remainder := bits.Div64(uint64(size.high), size.low, uint64(n))
-	if 2*remainder > uint64(n) {
-		quotient++
-	}
-	return sign * int64(quotient)
 }

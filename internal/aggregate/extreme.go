@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/ravelsql/ravel/internal/aggregate/internal/reduce"
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -62,11 +63,16 @@ type extreme[T vec.Element] struct {
 }
 
 func (familyOf[T]) extreme(t types.Type, greatest bool) Accumulator {
+	e := new(extreme[T])
+	e.init(t, greatest)
+	return e
+}
+
+func (e *extreme[T]) init(t types.Type, greatest bool) {
 	var zero T
-	e := &extreme[T]{greatest: greatest}
+	e.greatest = greatest
 	addColumn(&e.state, &e.best, t, zero)
 	addColumn(&e.state, &e.found, types.Of(types.Bool), 0)
-	return e
 }
 
 func beats[T vec.Element](value, best T, greatest bool) bool {
@@ -77,12 +83,11 @@ func beats[T vec.Element](value, best T, greatest bool) bool {
 }
 
 func (e *extreme[T]) Update(rows *Rows) {
-	arg := rows.Args[0]
-	values, best, found, greatest := vec.Values[T](arg), e.best.of, e.found.of, e.greatest
-	for row, group := range rows.each(arg.Nulls) {
-		if found[group] == 0 || beats(values[row], best[group], greatest) {
+	values := vec.Values[T](rows.Args[0])
+	for row, group := range rows.each(rows.Args[0].Nulls) {
+		if e.found.of[group] == 0 || beats(values[row], e.best.of[group], e.greatest) {
 			e.best.put(group, values[row])
-			found[group] = 1
+			e.found.of[group] = 1
 		}
 	}
 }
@@ -95,4 +100,66 @@ func (e *extreme[T]) Finish(out *vec.Vector, groups []int32) error {
 	e.best.export(out, groups)
 	nullWhereZero(out, groups, e.found.of)
 	return nil
+}
+
+// integerExtreme is extreme, with kernels for runs.
+type integerExtreme struct {
+	extreme[int64]
+	presence presence
+	doubles  doubles
+	picked   []int64
+}
+
+func (integerFamily) extreme(t types.Type, greatest bool) Accumulator {
+	e := new(integerExtreme)
+	e.init(t, greatest)
+	return e
+}
+
+func (e *integerExtreme) Update(rows *Rows) {
+	if rows.Run < 2*shortRun {
+		e.extreme.Update(rows)
+		return
+	}
+	values, present := vec.Values[int64](rows.Args[0]), e.presence.of(rows)
+	for run, group := range rows.Groups {
+		if rows.Consecutive {
+			e.offerEach(group, cut(rows, values, run), cut(rows, present, run))
+		} else {
+			e.offerAll(group, cut(rows, values, run), cut(rows, present, run))
+		}
+	}
+}
+
+func (e *integerExtreme) offerAll(group int32, values []int64, present []uint8) {
+	if small := e.doubles.ofSmall(values); small != nil {
+		best := reduce.Extreme(math.NaN(), small, present, e.greatest)
+		values, present = []int64{int64(best)}, []uint8{simd.Flag(!math.IsNaN(best))}
+	}
+	best, found := e.best.of[group], e.found.of[group]
+	for i, value := range values {
+		if (present == nil || present[i] != 0) && (found == 0 || beats(value, best, e.greatest)) {
+			best, found = value, 1
+		}
+	}
+	e.best.of[group], e.found.of[group] = best, found
+}
+
+func (e *integerExtreme) offerEach(first int32, values []int64, present []uint8) {
+	best, found, op := e.best.of[first:][:len(values)], e.found.of[first:][:len(values)], simd.Smaller
+	if e.greatest {
+		op = simd.Larger
+	}
+	if present == nil {
+		present = []uint8{1}
+	}
+	e.picked = sized(e.picked, len(values))
+	simd.Choose(e.picked, found, best, values)
+	if len(present) == 1 {
+		simd.Integers(op, best, e.picked, values)
+	} else {
+		simd.Integers(op, e.picked, e.picked, values)
+		simd.Choose(best, present, e.picked, best)
+	}
+	simd.Combine(simd.Or, found, found, present)
 }

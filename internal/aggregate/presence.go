@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"slices"
-
 	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
@@ -16,7 +14,7 @@ func (p *presence) of(rows *Rows) []uint8 {
 	present := rows.Mask
 	for _, arg := range rows.Args {
 		if own := p.ofValues(arg); own != nil {
-			p.flags = slices.Grow(p.flags[:0], len(own))[:len(own)]
+			p.flags = sized(p.flags, len(own))
 			if present == nil {
 				present = own
 			}
@@ -31,7 +29,7 @@ func (p *presence) ofValues(v *vec.Vector) []uint8 {
 	if !v.Type.IsFloat() && v.Nulls == nil {
 		return nil
 	}
-	p.one = slices.Grow(p.one[:0], v.Len())[:v.Len()]
+	p.one = sized(p.one, v.Len())
 	someNull := true
 	switch v.Type.Layout() {
 	case types.AsFloat32:

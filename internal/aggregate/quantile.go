@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -133,34 +134,51 @@ func numberOf(number any) types.Value {
 }
 
 // nth returns the value of a rank, and leaves none that is less after it.
-// It is Hoare's selection, which gives way to a sort if its pivots are unlucky.
+// It is quickselect, which gives way to a sort if its pivots are unlucky.
 func nth[T vec.Element](values []T, rank int) T {
-	const fewValues = 12
+	const fewValues = 8
 	for tries := 2 * bits.Len(uint(len(values))); len(values) > fewValues && tries > 0; tries-- {
-		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
-		pivot := max(min(a, b), min(max(a, b), c))
-		left, right := 0, len(values)-1
-		for left <= right {
-			for values[left] < pivot {
-				left++
-			}
-			for values[right] > pivot {
-				right--
-			}
-			if left <= right {
-				values[left], values[right] = values[right], values[left]
-				left, right = left+1, right-1
+		pivot := pivotFor(values, rank)
+		below := moveFirst(values, func(value T) bool { return value < pivot })
+		if below == 0 { // without this, equal values would never be split
+			if below = moveFirst(values, func(value T) bool { return value <= pivot }); rank < below {
+				return pivot
 			}
 		}
-		switch {
-		case rank <= right:
-			values = values[:right+1]
-		case rank >= left:
-			values, rank = values[left:], rank-left
-		default:
-			return values[rank]
+		if rank < below {
+			values = values[:below]
+		} else {
+			values, rank = values[below:], rank-below
 		}
 	}
 	slices.Sort(values)
 	return values[rank]
+}
+
+// pivotFor returns one of the values. Among many, it aims just past the rank on the side of the middle, so that few are left.
+func pivotFor[T vec.Element](values []T, rank int) T {
+	const samples, margin = 256, 8
+	n := len(values)
+	if n < 16*samples {
+		a, b, c := values[0], values[n/2], values[n-1]
+		return max(min(a, b), min(max(a, b), c))
+	}
+	var sample [samples]T
+	for i := range sample {
+		sample[i] = values[int64(i)*int64(n-1)/samples]
+	}
+	aim := int(int64(rank)*samples/int64(n)) + margin
+	if rank > n/2 {
+		aim -= 2 * margin
+	}
+	return nth(sample[:], aim)
+}
+
+// moveFirst brings the values that pass a test to the front, and counts them. It has no branch on the test, which is a coin's toss.
+func moveFirst[T any](values []T, test func(T) bool) (count int) {
+	for i, value := range values {
+		values[i], values[count] = values[count], value
+		count += int(simd.Flag(test(value)))
+	}
+	return count
 }

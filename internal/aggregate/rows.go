@@ -2,11 +2,7 @@ package aggregate
 
 import (
 	"iter"
-	"math"
-	"slices"
 
-	"github.com/ravelsql/ravel/internal/simd"
-	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -114,34 +110,4 @@ func moved(position, from int64, i int) int64 {
 // isNaN reports whether a value of any layout is a float's NULL.
 func isNaN[T comparable](value T) bool {
 	return value != value // NaN alone differs from itself
-}
-
-// doubles presents numbers as float64, with NaN for NULL.
-type doubles struct{ buffer []float64 }
-
-func (d *doubles) of(v *vec.Vector) []float64 {
-	if v.Type.Layout() == types.AsFloat64 {
-		return vec.Values[float64](v)
-	}
-	d.buffer = slices.Grow(d.buffer[:0], v.Len())[:v.Len()]
-	switch v.Type.Kind {
-	case types.Float32:
-		simd.Widen(d.buffer, vec.Values[float32](v))
-	case types.Uint64:
-		widen(d.buffer, vec.Values[uint64](v))
-	default:
-		widen(d.buffer, vec.Values[int64](v))
-	}
-	for i, null := range v.Nulls {
-		if null != 0 {
-			d.buffer[i] = math.NaN()
-		}
-	}
-	return d.buffer
-}
-
-func widen[T int64 | uint64](dst []float64, src []T) {
-	for i, value := range src {
-		dst[i] = float64(value)
-	}
 }

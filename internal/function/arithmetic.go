@@ -19,7 +19,7 @@ type kernels struct {
 }
 
 func (r registry) addArithmetic() {
-	add, subtract := integerLoop(addLoop, addIntegers), integerLoop(subtractLoop, subtractIntegers)
+	add, subtract := integerLoop(vectorLoop(simd.Sum), addIntegers), integerLoop(vectorLoop(simd.Difference), subtractIntegers)
 	multiply, negate := integerLoop(multiplyLoop, multiplyIntegers), lift1(negateInteger)
 	r.add("+", folding(either(
 		onNumbers(floatOperator(simd.Add, add, lift2(addUnsigned))),

@@ -36,6 +36,12 @@ func numberCast(from, to types.Kind, try bool) plan.Kernel {
 		return narrowIntegers(from, to, try)
 	case from == ubigint:
 		return safeCast[uint64](to)
+	case to == double:
+		return func(out *vec.Vector, args []*vec.Vector) error {
+			simd.ToDoubles(vec.Values[float64](out), vec.Values[int64](args[0]))
+			inheritNulls(out, args)
+			return nil
+		}
 	default:
 		return safeCast[int64](to)
 	}
@@ -89,17 +95,13 @@ func narrowIntegers(from, to types.Kind, try bool) plan.Kernel {
 
 func floatToInteger[T simd.Float](to types.Kind, try bool) plan.Kernel {
 	low, high := integerRange(bigint, to)
-	// A float64 cannot hold the very ends of the widest types, which are left to the exact kernel.
-	least, most := float64(max(low, -1<<62)), float64(min(high, 1<<62))
+	least, most := float64(max(low, -simd.MostRounded)), float64(min(high, simd.MostRounded))
 	return hopefully(func(out *vec.Vector, args []*vec.Vector) bool {
-		wide, whole := vec.Values[float64](out), vec.Values[int64](out)
-		simd.Convert(wide, vec.Values[T](args[0]))
-		if simd.Map(simd.RoundToEven, wide, wide); simd.Outside(wide, least, most) >= 0 {
+		wide := vec.Values[float64](out)
+		if simd.Convert(wide, vec.Values[T](args[0])); simd.Outside(wide, least, most) >= 0 {
 			return false
 		}
-		for i, x := range wide {
-			whole[i] = int64(x)
-		}
+		simd.ToIntegers(wide)
 		return true
 	}, converter(try, func(x T) (int64, error) { return wholeToInteger(math.RoundToEven(float64(x)), to) }))
 }

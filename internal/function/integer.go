@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
@@ -61,22 +62,8 @@ func integerLoop(loop func(dst, a, b []int64) int64, exact func(a, b int64) (int
 	}, lift2(exact))
 }
 
-func addLoop(dst, a, b []int64) (doubt int64) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		sum := a[i] + b[i]
-		dst[i], doubt = sum, doubt|(sum^a[i])&(sum^b[i])
-	}
-	return doubt
-}
-
-func subtractLoop(dst, a, b []int64) (doubt int64) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		difference := a[i] - b[i]
-		dst[i], doubt = difference, doubt|(a[i]^b[i])&(a[i]^difference)
-	}
-	return doubt
+func vectorLoop(op simd.IntegerOperator) func(dst, a, b []int64) int64 {
+	return func(dst, a, b []int64) int64 { return -int64(simd.Flag(simd.Integers(op, dst, a, b))) }
 }
 
 // multiplyLoop trusts its products if the operands' bits add up to fewer than 63.

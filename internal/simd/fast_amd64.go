@@ -50,6 +50,24 @@ func arithmeticFast[T Float](op Operator, dst, a, b []T) int {
 	return n
 }
 
+func integersFast(op IntegerOperator, dst, a, b []int64) (n int, overflowed bool) {
+	if n = wholeBlocks(len(dst)); n == 0 {
+		return 0, false
+	}
+	var left, right [block]int64
+	x, xStep := stream(a, n, &left)
+	y, yStep := stream(b, n, &right)
+	return n, integers(int(op), n, address(dst), x, y, xStep, yStep)
+}
+
+// toDoublesFast has done nothing if a value is large.
+func toDoublesFast(dst []float64, src []int64) int {
+	if n := wholeBlocks(len(dst)); n > 0 && !smallToDoubles(n, address(dst), address(src)) {
+		return n
+	}
+	return 0
+}
+
 func addIndexesFast(dst, src []int32) int {
 	n := wholeBlocks(len(dst))
 	if n > 0 {

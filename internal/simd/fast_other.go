@@ -13,3 +13,5 @@ func chooseFast[T any](_ []T, _ []uint8, _, _ []T) int                         {
 func elementaryFast(_ Elementary, _, _, _ []float64) (done, sawIrregular bool) { return false, false }
 func addIndexesFast(_, _ []int32) int                                          { return 0 }
 func addFlagsFast([]int64, []uint8) int                                        { return 0 }
+func integersFast(_ IntegerOperator, _, _, _ []int64) (int, bool)              { return 0, false }
+func toDoublesFast([]float64, []int64) int                                     { return 0 }

@@ -41,6 +41,12 @@ func addFlags(n int, dst *byte, a *byte)
 func compareInt64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
 
 //go:noescape
+func integers(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (overflowed bool)
+
+//go:noescape
+func smallToDoubles(n int, dst *byte, a *byte) (sawLarge bool)
+
+//go:noescape
 func widenFloat32(n int, dst *byte, a *byte)
 
 //go:noescape

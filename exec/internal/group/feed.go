@@ -24,10 +24,11 @@ type feed struct {
 	tally   tally
 	weights []int64
 	rows    aggregate.Rows
+	layers  *layers
 }
 
 func newFeed(call *plan.AggCall, phase plan.Phase) feed {
-	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call)}
+	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call), layers: newLayers(call)}
 	args := len(call.Args)
 	switch {
 	case !phase.TakesStates():
@@ -58,8 +59,8 @@ func (f *feed) take(tile *vec.Batch, cols []*vec.Vector) []*vec.Vector {
 }
 
 // arrange returns the tile's rows over the dimensions that the groups, the arguments
-// or the mask vary along. The other dimensions become weights.
-func (f *feed) arrange(groups *placement) *aggregate.Rows {
+// or the mask vary along, and those. The other dimensions become weights.
+func (f *feed) arrange(groups *placement) (*aggregate.Rows, vec.Dims) {
 	shape, mask := f.tile.Shape, f.tile.Mask
 	dims := groups.dims | dimsOf(shape, f.args...)
 	if !f.weighable {
@@ -92,5 +93,5 @@ func (f *feed) arrange(groups *placement) *aggregate.Rows {
 	}
 	runs := groups.over(dims)
 	f.rows.Groups, f.rows.Run, f.rows.Consecutive = runs.groups, runs.length, runs.consecutive
-	return &f.rows
+	return &f.rows, dims
 }

@@ -81,14 +81,16 @@ func (in *input) update(c int, a aggregate.Accumulator, groups *placement) error
 		return nil
 	}
 	if in.node.Phase.TakesStates() {
-		slots := groups.sum(groups.terms, in.tile.Shape.Varying(vec.Flat))
+		slots := groups.each(in.tile.Shape.Varying(vec.Flat))
 		a.Merge(f.args, slots, in.order.take(len(slots)))
 	} else {
-		rows := f.arrange(groups)
+		rows, dims := f.arrange(groups)
 		if f.ordered {
 			rows.First = in.order.take(rows.Len())
 		}
-		a.Update(rows)
+		if !f.layers.update(a, rows, dims, groups) {
+			a.Update(rows)
+		}
 	}
 	if f.ordered && in.order.exhausted() {
 		return fault.New(fault.ErrLimit, "%s has too many rows to keep track of their order", f.call.Name)

@@ -74,6 +74,12 @@ func (p *placement) over(dims vec.Dims) runs {
 	return p.last
 }
 
+// each returns the group of every cell along dims, which include p's own.
+func (p *placement) each(dims vec.Dims) []int32 {
+	p.last = runs{} // it shares the memory
+	return p.sum(p.terms, dims)
+}
+
 // countsAlong reports whether the groups go up by one along the terms' last
 // dimension. If so, it leaves in parts the terms at the start of it.
 func (p *placement) countsAlong(d int) bool {

@@ -139,7 +139,7 @@ func (s *scenario) tile(previous *vec.Batch) *vec.Batch {
 		tile.Shape, tile.Mask = previous.Shape, oneOf(s, nil, previous.Mask)
 		tile.Cols = slices.Clone(previous.Cols[:len(s.node.Keys)+len(s.node.Dense)])
 	} else {
-		tile.Shape = oneOf(s, vec.Shape{3}, vec.Shape{35}, vec.Shape{1, 33}, vec.Shape{3, 32}, vec.Shape{9, 17}, vec.Shape{2, 9, 10}, vec.Shape{8, 1, 3}, vec.Shape{})
+		tile.Shape = oneOf(s, vec.Shape{3}, vec.Shape{35}, vec.Shape{1, 33}, vec.Shape{3, 32}, vec.Shape{9, 17}, vec.Shape{2, 9, 10}, vec.Shape{8, 1, 3}, vec.Shape{12, 4, 5}, vec.Shape{})
 		if kept := oneOf(s, 1, 1, 0.7, 0.2, 0.02); kept < 1 {
 			tile.Mask = s.vector(tile.Shape, types.Bool, func(int) types.Value { return types.BoolValue(s.Float64() < kept) })
 		}

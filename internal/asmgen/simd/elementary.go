@@ -34,7 +34,6 @@ func elementary() {
 		build.VMOVUPD(or(result, irregular), dst.at(0)) // all ones is a NaN
 	}, dst, a, b)
 	end(seen)
-	constants.write()
 }
 
 func outside(x value, low, high float64) value {

@@ -62,12 +62,15 @@ func main() {
 	elementwise("addIndexes", 4, []instruction{three(func(b, a, dst operand.Op) { build.VPADDD(b, a, dst) })})
 	addFlags()
 	compareIntegers()
+	integers()
+	smallToDoubles()
 	widen()
 	narrow()
 	choose(1, func(ops ...operand.Op) { build.VMOVDQU(ops[0], ops[1]) }, func(b, a, dst operand.Op) { build.VPCMPEQB(b, a, dst) })
 	choose(4, build.VPMOVZXBD, func(b, a, dst operand.Op) { build.VPCMPEQD(b, a, dst) })
 	choose(8, build.VPMOVZXBQ, func(b, a, dst operand.Op) { build.VPCMPEQQ(b, a, dst) })
 	elementary()
+	constants.write()
 	build.Generate()
 }
 
