@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ravelsql/ravel/internal/simd"
 	"github.com/ravelsql/ravel/internal/types"
 	"github.com/ravelsql/ravel/internal/vec"
 )
@@ -54,13 +55,13 @@ func (l *lists[T]) add(group int32, value T) {
 // addNumbers adds those of the values that are not NaN.
 func (l *lists[T]) addNumbers(group int32, values []T) {
 	l.room(group, len(values))
-	list := l.of[group]
+	held := len(l.of[group])
+	added, n := l.of[group][held:held+len(values)], 0
 	for _, value := range values {
-		if !isNaN(value) {
-			list = append(list, value)
-		}
+		added[n] = value
+		n += int(simd.Flag(!isNaN(value)))
 	}
-	l.of[group] = list
+	l.of[group] = l.of[group][:held+n]
 }
 
 // addBlob adds the values of an exported list, and returns their number.

@@ -112,7 +112,7 @@ func (q *quantile[T]) Finish(out *vec.Vector, groups []int32) error {
 		case part == 0:
 			out.Set(i, q.Between(numberOf(low), numberOf(low), 0))
 		default:
-			out.Set(i, q.Between(numberOf(low), numberOf(slices.Min(values[rank+1:])), part))
+			out.Set(i, q.Between(numberOf(low), numberOf(least(values[rank+1:])), part))
 		}
 	}
 	return nil
@@ -131,6 +131,17 @@ func numberOf(number any) types.Value {
 	default:
 		return types.Value{Null: true}
 	}
+}
+
+// least is slices.Min at several times the speed, for values that have no NaN.
+func least[T vec.Element](values []T) T {
+	best := values[0]
+	for _, value := range values {
+		if value < best {
+			best = value
+		}
+	}
+	return best
 }
 
 // nth returns the value of a rank, and leaves none that is less after it.

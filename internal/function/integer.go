@@ -95,12 +95,17 @@ func divisionLoop(remainders bool) func(dst, a, b []int64) int64 {
 }
 
 func (r registry) addBitwise() {
-	bitwise := func(f func(a, b uint64) uint64) builder {
-		return onNumbers(kernels{signed: total2(f), unsigned: total2(f)})
+	bitwise := func(gate simd.Gate) builder {
+		kernel := func(out *vec.Vector, args []*vec.Vector) error {
+			simd.Combine(gate, out.Bytes(), args[0].Bytes(), args[1].Bytes())
+			inheritNulls(out, args)
+			return nil
+		}
+		return onNumbers(kernels{signed: kernel, unsigned: kernel})
 	}
-	r.add("&", bitwise(func(a, b uint64) uint64 { return a & b }))
-	r.add("|", bitwise(func(a, b uint64) uint64 { return a | b }))
-	r.add("xor", bitwise(func(a, b uint64) uint64 { return a ^ b }))
+	r.add("&", bitwise(simd.And))
+	r.add("|", bitwise(simd.Or))
+	r.add("xor", bitwise(simd.Xor))
 	r.add("<<", onNumbers(kernels{signed: lift2(shiftLeft[int64]), unsigned: lift2(shiftLeft[uint64])}))
 	r.add(">>", onNumbers(kernels{signed: total2(shiftRight[int64]), unsigned: total2(shiftRight[uint64])}))
 	r.add("~", arity(1, complement))
