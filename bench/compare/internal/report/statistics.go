@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -71,6 +72,23 @@ func (s *Scenario) ratio(over, under string) (_ figure, ok bool) {
 	b, bKnown := s.counted(under).seconds()
 	return figure{a.value / b.value, a.atLeast}, s.Failure == "" && aKnown && bKnown && !b.atLeast
 }
+
+// started returns the scenario as it would be if Ravel's process took no time to start and end.
+func (s *Scenario) started() *Scenario {
+	trimmed := *s
+	trimmed.Engines = map[string]*Measurement{}
+	for engine, m := range s.Engines {
+		short := *m
+		short.Samples = slices.Clone(m.Samples)
+		for i, sample := range m.Samples {
+			short.Samples[i].Latency = cmp.Or(sample.InProcess, sample.Latency)
+		}
+		trimmed.Engines[engine] = &short
+	}
+	return &trimmed
+}
+
+func (s *Scenario) overTheFloor() (figure, bool) { return s.ratio(Ravel, Floor) }
 
 func (s *Scenario) speedUpOfTwoThreads() (figure, bool) {
 	if s.Engines[TwoThreads] != nil {

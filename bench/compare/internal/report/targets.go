@@ -42,8 +42,11 @@ func (r *Results) Targets() []Target {
 		tenth, tenthKnown := s.megabytes(Tenth)
 		return figure{value: whole.value - tenth.value}, wholeKnown && tenthKnown
 	})
-	floor := r.series(func(s *Scenario) bool { return s.WholeCompressed }, times, func(s *Scenario) (figure, bool) { return s.ratio(Ravel, Floor) })
-	threads := r.series(func(s *Scenario) bool { return s.Large }, times, (*Scenario).speedUpOfTwoThreads)
+	compressed, large := func(s *Scenario) bool { return s.WholeCompressed }, func(s *Scenario) bool { return s.Large }
+	started := func(of func(*Scenario) (figure, bool)) func(*Scenario) (figure, bool) {
+		return func(s *Scenario) (figure, bool) { return of(s.started()) }
+	}
+	const withoutStart = "The same, without the process's start"
 	return []Target{
 		against(Xarray).meanAtLeast("Against xarray", 5),
 		against(Xarray).eachAtLeast("Against xarray", 2),
@@ -52,8 +55,10 @@ func (r *Results) Targets() []Target {
 		against(DuckDB).eachAtLeast("Against DuckDB over Parquet", 1),
 		memory.eachAtMost("Peak RSS", 150),
 		growth.eachAtMost("Growth of peak RSS with tenfold data", flatMegabytes),
-		floor.eachAtMost("Whole scans of compressed data, over the floor", 1.3),
-		threads.eachAtLeast("Two threads against one, on large scans", 1.8),
+		r.series(compressed, times, (*Scenario).overTheFloor).eachAtMost("Whole scans of compressed data, over the floor", 1.3),
+		r.series(compressed, times, started((*Scenario).overTheFloor)).eachAtMost(withoutStart, 1.3),
+		r.series(large, times, (*Scenario).speedUpOfTwoThreads).eachAtLeast("Two threads against one, on large scans", 1.8),
+		r.series(large, times, started((*Scenario).speedUpOfTwoThreads)).eachAtLeast(withoutStart, 1.8),
 	}
 }
 
