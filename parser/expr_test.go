@@ -53,6 +53,7 @@ var expressions = []example{
 	{`COUNT(*) FILTER (WHERE a) filter`, `Call{Name:count Star Filter:a} as filter`},
 	{`f(DISTINCT a, b ORDER BY c DESC NULLS FIRST)`, `Call{Name:f Args:[a, b] Distinct OrderBy:[Order{Expr:c Desc NullsFirst}]}`},
 	{`f(0.5) WITHIN GROUP (ORDER BY a)`, `Call{Name:f Args:[0.5] OrderBy:[Order{Expr:a}] WithinGroup}`},
+	{`lag(abs(a) IGNORE NULLS) OVER w`, `Call{Name:lag Args:[(abs a)] IgnoreNulls Over:Window{Base:w}}`},
 	{`lag(a IGNORE NULLS) OVER w`, `Call{Name:lag Args:[a] IgnoreNulls Over:Window{Base:w}}`},
 	{`corr(a, b) OVER ()`, `Call{Name:corr Args:[a, b] Over:Window{}}`},
 	{`f() OVER (w PARTITION BY a, b ROWS 3 PRECEDING)`,

@@ -72,7 +72,10 @@ func (r *rewriter) callClauses(call *ast.Call) {
 		r.clause(&call.Filter)
 		r.expect(")")
 	}
-	r.nullTreatment(call)
+	// In lag(abs(x) IGNORE NULLS), the words are the outer call's.
+	if r.sees("ignore", "nulls", "over") || r.sees("respect", "nulls", "over") {
+		r.nullTreatment(call)
+	}
 	if r.accept("over") {
 		if r.sees("(") {
 			call.Over = r.window()

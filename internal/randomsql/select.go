@@ -124,7 +124,7 @@ func (g *Generator) guarded(from relation) relation {
 // guardedTest now and then returns a conjunct that would fail without the one before it, which may read other tables.
 func (g *Generator) guardedTest(s scope) []string {
 	numbers := slices.Concat(s.of(integer), s.of(float))
-	if len(numbers) == 0 || !g.percent(40) {
+	if len(numbers) == 0 || !g.percent(8) {
 		return nil
 	}
 	x := pick(g.dice, numbers).sql

@@ -111,3 +111,9 @@ SELECT COUNT(*) FROM air WHERE flag <> 0 AND flag <> -1 AND flag <> -2 AND ln(fl
 -- as: SELECT COUNT(*) FROM air WHERE flag = 3
 ----
 130
+
+-- A column that is a constant is guarded like any other.
+SELECT COUNT(*) FROM (SELECT a.flag, 0 AS zero FROM air a JOIN (SELECT DISTINCT lat FROM air) USING (lat)) WHERE zero > abs(flag) AND ln(zero) > 1
+-- as: SELECT COUNT(*) FROM air WHERE 0 > abs(flag)
+----
+0

@@ -21,9 +21,14 @@ func (s *Set) Add(columns ...*plan.Column) {
 	}
 }
 
-// Protects reports whether a later condition must wait for the earlier ones.
+// Protects reports whether a later condition must wait for the earlier ones. One that has no
+// column may have had a constant put in its place, so any of them may protect it.
 func (s *Set) Protects(cond plan.Expr) bool {
-	return len(s.tested) > 0 && Needed(cond) && slices.ContainsFunc(plan.ColumnsOf(cond), func(c *plan.Column) bool { return s.tested[c] })
+	if len(s.tested) == 0 || !Needed(cond) {
+		return false
+	}
+	columns := plan.ColumnsOf(cond)
+	return len(columns) == 0 || slices.ContainsFunc(columns, func(c *plan.Column) bool { return s.tested[c] })
 }
 
 // Needed reports whether a condition can fail, and can wait. One that
