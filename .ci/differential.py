@@ -1,6 +1,6 @@
 """Compares Ravel's answers to random queries with DuckDB's.
 
-usage: differential.py [--queries N] [--seed S]
+usage: differential.py [--queries N] [--seed S] [--cells C]
 
 It needs Go, and a Python with duckdb and netCDF4. internal/randomsql makes the grids and the
 queries. Each 100 queries have a seed of their own, counting up from S, so
@@ -120,8 +120,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--queries", type=int, default=300)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--cells", type=int, default=120, help="in a grid; thousands reach the vectorized loops")
     args = parser.parse_args()
-    command = ["go", "run", "./internal/randomsql/answers", f"-queries={args.queries}", f"-seed={args.seed}"]
+    command = ["go", "run", "./internal/randomsql/answers", *(f"-{name}={value}" for name, value in vars(args).items())]
     counts: collections.Counter[str] = collections.Counter()
     pipe = subprocess.PIPE
     with subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdin=pipe, stdout=pipe) as ravel:

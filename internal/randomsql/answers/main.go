@@ -15,7 +15,7 @@ import (
 	"github.com/ravelsql/ravel/internal/tuning"
 )
 
-const queriesPerWorld, cells = 100, 120
+const queriesPerWorld = 100
 
 // line is the statements that make a world, a file to convert, or a query in the last world.
 type line struct {
@@ -32,16 +32,17 @@ type line struct {
 func main() {
 	queries := flag.Int("queries", 300, "how many queries to answer")
 	seed := flag.Uint64("seed", 1, "the seed of the first world; the next has the next")
+	cells := flag.Int("cells", 120, "about how many cells a grid has")
 	flag.Parse()
 	in := json.NewDecoder(os.Stdin)
 	for out := json.NewEncoder(os.Stdout); *queries > 0; *queries, *seed = *queries-queriesPerWorld, *seed+1 {
-		if err := answer(in, out, *seed, min(*queries, queriesPerWorld)); err != nil {
+		if err := answer(in, out, *seed, *cells, min(*queries, queriesPerWorld)); err != nil {
 			log.Fatalf("seed %d: %v", *seed, err)
 		}
 	}
 }
 
-func answer(in *json.Decoder, out *json.Encoder, seed uint64, queries int) error {
+func answer(in *json.Decoder, out *json.Encoder, seed uint64, cells, queries int) error {
 	world, formats := randomsql.NewWorld(seed, cells), randomsql.Formats()
 	engine, err := world.Open(context.Background(), formats[seed%uint64(len(formats))], seed, ravel.Options{Threads: 1 + int(seed%3)})
 	if err != nil {
