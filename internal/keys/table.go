@@ -91,13 +91,15 @@ func (t *Table) Insert(cols []*vec.Vector, n int, ids []int32) {
 		t.direct.learn(cols[0], at, ids[at], t.frugal)
 		at++
 	}
-	for end := at; at < n; at = end {
-		if end = min(at+blockRows, n); !t.frugal && t.memo.suits(cols, t.len) {
+	for at < n {
+		end := min(at+blockRows, n)
+		if !t.frugal && t.memo.suits(cols, t.len) {
 			at = t.insertRemembered(b, cols, at, ids[:end])
 		}
 		if at < end {
 			t.insertBlock(b, cols, at, ids[at:end])
 		}
+		at = end
 	}
 }
 

@@ -17,9 +17,10 @@ func evaluateOne(f Elementary, x, y float64) float64 {
 // near allows for package math's own error, which is relative to 1 near the zeros of log2 and the sines.
 func near(f Elementary, got, want float64) bool {
 	scale := math.Abs(want)
-	if f == Log2 || f == Sin || f == Cos {
+	switch f {
+	case Log2, Sin, Cos:
 		scale = max(scale, 1)
-	} else if f == Power {
+	case Power:
 		scale *= 100
 	}
 	return isNaN(got) && isNaN(want) || math.Float64bits(got) == math.Float64bits(want) ||
