@@ -141,6 +141,17 @@ func (c *cache) charge(e *entry, n int64, who string) error {
 	return nil
 }
 
+// grow adds to the capacity, unless that would pass the cache's share of the memory.
+func (c *cache) grow(n int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	fits := c.capacity > 0 && c.capacity+n <= c.memory.Limit()/4
+	if fits {
+		c.capacity += n
+	}
+	return fits
+}
+
 // Shed implements budget.Cache.
 func (c *cache) Shed(n int64) bool {
 	c.mu.Lock()

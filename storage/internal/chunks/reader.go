@@ -27,6 +27,7 @@ type reader struct {
 	current chunkID
 	shared  *entry
 	own     openChunk
+	cost    int64 // about how many bytes opening it decodes
 	// The shared chunks that this Read has left, and those that the last one did.
 	// The next box is likely to span them too, and they may not all fit in the cache.
 	kept, keptBefore []*entry
@@ -73,7 +74,7 @@ func (r *reader) shares(a *Array, box grid.Box) bool {
 		return r.access != grid.Once
 	}
 	// Reading parts costs little, so caching pays only if the chunks will stay.
-	return r.access == grid.Revisited && a.chunkBytes() <= r.session.cacheShare/int64(countChunks(a.edges, box))
+	return r.access == grid.Revisited && a.chunkBytes() <= (r.session.cacheShare+r.tally.rereads.room.Load())/int64(countChunks(a.edges, box))
 }
 
 // enter makes a chunk the open one. It returns nil if the chunk is absent.
@@ -107,10 +108,14 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if !shared {
+	if r.cost = 0; !shared {
+		if r.cost = id.array.chunkBytes(); !id.array.remote() {
+			r.cost = min(r.cost, partBytes)
+		}
 		return r.own.open(ctx, r.session, id, r.clock)
 	}
 	r.shared, err = r.session.cache.acquire(ctx, cacheKey{id.array, id.number}, r.access, r.clock, func(e *entry) error {
+		r.cost = id.array.chunkBytes()
 		return r.decode(ctx, id, e)
 	})
 	return err
@@ -119,6 +124,9 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 // count records a chunk that was opened. One that readers share or come back to counts once.
 func (r *reader) count(id chunkID, absent bool) {
 	first := r.tally.record(id, absent)
+	if r.access == grid.Revisited && !absent && (first || r.cost > 0) {
+		r.tally.rereads.note(&r.session.cache, first, id.array.chunkBytes(), r.cost)
+	}
 	switch {
 	case r.clock == nil || !first && r.access != grid.Once:
 	case absent:

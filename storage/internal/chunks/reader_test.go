@@ -211,6 +211,27 @@ func TestCacheKeepsWithinItsShareAndKeepsWhatIsInUse(t *testing.T) {
 	}
 }
 
+func TestCacheGrowsForChunksThatLieAcrossTheReads(t *testing.T) {
+	const height, series, chunkBytes = 100, 40, 100 * 5 * 4
+	for _, compressed := range []bool{false, true} {
+		for limit, mostPasses := range map[int64]int64{plenty: patience + 3, 2 * series * chunkBytes: height} {
+			f := &fake{shape: []int{height, 5 * series}, chunk: []int{height, 5}, compressed: compressed}
+			s := newSession(t, limit)
+			s.cache.capacity, s.cacheShare = 8*chunkBytes, 2*chunkBytes
+			r := s.NewReader(f.variable(t), grid.Revisited, nil)
+			for row := range height {
+				var dst vec.Vector
+				if must(t, r.Read(t.Context(), rows(row, row+1, 5*series), &dst)); dst.Value(77).Int != int64(f.value([]int{row, 77})) {
+					t.Fatalf("row %d has %v", row, dst.Value(77))
+				}
+			}
+			if r.Close(); f.reads.Load() > mostPasses*series || s.memory.Peak() > limit/2 {
+				t.Errorf("compressed %v, within %d bytes: %d reads of %d chunks, with a peak of %d", compressed, limit, f.reads.Load(), series, s.memory.Peak())
+			}
+		}
+	}
+}
+
 func TestChunkOverTheMemoryLimit(t *testing.T) {
 	f := &fake{shape: []int{10, 1000}, chunk: []int{10, 1000}, compressed: true}
 	for _, access := range []grid.Access{grid.Once, grid.Split} {

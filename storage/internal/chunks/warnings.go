@@ -14,6 +14,7 @@ import (
 // tally records which of a variable's chunks a query has opened.
 type tally struct {
 	variable *grid.Variable
+	rereads  rereads
 
 	mu              sync.Mutex
 	seen            map[chunkID]uint64 // a bit for each of 64 neighbours
