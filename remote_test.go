@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -81,26 +82,48 @@ func TestOnePointOfAShardOverHTTP(t *testing.T) {
 	}
 }
 
-func TestRemoteAxesAreFetchedSideBySide(t *testing.T) {
-	var mu sync.Mutex
-	waiting, together := 0, make(chan struct{})
-	engine := serve(t, shardedAir(t), func(key string, _ *http.Request) {
-		if !slices.Contains([]string{"time/c/0", "lat/c/0", "lon/c/0"}, key) {
+// together holds back the replies for some keys, until count of them have been asked for.
+func together(t *testing.T, count int, holds func(key string) bool) func(string, *http.Request) {
+	t.Helper()
+	var waiting atomic.Int64
+	all := make(chan struct{})
+	return func(key string, _ *http.Request) {
+		if !holds(key) {
 			return
 		}
-		mu.Lock()
-		if waiting++; waiting == 3 {
-			close(together)
+		if waiting.Add(1) == int64(count) {
+			close(all)
 		}
-		mu.Unlock()
 		select {
-		case <-together:
+		case <-all:
 		case <-time.After(20 * time.Second):
-			t.Errorf("%s was fetched alone", key)
+			t.Errorf("%s was fetched with fewer than %d", key, count)
 		}
-	})
+	}
+}
+
+func TestRemoteAxesAreFetchedSideBySide(t *testing.T) {
+	engine := serve(t, shardedAir(t), together(t, 3, func(key string) bool {
+		return slices.Contains([]string{"time/c/0", "lat/c/0", "lon/c/0"}, key)
+	}))
 	if _, err := rowsOf(t.Context(), engine, onePoint); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestRemoteChunksAreFetchedSideBySide(t *testing.T) {
+	// Each chunk is a partition. All are absent, and so hold the fill value.
+	files := fstest.MapFS{"air.zarr/zarr.json": {Data: []byte(`{"zarr_format": 3, "node_type": "array", "shape": [24, 1048576],
+		"data_type": "uint8", "fill_value": 7, "dimension_names": ["t", "x"], "codecs": [{"name": "bytes"}],
+		"chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [1, 1048576]}}, "chunk_key_encoding": {"name": "default"}}`)}}
+	for _, sql := range []string{
+		"SELECT value FROM air WHERE x = 5",
+		"SELECT max(value) FROM air WHERE x = 5 GROUP BY t",
+	} {
+		engine := serve(t, files, together(t, 24, func(key string) bool { return strings.HasPrefix(key, "c/") }))
+		if rows, err := rowsOf(t.Context(), engine, sql); err != nil || len(rows) != 24 {
+			t.Errorf("%s: got %v, %v", sql, rows, err)
+		}
 	}
 }
 

@@ -26,13 +26,15 @@ const (
 func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Records {
 	ctx, cancel := context.WithCancel(ctx)
 	q := newQuery(ctx, root, resources)
+	lead := max(4, 2*cap(resources.Slots))
 	out := &output{
 		env:     q.newEnv("Output", "", 0),
 		encoder: arrowconv.NewEncoder(root.Columns(), resources.Allocator),
 		ctx:     ctx,
 		cancel:  cancel,
 		lanes:   make([]outputLane, cap(resources.Slots)),
-		queue:   make(chan *stretch, max(4, 2*cap(resources.Slots))),
+		lead:    lead,
+		queue:   make(chan *stretch, lead+pipe.Lookahead),
 	}
 	source := q.compile(root, 1)
 	go func() {
@@ -52,6 +54,8 @@ type output struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 
+	// lead is how many partitions may run ahead of the reader. More are queued, so that their remote chunks are fetched.
+	lead    int
 	queue   chan *stretch
 	current *stretch
 	broken  bool  // a stretch was cut short, so the records after it are no part of the result
@@ -61,7 +65,8 @@ type output struct {
 // stretch is the records of one partition.
 type stretch struct {
 	records chan arrow.RecordBatch
-	whole   bool // set before records is closed
+	whole   bool          // set before records is closed
+	reached chan struct{} // closed when the reader comes to it
 }
 
 type outputLane struct {
@@ -71,10 +76,13 @@ type outputLane struct {
 
 func (o *output) inOrder(source pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		gates := make([]chan struct{}, o.lead) // of the next partitions
 		return pipe.Forward(ctx, source, func(p pipe.Partition) bool {
-			s, run := &stretch{records: make(chan arrow.RecordBatch, bufferedRecords)}, p.Run
+			s := &stretch{records: make(chan arrow.RecordBatch, bufferedRecords), reached: make(chan struct{})}
+			gate, run := gates[0], p.Run
+			gates = append(gates[1:], s.reached)
 			p.Run = func(ctx context.Context, w *pipe.Worker, _ pipe.Push) error {
-				err := o.runInto(ctx, w, run, s.records)
+				err := errorOf(pass(ctx, w, gate), func() error { return o.runInto(ctx, w, run, s.records) })
 				s.whole = err == nil
 				return err
 			}
@@ -85,6 +93,26 @@ func (o *output) inOrder(source pipe.Source) pipe.Source {
 			}
 			return offer(p)
 		})
+	})
+}
+
+// pass waits until a gate, which may be nil, is open.
+func pass(ctx context.Context, w *pipe.Worker, gate <-chan struct{}) error {
+	if gate == nil {
+		return nil
+	}
+	select {
+	case <-gate:
+		return nil
+	default:
+	}
+	return w.Wait(ctx, meter.WaitConsumer, func() error {
+		select {
+		case <-gate:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	})
 }
 
@@ -171,6 +199,7 @@ func (o *output) Next() (arrow.RecordBatch, error) {
 			}
 			return nil, o.err
 		}
+		close(o.current.reached)
 	}
 }
 

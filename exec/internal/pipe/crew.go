@@ -12,8 +12,8 @@ import (
 	"github.com/ravelsql/ravel/internal/vec"
 )
 
-// lookahead is how many partitions may wait for a worker. Remote chunks are fetched while they do.
-const lookahead = 64
+// Lookahead is how many partitions may wait for a worker. Remote chunks are fetched while they do.
+const Lookahead = 64
 
 // Crew runs the pipelines of one query.
 type Crew struct {
@@ -56,7 +56,7 @@ var errExited = fault.New(fault.ErrInternal, "internal error: a worker's gorouti
 
 // Drain runs all of a source's partitions into consume, and returns when every worker has stopped.
 func (c *Crew) Drain(ctx context.Context, source Source, consume Consume) error {
-	p := &pipeline{Crew: c, queue: make(chan assignment, lookahead), consume: consume}
+	p := &pipeline{Crew: c, queue: make(chan assignment, Lookahead), consume: consume}
 	ctx, p.cancel = context.WithCancel(ctx)
 	defer p.cancel()
 	group, ctx := errgroup.WithContext(ctx)
