@@ -119,6 +119,7 @@ func TestRemoteChunksAreFetchedSideBySide(t *testing.T) {
 	for _, sql := range []string{
 		"SELECT value FROM air WHERE x = 5",
 		"SELECT max(value) FROM air WHERE x = 5 GROUP BY t",
+		"SELECT b.value FROM (SELECT t, x FROM air WHERE x = 5) a JOIN air b ON b.t = 23 - a.t AND b.x = a.x + 1",
 	} {
 		engine := serve(t, files, together(t, 24, func(key string) bool { return strings.HasPrefix(key, "c/") }))
 		if rows, err := rowsOf(t.Context(), engine, sql); err != nil || len(rows) != 24 {

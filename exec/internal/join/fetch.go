@@ -45,9 +45,13 @@ type axisCursor struct {
 
 func (g *gridSide) newStage() pipe.Stage {
 	leftKeys, _ := g.keyExprs()
-	f := &fetcher{gridSide: g, emitter: g.newEmitter(), keys: eval.New(leftKeys, g.Node.Left.Columns())}
+	f := &fetcher{gridSide: g, emitter: g.newEmitter(), cursors: g.newCursors(), keys: eval.New(leftKeys, g.Node.Left.Columns())}
 	f.box, f.right = make(grid.Box, len(g.axes)), make([]vec.Vector, len(g.scan.Node.Reads))
 	f.rightAt = pointersTo(f.right)
+	return f.fetch
+}
+
+func (g *gridSide) newCursors() (cursors []axisCursor) {
 	for i := range g.axes {
 		cursor := axisCursor{axisMap: &g.axes[i], values: make([]*vec.Vector, len(g.axes[i].keys))}
 		if cursor.index != nil {
@@ -55,9 +59,9 @@ func (g *gridSide) newStage() pipe.Stage {
 		} else {
 			cursor.rank([]int32{0})
 		}
-		f.cursors = append(f.cursors, cursor)
+		cursors = append(cursors, cursor)
 	}
-	return f.fetch
+	return cursors
 }
 
 func (f *fetcher) fetch(ctx context.Context, w *pipe.Worker, b *vec.Batch, push pipe.Push) error {

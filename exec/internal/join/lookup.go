@@ -47,7 +47,10 @@ func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
 		g.axes = append(g.axes, *m)
 	}
 	g.scan.Env.Meter.SetStrategy("looked up")
-	return g, g.prune(ctx)
+	if err := g.prune(ctx); err != nil {
+		return nil, err
+	}
+	return g, g.fetchAhead(ctx)
 }
 
 // filteredGrid returns the rows of a grid that has to be built after all. Its own
@@ -122,5 +125,30 @@ func (g *gridSide) prune(ctx context.Context) error {
 			}
 		}
 	}
+	return nil
+}
+
+// fetchAhead has the scan on the left fetch a remote grid's chunks for the partitions that wait for a worker.
+func (g *gridSide) fetchAhead(ctx context.Context) error {
+	whole := slices.IndexFunc(g.Node.Prunes, func(prune plan.Prune) bool { return !slices.Contains(prune.Keys, nil) })
+	if whole < 0 || !g.scan.Node.Dataset.Remote {
+		return nil
+	}
+	left := g.Node.Prunes[whole]
+	evaluator, err := axes.NewEvaluator(ctx, left.Scan, left.Keys, nil)
+	if err != nil {
+		return err
+	}
+	cursors, found := g.newCursors(), make(grid.Box, len(g.axes))
+	g.Scans[left.Scan].AlsoFetch(func(box grid.Box) []grid.Want {
+		keys, err := evaluator.At(box)
+		if err != nil {
+			return nil // the join may never come to that value
+		}
+		for axis := range cursors {
+			found[axis] = cursors[axis].move(keys)
+		}
+		return g.scan.Wants(found)
+	})
 	return nil
 }

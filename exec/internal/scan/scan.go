@@ -28,13 +28,17 @@ type Operator struct {
 	selection *grid.Selection
 	layout    *layout // nil if only axes are read
 	readers   []*tileReader
-	expected  float64 // chunks, in reports of progress
+	fetches   []func(grid.Box) []grid.Want // what to read ahead from servers
+	expected  float64                      // chunks, in reports of progress
 }
 
 // New returns the operator for a node.
 func New(node *plan.Scan, env *pipe.Env, session grid.Session) *Operator {
 	o := &Operator{Node: node, Env: env, Session: session, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
 	env.Meter.Scan = o.profile
+	if node.Dataset.Remote {
+		o.AlsoFetch(o.Wants)
+	}
 	o.expect()
 	return o
 }
@@ -165,19 +169,30 @@ func (o *Operator) spans() []vec.Dims {
 	return []vec.Dims{^vec.Dims(0)}
 }
 
-func (o *Operator) readAhead(ctx context.Context, pieces []piece) (done func(), err error) {
-	if o.layout == nil || !o.Node.Dataset.Remote {
-		return nil, nil
-	}
-	var wants []grid.Want
+// AlsoFetch has each partition fetch what a later operator will read for its boxes. It is called before the scan starts.
+func (o *Operator) AlsoFetch(wants func(grid.Box) []grid.Want) { o.fetches = append(o.fetches, wants) }
+
+// Wants returns what reading a box takes.
+func (o *Operator) Wants(box grid.Box) (wants []grid.Want) {
 	for _, v := range o.Node.Variables() {
-		for _, p := range pieces {
-			want := grid.Want{Variable: v}
-			for _, dim := range v.Dims {
-				want.Box = append(want.Box, p.box[slices.Index(o.Node.Dims, dim)])
-			}
-			wants = append(wants, want)
+		want := grid.Want{Variable: v}
+		for _, dim := range v.Dims {
+			want.Box = append(want.Box, slices.Clone(box[slices.Index(o.Node.Dims, dim)]))
 		}
+		wants = append(wants, want)
+	}
+	return wants
+}
+
+func (o *Operator) readAhead(ctx context.Context, pieces []piece) (done func(), err error) {
+	var wants []grid.Want
+	for _, of := range o.fetches {
+		for _, p := range pieces {
+			wants = append(wants, of(p.box)...)
+		}
+	}
+	if wants == nil {
+		return nil, nil
 	}
 	return o.Session.ReadAhead(ctx, wants)
 }
