@@ -117,3 +117,14 @@ SELECT COUNT(*) FROM (SELECT a.flag, 0 AS zero FROM air a JOIN (SELECT DISTINCT 
 -- as: SELECT COUNT(*) FROM air WHERE 0 > abs(flag)
 ----
 0
+
+-- A key's guards have guards of their own: one that reads both sides, and one that does not read the key.
+SELECT COUNT(*) FROM air JOIN stations ON flag >= height AND ln(flag) > 0.5 AND flag - 1 = height
+-- as: SELECT COUNT(*) FROM air JOIN stations ON flag > 1 AND flag - 1 = height
+----
+150
+
+SELECT COUNT(*), COUNT(name) FROM air LEFT JOIN stations ON flag > 0 AND ln(flag) < air.lon AND CAST(air.lon AS INTEGER) % 2 + 1 = height
+-- as: SELECT COUNT(*), COUNT(name) FROM air LEFT JOIN stations ON flag > 0 AND ln(greatest(flag, 1)) < air.lon AND CAST(air.lon AS INTEGER) % 2 + 1 = height
+----
+960 | 346

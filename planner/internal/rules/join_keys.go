@@ -5,6 +5,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/function"
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
 // joinKeys takes the equalities out of a join's condition, so that it hashes rather than loops.
@@ -27,9 +28,10 @@ func joinKeys(p *pass, n plan.Node) plan.Node {
 
 // guardedKey spares a key the rows that an outer join keeps, although earlier conditions on their side leave them no match.
 func (p *pass) guardedKey(key plan.Expr, side plan.Node, earlier []plan.Expr) plan.Expr {
-	own, read := setOf(side.Columns()), setOf(plan.ColumnsOf(key))
-	guards, _ := split(earlier, func(cond plan.Expr) bool { return own.covers(cond) && read.meets(cond) && !plan.IsVolatile(cond) })
-	if guards == nil || !p.canFail(key, side) {
+	read := setOf(plan.ColumnsOf(key))
+	// A guard that has to wait for a condition on both sides cannot run with the key.
+	guards, _ := p.movable(side, earlier, guard.Set{}, setOf(side.Columns()).covers)
+	if !slices.ContainsFunc(guards, read.meets) || !p.canFail(key, side) {
 		return key
 	}
 	return plan.Where(plan.And(guards...), key)
