@@ -46,7 +46,7 @@ func (r *Result) Next() bool {
 	asked := meter.Now()
 	r.current, r.err = r.records.Next()
 	if r.execution.meter.Asked(asked); r.current == nil {
-		publish(&r.err, r.execution.sql)
+		r.execution.publish(&r.err)
 		r.finish()
 	}
 	return r.current != nil
@@ -95,6 +95,6 @@ func (r *Result) finish() {
 		r.stop()
 		r.execution.meter.Asked(asked)
 		r.stop, r.err = nil, r.execution.meter.End(r.err)
-		publish(&r.err, r.execution.sql)
+		r.execution.publish(&r.err)
 	}
 }

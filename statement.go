@@ -1,7 +1,9 @@
 package ravel
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +31,7 @@ type execution struct {
 	opened   map[string]*grid.Dataset // the quoted sources
 	planned  plan.Node                // the statement's query, if it has one
 	warnings []string
+	expired  func() error // the Err of the caller's context
 }
 
 func (s *script) run(ctx context.Context, statement ast.Statement) (*Result, error) {
@@ -40,6 +43,7 @@ func (s *script) runPlan(ctx context.Context, statement ast.Statement, planOf fu
 		return nil, errClosed
 	}
 	x := s.newExecution(s.newMeter(ctx, statement))
+	x.expired = ctx.Err
 	ctx, cancel := context.WithCancel(x.meter.Attach(ctx))
 	ctx, releaseAxes := budget.WithAxes(chore.With(ctx, &s.chores), s.memory)
 	ctx, recallLoans := budget.WithLoans(ctx, s.memory)
@@ -55,7 +59,7 @@ func (s *script) runPlan(ctx context.Context, statement ast.Statement, planOf fu
 	defer func() {
 		if err != nil {
 			end()
-			publish(&err, s.sql)
+			x.publish(&err)
 			err = x.meter.End(err)
 		}
 	}()
@@ -73,6 +77,14 @@ func (s *script) newExecution(counters *meter.Query) *execution {
 	x := &execution{script: s, scope: s.names, meter: counters, opened: map[string]*grid.Dataset{}}
 	x.scope.Params, x.scope.NamedParams, x.scope.Now, x.scope.Open = s.params.numbered, s.params.named, time.Now(), x.open
 	return x
+}
+
+// publish reports a deadline as such. A worker that meets it cancels the others, whose error may come first.
+func (x *execution) publish(err *error) {
+	if errors.Is(*err, context.Canceled) {
+		*err = cmp.Or(x.expired(), *err)
+	}
+	publish(err, x.sql)
 }
 
 // start runs a plan, and calls end once its workers have stopped.

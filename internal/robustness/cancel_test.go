@@ -154,3 +154,15 @@ func TestCancellationOfLargeOperators(t *testing.T) {
 		}
 	}
 }
+
+// A part of a query can be cancelled by its sibling before it hears of the deadline itself.
+func TestDeadlineIsNotReportedAsCancellation(t *testing.T) {
+	e := newEngine(t, ravel.Options{Threads: 1, MemoryLimit: tightLimit})
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	late := tuning.Knobs{BatchCells: smallBatches, SpillFault: func() error { <-ctx.Done(); return context.Canceled }}
+	_, err := e.rows(tuning.With(ctx, late), "SELECT i FROM range(1000000) t(i) ORDER BY i * 7919 % 400009")
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("got the error %v", err)
+	}
+}
