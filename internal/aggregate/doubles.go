@@ -15,7 +15,7 @@ func (d *doubles) of(v *vec.Vector) []float64 {
 	if v.Type.Layout() == types.AsFloat64 {
 		return vec.Values[float64](v)
 	}
-	d.buffer = sized(d.buffer, v.Len())
+	d.buffer = vec.Resize(d.buffer, v.Len())
 	switch v.Type.Kind {
 	case types.Float32:
 		simd.Widen(d.buffer, vec.Values[float32](v))
@@ -38,7 +38,7 @@ func (d *doubles) ofSmall(run []int64) []float64 {
 	if len(run) < 2*shortRun || len(run) > mostTerms {
 		return nil
 	}
-	if d.buffer = sized(d.buffer, len(run)); !simd.ToDoubles(d.buffer, run) {
+	if d.buffer = vec.Resize(d.buffer, len(run)); !simd.ToDoubles(d.buffer, run) {
 		return nil
 	}
 	return d.buffer

@@ -57,7 +57,7 @@ func (s *exactSum) Update(rows *Rows) {
 func (s *exactSum) countTrue(rows *Rows, present []uint8) {
 	flags := rows.Args[0].Bytes()
 	if present != nil {
-		s.flags = sized(s.flags, len(flags))
+		s.flags = vec.Resize(s.flags, len(flags))
 		vec.And(s.flags, flags, present)
 		flags = s.flags
 	}
@@ -88,7 +88,7 @@ func (s *exactSum) addRuns(rows *Rows, present []uint8) {
 
 func (s *exactSum) addEach(first int32, values []int64, present []uint8) {
 	if present != nil {
-		s.taken = sized(s.taken, len(values))
+		s.taken = vec.Resize(s.taken, len(values))
 		simd.Choose(s.taken, present, values, []int64{0})
 		values = s.taken
 	}

@@ -153,7 +153,7 @@ func (e *integerExtreme) offerEach(first int32, values []int64, present []uint8)
 	if present == nil {
 		present = []uint8{1}
 	}
-	e.picked = sized(e.picked, len(values))
+	e.picked = vec.Resize(e.picked, len(values))
 	simd.Choose(e.picked, found, best, values)
 	if len(present) == 1 {
 		simd.Integers(op, best, e.picked, values)

@@ -14,7 +14,7 @@ func (p *presence) of(rows *Rows) []uint8 {
 	present := rows.Mask
 	for _, arg := range rows.Args {
 		if own := p.ofValues(arg); own != nil {
-			p.flags = sized(p.flags, len(own))
+			p.flags = vec.Resize(p.flags, len(own))
 			if present == nil {
 				present = own
 			}
@@ -29,7 +29,7 @@ func (p *presence) ofValues(v *vec.Vector) []uint8 {
 	if !v.Type.IsFloat() && v.Nulls == nil {
 		return nil
 	}
-	p.one = sized(p.one, v.Len())
+	p.one = vec.Resize(p.one, v.Len())
 	someNull := true
 	switch v.Type.Layout() {
 	case types.AsFloat32:

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"slices"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -97,9 +96,6 @@ func extend[T any](values []T, n int) []T {
 	copy(longer, values)
 	return longer
 }
-
-// sized returns a buffer of some length, whose values do not matter.
-func sized[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
 
 func (c *column[T]) grow(n int) {
 	var zero T

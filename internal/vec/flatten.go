@@ -58,7 +58,7 @@ func (f *Flattener) prepare(b *Batch, n int) int {
 
 // Locate returns, in buf, the index of each cell's value in a vector over dims.
 func Locate(buf, cells []int32, shape Shape, dims Dims) []int32 {
-	buf = slices.Grow(buf[:0], len(cells))[:len(cells)]
+	buf = Resize(buf, len(cells))
 	clear(buf)
 	cellStep, valueStep := uint32(1), uint32(1)
 	for d := len(shape) - 1; d >= 0; d-- {
@@ -73,3 +73,6 @@ func Locate(buf, cells []int32, shape Shape, dims Dims) []int32 {
 	}
 	return buf
 }
+
+// Resize returns a buffer of some length, whose values do not matter.
+func Resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }

@@ -156,7 +156,7 @@ func (c *axisCodes) refresh(axis *plan.DenseAxis, positions *vec.Vector, stride 
 	if c.from == positions.Stamp() {
 		return false
 	}
-	c.from, c.codes = positions.Stamp(), resize(c.codes, positions.Len())
+	c.from, c.codes = positions.Stamp(), vec.Resize(c.codes, positions.Len())
 	for i, position := range vec.Values[uint64](positions) {
 		c.codes[i] = 0 // a masked cell can have any position
 		if position < uint64(len(axis.Codes)) {

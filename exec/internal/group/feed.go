@@ -76,7 +76,7 @@ func (f *feed) arrange(groups *placement) (*aggregate.Rows, vec.Dims) {
 	repeats := int64(shape.Cells(^(dims | counted)))
 	f.rows.Mask, f.rows.Weights = nil, nil
 	if counted != 0 || repeats > 1 {
-		f.weights = resize(f.weights, shape.Cells(dims))
+		f.weights = vec.Resize(f.weights, shape.Cells(dims))
 		f.rows.Weights = f.weights
 	}
 	if counted != 0 {

@@ -122,12 +122,9 @@ func newVectors(n int) []*vec.Vector {
 	return vectors
 }
 
-// resize returns a slice of n undefined values, in buffer if it is large enough.
-func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
-
 // span returns the numbers from lo up to hi, in buffer if it is large enough.
 func span(buffer []int32, lo, hi int) []int32 {
-	buffer = resize(buffer, hi-lo)
+	buffer = vec.Resize(buffer, hi-lo)
 	for i := range buffer {
 		buffer[i] = int32(lo + i)
 	}

@@ -164,7 +164,7 @@ func (h *hashed) accumulateDistinct(ctx context.Context, c int) error {
 	source, err := h.distinct[c].finish(ctx, func(w *pipe.Worker, from *table, found []int32, _ pipe.Push) error {
 		own, t := all.of(w.ID), h.groups.tables.of(w.ID)
 		from.keys.Gather(own.cols, found)
-		own.rows.Groups, own.rows.Positions = resize(own.rows.Groups, len(found)), resize(own.rows.Positions, len(found))
+		own.rows.Groups, own.rows.Positions = vec.Resize(own.rows.Groups, len(found)), vec.Resize(own.rows.Positions, len(found))
 		for i, row := range found {
 			own.rows.Positions[i] = from.first[row]
 		}

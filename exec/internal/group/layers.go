@@ -48,7 +48,7 @@ func (l *layers) update(a aggregate.Accumulator, rows *aggregate.Rows, dims vec.
 		l.states = aggregate.New(l.call)
 		l.exported = newVectors(len(l.states.StateTypes()))
 	}
-	l.zeros, l.cells = resize(l.zeros, rows.Len()/cells), span(l.cells, 0, cells)
+	l.zeros, l.cells = vec.Resize(l.zeros, rows.Len()/cells), span(l.cells, 0, cells)
 	rows.Groups, rows.Run, rows.Consecutive = l.zeros, cells, true
 	l.states.Reset()
 	l.states.Grow(cells)

@@ -32,7 +32,7 @@ func (l *locator) locate(t *table, tile *vec.Batch, keys []*vec.Vector, dims vec
 	for i, key := range keys {
 		l.cols[i] = l.spread[i].Over(key, tile.Shape, dims)
 	}
-	l.groups = term{resize(l.groups.values, tile.Shape.Cells(dims)), dims}
+	l.groups = term{vec.Resize(l.groups.values, tile.Shape.Cells(dims)), dims}
 	err := l.number(t, l.shadow.over(tile.Mask, tile.Shape, dims))
 	l.generation, l.shape = t.generation, append(l.shape[:0], tile.Shape...)
 	return err
@@ -60,7 +60,7 @@ func (l *locator) number(t *table, live []uint8) error {
 	for i, col := range l.cols {
 		l.some[i].Gather(col, l.rows)
 	}
-	l.numbers = resize(l.numbers, len(l.rows))
+	l.numbers = vec.Resize(l.numbers, len(l.rows))
 	if err := t.number(l.some, len(l.rows), l.numbers); err != nil {
 		return err
 	}

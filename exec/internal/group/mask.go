@@ -31,7 +31,7 @@ type tally struct {
 // and returns the mask of those that are not 0.
 func (t *tally) count(mask *vec.Vector, shape vec.Shape, along vec.Dims, repeats int64) *vec.Vector {
 	run := shape.Cells(along)
-	t.counts = resize(t.counts, mask.Len()/run)
+	t.counts = vec.Resize(t.counts, mask.Len()/run)
 	t.any.Reset(mask.Type, len(t.counts))
 	t.any.Dims = mask.Dims &^ along
 	for i := range t.counts {

@@ -152,10 +152,10 @@ func (p *placement) sum(terms []term, dims vec.Dims) []int32 {
 	if len(terms) == 1 && terms[0].dims == dims {
 		return terms[0].values
 	}
-	p.total = resize(p.total, p.shape.Cells(dims))
+	p.total = vec.Resize(p.total, p.shape.Cells(dims))
 	vec.Broadcast(p.total, terms[0].values, p.shape, terms[0].dims, dims)
 	for _, t := range terms[1:] {
-		p.wide = resize(p.wide, len(p.total))
+		p.wide = vec.Resize(p.wide, len(p.total))
 		vec.Broadcast(p.wide, t.values, p.shape, t.dims, dims)
 		simd.AddIndexes(p.total, p.wide)
 	}

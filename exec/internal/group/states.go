@@ -53,7 +53,7 @@ type stateWriter struct {
 // write returns some groups of the table that belongs to a DISTINCT call, or to noCall.
 func (s *stateWriter) write(owner int, t *table, groups []int32) *vec.Batch {
 	n, keyCount := len(groups), len(s.node.Keys)
-	s.out.Shape[0], s.zeros = n, resize(s.zeros, n)
+	s.out.Shape[0], s.zeros = n, vec.Resize(s.zeros, n)
 	s.keyRow = append(s.keyRow[:0], s.out.Cols[:keyCount]...)
 	rest := s.out.Cols[keyCount:]
 	for c, call := range s.node.Calls {

@@ -164,7 +164,7 @@ func (t *table) empty() {
 
 // absorb merges a parcel into the table.
 func (t *table) absorb(parcel *vec.Batch) error {
-	t.ids = resize(t.ids, parcel.Cells())
+	t.ids = vec.Resize(t.ids, parcel.Cells())
 	if err := t.number(parcel.Cols[:len(t.keyTypes)], len(t.ids), t.ids); err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func (c *cropper) crop(box grid.Box) *vec.Batch {
 			return nil
 		}
 	}
-	c.keep = resize(c.keep, len(c.tile.Shape))
+	c.keep = vec.Resize(c.keep, len(c.tile.Shape))
 	for d, extent := range c.tile.Shape {
 		c.keep[d] = append(c.keep[d][:0], grid.Range{Hi: extent})
 	}

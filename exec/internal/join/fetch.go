@@ -119,7 +119,7 @@ func (c *axisCursor) move(keys *vec.Batch) grid.Ranges {
 }
 
 func (c *axisCursor) rank(groups []int32) {
-	c.ranks, c.distinct = resize(c.ranks, len(groups)), c.distinct[:0]
+	c.ranks, c.distinct = vec.Resize(c.ranks, len(groups)), c.distinct[:0]
 	for i, g := range groups {
 		if c.ranks[i] = -1; g >= 0 && c.positions[g] >= 0 {
 			c.ranks[i], c.distinct = c.positions[g], append(c.distinct, c.positions[g])

@@ -86,7 +86,7 @@ func (f *hashFinder) find(values []*vec.Vector, shape vec.Shape) []int32 {
 		for k, v := range values {
 			f.expanded[k] = f.expanders[k].Over(v, shape, dims)
 		}
-		f.found = resize(f.found, shape.Cells(dims))
+		f.found = vec.Resize(f.found, shape.Cells(dims))
 		f.table.Find(f.expanded, len(f.found), f.found)
 	}
 	return f.found
@@ -188,12 +188,12 @@ type offsetSum struct {
 
 func (s *offsetSum) reset(shape vec.Shape, dims vec.Dims) {
 	s.shape, s.dims = shape, dims
-	s.total, s.repeats = resize(s.total, shape.Cells(dims)), resize(s.repeats, shape.Cells(dims))
+	s.total, s.repeats = vec.Resize(s.total, shape.Cells(dims)), vec.Resize(s.repeats, shape.Cells(dims))
 	clear(s.total)
 }
 
 func (s *offsetSum) add(codes []int32, dims vec.Dims, stride int32) {
-	s.scaled = resize(s.scaled, len(codes))
+	s.scaled = vec.Resize(s.scaled, len(codes))
 	for i, code := range codes {
 		s.scaled[i] = offset(code, stride)
 	}

@@ -107,8 +107,6 @@ func spanOf(vectors ...*vec.Vector) (dims vec.Dims) {
 	return dims
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func pointersTo(vectors []vec.Vector) []*vec.Vector {
 	pointers := make([]*vec.Vector, len(vectors))
 	for i := range vectors {
@@ -120,7 +118,7 @@ func pointersTo(vectors []vec.Vector) []*vec.Vector {
 // changed reports whether any vector differs from when it was last called with these stamps.
 func changed(stamps *[]vec.Stamp, vectors ...*vec.Vector) bool {
 	differs := len(*stamps) != len(vectors)
-	*stamps = resize(*stamps, len(vectors))
+	*stamps = vec.Resize(*stamps, len(vectors))
 	for i, v := range vectors {
 		differs = differs || (*stamps)[i] != v.Stamp()
 		(*stamps)[i] = v.Stamp()

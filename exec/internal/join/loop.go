@@ -68,7 +68,7 @@ func (p *prober) probeEachRow(ctx context.Context, b *vec.Batch, push pipe.Push)
 func (p *prober) noteMatches(pairs *vec.Batch) error {
 	anyMatch, matched := p.anyMatch.Bytes(), p.expander.Over(p.matchedIn(pairs), pairs.Shape, pairs.Shape.All()).Bytes()
 	if p.kind == plan.Single {
-		p.loop.twice = resize(p.loop.twice, len(matched))
+		p.loop.twice = vec.Resize(p.loop.twice, len(matched))
 		if vec.And(p.loop.twice, anyMatch, matched); vec.CountTrue(p.loop.twice) > 0 {
 			return ErrSecondRow
 		}

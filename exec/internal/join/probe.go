@@ -89,7 +89,7 @@ func (p *prober) probeInPlace(b *vec.Batch, dims vec.Dims, push pipe.Push) error
 	matched := p.matchedIn(pairs)
 	if p.matched != nil && pairs != nil {
 		span := dims | matched.Dims
-		p.repeated = resize(p.repeated, b.Shape.Cells(span))
+		p.repeated = vec.Resize(p.repeated, b.Shape.Cells(span))
 		vec.Broadcast(p.repeated, p.rows, b.Shape, dims, span)
 		for i, flag := range p.expander.Over(matched, b.Shape, span).Bytes() {
 			if flag != 0 {
@@ -109,7 +109,7 @@ func (p *prober) probeInPlace(b *vec.Batch, dims vec.Dims, push pipe.Push) error
 // probePairs lists each cell with each row of its group, in flat batches.
 func (p *prober) probePairs(ctx context.Context, b *vec.Batch, groups []int32, dims vec.Dims, push pipe.Push) error {
 	all := b.Shape.All()
-	p.repeated = resize(p.repeated, b.Cells())
+	p.repeated = vec.Resize(p.repeated, b.Cells())
 	vec.Broadcast(p.repeated, groups, b.Shape, dims, all)
 	if b.Mask != nil {
 		for cell, isRow := range p.expander.Over(b.Mask, b.Shape, all).Bytes() {

@@ -64,7 +64,7 @@ func (t *table) selectByRanges(ctx context.Context, prune plan.Prune) (*grid.Sel
 func selectIn(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, in *hashIndex) (*grid.Selection, error) {
 	var found []int32
 	member := func(out *vec.Vector, args []*vec.Vector) error {
-		found = resize(found, out.Len())
+		found = vec.Resize(found, out.Len())
 		in.table.Find(args, len(found), found)
 		for i, number := range found {
 			out.Bytes()[i] = uint8(^uint32(number) >> 31)

@@ -116,7 +116,7 @@ func (s *splitter) write(b *vec.Batch) error {
 	if err != nil {
 		return err
 	}
-	s.hashes = resize(s.hashes, flat.Cells())
+	s.hashes = vec.Resize(s.hashes, flat.Cells())
 	keys.Hash(s.flatKeys.Flatten(values).Cols, len(s.hashes), s.hashes)
 	for row, hash := range s.hashes {
 		part := hash >> s.shift % spillParts

@@ -84,7 +84,7 @@ func (s *span) aggregate(call *plan.WindowCall) error {
 // spoil the sum. A frame is split at a pivot: the sums from each row up to the
 // pivot are made once, and the rest is added as the frame's end moves on.
 func (s *span) sumFloats(average bool) {
-	s.totals, s.suffix = resize(s.totals, s.n), resize(s.suffix, s.n+1)
+	s.totals, s.suffix = vec.Resize(s.totals, s.n), vec.Resize(s.suffix, s.n+1)
 	if arg := s.args[0]; arg.Type.Kind == types.Float32 {
 		addends(s.totals, vec.Values[float32](arg), s.taken)
 	} else {
@@ -150,7 +150,7 @@ func (s *span) sumIntegers(average bool) bool {
 
 // extremes keeps a queue of the rows in the frame that no later one beats.
 func (s *span) extremes(greatest bool) {
-	s.picks, s.listed = resize(s.picks, s.n), resize(s.listed, s.n)
+	s.picks, s.listed = vec.Resize(s.picks, s.n), vec.Resize(s.listed, s.n)
 	compare := sortkey.Between(plan.SortKey{Desc: greatest}, s.args[0], s.args[0])
 	queue, head, tail, end := s.listed, 0, 0, int32(0)
 	for row := 0; row < s.n && !s.cancelledAt(row); row++ {

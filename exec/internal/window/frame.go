@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
 	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/vec"
 )
 
 // frames says that each row sees those from its lo up to its hi.
@@ -26,7 +27,7 @@ func (s *span) findFrames(frame *plan.Frame) error {
 	if s.frame != nil && *s.frame == *frame {
 		return nil
 	}
-	s.frame, s.lo, s.hi = frame, resize(s.lo, s.n), resize(s.hi, s.n)
+	s.frame, s.lo, s.hi = frame, vec.Resize(s.lo, s.n), vec.Resize(s.hi, s.n)
 	s.findBounds(s.lo, frame.Start, 0)
 	s.findBounds(s.hi, frame.End, 1)
 	for first, end := range s.blocks(0, s.n) {

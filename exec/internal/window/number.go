@@ -53,7 +53,7 @@ func (n *numberer) number(shape vec.Shape, cols []*vec.Vector) (ids []int32, dim
 	if err := n.reserve(cells); err != nil {
 		return nil, 0, err
 	}
-	n.cols, n.ids = n.cols[:0], resize(n.ids, cells)
+	n.cols, n.ids = n.cols[:0], vec.Resize(n.ids, cells)
 	for k, col := range cols {
 		n.cols = append(n.cols, n.expanders[k].Over(col, shape, dims))
 	}
@@ -76,7 +76,7 @@ func (n *numberer) identify(shape vec.Shape, cols []*vec.Vector) []byte {
 				put(extent)
 			}
 		}
-		n.ids = resize(n.ids, col.Len())
+		n.ids = vec.Resize(n.ids, col.Len())
 		n.axes[k].Insert(cols[k:k+1], col.Len(), n.ids)
 		for _, id := range n.ids {
 			put(int(id))

@@ -17,7 +17,7 @@ func (s *span) candidates(call *plan.WindowCall) (rows, before []int32) {
 	} else {
 		s.take(nil)
 	}
-	s.listed, s.picks = vec.TrueRows(s.listed[:0], s.taken), resize(s.picks, s.n)
+	s.listed, s.picks = vec.TrueRows(s.listed[:0], s.taken), vec.Resize(s.picks, s.n)
 	return s.listed, s.countTaken()
 }
 

@@ -117,7 +117,7 @@ func (s *store) count(ctx context.Context, memory *budget.Budget) ([]int32, erro
 			t.at = make([]int32, t.Cells())
 			vec.Broadcast(t.at, ids, t.Shape, dims, all)
 		} else {
-			cells = resize(cells, t.Cells())
+			cells = vec.Resize(cells, t.Cells())
 			vec.Broadcast(cells, ids, t.Shape, dims, all)
 			t.at = vec.TrueRows(nil, mask.Over(t.Mask, t.Shape, all).Bytes())
 			for row, cell := range t.at {

@@ -100,7 +100,7 @@ func (s *span) deliver(results *vec.Vector, first int) {
 
 // arrange puts each partition in the window's order, doing no more than it must.
 func (s *span) arrange() error {
-	s.source, s.steps, s.keyVectors = s.source[:0], resize(s.steps, s.n), pick(s.keyVectors, s.cols, s.keyCols)
+	s.source, s.steps, s.keyVectors = s.source[:0], vec.Resize(s.steps, s.n), pick(s.keyVectors, s.cols, s.keyCols)
 	if s.ascending {
 		fill(s.steps, -1)
 		return nil
@@ -192,7 +192,7 @@ func (s *span) call(call *plan.WindowCall) error {
 
 // take marks in s.taken the rows that pass a filter, which may be nil, and are not NULL in some columns.
 func (s *span) take(filter plan.Expr, present ...*vec.Vector) {
-	if s.taken = resize(s.taken, s.n); filter == nil {
+	if s.taken = vec.Resize(s.taken, s.n); filter == nil {
 		vec.Broadcast(s.taken, []uint8{1}, vec.Shape{s.n}, 0, vec.Flat)
 	} else {
 		copy(s.taken, s.values(filter).Bytes())
@@ -204,7 +204,7 @@ func (s *span) take(filter plan.Expr, present ...*vec.Vector) {
 
 // countTaken sets s.counts[row] to the number of taken rows before it, up to the span's end.
 func (s *span) countTaken() []int32 {
-	s.counts = resize(s.counts, s.n+1)
+	s.counts = vec.Resize(s.counts, s.n+1)
 	counts, total := s.counts, int32(0)
 	for row, taken := range s.taken {
 		counts[row] = total

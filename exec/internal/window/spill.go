@@ -69,7 +69,7 @@ func (s *store) distribute(t *tile) (err error) {
 		order.Number(&p.places, t.first, n)
 		b.Cols = append(slices.Clip(b.Cols), &p.places)
 	}
-	p.hashes = resize(p.hashes, n)
+	p.hashes = vec.Resize(p.hashes, n)
 	keys.Hash(pick(nil, b.Cols, s.partitionBy), n, p.hashes)
 	for row, hash := range p.hashes {
 		to := &p.all[hash>>s.hashBits&(1<<p.bits-1)]

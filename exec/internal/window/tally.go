@@ -62,7 +62,7 @@ func (s *span) rankTaken() (int, error) {
 	for a, arg := range s.args {
 		compares[a] = sortkey.Between(keys[a], arg, arg)
 	}
-	s.listed, s.ranks = vec.TrueRows(s.listed[:0], s.taken), resize(s.ranks, s.n)
+	s.listed, s.ranks = vec.TrueRows(s.listed[:0], s.taken), vec.Resize(s.ranks, s.n)
 	distinct, before := int32(0), s.countTaken()
 	for start, end := range s.partitions() {
 		rows := s.listed[before[start]:before[end]]

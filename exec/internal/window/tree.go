@@ -51,7 +51,7 @@ func (s *span) aggregateByTree(call *plan.WindowCall) error {
 		if _, err := s.rankTaken(); err != nil {
 			return err
 		}
-		t.earlier = resize(t.earlier, s.n)
+		t.earlier = vec.Resize(t.earlier, s.n)
 		for i, row := range s.listed {
 			if t.earlier[row] = none; i > 0 && s.ranks[row] == s.ranks[s.listed[i-1]] {
 				t.earlier[row] = s.listed[i-1]
@@ -75,7 +75,7 @@ func (s *span) aggregateByTree(call *plan.WindowCall) error {
 
 // plant makes an empty tree for the frames from a row on, as far as they ascend.
 func (t *tree) plant(s *span, first int) {
-	t.lo, t.hi, t.frameOf, t.height = resize(t.lo, s.n)[:0], resize(t.hi, s.n)[:0], resize(t.frameOf, s.n)[:0], 0
+	t.lo, t.hi, t.frameOf, t.height = vec.Resize(t.lo, s.n)[:0], vec.Resize(t.hi, s.n)[:0], vec.Resize(t.frameOf, s.n)[:0], 0
 	for row := first; row == first || row < s.n && !s.stepsBack(row) && !s.cancelledAt(row); row++ {
 		if row == first || s.lo[row] != s.lo[row-1] || s.hi[row] != s.hi[row-1] {
 			t.lo, t.hi = append(t.lo, s.lo[row]), append(t.hi, s.hi[row])

@@ -2,7 +2,6 @@ package window
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/order"
 	"github.com/ravelsql/ravel/internal/types"
@@ -20,12 +19,9 @@ func (s *sink) typeOf(c int) types.Type {
 // valueBytes is the size of a value and its NULL flag.
 func valueBytes(t types.Type) int64 { return int64(t.Layout().Width()) + 1 }
 
-// resize returns a slice of n undefined values, in buf if it has room.
-func resize[T any](buf []T, n int) []T { return slices.Grow(buf[:0], n)[:n] }
-
-// zeros is resize for values that start as zero.
+// zeros is vec.Resize for values that start as zero.
 func zeros[T any](buf []T, n int) []T {
-	buf = resize(buf, n)
+	buf = vec.Resize(buf, n)
 	clear(buf)
 	return buf
 }

@@ -195,9 +195,9 @@ func (l *locator) locate(a *axis, key *vec.Vector) {
 	if l.stamp == key.Stamp() {
 		return
 	}
-	l.stamp, l.positions = key.Stamp(), resize(l.positions, key.Len())
+	l.stamp, l.positions = key.Stamp(), vec.Resize(l.positions, key.Len())
 	if !a.positional {
-		l.found = resize(l.found, key.Len())
+		l.found = vec.Resize(l.found, key.Len())
 		a.table.Find([]*vec.Vector{key}, key.Len(), l.found)
 		for i, position := range l.found {
 			l.positions[i] = int(position)
@@ -223,5 +223,3 @@ func (a *axis) label(position int) string {
 	}
 	return a.values.Value(position).String()
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -20,7 +20,7 @@ func (p *page) open(columns []types.Type, cells int) {
 	if p.opened {
 		return
 	}
-	p.opened, p.values, p.seen = true, resize(p.values, len(columns)), resize(p.seen, cells)
+	p.opened, p.values, p.seen = true, vec.Resize(p.values, len(columns)), vec.Resize(p.seen, cells)
 	clear(p.seen)
 	for i, t := range columns {
 		p.values[i].Reset(t, cells)

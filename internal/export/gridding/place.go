@@ -127,13 +127,13 @@ func (h *hand) findAddresses(b *vec.Batch, keys []int, locators []locator) {
 	if varying != 0 {
 		last = vec.Dim(bits.Len32(uint32(varying)) - 1)
 	}
-	h.inner, h.outer = resize(h.inner, h.shape.Cells(last)), resize(h.outer, h.shape.Cells(varying&^last))
+	h.inner, h.outer = vec.Resize(h.inner, h.shape.Cells(last)), vec.Resize(h.outer, h.shape.Cells(varying&^last))
 	clear(h.inner)
 	clear(h.outer)
 	for d, dim := range h.dims {
 		parts, along, sum := h.partsOf(d, &locators[dim]), b.Cols[keys[dim]].Dims&varying, h.inner
 		if along != last {
-			h.spread = resize(h.spread, len(h.outer))
+			h.spread = vec.Resize(h.spread, len(h.outer))
 			vec.Broadcast(h.spread, parts, h.shape, along, varying&^last)
 			parts, sum = h.spread, h.outer
 		}
@@ -148,7 +148,7 @@ func (h *hand) partsOf(d int, from *locator) []int {
 	if cached.stamp == from.stamp {
 		return cached.parts
 	}
-	cached.stamp, cached.parts = from.stamp, resize(cached.parts, len(from.positions))
+	cached.stamp, cached.parts = from.stamp, vec.Resize(cached.parts, len(from.positions))
 	extent, chunkStep, cellStep := h.chunk[d], h.chunkStrides[d]*h.chunkCells, h.cellStrides[d]
 	for i, position := range from.positions {
 		if cached.parts[i] = nowhere; position >= 0 {

@@ -97,7 +97,7 @@ func (r *recording) add(worker int, b *vec.Batch) error {
 			b = live
 		}
 	}
-	lane.stamps = resize(lane.stamps, len(r.pending))
+	lane.stamps = vec.Resize(lane.stamps, len(r.pending))
 	for i, c := range r.pending {
 		if key := live.Cols[c.column]; key.Stamp() != lane.stamps[i] {
 			if err := c.add(key); err != nil {
@@ -115,7 +115,7 @@ func (r *recording) add(worker int, b *vec.Batch) error {
 func (c *collector) add(key *vec.Vector) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.ids = resize(c.ids, key.Len())
+	c.ids = vec.Resize(c.ids, key.Len())
 	c.table.Insert([]*vec.Vector{key}, key.Len(), c.ids)
 	if more := c.table.Bytes() - c.memory.Used(); more > 0 && !c.memory.TryReserve(more) {
 		return fault.New(fault.ErrMemory, "the dimension %s has too many values (%d so far) for the memory limit", c.axis.column.Name, c.table.Len())
@@ -176,7 +176,7 @@ func (r *recorder) readTile(in *scratch.Reader, columns []types.Type) *vec.Batch
 		in.Values(v, 0, n)
 		return v
 	}
-	r.tile.Shape = resize(r.tile.Shape, in.Number())
+	r.tile.Shape = vec.Resize(r.tile.Shape, in.Number())
 	for d := range r.tile.Shape {
 		r.tile.Shape[d] = in.Number()
 	}
