@@ -5,8 +5,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
+
+	"github.com/ravelsql/ravel/bench/internal/procfs"
 )
 
 // BenchmarkMemoryLimit runs the command on 20 million distinct keys under a limit of
@@ -26,11 +27,15 @@ func BenchmarkMemoryLimit(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				run := exec.CommandContext(b.Context(), command, "--memory-limit", "128MB", "-f", "csv", "-t", "g="+store.path, keys+c.sql)
-				output, err := run.CombinedOutput()
-				if err != nil || !strings.HasSuffix(string(output), "\n"+c.want+"\n") {
-					b.Fatalf("got %q and the error %v, want %s", output, err, c.want)
+				var output strings.Builder
+				run.Stdout, run.Stderr = &output, &output
+				must(b, run.Start())
+				peak := procfs.Watch(run.Process.Pid) // the child's maximum RSS would include this process's
+				err := run.Wait()
+				b.ReportMetric(float64(peak())/1e6, "peak-rss-MB")
+				if err != nil || !strings.HasSuffix(output.String(), "\n"+c.want+"\n") {
+					b.Fatalf("got %q and the error %v, want %s", &output, err, c.want)
 				}
-				b.ReportMetric(float64(run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, "peak-rss-MB")
 				b.ReportMetric((run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds(), "cpu-s")
 			}
 		})

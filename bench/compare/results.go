@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/bench/compare/internal/procfs"
 	"github.com/ravelsql/ravel/bench/compare/internal/report"
+	"github.com/ravelsql/ravel/bench/internal/procfs"
 )
 
 // startResults returns the results to add to: those of --resume, if that file exists yet.

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/bench/compare/internal/procfs"
 	"github.com/ravelsql/ravel/bench/compare/internal/report"
+	"github.com/ravelsql/ravel/bench/internal/procfs"
 )
 
 const jobVariable = "RAVEL_COMPARE_JOB"

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ravelsql/ravel/bench/compare/internal/procfs"
 	"github.com/ravelsql/ravel/bench/compare/internal/report"
+	"github.com/ravelsql/ravel/bench/internal/procfs"
 )
 
 // ErrTimeout is the error of a run that was stopped at its Timeout.
