@@ -140,6 +140,7 @@ func TestMessagesNameTheLineAndTheFix(t *testing.T) {
 		{"a,b,c\n1,2\n3,4\n5,6", "", "line 2: the row"},
 		{"a,b\nx,y,z\nu,v,w", "", "line 2: the row"},
 		{"a,b\n1,2\n3,\"x\n4,5", "", "line 3: a quote is opened and never closed"},
+		{"v\n,2\n\"", "", "line 3: a quote is opened and never closed"},
 		{"a,b\n1,2\n3,\"x\"y", "", "line 3: text follows a closing quote"},
 		{"v\n1\n2\nerr", "", `line 4: "err" in column "v" does not fit`},
 		{"v\n13/01/2020\n01/13/2020", "", `line 3: "01/13/2020" in column "v" does not fit`},

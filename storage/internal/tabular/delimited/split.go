@@ -54,14 +54,14 @@ func newSplitter(delimiter byte) *splitter {
 }
 
 // record appends the cells of the record at an offset, and returns the offset of the
-// next. Unless the text is final, a record that reaches its end is incomplete.
+// next. Unless the text is final, a record that reaches its end is incomplete. Any other has a cell.
 func (s *splitter) record(cells []cell, text string, at int, final bool) (_ []cell, next int, result outcome) {
 	for {
 		at = s.skipPadding(text, at)
 		if at < len(text) && text[at] == '"' {
 			end := closingQuote(text, at+1)
 			if end < 0 && final {
-				return cells, len(text), unclosed
+				return append(cells, cell{uint32(at + 1), uint32(len(text))}), len(text), unclosed
 			} else if end < 0 {
 				return cells, 0, incomplete
 			}
