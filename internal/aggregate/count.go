@@ -48,8 +48,12 @@ func countPresent(flags []uint8, rows int) int64 {
 	return int64(rows)
 }
 
-// tally adds 1 to the count of each of groups, in the order of interleaved.
+// tally adds 1 to the count of each of groups. Neighbouring cells tend to share
+// a group, so it takes care that no addition waits for the one before.
 func tally(counts []int64, groups []int32) {
+	if len(counts) <= fewGroups && len(groups) >= 8*fewGroups {
+		groups = tallyInLanes(counts, groups)
+	}
 	n := len(groups) / 4
 	a, b, c, d := groups[:n], groups[n:][:n], groups[2*n:][:n], groups[3*n:][:n]
 	for i := range a {
@@ -61,6 +65,31 @@ func tally(counts []int64, groups []int32) {
 	for _, group := range groups[4*n:] {
 		counts[group]++
 	}
+}
+
+// fewGroups is how many have room in the L1 cache for eight counts each. It is a power of two.
+const fewGroups = 512
+
+// tallyInLanes gives each of eight neighbours a count of its own, and returns the rows left over.
+func tallyInLanes(counts []int64, groups []int32) []int32 {
+	const inBounds = fewGroups - 1 // changes no group, and spares a check
+	var lanes [fewGroups][8]uint32
+	for ; len(groups) >= 8; groups = groups[8:] {
+		lanes[groups[0]&inBounds][0]++
+		lanes[groups[1]&inBounds][1]++
+		lanes[groups[2]&inBounds][2]++
+		lanes[groups[3]&inBounds][3]++
+		lanes[groups[4]&inBounds][4]++
+		lanes[groups[5]&inBounds][5]++
+		lanes[groups[6]&inBounds][6]++
+		lanes[groups[7]&inBounds][7]++
+	}
+	for group := range counts {
+		for _, count := range &lanes[group] {
+			counts[group] += int64(count)
+		}
+	}
+	return groups
 }
 
 func (c *counter) Merge(states []*vec.Vector, groups []int32, _ int64) {

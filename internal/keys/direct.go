@@ -14,6 +14,9 @@ const (
 	spanPerKey = 4
 	// directLimit bounds the floats that get one: a float32 holds every integer below it.
 	directLimit = 1 << 24
+	trialRows   = 16
+	// leastMargin gives a table more slots than a kernel holds in its registers.
+	leastMargin = 16
 )
 
 // direct finds the number of a single key without hashing, for as long as all
@@ -32,6 +35,15 @@ func (d *direct) init(keyTypes []types.Type) {
 
 // lookup numbers the rows from at until one is absent, and returns that row, or n.
 func (d *direct) lookup(col *vec.Vector, at, n int, ids []int32) int {
+	// Starting a kernel pays only where absent keys are rare.
+	trial := min(n, at+trialRows)
+	if at = d.lookupEach(col, at, trial, ids); at < trial || at == n {
+		return at
+	}
+	return d.lookupEach(col, at+lookupFast(d, col, at, ids[at:n]), n, ids)
+}
+
+func (d *direct) lookupEach(col *vec.Vector, at, n int, ids []int32) int {
 	switch col.Type.Layout() {
 	case types.AsFloat32:
 		return at + lookupFloats(d, vec.Values[float32](col)[at:n], ids[at:n])
@@ -75,8 +87,7 @@ func lookupWhole[T int64 | uint8](base int64, slots []int32, values []T, ids []i
 
 func lookupFloats[T float32 | float64](d *direct, values []T, ids []int32) int {
 	base, slots := d.base, d.ids
-	for i := lookupFast(d, values, ids); i < len(values); i++ {
-		value := values[i]
+	for i, value := range values {
 		id, whole := int32(-1), int64(value)
 		if slot := uint64(whole - base); slot < uint64(len(slots)) && T(whole) == value {
 			id = slots[slot]
@@ -121,7 +132,7 @@ func (d *direct) learn(col *vec.Vector, row int, id int32, frugal bool) {
 
 // widen makes slots for all keys, and for half their range again on each side.
 func (d *direct) widen() {
-	margin := (d.high-d.low)/2 + 8
+	margin := (d.high-d.low)/2 + leastMargin
 	base, ids := d.low-margin, make([]int32, d.high-d.low+1+2*margin)
 	for i := range ids {
 		ids[i] = -1

@@ -2,4 +2,6 @@
 
 package keys
 
-func lookupFast[T float32 | float64](*direct, []T, []int32) int { return 0 }
+import "github.com/ravelsql/ravel/internal/vec"
+
+func lookupFast(*direct, *vec.Vector, int, []int32) int { return 0 }

@@ -13,3 +13,18 @@ func lookup32AVX2(values *float32, ids *int32, n int, slots *int32, base int32, 
 //
 //go:noescape
 func lookup64AVX2(values *float64, ids *int32, n int, slots *int32, base int32, last int32, null int32) int
+
+// lookupFloat32Wide is lookup32AVX2 for sixteen values at a time. It needs 32 slots or more.
+//
+//go:noescape
+func lookupFloat32Wide(values *float32, ids *int32, n int, slots *int32, base int64, last int32, null int32) int
+
+// lookupFloat64Wide is lookup32AVX2 for sixteen values at a time. It needs 32 slots or more.
+//
+//go:noescape
+func lookupFloat64Wide(values *float64, ids *int32, n int, slots *int32, base int64, last int32, null int32) int
+
+// lookupInt64Wide is lookup32AVX2 for sixteen values at a time. It needs 32 slots or more.
+//
+//go:noescape
+func lookupInt64Wide(values *int64, ids *int32, n int, slots *int32, base int64, last int32, null int32) int

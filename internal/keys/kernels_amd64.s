@@ -101,3 +101,256 @@ done:
 	MOVQ SI, ret+48(FP)
 	VZEROUPPER
 	RET
+
+// func lookupFloat32Wide(values *float32, ids *int32, n int, slots *int32, base int64, last int32, null int32) int
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·lookupFloat32Wide(SB), NOSPLIT, $0-56
+	MOVQ         values+0(FP), AX
+	MOVQ         ids+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         slots+24(FP), BX
+	MOVL         last+40(FP), R8
+	MOVQ         base+32(FP), SI
+	VPBROADCASTD SI, Z0
+	MOVL         $0x80000000, SI
+	VPBROADCASTD SI, Z1
+	VPBROADCASTD R8, Z2
+	MOVL         null+44(FP), SI
+	VPBROADCASTD SI, Z3
+	MOVL         $0x80000000, SI
+	VPBROADCASTD SI, Z4
+	MOVL         $0x00000020, SI
+	VPBROADCASTD SI, Z5
+	XORQ         SI, SI
+	XORQ         DI, DI
+	MOVL         R8, R9
+	SUBL         $0x1f, R9
+	SUBL         $0x10, DI
+	CMPL         DI, R9
+	CMOVLGT      R9, DI
+	XORL         R9, R9
+	CMPL         DI, R9
+	CMOVLLT      R9, DI
+	VPBROADCASTD DI, Z6
+	VMOVDQU32    (BX)(DI*4), Z7
+	VMOVDQU32    64(BX)(DI*4), Z8
+
+loop:
+	VMOVUPS    (AX)(SI*4), Z9
+	VCVTTPS2DQ Z9, Z10
+	VCVTDQ2PS  Z10, Z11
+	VCMPPS     $0x00, Z9, Z11, K1
+	VCMPPS     $0x03, Z9, Z9, K2
+	VPSUBD     Z0, Z10, Z10
+	VPBLENDMD  Z10, Z1, K1, Z10
+	VPBLENDMD  Z3, Z4, K2, Z12
+	VPSUBD     Z6, Z10, Z9
+	VPCMPUD    $0x01, Z5, Z9, K1
+	VPERMI2D   Z8, Z7, Z9
+	VMOVDQA32  Z9, K1, Z12
+	VPMOVD2M   Z12, K1
+	KORTESTW   K1, K1
+	JNZ        outside
+
+store:
+	VMOVDQU32 Z12, (CX)(SI*4)
+	ADDQ      $0x10, SI
+	CMPQ      SI, DX
+	JLT       loop
+	JMP       done
+
+outside:
+	VPCOMPRESSD.Z Z10, K1, Z9
+	VMOVD         X9, DI
+	MOVL          R8, R9
+	SUBL          $0x1f, R9
+	SUBL          $0x10, DI
+	CMPL          DI, R9
+	CMOVLGT       R9, DI
+	XORL          R9, R9
+	CMPL          DI, R9
+	CMOVLLT       R9, DI
+	VPBROADCASTD  DI, Z6
+	VMOVDQU32     (BX)(DI*4), Z7
+	VMOVDQU32     64(BX)(DI*4), Z8
+	VPCMPUD       $0x02, Z2, Z10, K1
+	VPGATHERDD    (BX)(Z10*4), K1, Z12
+	VPMOVD2M      Z12, K1
+	KORTESTW      K1, K1
+	JZ            store
+
+done:
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func lookupFloat64Wide(values *float64, ids *int32, n int, slots *int32, base int64, last int32, null int32) int
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·lookupFloat64Wide(SB), NOSPLIT, $0-56
+	MOVQ         values+0(FP), AX
+	MOVQ         ids+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         slots+24(FP), BX
+	MOVL         last+40(FP), R8
+	MOVQ         base+32(FP), SI
+	VPBROADCASTD SI, Z0
+	MOVL         $0x80000000, SI
+	VPBROADCASTD SI, Z1
+	VPBROADCASTD R8, Z2
+	MOVL         null+44(FP), SI
+	VPBROADCASTD SI, Z3
+	MOVL         $0x80000000, SI
+	VPBROADCASTD SI, Z4
+	MOVL         $0x00000020, SI
+	VPBROADCASTD SI, Z5
+	XORQ         SI, SI
+	XORQ         DI, DI
+	MOVL         R8, R9
+	SUBL         $0x1f, R9
+	SUBL         $0x10, DI
+	CMPL         DI, R9
+	CMOVLGT      R9, DI
+	XORL         R9, R9
+	CMPL         DI, R9
+	CMOVLLT      R9, DI
+	VPBROADCASTD DI, Z6
+	VMOVDQU32    (BX)(DI*4), Z7
+	VMOVDQU32    64(BX)(DI*4), Z8
+
+loop:
+	VMOVUPD      (AX)(SI*8), Z9
+	VCVTTPD2DQ   Z9, Y11
+	VCVTDQ2PD    Y11, Z10
+	VCMPPD       $0x00, Z9, Z10, K1
+	VCMPPD       $0x03, Z9, Z9, K2
+	VMOVUPD      64(AX)(SI*8), Z9
+	VCVTTPD2DQ   Z9, Y13
+	VCVTDQ2PD    Y13, Z10
+	VCMPPD       $0x00, Z9, Z10, K3
+	VCMPPD       $0x03, Z9, Z9, K4
+	KUNPCKBW     K1, K3, K1
+	KUNPCKBW     K2, K4, K2
+	VINSERTI64X4 $0x01, Y13, Z11, Z11
+	VPSUBD       Z0, Z11, Z11
+	VPBLENDMD    Z11, Z1, K1, Z11
+	VPBLENDMD    Z3, Z4, K2, Z12
+	VPSUBD       Z6, Z11, Z9
+	VPCMPUD      $0x01, Z5, Z9, K1
+	VPERMI2D     Z8, Z7, Z9
+	VMOVDQA32    Z9, K1, Z12
+	VPMOVD2M     Z12, K1
+	KORTESTW     K1, K1
+	JNZ          outside
+
+store:
+	VMOVDQU32 Z12, (CX)(SI*4)
+	ADDQ      $0x10, SI
+	CMPQ      SI, DX
+	JLT       loop
+	JMP       done
+
+outside:
+	VPCOMPRESSD.Z Z11, K1, Z9
+	VMOVD         X9, DI
+	MOVL          R8, R9
+	SUBL          $0x1f, R9
+	SUBL          $0x10, DI
+	CMPL          DI, R9
+	CMOVLGT       R9, DI
+	XORL          R9, R9
+	CMPL          DI, R9
+	CMOVLLT       R9, DI
+	VPBROADCASTD  DI, Z6
+	VMOVDQU32     (BX)(DI*4), Z7
+	VMOVDQU32     64(BX)(DI*4), Z8
+	VPCMPUD       $0x02, Z2, Z11, K1
+	VPGATHERDD    (BX)(Z11*4), K1, Z12
+	VPMOVD2M      Z12, K1
+	KORTESTW      K1, K1
+	JZ            store
+
+done:
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func lookupInt64Wide(values *int64, ids *int32, n int, slots *int32, base int64, last int32, null int32) int
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·lookupInt64Wide(SB), NOSPLIT, $0-56
+	MOVQ         values+0(FP), AX
+	MOVQ         ids+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         slots+24(FP), BX
+	MOVL         last+40(FP), R8
+	MOVQ         base+32(FP), SI
+	VPBROADCASTQ SI, Z0
+	KXORW        K1, K1, K1
+	VPBROADCASTD R8, Z1
+	MOVL         null+44(FP), SI
+	VPBROADCASTD SI, Z2
+	MOVL         $0x80000000, SI
+	VPBROADCASTD SI, Z3
+	MOVL         $0x00000020, SI
+	VPBROADCASTD SI, Z4
+	XORQ         SI, SI
+	XORQ         DI, DI
+	MOVL         R8, R9
+	SUBL         $0x1f, R9
+	SUBL         $0x10, DI
+	CMPL         DI, R9
+	CMOVLGT      R9, DI
+	XORL         R9, R9
+	CMPL         DI, R9
+	CMOVLLT      R9, DI
+	VPBROADCASTD DI, Z5
+	VMOVDQU32    (BX)(DI*4), Z6
+	VMOVDQU32    64(BX)(DI*4), Z7
+
+loop:
+	VMOVDQU64    (AX)(SI*8), Z8
+	VPSUBQ       Z0, Z8, Z8
+	VPMOVUSQD    Z8, Y8
+	VMOVDQU64    64(AX)(SI*8), Z9
+	VPSUBQ       Z0, Z9, Z9
+	VPMOVUSQD    Z9, Y9
+	VINSERTI64X4 $0x01, Y9, Z8, Z8
+	VPBLENDMD    Z2, Z3, K1, Z10
+	VPSUBD       Z5, Z8, Z9
+	VPCMPUD      $0x01, Z4, Z9, K2
+	VPERMI2D     Z7, Z6, Z9
+	VMOVDQA32    Z9, K2, Z10
+	VPMOVD2M     Z10, K2
+	KORTESTW     K2, K2
+	JNZ          outside
+
+store:
+	VMOVDQU32 Z10, (CX)(SI*4)
+	ADDQ      $0x10, SI
+	CMPQ      SI, DX
+	JLT       loop
+	JMP       done
+
+outside:
+	VPCOMPRESSD.Z Z8, K2, Z9
+	VMOVD         X9, DI
+	MOVL          R8, R9
+	SUBL          $0x1f, R9
+	SUBL          $0x10, DI
+	CMPL          DI, R9
+	CMOVLGT       R9, DI
+	XORL          R9, R9
+	CMPL          DI, R9
+	CMOVLLT       R9, DI
+	VPBROADCASTD  DI, Z5
+	VMOVDQU32     (BX)(DI*4), Z6
+	VMOVDQU32     64(BX)(DI*4), Z7
+	VPCMPUD       $0x02, Z1, Z8, K2
+	VPGATHERDD    (BX)(Z8*4), K2, Z10
+	VPMOVD2M      Z10, K2
+	KORTESTW      K2, K2
+	JZ            store
+
+done:
+	MOVQ SI, ret+48(FP)
+	VZEROUPPER
+	RET

@@ -114,25 +114,59 @@ func TestMemoAgreesWithAMap(t *testing.T) {
 	}
 }
 
-func TestFloatSlotsAtEveryLengthAndAlignment(t *testing.T) {
-	for _, kind := range []types.Kind{types.Float32, types.Float64} {
-		table, all := NewTable([]types.Type{types.Of(kind)}), vec.New(types.Of(kind), 48)
+var slotKinds = []types.Kind{types.Float32, types.Float64, types.Int64}
+
+func whole(k int64) types.Value { return types.Value{Int: k, Float: float64(k)} }
+
+func TestSlotsAtEveryLengthAndAlignment(t *testing.T) {
+	for _, kind := range slotKinds {
+		table, all := NewTable([]types.Type{types.Of(kind)}), vec.New(types.Of(kind), 90)
 		for i := range all.Len() {
-			all.Set(i, types.FloatValue([]float64{-2, math.NaN(), 5}[i%3]))
+			all.Set(i, []types.Value{whole(-2), {Int: 70, Float: math.NaN()}, whole(5)}[i%3])
 		}
 		table.Insert([]*vec.Vector{all}, 3, make([]int32, 3))
-		for _, absent := range []float64{0, 5.5, 1e9, -1 << 31, math.Inf(-1)} {
-			for lo := range 8 {
+		for _, absent := range []types.Value{whole(0), whole(1e9), whole(-1 << 31), {Int: 1<<32 + 5, Float: 5.5}, {Int: math.MinInt64, Float: math.Inf(-1)}} {
+			for lo := range 16 {
 				for hi := lo + 1; hi <= all.Len(); hi++ {
 					var some vec.Vector
 					probe, odd := all.Clone(), (lo+hi)/2
-					probe.Set(odd, types.FloatValue(absent))
+					probe.Set(odd, absent)
 					some.View(probe, lo, hi)
-					got, want := make([]int32, hi-lo), slices.Repeat([]int32{0, 1, 2}, 16)
+					got, want := make([]int32, hi-lo), slices.Repeat([]int32{0, 1, 2}, 30)
 					want[odd] = -1
 					if table.Find([]*vec.Vector{&some}, hi-lo, got); !slices.Equal(got, want[lo:hi]) {
-						t.Fatalf("got %v, want %v", got, want[lo:hi])
+						t.Fatalf("%v: got %v, want %v", types.Of(kind), got, want[lo:hi])
 					}
+				}
+			}
+		}
+	}
+}
+
+// A smooth field moves the kernels' window of slots along, and to both ends of the table.
+func TestSlotsOfAWanderingField(t *testing.T) {
+	const n = 5000
+	for seed := range uint64(30) {
+		random, typ := rand.New(rand.NewPCG(seed, 5)), types.Of(slotKinds[seed%3])
+		table, numbers, col := NewTable([]types.Type{typ}), map[string]int32{}, vec.New(typ, n)
+		level, stride := random.Int64N(2000)-1000, int64(1)<<(seed%5)
+		for i := range n {
+			level += random.Int64N(2*stride+1) - stride
+			if col.Set(i, whole(level)); typ.IsFloat() && random.IntN(9) == 0 {
+				col.Set(i, types.NullOf(typ))
+			}
+		}
+		cols, ids := []*vec.Vector{col}, make([]int32, n)
+		for range 2 { // the second time, every key is known
+			clear(ids)
+			table.Insert(cols, n, ids)
+			for i, id := range ids {
+				key := identity(cols, i)
+				if _, ok := numbers[key]; !ok {
+					numbers[key] = int32(len(numbers))
+				}
+				if id != numbers[key] {
+					t.Fatalf("seed %d, key %s: inserted as %d, want %d", seed, key, id, numbers[key])
 				}
 			}
 		}

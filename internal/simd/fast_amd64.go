@@ -11,6 +11,10 @@ import (
 
 // The functions here do the whole blocks, and return how many values that was.
 
+// Wide reports whether to use the AVX-512 kernels. Processors from before
+// VBMI2 slow their clocks for those. GODEBUG=cpu.avx512f=off turns them off.
+var Wide = cpu.X86.HasAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VBMI2
+
 const block = 32 // values to each turn of a kernel's loop
 
 func wholeBlocks(n int) int {
@@ -42,9 +46,14 @@ func arithmeticFast[T Float](op Operator, dst, a, b []T) int {
 	var left, right [block]T
 	x, xStep := stream(a, n, &left)
 	y, yStep := stream(b, n, &right)
-	if unsafe.Sizeof(dst[0]) == 4 {
+	switch single, wide := unsafe.Sizeof(dst[0]) == 4, Wide && op <= Divide; {
+	case single && wide:
+		arithmeticFloat32Wide(int(op), n, address(dst), x, y, xStep, yStep)
+	case single:
 		arithmeticFloat32(int(op), n, address(dst), x, y, xStep, yStep)
-	} else {
+	case wide:
+		arithmeticFloat64Wide(int(op), n, address(dst), x, y, xStep, yStep)
+	default:
 		arithmeticFloat64(int(op), n, address(dst), x, y, xStep, yStep)
 	}
 	return n
@@ -93,8 +102,14 @@ func compareFast[T Number](relation Relation, dst []uint8, a, b []T) (n int, saw
 	y, yStep := stream(b, n, &right)
 	switch any(left[0]).(type) {
 	case float32:
+		if Wide {
+			return n, compareFloat32Wide(int(relation), n, &dst[0], x, y, xStep, yStep)
+		}
 		return n, compareFloat32(int(relation), n, &dst[0], x, y, xStep, yStep)
 	case float64:
+		if Wide {
+			return n, compareFloat64Wide(int(relation), n, &dst[0], x, y, xStep, yStep)
+		}
 		return n, compareFloat64(int(relation), n, &dst[0], x, y, xStep, yStep)
 	default:
 		return n, compareInt64(int(relation), n, &dst[0], x, y, xStep, yStep)
@@ -115,7 +130,11 @@ func mapFast[T Float](f Function, dst, src []T) int {
 
 func widenFast(dst []float64, src []float32) int {
 	n := wholeBlocks(len(dst))
-	if n > 0 {
+	switch {
+	case n == 0:
+	case Wide:
+		widenFloat32Wide(n, address(dst), address(src))
+	default:
 		widenFloat32(n, address(dst), address(src))
 	}
 	return n

@@ -17,6 +17,12 @@ func mapFloat32(op int, n int, dst *byte, a *byte)
 func anyOutsideFloat32(n int, a *byte, low uint64, high uint64) bool
 
 //go:noescape
+func arithmeticFloat32Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+
+//go:noescape
+func compareFloat32Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
+
+//go:noescape
 func arithmeticFloat64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
 
 //go:noescape
@@ -27,6 +33,12 @@ func mapFloat64(op int, n int, dst *byte, a *byte)
 
 //go:noescape
 func anyOutsideFloat64(n int, a *byte, low uint64, high uint64) bool
+
+//go:noescape
+func arithmeticFloat64Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+
+//go:noescape
+func compareFloat64Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
 
 //go:noescape
 func combineBytes(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
@@ -48,6 +60,9 @@ func smallToDoubles(n int, dst *byte, a *byte) (sawLarge bool)
 
 //go:noescape
 func widenFloat32(n int, dst *byte, a *byte)
+
+//go:noescape
+func widenFloat32Wide(n int, dst *byte, a *byte)
 
 //go:noescape
 func narrowFloat64(n int, dst *byte, a *byte) (sawInfinity bool)

@@ -591,6 +591,216 @@ loop0:
 	VZEROUPPER
 	RET
 
+// func arithmeticFloat32Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+// Requires: AVX, AVX512F
+TEXT ·arithmeticFloat32Wide(SB), NOSPLIT, $0-56
+	MOVQ dst+16(FP), AX
+	MOVQ a+24(FP), CX
+	MOVQ aStep+40(FP), DX
+	MOVQ b+32(FP), BX
+	MOVQ bStep+48(FP), SI
+	MOVQ n+8(FP), DI
+	MOVQ op+0(FP), R8
+	CMPQ R8, $0x01
+	JEQ  loop1
+	CMPQ R8, $0x02
+	JEQ  loop2
+	CMPQ R8, $0x03
+	JEQ  loop3
+
+loop0:
+	VMOVUPS (CX), Z0
+	VADDPS  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VADDPS  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop0
+	JMP     done
+
+loop1:
+	VMOVUPS (CX), Z0
+	VSUBPS  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VSUBPS  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop1
+	JMP     done
+
+loop2:
+	VMOVUPS (CX), Z0
+	VMULPS  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VMULPS  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop2
+	JMP     done
+
+loop3:
+	VMOVUPS (CX), Z0
+	VDIVPS  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VDIVPS  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop3
+
+done:
+	VZEROUPPER
+	RET
+
+// func compareFloat32Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·compareFloat32Wide(SB), NOSPLIT, $0-57
+	MOVQ         dst+16(FP), AX
+	MOVQ         a+24(FP), CX
+	MOVQ         aStep+40(FP), DX
+	MOVQ         b+32(FP), BX
+	MOVQ         bStep+48(FP), SI
+	MOVQ         $0x0101010101010101, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	KXORW        K1, K1, K1
+	MOVQ         n+8(FP), DI
+	MOVQ         op+0(FP), R8
+	CMPQ         R8, $0x01
+	JEQ          loop1
+	CMPQ         R8, $0x02
+	JEQ          loop2
+	CMPQ         R8, $0x03
+	JEQ          loop3
+	CMPQ         R8, $0x04
+	JEQ          loop4
+
+loop0:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x00, Z2, Z1, K3
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x00, Z2, Z1, K4
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop0
+	JMP        done
+
+loop1:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x0c, Z2, Z1, K3
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x0c, Z2, Z1, K4
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop1
+	JMP        done
+
+loop2:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x11, Z2, Z1, K3
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x11, Z2, Z1, K4
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop2
+	JMP        done
+
+loop3:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x12, Z2, Z1, K3
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x12, Z2, Z1, K4
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop3
+	JMP        done
+
+loop4:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPS     $0x03, Z2, Z1, K3
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPS     $0x03, Z2, Z1, K4
+	VCMPPS     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop4
+
+done:
+	KORTESTW K1, K1
+	SETNE    AL
+	MOVB     AL, sawNaN+56(FP)
+	VZEROUPPER
+	RET
+
 // func arithmeticFloat64(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
 // Requires: AVX, AVX2
 TEXT ·arithmeticFloat64(SB), NOSPLIT, $0-56
@@ -1510,6 +1720,300 @@ loop0:
 	VZEROUPPER
 	RET
 
+// func arithmeticFloat64Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
+// Requires: AVX, AVX512F
+TEXT ·arithmeticFloat64Wide(SB), NOSPLIT, $0-56
+	MOVQ dst+16(FP), AX
+	MOVQ a+24(FP), CX
+	MOVQ aStep+40(FP), DX
+	MOVQ b+32(FP), BX
+	MOVQ bStep+48(FP), SI
+	MOVQ n+8(FP), DI
+	MOVQ op+0(FP), R8
+	CMPQ R8, $0x01
+	JEQ  loop1
+	CMPQ R8, $0x02
+	JEQ  loop2
+	CMPQ R8, $0x03
+	JEQ  loop3
+
+loop0:
+	VMOVUPS (CX), Z0
+	VADDPD  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VADDPD  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VADDPD  128(BX), Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VADDPD  192(BX), Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop0
+	JMP     done
+
+loop1:
+	VMOVUPS (CX), Z0
+	VSUBPD  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VSUBPD  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VSUBPD  128(BX), Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VSUBPD  192(BX), Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop1
+	JMP     done
+
+loop2:
+	VMOVUPS (CX), Z0
+	VMULPD  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VMULPD  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VMULPD  128(BX), Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VMULPD  192(BX), Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop2
+	JMP     done
+
+loop3:
+	VMOVUPS (CX), Z0
+	VDIVPD  (BX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VMOVUPS 64(CX), Z0
+	VDIVPD  64(BX), Z0, Z0
+	VMOVUPS Z0, 64(AX)
+	VMOVUPS 128(CX), Z0
+	VDIVPD  128(BX), Z0, Z0
+	VMOVUPS Z0, 128(AX)
+	VMOVUPS 192(CX), Z0
+	VDIVPD  192(BX), Z0, Z0
+	VMOVUPS Z0, 192(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x20, DI
+	JGT     loop3
+
+done:
+	VZEROUPPER
+	RET
+
+// func compareFloat64Wide(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr) (sawNaN bool)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL
+TEXT ·compareFloat64Wide(SB), NOSPLIT, $0-57
+	MOVQ         dst+16(FP), AX
+	MOVQ         a+24(FP), CX
+	MOVQ         aStep+40(FP), DX
+	MOVQ         b+32(FP), BX
+	MOVQ         bStep+48(FP), SI
+	MOVQ         $0x0101010101010101, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	KXORW        K1, K1, K1
+	MOVQ         n+8(FP), DI
+	MOVQ         op+0(FP), R8
+	CMPQ         R8, $0x01
+	JEQ          loop1
+	CMPQ         R8, $0x02
+	JEQ          loop2
+	CMPQ         R8, $0x03
+	JEQ          loop3
+	CMPQ         R8, $0x04
+	JEQ          loop4
+
+loop0:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPD     $0x00, Z2, Z1, K3
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPD     $0x00, Z2, Z1, K4
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    128(BX), Z2
+	VCMPPD     $0x00, Z2, Z1, K5
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    192(CX), Z1
+	VMOVUPS    192(BX), Z2
+	VCMPPD     $0x00, Z2, Z1, K6
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKBW   K3, K4, K3
+	KUNPCKBW   K5, K6, K4
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop0
+	JMP        done
+
+loop1:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPD     $0x0c, Z2, Z1, K3
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPD     $0x0c, Z2, Z1, K4
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    128(BX), Z2
+	VCMPPD     $0x0c, Z2, Z1, K5
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    192(CX), Z1
+	VMOVUPS    192(BX), Z2
+	VCMPPD     $0x0c, Z2, Z1, K6
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKBW   K3, K4, K3
+	KUNPCKBW   K5, K6, K4
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop1
+	JMP        done
+
+loop2:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPD     $0x11, Z2, Z1, K3
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPD     $0x11, Z2, Z1, K4
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    128(BX), Z2
+	VCMPPD     $0x11, Z2, Z1, K5
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    192(CX), Z1
+	VMOVUPS    192(BX), Z2
+	VCMPPD     $0x11, Z2, Z1, K6
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKBW   K3, K4, K3
+	KUNPCKBW   K5, K6, K4
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop2
+	JMP        done
+
+loop3:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPD     $0x12, Z2, Z1, K3
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPD     $0x12, Z2, Z1, K4
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    128(BX), Z2
+	VCMPPD     $0x12, Z2, Z1, K5
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    192(CX), Z1
+	VMOVUPS    192(BX), Z2
+	VCMPPD     $0x12, Z2, Z1, K6
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKBW   K3, K4, K3
+	KUNPCKBW   K5, K6, K4
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop3
+	JMP        done
+
+loop4:
+	VMOVUPS    (CX), Z1
+	VMOVUPS    (BX), Z2
+	VCMPPD     $0x03, Z2, Z1, K3
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    64(CX), Z1
+	VMOVUPS    64(BX), Z2
+	VCMPPD     $0x03, Z2, Z1, K4
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    128(CX), Z1
+	VMOVUPS    128(BX), Z2
+	VCMPPD     $0x03, Z2, Z1, K5
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	VMOVUPS    192(CX), Z1
+	VMOVUPS    192(BX), Z2
+	VCMPPD     $0x03, Z2, Z1, K6
+	VCMPPD     $0x03, Z2, Z1, K2
+	KORW       K2, K1, K1
+	KUNPCKBW   K3, K4, K3
+	KUNPCKBW   K5, K6, K4
+	KUNPCKWD   K3, K4, K3
+	VMOVDQU8.Z Y0, K3, Y1
+	VMOVDQU8   Y1, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       DX, CX
+	ADDQ       SI, BX
+	SUBQ       $0x20, DI
+	JGT        loop4
+
+done:
+	KORTESTW K1, K1
+	SETNE    AL
+	MOVB     AL, sawNaN+56(FP)
+	VZEROUPPER
+	RET
+
 // func combineBytes(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep uintptr)
 // Requires: AVX, AVX2
 TEXT ·combineBytes(SB), NOSPLIT, $0-56
@@ -2278,6 +2782,29 @@ loop0:
 	VMOVDQU   Y0, 192(AX)
 	VCVTPS2PD 112(CX), Y0
 	VMOVDQU   Y0, 224(AX)
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000080, CX
+	SUBQ      $0x20, DX
+	JGT       loop0
+	VZEROUPPER
+	RET
+
+// func widenFloat32Wide(n int, dst *byte, a *byte)
+// Requires: AVX, AVX512F
+TEXT ·widenFloat32Wide(SB), NOSPLIT, $0-24
+	MOVQ dst+8(FP), AX
+	MOVQ a+16(FP), CX
+	MOVQ n+0(FP), DX
+
+loop0:
+	VCVTPS2PD (CX), Z0
+	VMOVUPS   Z0, (AX)
+	VCVTPS2PD 32(CX), Z0
+	VMOVUPS   Z0, 64(AX)
+	VCVTPS2PD 64(CX), Z0
+	VMOVUPS   Z0, 128(AX)
+	VCVTPS2PD 96(CX), Z0
+	VMOVUPS   Z0, 192(AX)
 	ADDQ      $0x00000100, AX
 	ADDQ      $0x00000080, CX
 	SUBQ      $0x20, DX

@@ -1,4 +1,4 @@
-// Command convert generates the AVX2 kernels of storage/internal/convert.
+// Command convert generates the AVX2 and AVX-512 kernels of storage/internal/convert.
 package main
 
 import (
@@ -68,6 +68,7 @@ func main() {
 		} else {
 			toFloats(from, double)
 		}
+		toDoublesWide(from, double)
 		toIntegers(from, target{name: "Int64", size: 8, broadcast: double.broadcast, equalIntegers: equal64})
 	}
 	toFloats(source{name: "float32", size: 4, float: true}, single)
@@ -75,12 +76,15 @@ func main() {
 	build.Generate()
 }
 
-// begin declares a kernel, and returns its operands, each in every lane.
-func begin(from source, to target, doc string, count int) []reg.VecVirtual {
-	name := from.name + "To" + to.name
+func declare(name, doc string) {
 	build.TEXT(name, build.NOSPLIT, "func(dst, src []byte, n int, o *[5]uint64) bool")
 	build.Pragma("noescape")
 	build.Doc(name + " " + doc)
+}
+
+// begin declares a kernel, and returns its operands, each in every lane.
+func begin(from source, to target, doc string, count int) []reg.VecVirtual {
+	declare(from.name+"To"+to.name, doc)
 	table := build.Load(build.Param("o"), build.GP64())
 	constants := make([]reg.VecVirtual, count)
 	for i := range constants {

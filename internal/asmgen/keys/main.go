@@ -1,4 +1,4 @@
-// Command keys generates the AVX2 kernels of internal/keys.
+// Command keys generates the AVX2 and AVX-512 kernels of internal/keys.
 package main
 
 import (
@@ -25,6 +25,9 @@ func main() {
 	build.ConstraintExpr("amd64,!noasm")
 	lookup(32, singles)
 	lookup(64, doubles)
+	lookupWide("Float32", wideSingles)
+	lookupWide("Float64", wideDoubles)
+	lookupWide("Int64", wideIntegers)
 	build.Generate()
 }
 

@@ -1,4 +1,4 @@
-// Command reduce generates the AVX2 kernels of internal/aggregate/internal/reduce.
+// Command reduce generates the AVX2 and AVX-512 kernels of internal/aggregate/internal/reduce.
 package main
 
 import (
@@ -41,6 +41,8 @@ func main() {
 	for _, f := range []float{single(), double()} {
 		sum(f)
 		sumAll(f)
+		sumWide(f)
+		sumAllWide(f)
 		deviations(f)
 		extreme(f, "min", f.least)
 		extreme(f, "max", f.greatest)

@@ -1,4 +1,4 @@
-// Command simd generates the AVX2 kernels of internal/simd.
+// Command simd generates the AVX2 and AVX-512 kernels of internal/simd.
 //
 // A kernel holds one loop for each of its operations, in the order of that
 // package's constants. Each turn of a loop does a block of 32 values, and n is
@@ -56,6 +56,8 @@ func main() {
 		compareFloats(f)
 		mapFloats(f)
 		anyOutside(f)
+		arithmeticWide(f)
+		compareWide(f)
 	}
 	andNot := func(b, a, dst operand.Op) { build.VPANDN(a, copyOf(b), dst) }
 	elementwise("combineBytes", 1, []instruction{three(build.VPAND), three(build.VPOR), three(andNot), three(build.VPXOR)})
@@ -65,6 +67,7 @@ func main() {
 	integers()
 	smallToDoubles()
 	widen()
+	widenWide()
 	narrow()
 	choose(1, func(ops ...operand.Op) { build.VMOVDQU(ops[0], ops[1]) }, func(b, a, dst operand.Op) { build.VPCMPEQB(b, a, dst) })
 	choose(4, build.VPMOVZXBD, func(b, a, dst operand.Op) { build.VPCMPEQD(b, a, dst) })

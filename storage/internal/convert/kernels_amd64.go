@@ -14,6 +14,11 @@ func int8ToFloat32(dst []byte, src []byte, n int, o *[5]uint64) bool
 //go:noescape
 func int8ToFloat64(dst []byte, src []byte, n int, o *[5]uint64) bool
 
+// int8ToFloat64Wide unpacks n cells, and makes NaN of the missing ones.
+//
+//go:noescape
+func int8ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+
 // int8ToInt64 widens n cells, and reports whether any is missing.
 //
 //go:noescape
@@ -28,6 +33,11 @@ func uint8ToFloat32(dst []byte, src []byte, n int, o *[5]uint64) bool
 //
 //go:noescape
 func uint8ToFloat64(dst []byte, src []byte, n int, o *[5]uint64) bool
+
+// uint8ToFloat64Wide unpacks n cells, and makes NaN of the missing ones.
+//
+//go:noescape
+func uint8ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
 
 // uint8ToInt64 widens n cells, and reports whether any is missing.
 //
@@ -44,6 +54,11 @@ func int16ToFloat32(dst []byte, src []byte, n int, o *[5]uint64) bool
 //go:noescape
 func int16ToFloat64(dst []byte, src []byte, n int, o *[5]uint64) bool
 
+// int16ToFloat64Wide unpacks n cells, and makes NaN of the missing ones.
+//
+//go:noescape
+func int16ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+
 // int16ToInt64 widens n cells, and reports whether any is missing.
 //
 //go:noescape
@@ -59,6 +74,11 @@ func uint16ToFloat32(dst []byte, src []byte, n int, o *[5]uint64) bool
 //go:noescape
 func uint16ToFloat64(dst []byte, src []byte, n int, o *[5]uint64) bool
 
+// uint16ToFloat64Wide unpacks n cells, and makes NaN of the missing ones.
+//
+//go:noescape
+func uint16ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+
 // uint16ToInt64 widens n cells, and reports whether any is missing.
 //
 //go:noescape
@@ -73,6 +93,11 @@ func int32ToFloat32(dst []byte, src []byte, n int, o *[5]uint64) bool
 //
 //go:noescape
 func int32ToFloat64(dst []byte, src []byte, n int, o *[5]uint64) bool
+
+// int32ToFloat64Wide unpacks n cells, and makes NaN of the missing ones.
+//
+//go:noescape
+func int32ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
 
 // int32ToInt64 widens n cells, and reports whether any is missing.
 //

@@ -77,6 +77,38 @@ loop:
 	VZEROUPPER
 	RET
 
+// func int8ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·int8ToFloat64Wide(SB), NOSPLIT, $0-65
+	MOVQ         o+56(FP), AX
+	VPBROADCASTQ (AX), Z0
+	VPBROADCASTQ 8(AX), Z1
+	VPBROADCASTQ 24(AX), Z2
+	VPBROADCASTQ 32(AX), Z3
+	VPBROADCASTQ 16(AX), Z4
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         n+48(FP), DX
+
+loop:
+	VPMOVSXBQ (CX), Z5
+	VPCMPQ    $0x00, Z0, Z5, K1
+	VPCMPQ    $0x00, Z1, Z5, K2
+	KORB      K1, K2, K1
+	VCVTQQ2PD Z5, Z5
+	VMULPD    Z2, Z5, Z5
+	VADDPD    Z3, Z5, Z5
+	VPORQ     Z4, Z5, K1, Z5
+	VMOVUPD   Z5, (AX)
+	ADDQ      $0x08, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x08, DX
+	JGT       loop
+	XORB      AL, AL
+	MOVB      AL, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func int8ToInt64(dst []byte, src []byte, n int, o *[5]uint64) bool
 // Requires: AVX, AVX2
 TEXT ·int8ToInt64(SB), NOSPLIT, $0-65
@@ -184,6 +216,38 @@ loop:
 	JGT          loop
 	XORB         AL, AL
 	MOVB         AL, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func uint8ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uint8ToFloat64Wide(SB), NOSPLIT, $0-65
+	MOVQ         o+56(FP), AX
+	VPBROADCASTQ (AX), Z0
+	VPBROADCASTQ 8(AX), Z1
+	VPBROADCASTQ 24(AX), Z2
+	VPBROADCASTQ 32(AX), Z3
+	VPBROADCASTQ 16(AX), Z4
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         n+48(FP), DX
+
+loop:
+	VPMOVZXBQ (CX), Z5
+	VPCMPQ    $0x00, Z0, Z5, K1
+	VPCMPQ    $0x00, Z1, Z5, K2
+	KORB      K1, K2, K1
+	VCVTQQ2PD Z5, Z5
+	VMULPD    Z2, Z5, Z5
+	VADDPD    Z3, Z5, Z5
+	VPORQ     Z4, Z5, K1, Z5
+	VMOVUPD   Z5, (AX)
+	ADDQ      $0x08, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x08, DX
+	JGT       loop
+	XORB      AL, AL
+	MOVB      AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -297,6 +361,38 @@ loop:
 	VZEROUPPER
 	RET
 
+// func int16ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·int16ToFloat64Wide(SB), NOSPLIT, $0-65
+	MOVQ         o+56(FP), AX
+	VPBROADCASTQ (AX), Z0
+	VPBROADCASTQ 8(AX), Z1
+	VPBROADCASTQ 24(AX), Z2
+	VPBROADCASTQ 32(AX), Z3
+	VPBROADCASTQ 16(AX), Z4
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         n+48(FP), DX
+
+loop:
+	VPMOVSXWQ (CX), Z5
+	VPCMPQ    $0x00, Z0, Z5, K1
+	VPCMPQ    $0x00, Z1, Z5, K2
+	KORB      K1, K2, K1
+	VCVTQQ2PD Z5, Z5
+	VMULPD    Z2, Z5, Z5
+	VADDPD    Z3, Z5, Z5
+	VPORQ     Z4, Z5, K1, Z5
+	VMOVUPD   Z5, (AX)
+	ADDQ      $0x10, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x08, DX
+	JGT       loop
+	XORB      AL, AL
+	MOVB      AL, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func int16ToInt64(dst []byte, src []byte, n int, o *[5]uint64) bool
 // Requires: AVX, AVX2
 TEXT ·int16ToInt64(SB), NOSPLIT, $0-65
@@ -407,6 +503,38 @@ loop:
 	VZEROUPPER
 	RET
 
+// func uint16ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uint16ToFloat64Wide(SB), NOSPLIT, $0-65
+	MOVQ         o+56(FP), AX
+	VPBROADCASTQ (AX), Z0
+	VPBROADCASTQ 8(AX), Z1
+	VPBROADCASTQ 24(AX), Z2
+	VPBROADCASTQ 32(AX), Z3
+	VPBROADCASTQ 16(AX), Z4
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         n+48(FP), DX
+
+loop:
+	VPMOVZXWQ (CX), Z5
+	VPCMPQ    $0x00, Z0, Z5, K1
+	VPCMPQ    $0x00, Z1, Z5, K2
+	KORB      K1, K2, K1
+	VCVTQQ2PD Z5, Z5
+	VMULPD    Z2, Z5, Z5
+	VADDPD    Z3, Z5, Z5
+	VPORQ     Z4, Z5, K1, Z5
+	VMOVUPD   Z5, (AX)
+	ADDQ      $0x10, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x08, DX
+	JGT       loop
+	XORB      AL, AL
+	MOVB      AL, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func uint16ToInt64(dst []byte, src []byte, n int, o *[5]uint64) bool
 // Requires: AVX, AVX2
 TEXT ·uint16ToInt64(SB), NOSPLIT, $0-65
@@ -513,6 +641,38 @@ loop:
 	VADDPD    Y4, Y5, Y5
 	VPOR      Y6, Y5, Y5
 	VMOVDQU   Y5, 32(AX)
+	ADDQ      $0x20, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x08, DX
+	JGT       loop
+	XORB      AL, AL
+	MOVB      AL, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func int32ToFloat64Wide(dst []byte, src []byte, n int, o *[5]uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·int32ToFloat64Wide(SB), NOSPLIT, $0-65
+	MOVQ         o+56(FP), AX
+	VPBROADCASTQ (AX), Z0
+	VPBROADCASTQ 8(AX), Z1
+	VPBROADCASTQ 24(AX), Z2
+	VPBROADCASTQ 32(AX), Z3
+	VPBROADCASTQ 16(AX), Z4
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         n+48(FP), DX
+
+loop:
+	VPMOVSXDQ (CX), Z5
+	VPCMPQ    $0x00, Z0, Z5, K1
+	VPCMPQ    $0x00, Z1, Z5, K2
+	KORB      K1, K2, K1
+	VCVTQQ2PD Z5, Z5
+	VMULPD    Z2, Z5, Z5
+	VADDPD    Z3, Z5, Z5
+	VPORQ     Z4, Z5, K1, Z5
+	VMOVUPD   Z5, (AX)
 	ADDQ      $0x20, CX
 	ADDQ      $0x40, AX
 	SUBQ      $0x08, DX

@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/ravelsql/ravel/internal/simd"
 )
 
 // The functions here do the whole turns of a kernel's loop, and return how many values that was.
@@ -41,6 +43,10 @@ func sumFast[T Float](values []T, mask []uint8) (done int, sum float64, count in
 	switch {
 	case n == 0:
 		return 0, 0, 0
+	case simd.Wide && single(values):
+		sum32Wide(as32(values), flags, n, &sums, &counts)
+	case simd.Wide:
+		sum64Wide(as64(values), flags, n, &sums, &counts)
 	case single(values):
 		sum32AVX2(as32(values), flags, n, &sums, &counts)
 	default:
@@ -57,6 +63,10 @@ func sumAllFast[T Float](values []T) (done int, sum float64) {
 	var sums [4]float64
 	switch {
 	case n == 0:
+	case simd.Wide && single(values):
+		sumAll32Wide(as32(values), n, &sums)
+	case simd.Wide:
+		sumAll64Wide(as64(values), n, &sums)
 	case single(values):
 		sumAll32AVX2(as32(values), n, &sums)
 	default:

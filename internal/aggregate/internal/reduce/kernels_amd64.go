@@ -14,6 +14,16 @@ func sum32AVX2(values *float32, mask *uint8, n int, sums *[4]float64, counts *[8
 //go:noescape
 func sumAll32AVX2(values *float32, n int, sums *[4]float64)
 
+// sum32Wide is sum32AVX2 in AVX-512.
+//
+//go:noescape
+func sum32Wide(values *float32, mask *uint8, n int, sums *[4]float64, counts *[8]int32)
+
+// sumAll32Wide is sumAll32AVX2 in AVX-512.
+//
+//go:noescape
+func sumAll32Wide(values *float32, n int, sums *[4]float64)
+
 // deviations32AVX2 adds up the numbers' distances from centre, and their squares.
 //
 //go:noescape
@@ -58,6 +68,16 @@ func sum64AVX2(values *float64, mask *uint8, n int, sums *[4]float64, counts *[8
 //
 //go:noescape
 func sumAll64AVX2(values *float64, n int, sums *[4]float64)
+
+// sum64Wide is sum64AVX2 in AVX-512.
+//
+//go:noescape
+func sum64Wide(values *float64, mask *uint8, n int, sums *[4]float64, counts *[8]int32)
+
+// sumAll64Wide is sumAll64AVX2 in AVX-512.
+//
+//go:noescape
+func sumAll64Wide(values *float64, n int, sums *[4]float64)
 
 // deviations64AVX2 adds up the numbers' distances from centre, and their squares.
 //

@@ -120,6 +120,98 @@ loop:
 	VZEROUPPER
 	RET
 
+// func sum32Wide(values *float32, mask *uint8, n int, sums *[4]float64, counts *[8]int32)
+// Requires: AVX, AVX512F
+TEXT ·sum32Wide(SB), NOSPLIT, $0-40
+	MOVQ       values+0(FP), AX
+	MOVQ       n+16(FP), CX
+	MOVQ       mask+8(FP), BX
+	VPXORQ     Z0, Z0, Z0
+	VPXORQ     Z1, Z1, Z1
+	VPXORQ     Z2, Z2, Z2
+	VPXORQ     Z3, Z3, Z3
+	VPXORQ     Z4, Z4, Z4
+	VPTERNLOGQ $0xff, Z4, Z4, Z4
+	XORQ       DX, DX
+	TESTQ      BX, BX
+	JNZ        masked
+
+unmasked:
+	VCVTPS2PD (AX)(DX*4), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	VADDPD    Z5, Z0, K1, Z0
+	VPSUBQ    Z4, Z2, K1, Z2
+	VCVTPS2PD 32(AX)(DX*4), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	VADDPD    Z5, Z1, K1, Z1
+	VPSUBQ    Z4, Z3, K1, Z3
+	ADDQ      $0x10, DX
+	CMPQ      DX, CX
+	JLT       unmasked
+	JMP       done
+
+masked:
+	VCVTPS2PD (AX)(DX*4), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	VPMOVZXBQ (BX)(DX*1), Z6
+	VPTESTMQ  Z6, Z6, K1, K1
+	VADDPD    Z5, Z0, K1, Z0
+	VPSUBQ    Z4, Z2, K1, Z2
+	VCVTPS2PD 32(AX)(DX*4), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	VPMOVZXBQ 8(BX)(DX*1), Z6
+	VPTESTMQ  Z6, Z6, K1, K1
+	VADDPD    Z5, Z1, K1, Z1
+	VPSUBQ    Z4, Z3, K1, Z3
+	ADDQ      $0x10, DX
+	CMPQ      DX, CX
+	JLT       masked
+
+done:
+	VEXTRACTF64X4 $0x00, Z0, Y4
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VEXTRACTF64X4 $0x00, Z1, Y5
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPD        Y0, Y4, Y4
+	VADDPD        Y5, Y4, Y4
+	VADDPD        Y1, Y4, Y4
+	MOVQ          sums+24(FP), AX
+	VMOVUPS       Y4, (AX)
+	VPADDQ        Z3, Z2, Z2
+	MOVQ          counts+32(FP), AX
+	VPMOVQD       Z2, (AX)
+	VZEROUPPER
+	RET
+
+// func sumAll32Wide(values *float32, n int, sums *[4]float64)
+// Requires: AVX, AVX512F
+TEXT ·sumAll32Wide(SB), NOSPLIT, $0-24
+	MOVQ   values+0(FP), AX
+	MOVQ   n+8(FP), CX
+	VPXORQ Z0, Z0, Z0
+	VPXORQ Z1, Z1, Z1
+	XORQ   DX, DX
+
+loop:
+	VCVTPS2PD     (AX)(DX*4), Z2
+	VADDPD        Z2, Z0, Z0
+	VCVTPS2PD     32(AX)(DX*4), Z2
+	VADDPD        Z2, Z1, Z1
+	ADDQ          $0x10, DX
+	CMPQ          DX, CX
+	JLT           loop
+	VEXTRACTF64X4 $0x00, Z0, Y2
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VEXTRACTF64X4 $0x00, Z1, Y3
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPD        Y0, Y2, Y2
+	VADDPD        Y3, Y2, Y2
+	VADDPD        Y1, Y2, Y2
+	MOVQ          sums+16(FP), AX
+	VMOVUPS       Y2, (AX)
+	VZEROUPPER
+	RET
+
 // func deviations32AVX2(values *float32, mask *uint8, n int, centre float64, sums *[4]float64, squares *[4]float64)
 // Requires: AVX, AVX2
 TEXT ·deviations32AVX2(SB), NOSPLIT, $0-48
@@ -721,6 +813,98 @@ loop:
 	VADDPD  Y3, Y0, Y0
 	MOVQ    sums+16(FP), AX
 	VMOVUPS Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func sum64Wide(values *float64, mask *uint8, n int, sums *[4]float64, counts *[8]int32)
+// Requires: AVX, AVX512F
+TEXT ·sum64Wide(SB), NOSPLIT, $0-40
+	MOVQ       values+0(FP), AX
+	MOVQ       n+16(FP), CX
+	MOVQ       mask+8(FP), BX
+	VPXORQ     Z0, Z0, Z0
+	VPXORQ     Z1, Z1, Z1
+	VPXORQ     Z2, Z2, Z2
+	VPXORQ     Z3, Z3, Z3
+	VPXORQ     Z4, Z4, Z4
+	VPTERNLOGQ $0xff, Z4, Z4, Z4
+	XORQ       DX, DX
+	TESTQ      BX, BX
+	JNZ        masked
+
+unmasked:
+	VMOVUPD (AX)(DX*8), Z5
+	VCMPPD  $0x07, Z5, Z5, K1
+	VADDPD  Z5, Z0, K1, Z0
+	VPSUBQ  Z4, Z2, K1, Z2
+	VMOVUPD 64(AX)(DX*8), Z5
+	VCMPPD  $0x07, Z5, Z5, K1
+	VADDPD  Z5, Z1, K1, Z1
+	VPSUBQ  Z4, Z3, K1, Z3
+	ADDQ    $0x10, DX
+	CMPQ    DX, CX
+	JLT     unmasked
+	JMP     done
+
+masked:
+	VMOVUPD   (AX)(DX*8), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	VPMOVZXBQ (BX)(DX*1), Z6
+	VPTESTMQ  Z6, Z6, K1, K1
+	VADDPD    Z5, Z0, K1, Z0
+	VPSUBQ    Z4, Z2, K1, Z2
+	VMOVUPD   64(AX)(DX*8), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	VPMOVZXBQ 8(BX)(DX*1), Z6
+	VPTESTMQ  Z6, Z6, K1, K1
+	VADDPD    Z5, Z1, K1, Z1
+	VPSUBQ    Z4, Z3, K1, Z3
+	ADDQ      $0x10, DX
+	CMPQ      DX, CX
+	JLT       masked
+
+done:
+	VEXTRACTF64X4 $0x00, Z0, Y4
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VEXTRACTF64X4 $0x00, Z1, Y5
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPD        Y0, Y4, Y4
+	VADDPD        Y5, Y4, Y4
+	VADDPD        Y1, Y4, Y4
+	MOVQ          sums+24(FP), AX
+	VMOVUPS       Y4, (AX)
+	VPADDQ        Z3, Z2, Z2
+	MOVQ          counts+32(FP), AX
+	VPMOVQD       Z2, (AX)
+	VZEROUPPER
+	RET
+
+// func sumAll64Wide(values *float64, n int, sums *[4]float64)
+// Requires: AVX, AVX512F
+TEXT ·sumAll64Wide(SB), NOSPLIT, $0-24
+	MOVQ   values+0(FP), AX
+	MOVQ   n+8(FP), CX
+	VPXORQ Z0, Z0, Z0
+	VPXORQ Z1, Z1, Z1
+	XORQ   DX, DX
+
+loop:
+	VMOVUPD       (AX)(DX*8), Z2
+	VADDPD        Z2, Z0, Z0
+	VMOVUPD       64(AX)(DX*8), Z2
+	VADDPD        Z2, Z1, Z1
+	ADDQ          $0x10, DX
+	CMPQ          DX, CX
+	JLT           loop
+	VEXTRACTF64X4 $0x00, Z0, Y2
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VEXTRACTF64X4 $0x00, Z1, Y3
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPD        Y0, Y2, Y2
+	VADDPD        Y3, Y2, Y2
+	VADDPD        Y1, Y2, Y2
+	MOVQ          sums+16(FP), AX
+	VMOVUPS       Y2, (AX)
 	VZEROUPPER
 	RET
 
