@@ -14,6 +14,9 @@ func (p *presence) of(rows *Rows) []uint8 {
 	present := rows.Mask
 	for _, arg := range rows.Args {
 		if own := p.ofValues(arg); own != nil {
+			if present == nil && len(rows.Args) == 1 {
+				return own
+			}
 			p.flags = vec.Resize(p.flags, len(own))
 			if present == nil {
 				present = own

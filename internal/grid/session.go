@@ -49,6 +49,12 @@ type Reader interface {
 	Close()
 }
 
+// SparseReader is a Reader that spares the work on cells that were never written.
+type SparseReader interface {
+	// ReadSparse is Read, except that a box within an absent chunk gives its one value, with no Dims.
+	ReadSparse(ctx context.Context, box Box, dst *vec.Vector) error
+}
+
 // Skimmer is a Reader that can stop short of making values, which shows what storage alone costs.
 type Skimmer interface {
 	// Skim reads and decompresses a box's stored cells of fixed width, drops them, and returns their size.

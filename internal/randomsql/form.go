@@ -125,6 +125,9 @@ func (f form) nth(n int) float64 {
 	}
 }
 
+// emptyWord is the value whose word is "".
+const emptyWord = 2
+
 func word(value float64) string {
 	words := []string{"north", "Nord", "", "a", "a much longer name", "ab", "a much longer note", "Kōbe", "o'er", "5%"}
 	if n := int(value); n < len(words) {

@@ -173,6 +173,15 @@ func (d dice) values(f form, n int) []float64 {
 			values[i] = math.NaN()
 		}
 	}
+	if d.percent(15) { // a blank stretch, whose chunks a store can leave out
+		blank := pick(d, []float64{0, emptyWord})
+		if f.canBeMissing() && blank != 0 {
+			blank = math.NaN()
+		} else if f == formBool {
+			blank = 0
+		}
+		copy(values[d.IntN(n/2+1):], slices.Repeat([]float64{blank}, n/2))
+	}
 	return values
 }
 

@@ -1,9 +1,12 @@
 package randomsql
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"testing/fstest"
 
@@ -53,10 +56,14 @@ func (z zarrWriter) chunkLength(g *grid, dim string) int {
 
 func (z zarrWriter) writeMetadata(g *grid, v *variable, chunks []int, compressed bool) {
 	folder, attrs, dims := g.name+"/"+v.name+"/", g.attrs(v), append([]string{}, v.dims...)
+	_, absent := absentValue(g, v)
 	if z.version == 2 {
 		array := object{
 			"zarr_format": 2, "shape": g.shape(dims), "chunks": chunks, "dtype": v.form.element().zarr2,
 			"order": "C", "fill_value": attrs["_FillValue"], "compressor": nil, "filters": nil,
+		}
+		if v.form.isFloat() {
+			array["fill_value"] = absent
 		}
 		if v.form == formText {
 			array["filters"] = []object{{"id": "vlen-utf8"}}
@@ -70,9 +77,9 @@ func (z zarrWriter) writeMetadata(g *grid, v *variable, chunks []int, compressed
 		z.document(folder+".zattrs", attrs)
 		return
 	}
-	codecs, absent := []object{{"name": "bytes", "configuration": object{"endian": "little"}}}, any(0)
+	codecs := []object{{"name": "bytes", "configuration": object{"endian": "little"}}}
 	if v.form == formText {
-		codecs, absent = []object{{"name": "vlen-utf8"}}, ""
+		codecs = []object{{"name": "vlen-utf8"}}
 	}
 	if compressed {
 		codecs = append(codecs, object{"name": "zstd", "configuration": object{"level": 1}})
@@ -85,11 +92,28 @@ func (z zarrWriter) writeMetadata(g *grid, v *variable, chunks []int, compressed
 	})
 }
 
+// absentValue returns the value of an absent chunk's cells, and the fill_value that says so.
+func absentValue(g *grid, v *variable) (value float64, fillValue any) {
+	switch stored := g.attrs(v)["_FillValue"]; {
+	case stored != nil:
+		return math.NaN(), stored
+	case v.form.isFloat():
+		return math.NaN(), "NaN"
+	case v.form == formText:
+		return emptyWord, ""
+	default:
+		return 0, 0
+	}
+}
+
+// writeChunks leaves out those that hold only the fill value, as zarr-python does.
 func (z zarrWriter) writeChunks(g *grid, v *variable, chunks []int, compressed bool) {
 	counts := g.shape(v.dims)
 	for d := range counts {
 		counts[d] = (counts[d] + chunks[d] - 1) / chunks[d]
 	}
+	absent, _ := absentValue(g, v)
+	omits := z.version == 3 || math.IsNaN(absent) // in version 2, any other fill value would mask cells
 	for n := range product(counts) {
 		chunk, values := indexOf(n, counts), make([]float64, product(chunks))
 		for cell := range values {
@@ -98,6 +122,9 @@ func (z zarrWriter) writeChunks(g *grid, v *variable, chunks []int, compressed b
 				index[d] += chunk[d] * chunks[d]
 			}
 			values[cell] = g.at(v, v.dims, index)
+		}
+		if omits && !slices.ContainsFunc(values, func(value float64) bool { return cmp.Compare(value, absent) != 0 }) {
+			continue
 		}
 		data := encodeChunk(v.form.stored(values))
 		if compressed {

@@ -39,6 +39,7 @@ func (o *Operator) NewReader(ctx context.Context, w *pipe.Worker, access func(*g
 			continue
 		}
 		v := &variableReader{Reader: o.Session.NewReader(read.Variable, access(read.Variable), w.Clock)}
+		v.readBox = v.Read
 		for _, dim := range read.Variable.Dims {
 			d := slices.Index(o.Node.Dims, dim)
 			v.order, v.dims = append(v.order, d), v.dims|vec.Dim(d)
@@ -81,8 +82,9 @@ func (r *Reader) Close() {
 
 type variableReader struct {
 	grid.Reader
-	order []int // the scan's dimension for each of the variable's
-	dims  vec.Dims
+	readBox func(context.Context, grid.Box, *vec.Vector) error
+	order   []int // the scan's dimension for each of the variable's
+	dims    vec.Dims
 
 	box    grid.Box // that values holds, if held
 	held   bool
@@ -97,17 +99,17 @@ func (v *variableReader) read(ctx context.Context, box grid.Box, shape vec.Shape
 			v.box[own], v.held = append(v.box[own][:0], box[d]...), false
 		}
 	}
-	switch {
-	case v.held: // a variable that is broadcast over the dimensions that moved
+	if v.held { // a variable that is broadcast over the dimensions that moved
 		return nil
-	case slices.IsSorted(v.order):
-		err = v.Read(ctx, v.box, &v.values)
-	default:
-		if err = v.Read(ctx, v.box, &v.stored); err == nil {
-			v.transpose(shape)
-		}
 	}
-	v.values.Dims, v.held = v.dims, err == nil
+	if slices.IsSorted(v.order) {
+		err = v.readBox(ctx, v.box, &v.values)
+	} else if err = v.Read(ctx, v.box, &v.stored); err == nil {
+		v.transpose(shape)
+	}
+	if v.held = err == nil; v.values.Dims != 0 {
+		v.values.Dims = v.dims
+	}
 	return err
 }
 
@@ -133,6 +135,19 @@ type tileReader struct {
 	*Reader
 	mask  vec.Vector
 	sieve vec.Sieve
+}
+
+// newTileReader has r give an absent chunk's cells as one value, which operators broadcast.
+func newTileReader(r *Reader) *tileReader {
+	for _, v := range r.variables {
+		if v == nil {
+			continue
+		}
+		if sparse, ok := v.Reader.(grid.SparseReader); ok {
+			v.readBox = sparse.ReadSparse
+		}
+	}
+	return &tileReader{Reader: r}
 }
 
 func (r *tileReader) readTiles(ctx context.Context, p piece, tiles iter.Seq[grid.Box], push pipe.Push) error {

@@ -204,7 +204,7 @@ func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces []piece, pus
 		if err != nil {
 			return err
 		}
-		o.readers[w.ID] = &tileReader{Reader: reader}
+		o.readers[w.ID] = newTileReader(reader)
 	}
 	reader := o.readers[w.ID]
 	defer reader.Close()

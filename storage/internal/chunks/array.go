@@ -87,6 +87,13 @@ func (a *Array) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vect
 	for more := true; more; more = r.piece.next(a.edges, box) {
 		chunk := a.chunkOf(r.piece)
 		cursor, err := r.enter(ctx, chunk, shared)
+		if err == nil && cursor == nil && r.sparse {
+			r.copier.prepareFill(a)
+			dst.Reset(a.kind, 1)
+			copyValues(dst, 0, &r.copier.fill, 0, 1)
+			dst.Dims = 0
+			return nil
+		}
 		if err == nil {
 			err = r.copier.copy(a, cursor, r.piece, box, dst)
 		}

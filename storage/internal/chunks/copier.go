@@ -51,7 +51,7 @@ func (c *copier) copy(a *Array, source cellSource, p piece, box grid.Box, dst *v
 	c.array, c.source, c.piece, c.dst, c.span, c.copied = a, source, p, dst, c.span[:0], 0
 	c.gapCells, c.maxSpan = 0, a.chunkCells
 	if source == nil {
-		c.prepareFill()
+		c.prepareFill(a)
 	} else if a.cellSize > 0 {
 		c.gapCells, c.maxSpan = cheapGap/a.cellSize, max(1, spanBytes/a.cellSize)
 	}
@@ -186,8 +186,7 @@ func textBytes(texts []string) (n int) {
 	return n
 }
 
-func (c *copier) prepareFill() {
-	a := c.array
+func (c *copier) prepareFill(a *Array) {
 	if c.fillOf == a {
 		return
 	}

@@ -34,6 +34,7 @@ type reader struct {
 
 	piece  piece
 	copier copier
+	sparse bool // this Read may give one value for an absent chunk
 
 	spelt   grid.Box // of characters
 	letters vec.Vector
@@ -55,6 +56,14 @@ func (r *reader) Read(ctx context.Context, box grid.Box, dst *vec.Vector) error 
 	err := r.cells.read(ctx, r, box, dst)
 	r.keptBefore = r.letGo(r.keptBefore)
 	return err
+}
+
+// ReadSparse implements grid.SparseReader.
+func (r *reader) ReadSparse(ctx context.Context, box grid.Box, dst *vec.Vector) error {
+	a, stored := r.cells.(*Array)
+	r.sparse = stored && countChunks(a.edges, box) == 1
+	defer func() { r.sparse = false }()
+	return r.Read(ctx, box, dst)
 }
 
 // Close implements grid.Reader.
