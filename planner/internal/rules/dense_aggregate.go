@@ -79,6 +79,7 @@ func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which
 		return plan.DenseAxis{}, err
 	}
 	table, numbers := keys.NewTable(keyTypes), make([]int32, selected.Len())
+	table.Economize() // most keys come once, so going faster the next time is no gain
 	table.Insert(values, len(numbers), numbers)
 	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Keys: which, Values: table.Keys(), Scan: scan, Exprs: exprs}
 	for _, r := range selected {
