@@ -54,10 +54,12 @@ func (t tiling) tile(number int, corner []int, shape vec.Shape) (slot int) {
 // Finish implements pipe.Sink. Each tile of the result merges its own slots.
 func (d *dense) Finish(context.Context) (pipe.Source, error) {
 	const mostTiles = 8 // in a partition
+	// Each buffer from here to the reader is used only a few times, so touching its fresh pages is most of its cost.
+	const mostCells = 16 << 10
 	if len(d.sheets) == 0 {
 		return pipe.Parts(0, nil), nil
 	}
-	tiles := newTiling(d.shape, d.env.BatchCells)
+	tiles := newTiling(d.shape, min(d.env.BatchCells, mostCells))
 	each := max(1, min(mostTiles, tiles.count/(4*d.env.Threads)))
 	writers := newPerWorker(d.env, func() *tileWriter { return newTileWriter(d) })
 	return pipe.Parts((tiles.count-1)/each+1, func(_ context.Context, w *pipe.Worker, part int, push pipe.Push) error {
