@@ -128,11 +128,14 @@ func (t *trial) enterRavel(ctx context.Context) (err error) {
 		})
 	}
 	enter(report.Ravel, func(*child.Job) {})
-	enter(report.Floor, func(j *child.Job) { j.Floor, j.SQL = true, cmp.Or(t.needs, t.sql) })
+	floor := func(j *child.Job) { j.Floor, j.SQL = true, cmp.Or(t.needs, t.sql) }
+	enter(report.Floor, floor)
 	if t.traits.Large {
 		enter(report.OneThread, func(j *child.Job) { j.Threads = 1 })
 		if t.Threads != 2 {
 			enter(report.TwoThreads, func(j *child.Job) { j.Threads = 2 })
+		} else {
+			enter(report.FloorOneThread, func(j *child.Job) { floor(j); j.Threads = 1 })
 		}
 	}
 	if t.traits.Workload && t.Scale >= 10*tinyScale {

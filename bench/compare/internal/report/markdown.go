@@ -86,12 +86,12 @@ func (r *Results) writeMeans(p *page, label string, applies func(*Scenario) bool
 
 func (r *Results) writeScaling(p *page) {
 	p.line("\n### Ravel against the floor, threads and size")
-	p.table(1, "Scenario", "Over the floor", "Without the start", "One thread", "Speed-up of two", "Without the start", "Peak RSS", "Peak RSS on a tenth")
+	p.table(1, "Scenario", "Over the floor", "Without the start", "One thread", "Speed-up of two", "Without the start", "The floor's", "Peak RSS", "Peak RSS on a tenth")
 	for _, s := range r.Scenarios {
 		if s.Traits != (Traits{}) {
 			p.row(s.Name, optional(times)(s.overTheFloor()), optional(times)(s.started().overTheFloor()),
 				s.time(OneThread), optional(times)(s.speedUpOfTwoThreads()), optional(times)(s.started().speedUpOfTwoThreads()),
-				optional(megabytes)(s.megabytes(Ravel)), optional(megabytes)(s.megabytes(Tenth)))
+				optional(times)(s.ratio(FloorOneThread, Floor)), optional(megabytes)(s.megabytes(Ravel)), optional(megabytes)(s.megabytes(Tenth)))
 		}
 	}
 }

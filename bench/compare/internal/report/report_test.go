@@ -46,7 +46,8 @@ func example() *Results {
 	return &Results{Setup: Setup{Machine: "an abacus", Scale: 1, Threads: 2}, Commands: []string{"the command"}, Scenarios: []*Scenario{
 		{Name: "scan", Traits: Traits{Workload: true, Large: true, WholeCompressed: true}, Engines: map[string]*Measurement{
 			Ravel: startingIn(20, took(40, 110, 100, 90)), Floor: took(20, 80), OneThread: startingIn(18, took(30, 170)), Tenth: took(35, 10),
-			Xarray: took(900, 1000), Dask: took(300, 400), XarraySQL: stoppedAt(20 * time.Second), DuckDB: took(200, 50),
+			FloorOneThread: took(20, 140),
+			Xarray:         took(900, 1000), Dask: took(300, 400), XarraySQL: stoppedAt(20 * time.Second), DuckDB: took(200, 50),
 		}},
 		{Name: "tile", Traits: Traits{Workload: true}, Engines: map[string]*Measurement{
 			Ravel: took(160, 10), Tenth: took(20, 10),
@@ -110,7 +111,7 @@ func TestMarkdown(t *testing.T) {
 		"| a<b | 10.0 ms | – | not installed | – | – | – | failed | – |",
 		"| **Geometric mean, workloads** |  |  | of 2 | 6.00× | of 2 | > 20.0× | of 1 | 0.50× |",
 		"- `a<b`: DuckDB failed: out of memory", "- `a<b`: no peer gave an answer",
-		"| scan | 1.25× | 1.00× | 170 ms | 1.70× | 1.90× | 40.0 MB | 35.0 MB |",
+		"| scan | 1.25× | 1.00× | 170 ms | 1.70× | 1.90× | 1.75× | 40.0 MB | 35.0 MB |",
 		"| scan | Ravel | 3 | 100 ms | 20% | 50.0 M | 7 | – | 30.0 MB | 40.0 MB | – |",
 	} {
 		if !strings.Contains(text, want) {

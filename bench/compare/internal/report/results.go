@@ -18,6 +18,8 @@ const (
 	TwoThreads = "ravel-2-threads" // only if Ravel had some other number
 	Tenth      = "ravel-tenth"     // on a tenth of the data
 
+	FloorOneThread = "floor-1-thread" // only if the floor had two
+
 	Xarray    = "xarray"
 	Dask      = "dask"
 	XarraySQL = "xarray-sql"
