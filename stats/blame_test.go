@@ -7,9 +7,9 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ulikunitz/xz"
@@ -18,28 +18,23 @@ import (
 	"github.com/ravelsql/ravel/stats"
 )
 
-// Each case makes one stage take about a second, where the whole query otherwise takes a few milliseconds.
+// Each case makes one stage take about a second.
 const second = time.Second
 
-// The cases mostly sleep, so they run all at once, which t.Parallel would not allow.
-func TestVerdictBlamesTheSlowStage(t *testing.T) {
-	var running sync.WaitGroup
+// On synctest's clock only sleeping takes time, however busy the machine is.
+func TestVerdictBlamesTheStageThatSleeps(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"slow source":                   slowSource,
-		"slow server":                   slowServer,
 		"slow axis":                     slowAxis,
 		"slow axis in a worker":         slowAxisInAWorker,
-		"slow codec":                    slowCodec,
 		"slow function":                 slowFunction,
 		"slow work outside the workers": slowWorkOutsideTheWorkers,
 		"slow consumer":                 slowConsumer,
-		"slow hook":                     slowHook,
 		"busy engine":                   busyEngine,
 		"wasteful layout":               wastefulLayout,
 	} {
-		running.Go(func() { t.Run(name, test) })
+		t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
 	}
-	running.Wait()
 }
 
 func blames(t *testing.T, p *stats.Profile, pattern string) {
@@ -64,29 +59,6 @@ func slowSource(t *testing.T) {
 	charged(t, "the scan", operator(t, p, "Scan").Time, second)
 }
 
-func slowServer(t *testing.T) {
-	store := rawStore(t)
-	var requests, refusals atomic.Int64
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, ".0.0") {
-			requests.Add(1)
-			if strings.HasSuffix(r.URL.Path, "/3.0.0") && refusals.Add(1) == 1 {
-				w.WriteHeader(http.StatusServiceUnavailable)
-				return
-			}
-			time.Sleep(second)
-		}
-		http.FileServerFS(store).ServeHTTP(w, r)
-	}))
-	defer server.Close()
-	engine := newEngine(t, store)
-	check(t, engine.Register(t.Context(), "remote", server.URL+"/s/v"))
-	p := profileOf(t, engine, "SELECT AVG(value) FROM remote")
-	blames(t, p, `^read-bound`)
-	equal(t, "requests and retries", [2]int64{p.Requests, p.Retries}, [2]int64{requests.Load(), 1})
-	equal(t, "bytes read", p.BytesRead, steps*chunkBytes)
-}
-
 func slowAxis(t *testing.T) {
 	p := profileOf(t, newEngine(t, slowFS{rawStore(t), "t/0", second}), "SELECT AVG(v) FROM s WHERE t = 3")
 	blames(t, p, `^open-bound`)
@@ -97,34 +69,17 @@ func slowAxisInAWorker(t *testing.T) {
 	blames(t, profileOf(t, newEngine(t, slowFS{rawStore(t), "t/0", second}), "SELECT SUM(t * v) FROM s"), `^read-bound`)
 }
 
-func slowCodec(t *testing.T) {
-	var chunk bytes.Buffer
-	encoder, err := xz.NewWriter(&chunk)
-	check(t, err)
-	_, err = encoder.Write(rawChunk(t))
-	check(t, err)
-	check(t, encoder.Close())
-	engine := newEngine(t, newStore(t, `{"id":"lzma","format":1,"check":-1,"preset":null,"filters":null}`, chunk.Bytes()))
-	const sql = "SELECT AVG(v) FROM (SELECT v FROM s UNION ALL SELECT v FROM s UNION ALL SELECT v FROM s)"
-	p := profileOf(t, engine, sql)
-	blames(t, p, `(?i)^decode-bound: \d+% of worker time in lzma`)
-	equal(t, "bytes read", p.BytesRead, int64(3*steps*chunk.Len()))
-	equal(t, "bytes decoded", p.BytesDecoded, 3*steps*chunkBytes)
-}
-
 func slowFunction(t *testing.T) {
 	for sql, verdict := range map[string]string{
 		"SELECT AVG(slow(v)) FROM s":                      `^compute-bound: \d+% of worker time in .*slow\(`,
 		"SELECT slow(v) FROM s":                           `^compute-bound: \d+% of worker time in Project slow\(`,
 		"SELECT v FROM s WHERE slow(v) = 0 LIMIT 1000000": `^compute-bound: \d+% of worker time in Filter slow\(`,
 	} {
-		t.Run(sql, func(t *testing.T) {
-			engine := newEngine(t, rawStore(t))
-			addIdentity(t, engine, "slow", func() { time.Sleep(second / steps / 2) })
-			p := profileOf(t, engine, sql)
-			blames(t, p, verdict)
-			charged(t, "computing", p.Phases.Compute, second/2)
-		})
+		engine := newEngine(t, rawStore(t))
+		addIdentity(t, engine, "slow", func() { time.Sleep(second / steps / 2) })
+		p := profileOf(t, engine, sql)
+		blames(t, p, verdict)
+		charged(t, "computing", p.Phases.Compute, second/2)
 	}
 }
 
@@ -133,38 +88,27 @@ func slowWorkOutsideTheWorkers(t *testing.T) {
 		"SELECT AVG(v) FROM s WHERE slow(t) < 3":                                                 `^plan-bound`,
 		"SELECT AVG(v) FROM s JOIN (VALUES (1.0), (2.0)) AS k(n) ON slow(s.t) = k.n WHERE t = 1": `^serial-bound: \d+% of the time on one thread in Join`,
 	} {
-		t.Run(sql, func(t *testing.T) {
-			engine, calls := newEngine(t, rawStore(t)), make(chan time.Duration, 1)
-			calls <- second
-			close(calls)
-			addIdentity(t, engine, "slow", func() { time.Sleep(<-calls) }) // only the first
-			blames(t, profileOf(t, engine, sql), verdict)
-		})
+		engine, calls := newEngine(t, rawStore(t)), make(chan time.Duration, 1)
+		calls <- second
+		close(calls)
+		addIdentity(t, engine, "slow", func() { time.Sleep(<-calls) }) // only the first
+		blames(t, profileOf(t, engine, sql), verdict)
 	}
 }
 
 func slowConsumer(t *testing.T) {
 	// The workers block on the first result, and have long finished the second.
 	for _, sql := range []string{"SELECT * FROM s", "SELECT AVG(v) FROM s"} {
-		t.Run(sql, func(t *testing.T) {
-			result, err := newEngine(t, rawStore(t)).Query(t.Context(), sql)
-			check(t, err)
-			defer result.Release()
-			for delay := second; result.Next(); delay = 0 {
-				time.Sleep(delay)
-			}
-			check(t, result.Err())
-			blames(t, result.Profile(), `^consumer-bound`)
-			charged(t, "the consumer", result.Profile().Consumer, second)
-		})
+		result, err := newEngine(t, rawStore(t)).Query(t.Context(), sql)
+		check(t, err)
+		defer result.Release()
+		for delay := second; result.Next(); delay = 0 {
+			time.Sleep(delay)
+		}
+		check(t, result.Err())
+		blames(t, result.Profile(), `^consumer-bound`)
+		charged(t, "the consumer", result.Profile().Consumer, second)
 	}
-}
-
-func slowHook(t *testing.T) {
-	ctx := ravel.WithHooks(t.Context(), stats.Hooks{PartitionEnd: func(stats.Partition) { time.Sleep(second / 8) }})
-	p, err := run(ctx, newEngine(t, rawStore(t)), "SELECT AVG(v) FROM s")
-	check(t, err)
-	blames(t, p, `^hook-bound`)
 }
 
 func busyEngine(t *testing.T) {
@@ -192,4 +136,50 @@ func wastefulLayout(t *testing.T) {
 	p := profileOf(t, engine, "SELECT t, v FROM s WHERE y = 3 AND x = 4")
 	blames(t, p, `^layout-bound: read [\d.]+ MB to use 64 bytes: chunks span all of y and x$`)
 	equal(t, "bytes read", p.BytesRead, int64(steps*chunk.Len()))
+}
+
+func TestVerdictBlamesASlowServer(t *testing.T) {
+	store := rawStore(t)
+	var requests, refusals atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, ".0.0") {
+			requests.Add(1)
+			if strings.HasSuffix(r.URL.Path, "/3.0.0") && refusals.Add(1) == 1 {
+				w.WriteHeader(http.StatusServiceUnavailable)
+				return
+			}
+			time.Sleep(second)
+		}
+		http.FileServerFS(store).ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	engine := newEngine(t, store)
+	check(t, engine.Register(t.Context(), "remote", server.URL+"/s/v"))
+	p := profileOf(t, engine, "SELECT AVG(value) FROM remote")
+	blames(t, p, `^read-bound`)
+	equal(t, "requests and retries", [2]int64{p.Requests, p.Retries}, [2]int64{requests.Load(), 1})
+	equal(t, "bytes read", p.BytesRead, steps*chunkBytes)
+}
+
+func TestVerdictBlamesASlowCodec(t *testing.T) {
+	var chunk bytes.Buffer
+	encoder, err := xz.NewWriter(&chunk)
+	check(t, err)
+	_, err = encoder.Write(rawChunk(t))
+	check(t, err)
+	check(t, encoder.Close())
+	engine := newEngine(t, newStore(t, `{"id":"lzma","format":1,"check":-1,"preset":null,"filters":null}`, chunk.Bytes()))
+	const sql = "SELECT AVG(v) FROM (SELECT v FROM s UNION ALL SELECT v FROM s UNION ALL SELECT v FROM s)"
+	p := profileOf(t, engine, sql)
+	blames(t, p, `(?i)^decode-bound: \d+% of worker time in lzma`)
+	equal(t, "bytes read", p.BytesRead, int64(3*steps*chunk.Len()))
+	equal(t, "bytes decoded", p.BytesDecoded, 3*steps*chunkBytes)
+}
+
+// This needs the real clock: hooks take turns at a mutex, which stops synctest's.
+func TestVerdictBlamesASlowHook(t *testing.T) {
+	ctx := ravel.WithHooks(t.Context(), stats.Hooks{PartitionEnd: func(stats.Partition) { time.Sleep(second / 8) }})
+	p, err := run(ctx, newEngine(t, rawStore(t)), "SELECT AVG(v) FROM s")
+	check(t, err)
+	blames(t, p, `^hook-bound`)
 }
