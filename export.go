@@ -3,12 +3,12 @@ package ravel
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/export"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/output/export"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 	"github.com/ravelsql/ravel/stats"
 )
 

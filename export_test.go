@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/tuning"
 	"github.com/ravelsql/ravel/stats"
 )
 

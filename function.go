@@ -10,14 +10,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/arrowconv"
-	"github.com/ravelsql/ravel/internal/catalog"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // Function is a scalar function of the program's own.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/golden"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/plans.txt")

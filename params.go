@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/types"
 )
 
 type params struct {

@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/golden"
+	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
 // watchedStore is a Zarr store of one variable, v(t, y, x), whose chunks are all

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/parser"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/tuning"
 )
 
 // Hashing cannot split a side whose rows have one key, or a join that has none.

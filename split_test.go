@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/golden"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
 // cluster runs tasks one after another, and keeps their results.

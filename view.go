@@ -4,9 +4,9 @@ import (
 	"context"
 	"maps"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/catalog"
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
 )
 
 func (x *execution) createView(ctx context.Context, s *ast.CreateView) error {

@@ -2,7 +2,7 @@
 
 usage: differential.py [--queries N] [--seed S] [--cells C]
 
-It needs Go, and a Python with duckdb and netCDF4. internal/randomsql makes the grids and the
+It needs Go, and a Python with duckdb and netCDF4. internal/testing/randomsql makes the grids and the
 queries. Each 100 queries have a seed of their own, counting up from S, so
 `--seed S --queries 100` repeats a difference that was reported with that seed.
 """
@@ -122,7 +122,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cells", type=int, default=120, help="in a grid; thousands reach the vectorized loops")
     args = parser.parse_args()
-    command = ["go", "run", "./internal/randomsql/answers", *(f"-{name}={value}" for name, value in vars(args).items())]
+    command = ["go", "run", "./internal/testing/randomsql/answers", *(f"-{name}={value}" for name, value in vars(args).items())]
     counts: collections.Counter[str] = collections.Counter()
     pipe = subprocess.PIPE
     with subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdin=pipe, stdout=pipe) as ravel:

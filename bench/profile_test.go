@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/stats"
 )
 

@@ -16,12 +16,12 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/scan"
 	"github.com/ravelsql/ravel/exec/internal/window"
-	"github.com/ravelsql/ravel/internal/chore"
-	"github.com/ravelsql/ravel/internal/eval"
-	"github.com/ravelsql/ravel/internal/job"
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/chore"
+	"github.com/ravelsql/ravel/internal/run/job"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/sql/eval"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // query is the operators of one plan.

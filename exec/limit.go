@@ -6,9 +6,9 @@ import (
 	"math"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 var errEnough = errors.New("the limit is reached")

@@ -6,12 +6,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/arrowconv"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/job"
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/job"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 const (
@@ -29,7 +29,7 @@ func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Recor
 	lead := max(4, 2*cap(resources.Slots))
 	out := &output{
 		env:     q.newEnv("Output", "", 0),
-		encoder: arrowconv.NewEncoder(root.Columns(), resources.Allocator),
+		encoder: arrowconv.NewEncoder(plan.FieldsOf(root.Columns()), resources.Allocator),
 		ctx:     ctx,
 		cancel:  cancel,
 		lanes:   make([]outputLane, cap(resources.Slots)),

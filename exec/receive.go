@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // receive makes a partition of each batch, which keeps the tasks' order for the operators that need it.

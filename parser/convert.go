@@ -7,8 +7,8 @@ import (
 
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // converter makes our tree from TiDB's and from the rewriter's notes.

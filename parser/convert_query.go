@@ -3,7 +3,7 @@ package parser
 import (
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // query completes the note of a query; rewriter.query shows the shape of node.

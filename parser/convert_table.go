@@ -3,7 +3,7 @@ package parser
 import (
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // table converts a FROM clause or a part of one. It returns nil for a SELECT without FROM.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
 )
 
 // checkError parses SQL in which ▸ marks where the error belongs.

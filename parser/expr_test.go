@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 type example struct{ sql, want string }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 const byteOrderMark = '\uFEFF'

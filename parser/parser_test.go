@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 func inList(n int) string  { return "FROM t WHERE a IN (1" + strings.Repeat(", 12345", n-1) + ")" }

@@ -3,7 +3,7 @@ package parser
 import (
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // function writes ‹call›(arguments, sort keys, filter, window).

@@ -3,7 +3,7 @@ package parser
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // query gives every query one shape, because TiDB merges, and can lose, the

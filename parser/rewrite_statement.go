@@ -3,7 +3,7 @@ package parser
 import (
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // statement rewrites the query in a statement; the words around it need no grammar.

@@ -3,8 +3,8 @@ package parser
 import (
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // from always writes a FROM clause, since MySQL has no HAVING without one.

@@ -1,6 +1,6 @@
 package parser
 
-import "github.com/ravelsql/ravel/internal/ast"
+import "github.com/ravelsql/ravel/internal/sql/ast"
 
 func (r *rewriter) namedWindows(block *ast.Select) {
 	if !r.accept("window") {

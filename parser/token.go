@@ -1,6 +1,6 @@
 package parser
 
-import "github.com/ravelsql/ravel/internal/ast"
+import "github.com/ravelsql/ravel/internal/sql/ast"
 
 type tokenKind uint8
 

@@ -3,7 +3,7 @@ package planner
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 	"github.com/ravelsql/ravel/planner/internal/split"
 )
 

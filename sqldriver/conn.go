@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/parser"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/fileset"

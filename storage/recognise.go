@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"

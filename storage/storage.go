@@ -7,9 +7,9 @@ package storage
 import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/inmemory"

@@ -3,7 +3,7 @@
 usage: generate.py [--fixtures]
 
 Without --fixtures, only the expected rows in golden/*.sql are rewritten.
-The values are synthetic. internal/golden describes the format of the cases.
+The values are synthetic. internal/testing/golden describes the format of the cases.
 """
 
 import datetime

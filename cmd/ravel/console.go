@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ravelsql/ravel/internal/rowfile"
+	"github.com/ravelsql/ravel/internal/output/rowfile"
 )
 
 // console is the standard streams.

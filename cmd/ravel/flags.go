@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/limits"
-	"github.com/ravelsql/ravel/internal/pool"
-	"github.com/ravelsql/ravel/internal/rowfile"
+	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/output/rowfile"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/pool"
 )
 
 // config is what the command line asks for.

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/ravelsql/ravel/cmd/ravel/internal/pipe"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/version"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/version"
 )
 
 // The exit statuses.

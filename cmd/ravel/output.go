@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/export"
-	"github.com/ravelsql/ravel/internal/rowfile"
+	"github.com/ravelsql/ravel/internal/output/export"
+	"github.com/ravelsql/ravel/internal/output/rowfile"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // outputFlags are where a result is written, and how.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/cmd/ravel/internal/table"
-	"github.com/ravelsql/ravel/internal/rowfile"
+	"github.com/ravelsql/ravel/internal/output/rowfile"
 )
 
 // On a terminal, a table shows this many rows, and waits this long for the last of them.

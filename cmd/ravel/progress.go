@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/stats"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/export"
+	"github.com/ravelsql/ravel/internal/output/export"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/parser"
 )
 

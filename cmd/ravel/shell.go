@@ -7,7 +7,7 @@ import (
 	"os/signal"
 
 	"github.com/ravelsql/ravel/cmd/ravel/internal/shell"
-	"github.com/ravelsql/ravel/internal/version"
+	"github.com/ravelsql/ravel/internal/base/version"
 )
 
 func (s *session) runShell(ctx context.Context) error {

@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/suggest"
+	"github.com/ravelsql/ravel/internal/base/suggest"
 )
 
 // source is a dataset or a table to register.

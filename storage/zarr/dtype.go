@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"

@@ -5,7 +5,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
 )
 

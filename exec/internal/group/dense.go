@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/pages"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/pages"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // dense is the aggregate that has a slot for every combination of its axes' keys.

@@ -3,7 +3,7 @@ package group
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // locator finds the groups of tiles' cells in one table.

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/simd"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/simd"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 const (

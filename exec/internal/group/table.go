@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/keys"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/keys"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
 )
 
 const (

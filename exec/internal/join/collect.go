@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // indexBytesPerRow is about what a row costs in a table's index, beside its values.

@@ -2,11 +2,11 @@ package join
 
 import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/eval"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/eval"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // ErrSecondRow is the error of a scalar subquery that has several rows.

@@ -1,12 +1,12 @@
 package join
 
 import (
-	"github.com/ravelsql/ravel/internal/keys"
-	"github.com/ravelsql/ravel/internal/pages"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/simd"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/keys"
+	"github.com/ravelsql/ravel/internal/data/simd"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/pages"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // index finds the group that has given keys.

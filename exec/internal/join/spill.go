@@ -7,10 +7,10 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/spill"
-	"github.com/ravelsql/ravel/internal/eval"
-	"github.com/ravelsql/ravel/internal/keys"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/keys"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/eval"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // A side that does not fit is split by some bits of its keys' hash, and so is

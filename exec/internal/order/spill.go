@@ -8,7 +8,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
 	"github.com/ravelsql/ravel/exec/internal/spill"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 const (

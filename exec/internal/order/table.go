@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // table is stored rows, as flat vectors.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // Generate makes a source from a function that offers partitions. When offer

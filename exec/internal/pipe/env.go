@@ -1,9 +1,9 @@
 package pipe
 
 import (
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/chore"
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/chore"
+	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 // Env is what an operator is given to work with.

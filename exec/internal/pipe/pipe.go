@@ -10,8 +10,8 @@ import (
 	"context"
 	"iter"
 
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 // Push hands a batch, which has at least one cell, to the next operator.

@@ -3,8 +3,8 @@ package scan
 import (
 	"iter"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // maxTileCells keeps the size of any tile in an int.

@@ -3,8 +3,8 @@ package scan
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 const (

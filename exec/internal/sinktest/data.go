@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // Table returns a node that has a column of each kind.

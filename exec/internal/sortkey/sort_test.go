@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel/exec/internal/sinktest"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 func kinds() []types.Kind {

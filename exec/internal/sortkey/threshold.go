@@ -1,9 +1,9 @@
 package sortkey
 
 import (
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // Threshold finds the values that sort before a bound.

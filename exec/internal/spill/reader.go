@@ -6,9 +6,9 @@ import (
 	"io"
 	"unsafe"
 
-	"github.com/ravelsql/ravel/internal/chore"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/chore"
 )
 
 // Reader reads a file's batches in order. A file can have several.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // partBatches is the size of a partition of the output.

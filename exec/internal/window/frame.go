@@ -5,8 +5,8 @@ import (
 	"sort"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // frames says that each row sees those from its lo up to its hi.

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel/exec/internal/sinktest"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // The columns of a generator. Those from tame on have no extreme values, so that they can be added up.

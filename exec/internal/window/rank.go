@@ -1,8 +1,8 @@
 package window
 
 import (
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // rank computes the functions that depend on only a row's place among its peers.

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // tally follows the values in a moving frame. Rows leave in the order that they entered.

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // blockRows is how many rows or states go to an accumulator at a time.

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/ravelsql/ravel/exec/internal/order"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // typeOf returns the type of a stored column.

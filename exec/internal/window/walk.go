@@ -4,8 +4,8 @@ import (
 	"iter"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // checkRows is how many rows a loop takes between looks at the context. A span can be

@@ -1,4 +1,4 @@
-// Command keys generates the AVX2 and AVX-512 kernels of internal/keys.
+// Command keys generates the AVX2 and AVX-512 kernels of internal/data/keys.
 package main
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-//go:generate go run . -out ../../keys/kernels_amd64.s -stubs ../../keys/kernels_amd64.go -pkg keys
+//go:generate go run . -out ../../data/keys/kernels_amd64.s -stubs ../../data/keys/kernels_amd64.go -pkg keys
 
 const (
 	lanes = 8

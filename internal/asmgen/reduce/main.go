@@ -1,4 +1,4 @@
-// Command reduce generates the AVX2 and AVX-512 kernels of internal/aggregate/internal/reduce.
+// Command reduce generates the AVX2 and AVX-512 kernels of internal/sql/aggregate/internal/reduce.
 package main
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-//go:generate go run . -out ../../aggregate/internal/reduce/kernels_amd64.s -stubs ../../aggregate/internal/reduce/kernels_amd64.go -pkg reduce
+//go:generate go run . -out ../../sql/aggregate/internal/reduce/kernels_amd64.s -stubs ../../sql/aggregate/internal/reduce/kernels_amd64.go -pkg reduce
 
 const (
 	vectorBytes = 32

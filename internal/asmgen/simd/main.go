@@ -1,4 +1,4 @@
-// Command simd generates the AVX2 and AVX-512 kernels of internal/simd.
+// Command simd generates the AVX2 and AVX-512 kernels of internal/data/simd.
 //
 // A kernel holds one loop for each of its operations, in the order of that
 // package's constants. Each turn of a loop does a block of 32 values, and n is
@@ -14,7 +14,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-//go:generate go run . -out ../../simd/kernels_amd64.s -stubs ../../simd/kernels_amd64.go -pkg simd
+//go:generate go run . -out ../../data/simd/kernels_amd64.s -stubs ../../data/simd/kernels_amd64.go -pkg simd
 
 const (
 	block       = 32

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // formula builds an expression from several calls, and keeps the first error.

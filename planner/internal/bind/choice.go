@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/suggest"
+	"github.com/ravelsql/ravel/internal/base/suggest"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // choose fixes the grid before the whole block is bound, from the names in its text.

@@ -3,7 +3,7 @@ package bind
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // flat is a subquery whose correlation has been taken out of its plan. For one outer

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/catalog"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/suggest"
+	"github.com/ravelsql/ravel/internal/base/suggest"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // field is a column that a name can refer to: an expression, or a variable that may not be read yet.

@@ -3,14 +3,14 @@ package bind
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/eval"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/limits"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/eval"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // nearest binds nearest(axis, target), which is true at the one position closest to the target.

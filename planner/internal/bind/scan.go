@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/catalog"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // datasetIndex finds a dataset's variables and their tables.

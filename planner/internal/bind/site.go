@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/suggest"
+	"github.com/ravelsql/ravel/internal/base/suggest"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // site is where an expression stands, which decides what it may hold and what its names mean.

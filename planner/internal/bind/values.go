@@ -3,9 +3,9 @@ package bind
 import (
 	"strconv"
 
-	"github.com/ravelsql/ravel/internal/ast"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // valuesList binds a VALUES list, whose columns are col0, col1 and so on.

@@ -3,7 +3,7 @@ package bind
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/ast"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
 // visitNames calls visit for each name in a block's clauses, outside its subqueries.

@@ -4,8 +4,8 @@ package guard
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // Set is the columns that some earlier conditions test. The zero Set has none.

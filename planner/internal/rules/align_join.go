@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // alignJoin has a join whose left keys are axes look each of them up alone.

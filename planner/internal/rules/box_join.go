@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // boxJoin joins a grid to a table of regions or periods by cutting each one's

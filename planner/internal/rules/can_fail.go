@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/ravelsql/ravel/internal/axes"
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // canFail reports whether an expression of a node's columns could be an error, were

@@ -3,11 +3,11 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/axes"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/keys"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/keys"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 const (

@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // distinctSubquery turns an EXISTS or an IN over many rows into a plain join

@@ -3,7 +3,7 @@ package rules
 import (
 	"math"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // guessedShare is the part of its input that a filter or a grouping is taken to keep.

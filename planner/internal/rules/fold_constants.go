@@ -3,8 +3,8 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/eval"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/eval"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // foldConstants computes at planning time whatever reads no column. What fails

@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/axes"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // lookupJoin joins two grids without holding either: where the keys give a

@@ -3,10 +3,10 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/axes"
-	"github.com/ravelsql/ravel/internal/function"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/function"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // These are where one lookup beats a vectorized comparison for each term.

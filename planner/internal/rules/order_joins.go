@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 

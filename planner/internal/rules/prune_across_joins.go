@@ -3,8 +3,8 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/axes"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // pruneAcrossJoins has a join narrow the scans on its left, once it knows the rows on its right.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // pruneColumns drops what nothing above uses, so that scans read only the variables that matter.

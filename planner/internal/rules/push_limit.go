@@ -1,6 +1,6 @@
 package rules
 
-import "github.com/ravelsql/ravel/internal/plan"
+import "github.com/ravelsql/ravel/internal/sql/plan"
 
 // pushLimit tells a sort or a scan how few of its rows matter.
 func pushLimit(_ *pass, n plan.Node) plan.Node {

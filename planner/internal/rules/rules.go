@@ -5,8 +5,8 @@ package rules
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // rule is one rewrite of a whole plan.

@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // origin is an expression restated in terms of the axes of a scan further down.

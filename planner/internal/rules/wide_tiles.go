@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // wideTiles lets an aggregate of axes alone take the grid in a few huge tiles,

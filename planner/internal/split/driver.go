@@ -3,8 +3,8 @@ package split
 import (
 	"math/bits"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // maxBlocks is the most that Selection.Count counts exactly.

@@ -3,7 +3,7 @@ package split
 import (
 	"maps"
 
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 const (

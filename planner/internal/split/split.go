@@ -12,9 +12,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/plan"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // stage is a plan that one task runs, or that several run on their shares of its scans.

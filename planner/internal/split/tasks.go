@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/tuning"
+	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // fanIn is the most results that one task of a tree combines.

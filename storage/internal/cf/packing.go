@@ -3,7 +3,7 @@ package cf
 import (
 	"math"
 
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/convert"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )

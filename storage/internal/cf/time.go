@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/calendar"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/convert"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )

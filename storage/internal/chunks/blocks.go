@@ -3,9 +3,9 @@ package chunks
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 // blockReader is the grid.Reader of a variable whose Cells are grid.Blocks.

@@ -6,9 +6,9 @@ import (
 	"context"
 	"iter"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // Cells is where a variable's values come from. It is safe for concurrent use.

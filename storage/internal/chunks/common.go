@@ -5,9 +5,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
 // common is the Cells of a variable of which each file of a set has a copy.

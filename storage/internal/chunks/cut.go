@@ -1,6 +1,6 @@
 package chunks
 
-import "github.com/ravelsql/ravel/internal/grid"
+import "github.com/ravelsql/ravel/internal/data/grid"
 
 // cut steps through the chunks that some positions of one dimension meet.
 type cut struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/data/grid"
 )
 
 // WriteEncoding implements grid.Encoded.

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"iter"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // Known is the Cells of values that are already decoded: one for each chunk of a

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/internal/convert"
 )
 

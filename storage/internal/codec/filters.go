@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/ravelsql/ravel/internal/pool"
+	"github.com/ravelsql/ravel/internal/run/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )

@@ -5,7 +5,7 @@ package convert
 import (
 	"golang.org/x/sys/cpu"
 
-	"github.com/ravelsql/ravel/internal/simd"
+	"github.com/ravelsql/ravel/internal/data/simd"
 )
 
 // kernelFor returns the kernel from one number's type to another's, or nil if there is none.

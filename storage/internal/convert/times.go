@@ -4,9 +4,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/calendar"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 

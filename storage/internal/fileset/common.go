@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/grid"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
 

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/calendar"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // unify returns a type that holds the values of two, or false if there is none.

@@ -3,7 +3,7 @@ package format
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
 

@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
 )
 
 // Container is an open store or file. It is safe for concurrent use.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 func TestParse(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
 )
 
 // pageOverhead is the least that a page of a listing counts for, in bytes.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 const (

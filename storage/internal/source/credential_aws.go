@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // awsProfile is a profile's settings from the config and credentials files together.

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/jwt"
 )

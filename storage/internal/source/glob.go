@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
 	"golang.org/x/sync/errgroup"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 // secret stands for every credential; no message may have it.

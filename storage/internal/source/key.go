@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // checkKey refuses a key that could lead outside a store. The root is "".

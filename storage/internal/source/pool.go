@@ -5,7 +5,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // defaultOpenFiles leaves most of the 256 descriptors that macOS grants to the host program.

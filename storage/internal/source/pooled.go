@@ -6,7 +6,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // opener opens regular files by path: on disk, or in an fs.FS.

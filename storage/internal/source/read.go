@@ -3,8 +3,8 @@ package source
 import (
 	"context"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 // The helpers below serve files whose size is cheap to learn.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // Config tunes a Resolver. The zero value suits most uses.

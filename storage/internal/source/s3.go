@@ -13,7 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 const (

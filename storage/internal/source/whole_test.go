@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // While one copy is written another is too, so their parts alternate in the pack.

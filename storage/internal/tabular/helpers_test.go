@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/grid"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
 	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"

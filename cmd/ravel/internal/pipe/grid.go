@@ -8,11 +8,11 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ravelsql/ravel/internal/arrowconv"
-	"github.com/ravelsql/ravel/internal/export/gridding"
-	"github.com/ravelsql/ravel/internal/plan"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/output/export/gridding"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // gridEntry is a gridding.Outline, in the protocol's terms.
@@ -62,7 +62,7 @@ func streamOf(values *vec.Vector) []byte {
 	if values == nil {
 		return nil
 	}
-	record, err := arrowconv.NewEncoder([]*plan.Column{{Type: values.Type}}, memory.DefaultAllocator).Record(vec.Table(values.Len(), values))
+	record, err := arrowconv.NewEncoder([]types.Field{{Type: values.Type}}, memory.DefaultAllocator).Record(vec.Table(values.Len(), values))
 	if err != nil {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/stats"
 )
 

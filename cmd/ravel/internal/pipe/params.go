@@ -5,10 +5,10 @@ import (
 	"math"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/arrowconv"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // args returns the parameters in the payload: one row, whose columns with no name are $1, $2 and so on.

@@ -15,7 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/golden"
+	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
 type fields map[string]any

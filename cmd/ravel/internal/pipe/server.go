@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/limits"
-	"github.com/ravelsql/ravel/internal/pool"
-	"github.com/ravelsql/ravel/internal/version"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/base/version"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/pool"
 )
 
 type server struct {

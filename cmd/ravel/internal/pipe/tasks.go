@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/task"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/engine/task"
 )
 
 type taskEntry struct {

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/export/gridding"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/output/export/gridding"
 )
 
 // painter collects the variables to draw.

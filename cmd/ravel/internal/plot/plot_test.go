@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravelsql/ravel/internal/budget"
-	"github.com/ravelsql/ravel/internal/calendar"
-	"github.com/ravelsql/ravel/internal/export/gridding"
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/output/export/gridding"
+	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
 // drawn draws a variable on axes of the given names, each with the coordinates 1 and 0.

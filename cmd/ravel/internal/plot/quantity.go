@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
 )
 
 // quantity is a dimension or a variable, with its values as numbers.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/ravelsql/ravel/internal/calendar"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/types"
 )
 
 // scale lays a quantity's values from lo to hi along the picture, from start to end.

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/rowfile"
+	"github.com/ravelsql/ravel/internal/output/rowfile"
 	"github.com/ravelsql/ravel/parser"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/suggest"
+	"github.com/ravelsql/ravel/internal/base/suggest"
 )
 
 type command struct {

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/ravelsql/ravel/internal/aggregate"
-	"github.com/ravelsql/ravel/internal/function"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/function"
 )
 
 const keywords = `ALL ANALYZE AND AS ASC ATTRIBUTES BETWEEN BIGINT BOOLEAN BY CASE CAST COPY CREATE CROSS DATE DESC DESCRIBE

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/ravelsql/ravel/internal/rowfile"
+	"github.com/ravelsql/ravel/internal/output/rowfile"
 )
 
 // sampleRows is how many rows set the widths of a table that is streamed.

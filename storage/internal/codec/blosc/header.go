@@ -14,7 +14,7 @@ package blosc
 import (
 	"encoding/binary"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/compress"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/inflate"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/lz"

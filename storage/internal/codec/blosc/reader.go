@@ -3,7 +3,7 @@ package blosc
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/pool"
+	"github.com/ravelsql/ravel/internal/run/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )

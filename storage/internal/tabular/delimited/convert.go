@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/types"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // convert makes dst a column of a sheet. The survey saw the same text,

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ravelsql/ravel/internal/calendar"
+	"github.com/ravelsql/ravel/internal/data/calendar"
 )
 
 // date is a date and a time as written, before the order of its three fields is settled.

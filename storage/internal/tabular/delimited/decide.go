@@ -3,8 +3,8 @@ package delimited
 import (
 	"fmt"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
 

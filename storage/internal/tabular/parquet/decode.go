@@ -10,9 +10,9 @@ import (
 
 	pq "github.com/apache/arrow-go/v18/parquet"
 
-	"github.com/ravelsql/ravel/internal/arrowconv"
-	"github.com/ravelsql/ravel/internal/calendar"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 // batchRows is how many values are decoded at a time, so that they stay in the cache.

@@ -13,11 +13,11 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
-	"github.com/ravelsql/ravel/internal/arrowconv"
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/limits"
-	"github.com/ravelsql/ravel/internal/meter"
-	"github.com/ravelsql/ravel/internal/vec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/limits"
 )
 
 // Allocator is Go's allocator for Arrow's decoders, which pass on the sizes that a file declares.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ravelsql/ravel/internal/budget"
+	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
 // Place is a position in a sequence, such as a row in a column of a row group.

@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/flat"

@@ -4,7 +4,7 @@ package filter
 import (
 	"fmt"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/hdf5"
 )

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/bitstream"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/hdf5"

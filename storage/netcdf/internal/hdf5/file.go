@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
 

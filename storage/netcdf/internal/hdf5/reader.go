@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/ravelsql/ravel/internal/fault"
-	"github.com/ravelsql/ravel/internal/limits"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/limits"
 )
 
 // Reader is one task's access to a file, and belongs to one goroutine. All that it

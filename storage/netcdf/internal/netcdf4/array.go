@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/attr"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/types"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/attr"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/hdf5"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/meter"
+	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 

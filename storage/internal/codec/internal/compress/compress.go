@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/ravelsql/ravel/internal/pool"
+	"github.com/ravelsql/ravel/internal/run/pool"
 )
 
 // Func decompresses src into dst and returns the length of the result, or

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ulikunitz/xz/lzma"
 
-	"github.com/ravelsql/ravel/internal/fault"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // The library's own xz reader takes whatever dictionary a header asks for, up to

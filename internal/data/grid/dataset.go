@@ -1,0 +1,94 @@
+// Package grid describes datasets to the planner and the operators: decoded
+// variables on shared dimensions, and selections of their cells.
+//
+// A plain table, such as a CSV file, is a grid of one dimension that has no column.
+package grid
+
+import (
+	"context"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+)
+
+// Dataset is an open source. It never changes, and is safe for concurrent use.
+type Dataset struct {
+	Source string   // for users, with no credentials in it
+	Format string   // such as "Zarr v3"
+	Paths  []string // the local files and folders that it reads, absolute
+	Remote bool
+	Recipe *Recipe // of a registered source, unless only this program can reach it
+	Attrs  types.Attrs
+	Groups []string // below the one that was opened
+	// Variables holds every column once: dimensions' columns, coordinates, then data.
+	Variables []*Variable
+	Tables    []*Table
+	Warnings  []string
+	// Release gives up open descriptors, or is nil. A later read opens them again.
+	Release func()
+}
+
+// Table is the data variables that have the same dimensions, in the same order.
+type Table struct {
+	Name string
+	Dims []*Dim
+	// Columns are those of SELECT *: dimensions, auxiliary coordinates, then data.
+	Columns []*Variable
+}
+
+// Dim is a dimension. Variables share a dimension when they hold the same pointer.
+type Dim struct {
+	Name string
+	Len  int
+	// Column is the dimension's coordinate, or an Index; nil for the rows of a plain table.
+	Column *Variable
+}
+
+// Role is what a variable is to its dataset.
+type Role uint8
+
+// The roles.
+const (
+	Data       Role = iota
+	Coordinate      // of a dimension, or auxiliary
+	Index           // a BIGINT that counts a dimension from 0; it has no Cells
+)
+
+// Variable is an array after CF decoding.
+type Variable struct {
+	Name   string
+	Role   Role
+	Hidden bool // left out of *, as filename is
+	Type   types.Type
+	Dims   []*Dim
+	// Attrs leaves out those that decoding used up, such as scale_factor.
+	Attrs  types.Attrs
+	Stored string // for users, such as "int16, packed; deflate, shuffle"
+
+	// Chunks holds the chunk boundaries along each of Dims.
+	Chunks []Edges
+	// Seekable is set if workers can read parts of one chunk without decoding it whole.
+	Seekable bool
+	// Cells is what a Session reads from: Blocks, or something of its own.
+	Cells any
+	// Axis is set on a Coordinate of one dimension. It returns all the values, in a
+	// vector that nobody may change; they are read once, on first use.
+	Axis func(ctx context.Context) (*vec.Vector, error)
+
+	// Unsupported is the error of a query that reads the variable.
+	Unsupported error
+	// Warnings are for a query that reads the variable.
+	Warnings []string
+}
+
+// OnAxis reports whether the variable's values are known from positions on one dimension.
+func (v *Variable) OnAxis() bool { return v.Role == Index || v.Axis != nil }
+
+// Cells returns the table's number of rows, as a float because it may pass 2^63.
+func (t *Table) Cells() float64 {
+	cells := 1.0
+	for _, dim := range t.Dims {
+		cells *= float64(dim.Len)
+	}
+	return cells
+}

@@ -1,7 +1,0 @@
-//go:build !amd64 || noasm
-
-package keys
-
-import "github.com/ravelsql/ravel/internal/vec"
-
-func lookupFast(*direct, *vec.Vector, int, []int32) int { return 0 }

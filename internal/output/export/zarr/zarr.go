@@ -1,0 +1,122 @@
+// Package zarr writes a Zarr store, of version 2 or 3, with consolidated metadata.
+package zarr
+
+import (
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/output/export/encode"
+	"github.com/ravelsql/ravel/internal/output/export/gridding"
+	"github.com/ravelsql/ravel/internal/output/export/scratch"
+)
+
+// Store is an encode.Store in a folder.
+type Store struct {
+	folder  string
+	version int
+	codec   Codec
+	lanes   []lane
+}
+
+type lane struct {
+	compressor
+	whole []byte
+	texts []string
+}
+
+// New returns a store that some number of workers write in an empty folder.
+func New(folder string, version int, codec Codec, workers int) *Store {
+	return &Store{folder: folder, version: version, codec: codec, lanes: make([]lane, workers)}
+}
+
+// Classic implements encode.Store.
+func (*Store) Classic() bool { return false }
+
+// Write implements encode.Store.
+func (s *Store) Write(worker int, a *encode.Array, cells encode.Cells) error {
+	lane, data, width := &s.lanes[worker], cells.Numbers, widthOf(a)
+	if a.Stored == types.String {
+		lane.whole = appendTexts(lane.whole[:0], padded(&lane.texts, cells.Texts, 1, cells.Shape, a.Chunk))
+		data = lane.whole
+	} else {
+		data = padded(&lane.whole, data, width, cells.Shape, a.Chunk)
+	}
+	data, err := lane.compress(s.codec, data, width)
+	if err != nil {
+		return err
+	}
+	return s.put(filepath.Join(a.Name, s.key(cells.Corner, a.Chunk)), data)
+}
+
+func widthOf(a *encode.Array) int {
+	if a.Stored == types.String {
+		return 1
+	}
+	return scratch.Width(a.Stored)
+}
+
+// padded returns a chunk at an edge of the grid in its full shape, in *buffer. A cell is width items.
+func padded[T any](buffer *[]T, cells []T, width int, shape, full []int) []T {
+	size := gridding.Cells(full) * width
+	if len(cells) == size {
+		return cells
+	}
+	*buffer = slices.Grow((*buffer)[:0], size)[:size]
+	clear(*buffer)
+	for r := range gridding.Runs(shape, nil, full) {
+		copy((*buffer)[r.Outer*width:], cells[r.Inner*width:][:r.Len*width])
+	}
+	return *buffer
+}
+
+// appendTexts follows the vlen-utf8 codec: | count: uint32 | then for each text | length: uint32 | bytes |
+func appendTexts(dst []byte, texts []string) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(texts)))
+	for _, text := range texts {
+		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+	}
+	return dst
+}
+
+// key returns "c/1/2" in version 3, and "1.2" in version 2.
+func (s *Store) key(corner, chunk []int) string {
+	key, separator := "c", "/"
+	if s.version == 2 {
+		if key, separator = "", "."; len(corner) == 0 {
+			return "0"
+		}
+	}
+	for d, at := range corner {
+		if key != "" {
+			key += separator
+		}
+		key += strconv.Itoa(at / chunk[d])
+	}
+	return key
+}
+
+// put writes a new file. One that exists is an error: two names may differ only in letter case.
+func (s *Store) put(key string, data []byte) error {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	path := filepath.Join(s.folder, key)
+	file, err := os.OpenFile(path, flags, 0o666)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
+			file, err = os.OpenFile(path, flags, 0o666)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := file.Write(data); err != nil {
+		_ = file.Close()
+		return err
+	}
+	return file.Close()
+}

@@ -1,0 +1,34 @@
+package budget
+
+import (
+	"strconv"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
+)
+
+// Reserve takes n bytes for something that cannot do without them, or fails in its name.
+func (b *Budget) Reserve(n int64, who string) error {
+	for more := n <= b.total; more; {
+		if b.take(n, b.total) {
+			return nil
+		}
+		more = b.caches.shed(n)
+	}
+	if b.take(n, b.total) { // another caller may have emptied the last cache
+		return nil
+	}
+	return fault.New(fault.ErrMemory, "%s needs more memory than the limit of %s; raise it with --memory-limit or Options.MemoryLimit",
+		who, FormatBytes(b.total))
+}
+
+// FormatBytes writes a size for people, in powers of 1000.
+func FormatBytes(n int64) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10) + " bytes"
+	}
+	size, unit := float64(n)/1000, 0
+	for ; size >= 999.5; unit++ {
+		size /= 1000
+	}
+	return strconv.FormatFloat(size, 'g', 3, 64) + " " + "kMGTPE"[unit:unit+1] + "B"
+}

@@ -1,0 +1,117 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+)
+
+// mode finds the most frequent value, and of several the one that came first.
+type mode[T vec.Element] struct {
+	state
+	// These have an entry for each distinct value of a group.
+	values         lists[T]
+	counts, firsts lists[int64]
+
+	entries map[groupValue[T]]int32
+	typ     types.Type
+}
+
+type groupValue[T vec.Element] struct {
+	group int32
+	value T
+}
+
+func (familyOf[T]) mode(t types.Type) Accumulator {
+	m := &mode[T]{typ: t, entries: map[groupValue[T]]int32{}}
+	m.state = state{&m.values, &m.counts, &m.firsts}
+	return m
+}
+
+func (m *mode[T]) Reset() {
+	m.state.Reset()
+	m.entries = map[groupValue[T]]int32{}
+}
+
+func (m *mode[T]) Bytes() int64 {
+	const entryBytes = 48
+	return m.state.Bytes() + entryBytes*int64(len(m.entries))
+}
+
+func (m *mode[T]) add(group int32, value T, count, position int64) {
+	if count == 0 {
+		return
+	}
+	if entry, known := m.entries[groupValue[T]{group, value}]; known {
+		m.counts.of[group][entry] += count
+		m.firsts.of[group][entry] = min(m.firsts.of[group][entry], position)
+		return
+	}
+	entry := len(m.values.of[group])
+	m.values.add(group, value)
+	m.counts.add(group, count)
+	m.firsts.add(group, position)
+	m.entries[groupValue[T]{group, m.values.of[group][entry]}] = int32(entry)
+}
+
+func (m *mode[T]) Update(rows *Rows) {
+	values := vec.Values[T](rows.Args[0])
+	// Neighbouring cells tend to be equal, and are counted before they are looked up.
+	var streak groupValue[T]
+	var count, first int64
+	for row, group := range rows.each(rows.Args[0].Nulls) {
+		if isNaN(values[row]) {
+			continue
+		}
+		if count == 0 || streak.group != group || streak.value != values[row] {
+			m.add(streak.group, streak.value, count, first)
+			streak, count, first = groupValue[T]{group, values[row]}, 0, math.MaxInt64
+		}
+		count, first = count+rows.weight(row), min(first, rows.position(row))
+	}
+	m.add(streak.group, streak.value, count, first)
+}
+
+func (m *mode[T]) Export(states []*vec.Vector, groups []int32) {
+	for _, s := range states {
+		s.Reset(types.Of(types.Blob), len(groups))
+	}
+	for i, group := range groups {
+		order := byPosition(m.firsts.of[group])
+		vec.Values[string](states[0])[i] = encodeList(permuted(m.values.of[group], order))
+		vec.Values[string](states[1])[i] = encodeList(permuted(m.counts.of[group], order))
+		vec.Values[string](states[2])[i] = encodeList(permuted(m.firsts.of[group], order))
+	}
+}
+
+func (m *mode[T]) Merge(states []*vec.Vector, groups []int32, from int64) {
+	var values []T
+	var counts, firsts []int64
+	for i, group := range groups {
+		values = decodeList(values[:0], vec.Values[string](states[0])[i])
+		counts = decodeList(counts[:0], vec.Values[string](states[1])[i])
+		firsts = decodeList(firsts[:0], vec.Values[string](states[2])[i])
+		for entry, value := range values {
+			m.add(group, value, counts[entry], moved(firsts[entry], from, i))
+		}
+	}
+}
+
+func (m *mode[T]) Finish(out *vec.Vector, groups []int32) error {
+	out.Reset(m.typ, len(groups))
+	for i, group := range groups {
+		counts, firsts, best := m.counts.of[group], m.firsts.of[group], 0
+		if len(counts) == 0 {
+			out.Set(i, types.NullOf(m.typ))
+			continue
+		}
+		for entry, count := range counts {
+			if count > counts[best] || count == counts[best] && firsts[entry] < firsts[best] {
+				best = entry
+			}
+		}
+		vec.Values[T](out)[i] = m.values.of[group][best]
+	}
+	return nil
+}

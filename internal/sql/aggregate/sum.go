@@ -1,0 +1,182 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate/internal/reduce"
+)
+
+func newSum(name string, arg, result types.Type) Accumulator {
+	switch arg.Kind {
+	case types.Float32:
+		return newFloatSum[float32](name == "avg")
+	case types.Float64:
+		return newFloatSum[float64](name == "avg")
+	default:
+		return newExactSum(name == "avg", result)
+	}
+}
+
+// floatSum is sum and avg of floats.
+type floatSum[T reduce.Float] struct {
+	state
+	sum     column[float64]
+	count   runCounts
+	average bool
+	gappy   bool // the last run had a NaN, so the next is likely to
+}
+
+func newFloatSum[T reduce.Float](average bool) *floatSum[T] {
+	s := &floatSum[T]{average: average}
+	s.addDoubles(&s.sum)
+	s.addCounts(&s.count)
+	return s
+}
+
+func (s *floatSum[T]) Update(rows *Rows) {
+	values, sums, counts := vec.Values[T](rows.Args[0]), s.sum.of, s.count.of
+	switch {
+	case rows.folds() && rows.Run < shortRun:
+		sumShortRuns(sums, counts, values, rows)
+	case rows.folds():
+		for run, group := range rows.Groups {
+			sum, count := s.fold(cut(rows, values, run), cut(rows, rows.Mask, run))
+			sums[group] += sum
+			counts[group] += count
+		}
+	case rows.pairs():
+		for run, group := range rows.Groups {
+			reduce.AddEach(sums[group:], counts[group:], cut(rows, values, run), cut(rows, rows.Mask, run))
+			s.count.addRun(group, rows.Run)
+		}
+	case rows.Weights == nil:
+		scatterSums(sums, counts, values, rows.Groups, rows.Mask)
+	default:
+		for row, group := range rows.each(nil) {
+			if value, weight := float64(values[row]), rows.weight(row); !math.IsNaN(value) {
+				sums[group] += value * float64(weight)
+				counts[group] += weight
+			}
+		}
+	}
+}
+
+func (s *floatSum[T]) fold(values []T, mask []uint8) (sum float64, count int64) {
+	if mask == nil && !s.gappy {
+		if sum = reduce.SumAll(values); !math.IsNaN(sum) {
+			return sum, int64(len(values))
+		}
+	}
+	sum, count = reduce.Sum(values, mask)
+	s.gappy = count < int64(len(values))
+	return sum, count
+}
+
+// shortRun is the length below which the assembly has no whole turn of its loop to do.
+const shortRun = 16
+
+func sumShortRuns[T reduce.Float](sums []float64, counts []int64, values []T, rows *Rows) {
+	length, mask := rows.Run, rows.Mask
+	for run, group := range rows.Groups {
+		sum, count, first := 0.0, int64(0), run*length
+		for i, value := range values[first:][:length] {
+			if value == value && (mask == nil || mask[first+i] != 0) { // not NaN
+				sum, count = sum+float64(value), count+1
+			}
+		}
+		sums[group] += sum
+		counts[group] += count
+	}
+}
+
+func scatterSums[T reduce.Float](sums []float64, counts []int64, values []T, groups []int32, mask []uint8) {
+	values, counts = values[:len(groups)], counts[:len(sums)]
+	for row := range interleaved(len(groups)) {
+		if value, group := values[row], groups[row]; value == value && (mask == nil || mask[row] != 0) { // not NaN
+			sums[group] += float64(value)
+			counts[group]++
+		}
+	}
+}
+
+func (s *floatSum[T]) Merge(states []*vec.Vector, groups []int32, _ int64) {
+	addAt(s.sum.of, groups, states[0])
+	addAt(s.count.settled(), groups, states[1]) // another goroutine may be settling them
+}
+
+func (s *floatSum[T]) Finish(out *vec.Vector, groups []int32) error {
+	results, sums, counts := doubleResults(out, groups), s.sum.of, s.count.settled()
+	for i, group := range groups {
+		switch {
+		case counts[group] == 0:
+			results[i] = math.NaN()
+		case s.average:
+			results[i] = sums[group] / float64(counts[group])
+		default:
+			results[i] = sums[group]
+		}
+	}
+	return nil
+}
+
+// product multiplies in float64.
+type product struct {
+	state
+	total  column[float64]
+	count  column[int64]
+	values doubles
+}
+
+func newProduct() *product {
+	p := new(product)
+	addColumn(&p.state, &p.total, types.Of(types.Float64), 1)
+	p.addIntegers(&p.count)
+	return p
+}
+
+func (p *product) Update(rows *Rows) {
+	values := p.values.of(rows.Args[0])
+	for row, group := range rows.each(nil) {
+		if !math.IsNaN(values[row]) {
+			p.total.of[group] *= power(values[row], rows.weight(row))
+			p.count.of[group]++
+		}
+	}
+}
+
+// power keeps the sign right where the exponent is too large for a float64 to be odd.
+func power(base float64, exponent int64) float64 {
+	if exponent == 1 {
+		return base
+	}
+	size := math.Pow(math.Abs(base), float64(exponent))
+	if exponent%2 == 1 {
+		return math.Copysign(size, base)
+	}
+	return size
+}
+
+func (p *product) Merge(states []*vec.Vector, groups []int32, _ int64) {
+	for i, value := range vec.Values[float64](states[0]) {
+		p.total.of[groups[i]] *= value
+	}
+	addAt(p.count.of, groups, states[1])
+}
+
+func (p *product) Finish(out *vec.Vector, groups []int32) error {
+	results := doubleResults(out, groups)
+	for i, group := range groups {
+		results[i] = given(p.count.of[group] > 0, p.total.of[group])
+	}
+	return nil
+}
+
+// given returns a result if it is defined, or else NULL.
+func given(defined bool, result float64) float64 {
+	if defined {
+		return result
+	}
+	return math.NaN()
+}

@@ -1,0 +1,163 @@
+// Package catalog holds what the names in a statement can refer to.
+package catalog
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/suggest"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/plan"
+)
+
+// Scope is what one statement sees. Nothing in it changes while the statement is planned.
+type Scope struct {
+	Datasets map[string]*grid.Dataset
+	Views    map[string]*View
+	// Functions are the user's, by lower-case name.
+	Functions map[string]func(args []plan.Expr) (plan.Expr, error)
+	// Open opens a quoted source, or refuses to when they are off.
+	Open func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error)
+	// Used, if set, is told of each view and registered dataset that a name is resolved to.
+	Used func(Entry)
+
+	Params      []types.Value
+	NamedParams map[string]types.Value
+	Now         time.Time
+}
+
+// View is a named query, which is bound afresh at each use.
+type View struct {
+	Columns []string // new names for the query's first columns
+	Query   *ast.Query
+	SQL     string // the statement that made it
+}
+
+// Entry is what a table's name refers to: a View, or a Dataset.
+type Entry struct {
+	// Name is the view's or the dataset's, as registered. That of a quoted source
+	// is its last element without extensions: air for 'data/air.zarr'.
+	Name    string
+	View    *View
+	Dataset *grid.Dataset
+	Table   *grid.Table // nil unless one of the dataset's tables was named
+}
+
+// Resolve looks a table's name up. Its errors carry the name's position.
+func (s *Scope) Resolve(ctx context.Context, name *ast.TableName) (Entry, error) {
+	var entry Entry
+	var err error
+	if len(name.Parts) == 0 {
+		entry, err = s.open(ctx, name)
+	} else {
+		if entry, err = s.registered(name.Parts); err == nil && s.Used != nil {
+			s.Used(entry)
+		}
+	}
+	return entry, fault.At(name.Offset(), err)
+}
+
+// Names returns the names of the datasets and the views, sorted.
+func (s *Scope) Names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s.Datasets)), maps.Keys(s.Views))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Match returns the indexes of the names that an identifier refers to: those
+// that equal it, or else those that differ only in case. Several make it ambiguous.
+func Match(identifier string, names []string) []int {
+	var exact, folded []int
+	for i, name := range names {
+		if name == identifier {
+			exact = append(exact, i)
+		} else if strings.EqualFold(name, identifier) {
+			folded = append(folded, i)
+		}
+	}
+	if exact != nil {
+		return exact
+	}
+	return folded
+}
+
+func (s *Scope) open(ctx context.Context, name *ast.TableName) (Entry, error) {
+	if s.Open == nil {
+		return Entry{}, fault.New(fault.ErrPermission, "a quoted source cannot stand in this query; register it as a table")
+	}
+	dataset, err := s.Open(ctx, name.Source, name.Options)
+	if err != nil {
+		return Entry{}, err
+	}
+	// A URL's query may hold credentials, and the name is shown in plans.
+	location, _, _ := strings.Cut(dataset.Source, "?")
+	stem, _, _ := strings.Cut(path.Base(strings.ReplaceAll(location, `\`, "/")), ".")
+	return Entry{Name: stem, Dataset: dataset}, nil
+}
+
+func (s *Scope) registered(parts []string) (Entry, error) {
+	names, written := s.Names(), strings.Join(parts, ".")
+	found := Match(parts[0], names)
+	switch {
+	case len(parts) > 2:
+		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist; a table is named as dataset or dataset.table", written)
+	case len(found) == 0:
+		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist%s", written, s.hint(parts))
+	case len(found) > 1:
+		return Entry{}, ambiguous(parts[0], names, found)
+	}
+	entry := Entry{Name: names[found[0]], View: s.Views[names[found[0]]]}
+	if entry.View == nil {
+		entry.Dataset = s.Datasets[entry.Name]
+	}
+	if len(parts) == 1 {
+		return entry, nil
+	}
+	if entry.View != nil {
+		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist: %s is a view", written, entry.Name)
+	}
+	names = tableNames(entry.Dataset)
+	switch found = Match(parts[1], names); len(found) {
+	case 0:
+		return Entry{}, fault.New(fault.ErrQuery, "%s has no table %q%s", entry.Name, parts[1], suggest.HintOrList(parts[1], "tables", names))
+	case 1:
+		entry.Table = entry.Dataset.Tables[found[0]]
+		return entry, nil
+	default:
+		return Entry{}, ambiguous(parts[1], names, found)
+	}
+}
+
+// hint ends the message about an unknown table.
+func (s *Scope) hint(parts []string) string {
+	written := strings.Join(parts, ".")
+	if slices.Contains([]string{".zarr", ".nc", ".nc4", ".h5", ".zip", ".csv", ".parquet", ".arrow"}, path.Ext(written)) {
+		return "; a path goes in single quotes: '" + written + "'"
+	}
+	names := s.Names()
+	for _, name := range names {
+		if dataset := s.Datasets[name]; dataset != nil && Match(written, tableNames(dataset)) != nil {
+			return `; did you mean ` + name + "." + written + "?"
+		}
+	}
+	return suggest.HintOrList(parts[0], "tables", names)
+}
+
+func tableNames(dataset *grid.Dataset) []string {
+	names := make([]string, len(dataset.Tables))
+	for i, table := range dataset.Tables {
+		names[i] = table.Name
+	}
+	return names
+}
+
+func ambiguous(written string, names []string, found []int) error {
+	return fault.New(fault.ErrQuery, "table %q is ambiguous: write %q or %q", written, names[found[0]], names[found[1]])
+}

@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+)
+
+// Aggregate produces a row for each distinct value of Keys: always one if there
+// are no keys. DISTINCT is an Aggregate with no Calls.
+type Aggregate struct {
+	Unary
+	Keys  []Named
+	Calls []*AggCall
+	// Dense, if set, gives each cell its group by arithmetic on positions.
+	// It covers every key, and Keys' expressions are then not evaluated.
+	Dense []DenseAxis
+
+	Phase Phase
+	// StatesIn and StatesOut are the calls' states, one call after another, in the
+	// phases that take and give them. Only a phase that takes rows evaluates Calls.
+	StatesIn  []Expr
+	StatesOut []*Column
+}
+
+// Phase is an Aggregate's part in a query that is split into tasks.
+// Where it gives states, a group can have several rows.
+type Phase uint8
+
+// The phases.
+const (
+	Whole   Phase = iota // rows to results
+	Partial              // rows to states
+	Merge                // states to states
+	Final                // states to results
+)
+
+// TakesStates reports whether the input is states rather than rows.
+func (p Phase) TakesStates() bool { return p == Merge || p == Final }
+
+// GivesStates reports whether the output is states rather than results.
+func (p Phase) GivesStates() bool { return p == Partial || p == Merge }
+
+// AggCall is one use of an aggregate function.
+type AggCall struct {
+	Column   *Column // the result
+	Name     string  // canonical; count(*) is "count" with no Args
+	Args     []Expr
+	Params   []types.Value // constants that are not per row, such as a quantile's fraction
+	Distinct bool
+	Filter   Expr // or nil
+}
+
+// DenseAxis is the keys that depend on one axis of a scan. Their distinct values
+// are numbered, and a group's slot is its numbers on all the axes, in C order.
+type DenseAxis struct {
+	// Position is an input column, never NULL, that indexes Codes.
+	Position Expr
+	// Codes holds the number at each position, counting in order of first appearance.
+	// It is arbitrary, but below Size, where the scan selects nothing.
+	Codes []int32
+	Size  int
+	// Values[i] holds, for each number, the value of the Aggregate's key Keys[i].
+	Keys   []int
+	Values []*vec.Vector
+	// Exprs[i] is that key in terms of the columns of Scan.
+	Scan  *Scan
+	Exprs []Expr
+}
+
+// Columns implements Node: the keys, then the calls' results or states.
+func (a *Aggregate) Columns() []*Column {
+	columns := namedColumns(a.Keys)
+	if a.Phase.GivesStates() {
+		return append(columns, a.StatesOut...)
+	}
+	for _, call := range a.Calls {
+		columns = append(columns, call.Column)
+	}
+	return columns
+}
+
+// Expressions implements Node.
+func (a *Aggregate) Expressions() []*Expr {
+	exprs := namedExprs(a.Keys)
+	if a.Phase.TakesStates() {
+		return append(exprs, pointers(a.StatesIn)...)
+	}
+	for i := range a.Dense {
+		exprs = append(exprs, &a.Dense[i].Position)
+	}
+	for _, call := range a.Calls {
+		exprs = append(exprs, call.expressions()...)
+	}
+	return exprs
+}
+
+func (c *AggCall) expressions() []*Expr { return append(pointers(c.Args), present(&c.Filter)...) }
+
+// Window adds to each row the results of calls that share one partitioning and order.
+type Window struct {
+	Unary
+	PartitionBy []Expr
+	OrderBy     []SortKey
+	Calls       []*WindowCall
+}
+
+// WindowCall is an aggregate over a frame, or one of these, with the given Args:
+//
+//	row_number, rank, dense_rank, percent_rank, cume_dist   none
+//	ntile                                                   a BIGINT
+//	lag, lead                                               a value, a BIGINT offset, a default of the value's type
+//	first_value, last_value                                 a value
+//	nth_value                                               a value, a BIGINT
+type WindowCall struct {
+	AggCall
+	Aggregate   bool
+	IgnoreNulls bool
+	Frame       Frame // the default frame is spelled out
+}
+
+// Frame is the rows of a partition that a call sees.
+type Frame struct {
+	Range      bool
+	Start, End Bound
+}
+
+// Bound is one end of a frame. With neither Unbounded nor a Rows or a Value, it is the current row.
+type Bound struct {
+	Unbounded bool
+	// Rows is the distance in a ROWS frame: negative for PRECEDING.
+	Rows int64
+	// Value is the order key moved by the distance, in a RANGE frame, such as
+	// time - INTERVAL 2 DAY. It has the same layout as the key.
+	Value Expr
+}
+
+// Columns implements Node: the input's, then the calls'.
+func (w *Window) Columns() []*Column {
+	columns := slices.Clone(w.Input.Columns())
+	for _, call := range w.Calls {
+		columns = append(columns, call.Column)
+	}
+	return columns
+}
+
+// Expressions implements Node.
+func (w *Window) Expressions() []*Expr {
+	exprs := append(pointers(w.PartitionBy), keyExprs(w.OrderBy)...)
+	for _, call := range w.Calls {
+		exprs = slices.Concat(exprs, call.expressions(), present(&call.Frame.Start.Value, &call.Frame.End.Value))
+	}
+	return exprs
+}
