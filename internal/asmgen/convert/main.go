@@ -51,7 +51,7 @@ func fixed(instruction func(...operand.Op)) unary {
 }
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	equal32 := func(b, a, dst operand.Op) { build.VPCMPEQD(b, a, dst) }
 	equal64 := func(b, a, dst operand.Op) { build.VPCMPEQQ(b, a, dst) }
 	single := target{"Float32", 4, fixed(build.VPBROADCASTD), equal32, build.VCMPPS, build.VMULPS, build.VADDPS}

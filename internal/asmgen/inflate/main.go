@@ -19,7 +19,7 @@ const (
 const vectorBytes = 32
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	symbols()
 	adler()
 	build.Generate()

@@ -22,7 +22,7 @@ const (
 type converter func(values, at reg.Register) (whole, exact, null reg.VecVirtual)
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	lookup(32, singles)
 	lookup(64, doubles)
 	lookupWide("Float32", wideSingles)

@@ -55,7 +55,7 @@ type kernel struct {
 }
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	masks := periodMasks()
 	build.TEXT("sequencesAVX2", build.NOSPLIT, "func(dst, src []byte) (in, out int)")
 	build.Pragma("noescape")

@@ -37,7 +37,7 @@ type float struct {
 }
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	for _, f := range []float{single(), double()} {
 		sum(f)
 		sumAll(f)

@@ -17,7 +17,7 @@ const (
 )
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	for _, width := range []int{2, 4, 8} {
 		interleave(width)
 	}

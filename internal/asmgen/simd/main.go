@@ -42,7 +42,7 @@ type floats struct {
 }
 
 func main() {
-	build.ConstraintExpr("amd64,!noasm")
+	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	for _, f := range []floats{{
 		"Float32", 4, 1<<63 | 1<<31, uint64(math.Float32bits(0.5)-1) * (1<<32 | 1),
 		[]instruction{build.VADDPS, build.VSUBPS, build.VMULPS, build.VDIVPS},
