@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -102,7 +103,7 @@ func (s *shared) fill(ctx context.Context) {
 func (s *shared) keep(_ context.Context, w *pipe.Worker, b *vec.Batch) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if memory, size := s.env.Memory, b.Footprint(); s.disk == nil && memory.Used()+size < memory.Limit()/4 && memory.TryReserve(size) {
+	if memory, size := s.env.Memory, b.Footprint(); s.disk == nil && memory.Used()+size < memory.Share(budget.SharedRows) && memory.TryReserve(size) {
 		if part := s.open[w.ID]; part == nil || part.partition != w.Partition {
 			s.open[w.ID] = &sharedPart{partition: w.Partition}
 			s.parts = append(s.parts, s.open[w.ID])

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/pages"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -60,9 +61,8 @@ func newDense(node *plan.Aggregate, env *pipe.Env) *dense {
 	return d
 }
 
-// reserveSheet leaves half of the memory to the scan and to the operators above.
 func (d *dense) reserveSheet() bool {
-	return d.sheetBytes*int64(len(d.sheets)+1) <= d.env.Memory.Limit()/2 && d.env.Memory.TryReserve(d.sheetBytes)
+	return d.sheetBytes*int64(len(d.sheets)+1) <= d.env.Memory.Share(budget.DenseSheets) && d.env.Memory.TryReserve(d.sheetBytes)
 }
 
 func (d *dense) sheetFor(w *pipe.Worker) *sheet {

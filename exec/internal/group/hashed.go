@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -44,8 +45,7 @@ func newHashed(node *plan.Aggregate, env *pipe.Env) *hashed {
 			tables++
 		}
 	}
-	// The rest of the memory is for the garbage that growing leaves, and for other operators.
-	share := env.Memory.Limit() / 5 * 2 / int64(tables*env.Threads)
+	share := env.Memory.Share(budget.GroupTables) / int64(tables*env.Threads)
 	if h.groups = newGrouping(env, keyTypes, node.Calls, share); len(node.Dense) > 0 {
 		h.groups.ordered = math.MaxInt // the result is a grid, which should stay in order
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
 // indexBytesPerRow is about what a row costs in a table's index, beside its values.
@@ -79,7 +80,7 @@ func (c *collector) reserve(bytes int64) bool {
 	if c.overflow != nil {
 		return false
 	}
-	if memory := c.Env.Memory; c.reserved.Load()+bytes > min(memory.Limit()/2, maxTableBytes) || !memory.TryReserve(bytes) {
+	if memory := c.Env.Memory; c.reserved.Load()+bytes > min(memory.Share(budget.JoinTable), maxTableBytes) || !memory.TryReserve(bytes) {
 		c.overflow = c.newPartitioned(c.depth)
 		return false
 	}

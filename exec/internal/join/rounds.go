@@ -7,6 +7,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -55,7 +56,7 @@ func (o *Operator) joinInRounds(ctx context.Context, left, right *spill.File, of
 
 // takePortion collects at least one batch, and more while they have room. It returns the number of rows.
 func (c *collector) takePortion(reader *spill.Reader) (rows int64, err error) {
-	for memory := c.Env.Memory; c.reserved.Load() < min(memory.Limit()/4, maxTableBytes/2); {
+	for memory := c.Env.Memory; c.reserved.Load() < min(memory.Share(budget.JoinPortion), maxTableBytes/2); {
 		b, err := reader.Next()
 		if b == nil {
 			return rows, err

@@ -7,6 +7,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
 // samplesPerBatch is how finely runs are sampled to find where to cut them.
@@ -17,7 +18,7 @@ func (s *sink) hold(run table) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	memory, size := s.env.Memory, run.bytes()
-	if s.files != nil || memory.Used()+size > memory.Limit()/memoryShare || !memory.TryReserve(size) {
+	if s.files != nil || memory.Used()+size > memory.Share(budget.SortRuns) || !memory.TryReserve(size) {
 		return false
 	}
 	s.runs = append(s.runs, run)

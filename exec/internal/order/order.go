@@ -16,15 +16,11 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-const (
-	who = "ORDER BY"
-	// memoryShare is the part of the memory limit, as one in so many, that a sort
-	// keeps to. Half of that is for the workers' buffers.
-	memoryShare = 3
-)
+const who = "ORDER BY"
 
 // sink is a sort. A stored row is the input's columns, then the keys that are
 // not among them, then the row's place in the input, which is the last key.
@@ -48,7 +44,7 @@ type sink struct {
 func New(node *plan.Sort, env *pipe.Env) pipe.Sink {
 	s := &sink{
 		env: env, input: node.Input.Columns(), keep: math.MaxInt,
-		share:   env.Memory.Limit() / int64(2*memoryShare*env.Threads),
+		share:   env.Memory.Share(budget.SortBuffers) / int64(env.Threads),
 		workers: make([]*collector, env.Threads),
 	}
 	if node.Keep != plan.NoLimit {

@@ -159,7 +159,7 @@ func (s *store) place(ctx context.Context, p *placed) error {
 // evaluate fills p.results, on as many workers as there is memory for.
 func (s *store) evaluate(ctx context.Context, p *placed, scratch *budget.Budget) error {
 	rowBytes := s.workingBytes()
-	spans, largest := cutSpans(p.edges, min(int64(s.env.BatchCells), s.memory.Limit()/8/int64(s.env.Threads)/rowBytes))
+	spans, largest := cutSpans(p.edges, min(int64(s.env.BatchCells), s.memory.Share(budget.WindowWork)/int64(s.env.Threads)/rowBytes))
 	size := int64(largest) * rowBytes
 	if err := scratch.Reserve(size, who); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -39,7 +40,7 @@ func (s *store) spill(ctx context.Context, more ...*tile) error {
 	s.mu.Lock()
 	if s.pieces == nil {
 		// The files' buffers fit in the headroom that the store leaves.
-		n := min(max(bits.Len64(uint64(s.memory.Limit()/16/spill.BufferBytes))-1, 2), 6)
+		n := min(max(bits.Len64(uint64(s.memory.Share(budget.SpillBuffers)/spill.BufferBytes))-1, 2), 6)
 		s.pieces = &pieces{bits: n, all: make([]piece, 1<<n)}
 	}
 	tiles := s.tiles
@@ -168,7 +169,7 @@ func (s *store) load(ctx context.Context, file *spill.File) error {
 			cols[c].Append(col)
 			bytes += col.Footprint()
 		}
-		if left -= int64(b.Cells()); left == 0 || cols[0].Len() >= max(s.env.BatchCells, 1024) || bytes > s.memory.Limit()/64 {
+		if left -= int64(b.Cells()); left == 0 || cols[0].Len() >= max(s.env.BatchCells, 1024) || bytes > s.memory.Share(budget.SpillBatch) {
 			return cmp.Or(flush(), ctx.Err())
 		}
 		return nil

@@ -97,10 +97,9 @@ func (s *store) add(ctx context.Context, b *vec.Batch, first uint64) error {
 func (s *store) admit(t *tile, rows int, size int64) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// The rest is for garbage, the operators below, and for a piece the sort above.
-	allowance := s.memory.Limit() / 2
+	allowance := s.memory.Share(budget.WindowRows)
 	if s.isPiece() {
-		allowance = s.memory.Limit() / 3
+		allowance = s.memory.Share(budget.WindowPiece)
 	}
 	switch tooMany := rows > math.MaxInt32-1-s.rows; {
 	case s.divisible:

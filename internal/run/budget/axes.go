@@ -37,5 +37,5 @@ func (a *Axes) Reserve(n int64, who string) error {
 // Scratch returns a budget for the chunks that an axis is decoded from.
 func (a *Axes) Scratch() *Budget { return New(max(a.free.total, a.charged.total)) }
 
-// Limit returns the memory that a query should plan for.
-func (a *Axes) Limit() int64 { return a.charged.Limit() }
+// Share returns the bytes of a share of the memory that a query should plan for.
+func (a *Axes) Share(s Share) int64 { return a.charged.Share(s) }

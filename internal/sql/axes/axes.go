@@ -35,7 +35,7 @@ var errScattered = fault.New(fault.ErrValue, "the condition selects too many sep
 // Listable reports whether there is the memory to keep something for each of so many positions.
 func Listable(ctx context.Context, positions int) bool {
 	const always = 1 << 16
-	return positions <= always || int64(positions) <= min(MaxListed, budget.AxesOf(ctx).Limit()/2/listedBytes)
+	return positions <= always || int64(positions) <= min(MaxListed, budget.AxesOf(ctx).Share(budget.AxisLists)/listedBytes)
 }
 
 // Affordable reports whether it is cheap to evaluate an expression at every position of some axes.

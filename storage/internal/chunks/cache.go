@@ -145,7 +145,7 @@ func (c *cache) charge(e *entry, n int64, who string) error {
 func (c *cache) grow(n int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	fits := c.capacity > 0 && c.capacity+n <= c.memory.Limit()/4
+	fits := c.capacity > 0 && c.capacity+n <= c.memory.Share(budget.ChunkCache)
 	if fits {
 		c.capacity += n
 	}
@@ -173,7 +173,7 @@ func (c *cache) release(e *entry) {
 	}
 	// The latest stays even if it is too large, or a large chunk could never be shared.
 	if c.capacity > 0 {
-		c.shrink(max(min(c.capacity, c.memory.Limit()/4), e.size))
+		c.shrink(max(min(c.capacity, c.memory.Share(budget.ChunkCache)), e.size))
 	} else {
 		c.shrink(0)
 	}

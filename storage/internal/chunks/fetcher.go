@@ -59,7 +59,7 @@ type fetch struct {
 
 func newFetcher(memory *budget.Budget) *fetcher {
 	f := &fetcher{
-		memory: memory, window: firstWindow, capacity: min(fetchBytes, memory.Limit()/4),
+		memory: memory, window: firstWindow, capacity: min(fetchBytes, memory.Share(budget.ReadAhead)),
 		requests: semaphore.NewWeighted(requestsInFlight), fetches: map[chunkID]*fetch{},
 	}
 	f.closed, f.cancel = context.WithCancel(context.Background())

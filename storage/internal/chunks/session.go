@@ -29,13 +29,13 @@ type Session struct {
 
 // NewSession returns a session that charges its large buffers to memory.
 func NewSession(memory *budget.Budget) *Session {
-	capacity := min(cacheBytes, memory.Limit()/4)
+	capacity := min(cacheBytes, memory.Share(budget.ChunkCache))
 	s := &Session{
 		memory:     memory,
 		cache:      cache{memory: memory, capacity: capacity, entries: map[cacheKey]*entry{}},
 		fetcher:    newFetcher(memory),
 		cacheShare: capacity / 4,
-		keptShare:  memory.Limit() / 16,
+		keptShare:  memory.Share(budget.KeptChunks),
 		tallyOf:    map[*grid.Variable]*tally{},
 	}
 	s.dismiss = memory.Enlist(&s.cache)

@@ -11,6 +11,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -102,7 +103,7 @@ func (l *Layout) keepsEveryCell() bool {
 // whole chunks, and brings them to a good size: the inner dimensions grow first,
 // and the outer ones shrink first.
 func (l *Layout) chunkShape(env Env) ([]int, error) {
-	target := int(max(1<<10, min(chunkCells, env.Memory.Limit()/int64(32*env.Threads*l.cellBytes()))))
+	target := int(max(1<<10, min(chunkCells, env.Memory.Share(budget.OutputChunks)/int64(env.Threads*l.cellBytes()))))
 	chunk, given := l.sourceChunks(), make([]bool, len(l.axes))
 	names := make([]string, len(l.axes))
 	for i, a := range l.axes {

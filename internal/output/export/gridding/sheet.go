@@ -70,7 +70,7 @@ func (l *Layout) sheets(g *Grid, env Env, sink Sink) []*sheet {
 		s.pageBytes += int64(s.chunkCells * bytesOf(f.column.Type))
 	}
 	for _, s := range sheets {
-		share := env.Memory.Limit() / int64(4*len(sheets))
+		share := env.Memory.Share(budget.OutputPages) / int64(len(sheets))
 		s.mostMemory = min(share, mostOpen+2*int64(env.Threads)*s.pageBytes)
 		s.logBytes = int(max(256, min(blockBytes, s.mostMemory/int64(4*max(1, s.chunkCount)))))
 	}

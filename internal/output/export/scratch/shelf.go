@@ -49,7 +49,7 @@ func (s *Shelf) allot(block []byte) (_ Ref, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size := int64(len(block))
-	if s.memory.Used()+size <= min(mostHeld, s.memory.Limit()/16) && s.memory.TryReserve(size) {
+	if s.memory.Used()+size <= min(mostHeld, s.memory.Share(budget.Shelf)) && s.memory.TryReserve(size) {
 		s.held = append(s.held, bytes.Clone(block))
 		return Ref{-int64(len(s.held)), size}, nil
 	}

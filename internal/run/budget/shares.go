@@ -1,0 +1,62 @@
+package budget
+
+// Share is a part of the memory that a query plans for, between 0 and 1.
+//
+// A share is a ceiling, not a reservation: it says when one user of memory turns to the disk or
+// drops what it has cached. Few of them are at work together, so they add up to more than the
+// whole; the budget itself refuses what would pass the limit.
+type Share float64
+
+// Reading.
+const (
+	// ChunkCache is for decoded chunks that will be needed again. They only save time.
+	ChunkCache Share = 1.0 / 4
+	// ReadAhead is for remote chunks that wait for a worker.
+	ReadAhead Share = 1.0 / 4
+	// KeptChunks is what one reader holds between boxes. Each thread has a reader for each variable.
+	KeptChunks Share = 1.0 / 16
+	// AxisLists is for what is worked out for each position of an axis, before any operator runs.
+	AxisLists Share = 1.0 / 2
+)
+
+// Operators.
+const (
+	// SharedRows is for a subquery that is read twice. It stays while the operators above it run.
+	SharedRows Share = 1.0 / 4
+	// JoinTable is for a join's built rows and their index. The other side streams through the rest.
+	JoinTable Share = 1.0 / 2
+	// JoinPortion is for built rows that no hash can divide, which are joined a portion at a time.
+	// Their index is built after they are counted.
+	JoinPortion Share = JoinTable / 2
+	// GroupTables is for all the hash tables of one aggregate. Growing one leaves as much in garbage.
+	GroupTables Share = 2.0 / 5
+	// DenseSheets is for the slots of a dense aggregate. The rest is for the scan and the operators above.
+	DenseSheets Share = 1.0 / 2
+	// SortRuns is for sorted rows that stay in memory. A sort often runs above another blocking operator.
+	SortRuns Share = 1.0 / 3
+	// SortBuffers is the part of SortRuns that the workers sort and merge in.
+	SortBuffers Share = SortRuns / 2
+	// WindowRows is for a window's input. The rest is for garbage and the operators below.
+	WindowRows Share = 1.0 / 2
+	// WindowPiece is for one piece of a window that spilled, whose results go to a sort.
+	WindowPiece Share = 1.0 / 3
+	// WindowWork is what all the workers evaluate frames in, beside WindowRows.
+	WindowWork Share = 1.0 / 8
+	// SpillBuffers is for rows on their way to the disk. It fits in what a full operator leaves.
+	SpillBuffers Share = 1.0 / 16
+	// SpillBatch is for one batch that is read back from the disk.
+	SpillBatch Share = 1.0 / 64
+)
+
+// Writing.
+const (
+	// OutputPages is for the chunks of a written grid that are not yet full.
+	OutputPages Share = 1.0 / 4
+	// OutputChunks is for one chunk in each thread, small enough that OutputPages holds eight each.
+	OutputChunks Share = OutputPages / 8
+	// Shelf is for blocks that a writer puts aside. Beyond it, the system's page cache does as well.
+	Shelf Share = 1.0 / 16
+)
+
+// Share returns the bytes of a share of Limit.
+func (b *Budget) Share(s Share) int64 { return int64(float64(b.Limit()) * float64(s)) }
