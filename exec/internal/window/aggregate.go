@@ -7,6 +7,7 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -23,21 +24,21 @@ func (s *sink) methodFor(call *plan.WindowCall) method {
 	if !call.Aggregate {
 		return byLoop
 	}
-	switch call.Name {
-	case "mode":
+	switch aggregate.Of(&call.AggCall).Reduction {
+	case aggregate.Commonest:
 		return byTally
-	case "median", "quantile_cont", "quantile_disc":
+	case aggregate.Ranked:
 		if s.coversPartition(call.Frame) {
 			return byTree
 		}
 		return byTally
-	case "min", "max", "bool_and", "bool_or":
+	case aggregate.Least, aggregate.Greatest:
 		return byLoop
-	case "count", "string_agg":
+	case aggregate.Count, aggregate.Joined:
 		if !call.Distinct {
 			return byLoop
 		}
-	case "sum", "avg":
+	case aggregate.Sum, aggregate.Mean:
 		if arg := call.Args[0].ResultType(); !call.Distinct && arg.IsNumeric() && arg.Kind != types.Uint64 {
 			return byLoop
 		}
@@ -60,22 +61,22 @@ func (s *span) aggregate(call *plan.WindowCall) error {
 	if method == byTally {
 		return s.aggregateByTally(call)
 	}
-	switch call.Name {
-	case "count":
+	switch reduction := aggregate.Of(&call.AggCall).Reduction; reduction {
+	case aggregate.Count:
 		results, before := vec.Values[int64](&s.result), s.countTaken()
 		for row := range results {
 			results[row] = int64(before[s.hi[row]] - before[s.lo[row]])
 		}
-	case "sum", "avg":
+	case aggregate.Sum, aggregate.Mean:
 		if s.args[0].Type.IsFloat() {
-			s.sumFloats(call.Name == "avg")
-		} else if !s.sumIntegers(call.Name == "avg") {
+			s.sumFloats(reduction == aggregate.Mean)
+		} else if !s.sumIntegers(reduction == aggregate.Mean) {
 			return s.aggregateByTree(call)
 		}
-	case "string_agg":
+	case aggregate.Joined:
 		return s.concatenate(call.Params[0].Text)
 	default:
-		s.extremes(call.Name == "max" || call.Name == "bool_or")
+		s.extremes(reduction == aggregate.Greatest)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func (s *span) aggregateByTally(call *plan.WindowCall) error {
 	}
 	h := histogram{span: s, occurs: make([]int32, distinct), once: call.Distinct}
 	var t tally
-	if call.Name == "mode" {
+	if aggregate.Of(&call.AggCall).Reduction == aggregate.Commonest {
 		t = newModeTally(h)
 	} else {
 		t = newQuantileTally(h, aggregate.QuantileOf(&call.AggCall))

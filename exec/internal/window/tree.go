@@ -43,7 +43,8 @@ type tree struct {
 func (s *span) aggregateByTree(call *plan.WindowCall) error {
 	t := s.trees[call]
 	if t == nil {
-		t = &tree{call: &call.AggCall, grows: call.Name == "string_agg", excess: s.memory.Child(), rows: aggregate.Rows{Run: 1, Args: newVectors(len(s.args))}}
+		t = &tree{call: &call.AggCall, excess: s.memory.Child(), rows: aggregate.Rows{Run: 1, Args: newVectors(len(s.args))}}
+		t.grows = aggregate.Grows(t.call) && aggregate.Of(t.call).Reduction != aggregate.Ranked // whose frames here never overlap
 		s.trees[call] = t
 	}
 	defer t.excess.ReleaseAll()

@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"strings"
-
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -35,39 +33,23 @@ type Accumulator interface {
 // KeepOrder tells Merge that the states are from other parts of the same input.
 const KeepOrder = -1
 
-// New returns an accumulator with no groups. The call's Distinct and Filter are the caller's to apply.
-func New(call *plan.AggCall) Accumulator {
-	name, result := call.Name, call.Column.Type
-	if name == "count" {
-		return newCounter()
-	}
-	arg := call.Args[0].ResultType()
-	switch name {
-	case "sum", "avg", "count_if":
-		return newSum(name, arg, result)
-	case "product":
-		return newProduct()
-	case "var_samp", "var_pop", "stddev_samp", "stddev_pop":
-		return newMoments(strings.HasSuffix(name, "samp"), strings.HasPrefix(name, "stddev"))
-	case "min", "bool_and":
-		return forType(result).extreme(result, false)
-	case "max", "bool_or":
-		return forType(result).extreme(result, true)
-	case "arg_min", "arg_max":
-		by := call.Args[1].ResultType()
-		return forType(by).argExtreme(arg, by, name == "arg_max")
-	case "first", "last", "any_value":
-		return newEnd(arg, name == "last", name == "any_value")
-	case "median", "quantile_cont", "quantile_disc":
-		return forType(arg).quantile(QuantileOf(call))
-	case "mode":
-		return forType(arg).mode(arg)
-	case "string_agg":
-		return newConcatenation(call.Params[0].Text)
-	default:
-		return newComoments(name, result)
+func extremes(greatest bool) starter {
+	return func(call *plan.AggCall) Accumulator {
+		return forType(call.Column.Type).extreme(call.Column.Type, greatest)
 	}
 }
+
+func argExtremes(greatest bool) starter {
+	return func(call *plan.AggCall) Accumulator {
+		by := call.Args[1].ResultType()
+		return forType(by).argExtreme(firstType(call), by, greatest)
+	}
+}
+
+func quantiles(call *plan.AggCall) Accumulator {
+	return forType(firstType(call)).quantile(QuantileOf(call))
+}
+func modes(call *plan.AggCall) Accumulator { return forType(firstType(call)).mode(firstType(call)) }
 
 // family makes the accumulators that compare values of one Go type.
 type family interface {
@@ -97,41 +79,5 @@ func forType(t types.Type) family {
 		return familyOf[uint8]{}
 	default:
 		return familyOf[string]{}
-	}
-}
-
-// Weighable reports whether a call can take a value that is repeated along some
-// dimensions of a tile once, with the number of repeats as its weight.
-func Weighable(call *plan.AggCall) bool {
-	return call.Distinct || Bounded(call) || call.Name == "mode"
-}
-
-// Bounded reports whether the size of a group's state is independent of its number of rows.
-func Bounded(call *plan.AggCall) bool {
-	switch call.Name {
-	case "median", "quantile_cont", "quantile_disc", "mode", "string_agg":
-		return false
-	default:
-		return !Deduplicates(call)
-	}
-}
-
-// Ordered reports whether a call's result depends on the positions of its rows.
-func Ordered(call *plan.AggCall) bool {
-	switch call.Name {
-	case "first", "last", "any_value", "arg_min", "arg_max", "mode", "string_agg":
-		return true
-	default:
-		return false
-	}
-}
-
-// Deduplicates reports whether a call has a DISTINCT that can change its result.
-func Deduplicates(call *plan.AggCall) bool {
-	switch call.Name {
-	case "min", "max", "bool_and", "bool_or", "first", "any_value", "arg_min", "arg_max":
-		return false
-	default:
-		return call.Distinct
 	}
 }

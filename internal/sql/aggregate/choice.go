@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // noRow is the position of the chosen row of a group that has none.
@@ -50,10 +51,12 @@ type end struct {
 	last, skipNulls bool
 }
 
-func newEnd(t types.Type, last, skipNulls bool) *end {
-	e := &end{last: last, skipNulls: skipNulls}
-	e.init(t)
-	return e
+func ends(last, skipNulls bool) starter {
+	return func(call *plan.AggCall) Accumulator {
+		e := &end{last: last, skipNulls: skipNulls}
+		e.init(firstType(call))
+		return e
+	}
 }
 
 func (e *end) Update(rows *Rows) {

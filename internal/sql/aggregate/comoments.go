@@ -3,9 +3,9 @@ package aggregate
 import (
 	"math"
 
-	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate/internal/reduce"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // pairs summarises a set of (y, x): their number, their means, and the sums of
@@ -17,43 +17,15 @@ type comoments struct {
 	state
 	n, y, x, yy, xx, xy column[float64]
 	formula             func(pairs) float64
-	result              types.Type
 	ys, xs              doubles
 }
 
-func newComoments(name string, result types.Type) *comoments {
-	c := &comoments{formula: pairFormula(name), result: result}
-	c.addDoubles(&c.n, &c.y, &c.x, &c.yy, &c.xx, &c.xy)
-	return c
-}
-
-// pairFormula returns a function's result for at least one pair.
-func pairFormula(name string) func(pairs) float64 {
-	switch name {
-	case "corr":
-		return pairs.correlation
-	case "covar_pop":
-		return func(p pairs) float64 { return p.xy / p.n }
-	case "covar_samp":
-		return func(p pairs) float64 { return given(p.n > 1, p.xy/(p.n-1)) }
-	case "regr_avgx":
-		return func(p pairs) float64 { return p.x }
-	case "regr_avgy":
-		return func(p pairs) float64 { return p.y }
-	case "regr_sxx":
-		return func(p pairs) float64 { return p.xx }
-	case "regr_syy":
-		return func(p pairs) float64 { return p.yy }
-	case "regr_sxy":
-		return func(p pairs) float64 { return p.xy }
-	case "regr_slope":
-		return pairs.slope
-	case "regr_intercept":
-		return func(p pairs) float64 { return p.y - p.slope()*p.x }
-	case "regr_r2":
-		return pairs.determination
-	default:
-		return nil // regr_count is no float
+// ofPairs defines a function by its result for at least one pair.
+func ofPairs(formula func(pairs) float64) starter {
+	return func(*plan.AggCall) Accumulator {
+		c := &comoments{formula: formula}
+		c.addDoubles(&c.n, &c.y, &c.x, &c.yy, &c.xx, &c.xy)
+		return c
 	}
 }
 
@@ -133,13 +105,6 @@ func (c *comoments) Merge(states []*vec.Vector, groups []int32, _ int64) {
 }
 
 func (c *comoments) Finish(out *vec.Vector, groups []int32) error {
-	if c.formula == nil {
-		out.Reset(c.result, len(groups))
-		for i, group := range groups {
-			vec.Values[int64](out)[i] = int64(c.n.of[group])
-		}
-		return nil
-	}
 	results := doubleResults(out, groups)
 	for i, g := range groups {
 		p := pairs{c.n.of[g], c.y.of[g], c.x.of[g], c.yy.of[g], c.xx.of[g], c.xy.of[g]}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // concatenation is string_agg, in the order of the input.
@@ -17,8 +18,8 @@ type concatenation struct {
 	separator string
 }
 
-func newConcatenation(separator string) *concatenation {
-	c := &concatenation{separator: separator}
+func newConcatenation(call *plan.AggCall) Accumulator {
+	c := &concatenation{separator: call.Params[0].Text}
 	c.state = state{&c.pieces, &c.positions}
 	return c
 }

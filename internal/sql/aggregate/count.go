@@ -2,16 +2,17 @@ package aggregate
 
 import (
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// counter is count(*) and count(x).
+// counter is count(*), count(x) and regr_count: the rows where no argument is NULL.
 type counter struct {
 	state
 	count    runCounts
 	presence presence
 }
 
-func newCounter() *counter {
+func newCounter(*plan.AggCall) Accumulator {
 	c := new(counter)
 	c.addCounts(&c.count)
 	return c

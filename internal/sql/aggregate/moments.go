@@ -6,6 +6,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate/internal/reduce"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 // moments is the variances and standard deviations. It keeps squared distances
@@ -17,10 +18,12 @@ type moments struct {
 	values               doubles
 }
 
-func newMoments(sample, root bool) *moments {
-	m := &moments{sample: sample, root: root}
-	m.addDoubles(&m.count, &m.mean, &m.squares)
-	return m
+func spreads(sample, root bool) starter {
+	return func(*plan.AggCall) Accumulator {
+		m := &moments{sample: sample, root: root}
+		m.addDoubles(&m.count, &m.mean, &m.squares)
+		return m
+	}
 }
 
 // add joins a set of values to a group, by the formula of Chan, Golub and LeVeque.

@@ -6,16 +6,19 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate/internal/reduce"
+	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-func newSum(name string, arg, result types.Type) Accumulator {
-	switch arg.Kind {
-	case types.Float32:
-		return newFloatSum[float32](name == "avg")
-	case types.Float64:
-		return newFloatSum[float64](name == "avg")
-	default:
-		return newExactSum(name == "avg", result)
+func sums(average bool) starter {
+	return func(call *plan.AggCall) Accumulator {
+		switch firstType(call).Kind {
+		case types.Float32:
+			return newFloatSum[float32](average)
+		case types.Float64:
+			return newFloatSum[float64](average)
+		default:
+			return newExactSum(average, call.Column.Type)
+		}
 	}
 }
 
@@ -129,7 +132,7 @@ type product struct {
 	values doubles
 }
 
-func newProduct() *product {
+func newProduct(*plan.AggCall) Accumulator {
 	p := new(product)
 	addColumn(&p.state, &p.total, types.Of(types.Float64), 1)
 	p.addIntegers(&p.count)

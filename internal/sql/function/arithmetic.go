@@ -15,7 +15,7 @@ import (
 // Without the integer ones, integers are converted to DOUBLE.
 type kernels struct {
 	signed, unsigned, single, double plan.Kernel
-	scalars                          bool // of the float kernels
+	scalars                          bool // the float kernels take single values, and cannot fail
 }
 
 func (r registry) addArithmetic() {
@@ -46,17 +46,17 @@ func (r registry) addArithmetic() {
 		onNumbers(floatOperator(simd.Divide, nil, nil)),
 		def(duration, lift2(divideIntegers), duration, bigint),
 		def(duration, lift2(divideDuration), duration, double),
-		def(double, total2(func(a, b int64) float64 { return float64(a) / float64(b) }), duration, duration),
+		total(def(double, total2(func(a, b int64) float64 { return float64(a) / float64(b) }), duration, duration)),
 	)))
 	r.add("//", folding(onNumbers(kernels{
 		signed: integerLoop(divisionLoop(false), divideIntegers), unsigned: lift2(quotient[uint64]),
 		single: lift2(quotient[float32]), double: lift2(quotient[float64]),
 	})), "divide")
-	r.add("%", folding(onNumbers(kernels{
+	r.add("%", total(folding(onNumbers(kernels{
 		signed: integerLoop(divisionLoop(true), remainder[int64]), unsigned: lift2(remainder[uint64]),
 		single: total2(floatRemainder[float32]), double: total2(floatRemainder[float64]),
-	})), "mod")
-	r.add("power", folding(arity(2, power)), "pow", "^")
+	}))), "mod")
+	r.add("power", folding(total(arity(2, power))), "pow", "^")
 }
 
 func floatOperator(op simd.Operator, signed, unsigned plan.Kernel) kernels {
@@ -100,13 +100,14 @@ func onNumbers(k kernels) builder {
 		}
 		call := strict(name, t, kernel, args...)
 		call.Scalars = k.scalars && t.IsFloat()
+		call.Total = call.Scalars
 		return call, nil
 	})
 }
 
 // onFloat defines a function that keeps a FLOAT a FLOAT.
 func onFloat(f simd.Function) builder {
-	return vectorized(either(def(float, mapFloats[float32](f), float), def(double, mapFloats[float64](f), double)))
+	return total(vectorized(either(def(float, mapFloats[float32](f), float), def(double, mapFloats[float64](f), double))))
 }
 
 func mapFloats[T simd.Float](f simd.Function) plan.Kernel {

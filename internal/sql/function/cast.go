@@ -93,9 +93,9 @@ func castTime(e plan.Expr, to types.Type) (_ plan.Expr, err error) {
 	case literalOf(e) == plan.TimeLiteral:
 		return &plan.Const{Value: types.Value{Type: to, Int: midnight(constValue(e).Int)}, Literal: plan.TimeLiteral}, nil
 	case to.Kind == date:
-		return strict(castName, to, total1(midnight), e), nil
+		return neverFailing(strict(castName, to, total1(midnight), e)), nil
 	default:
-		return foldConst(strict(castName, to, view, e)), nil
+		return foldConst(neverFailing(strict(castName, to, view, e))), nil
 	}
 }
 
@@ -143,6 +143,7 @@ func castCall(e plan.Expr, to types.Type, try bool) *plan.Call {
 	}
 	call := strict(name, to, kernel, e)
 	call.Scalars = from.IsFloat() && to.IsFloat() && from.Kind != to.Kind
+	call.Total = from.IsNumeric() && to.Kind == double || from.IsInteger() && (to.Kind == float || to.Kind == bigint && from.Kind != ubigint)
 	return call
 }
 

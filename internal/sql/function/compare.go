@@ -165,7 +165,7 @@ func comparison(name string, a, b plan.Expr) plan.Expr {
 		}
 		return nil
 	}, a, b))
-	call.Strict = name != sameName
+	call.Strict, call.Total = name != sameName, true
 	return call
 }
 
@@ -206,11 +206,11 @@ func onVectors[T vec.Element](f func(simd.Relation, []uint8, []T, []T) bool) rel
 }
 
 func not(cond plan.Expr) plan.Expr {
-	return strict("not", types.Of(boolean), func(out *vec.Vector, args []*vec.Vector) error {
+	return neverFailing(strict("not", types.Of(boolean), func(out *vec.Vector, args []*vec.Vector) error {
 		invert(out.Bytes(), args[0].Bytes())
 		inheritNulls(out, args)
 		return nil
-	}, cond)
+	}, cond))
 }
 
 func invert(dst, flags []uint8) { simd.Combine(simd.Xor, dst, flags, []uint8{1}) }
@@ -221,7 +221,7 @@ func isNotNull(e plan.Expr) plan.Expr { return nullTest("is not null", simd.Equa
 // nullTest takes the relation that a float has with itself when the test holds.
 func nullTest(name string, relation simd.Relation, e plan.Expr) plan.Expr {
 	holds := relater(e.ResultType())
-	return lenient(name, types.Of(boolean), func(out *vec.Vector, args []*vec.Vector) error {
+	return neverFailing(lenient(name, types.Of(boolean), func(out *vec.Vector, args []*vec.Vector) error {
 		if args[0].Type.IsFloat() {
 			holds(relation, out.Bytes(), args[0], args[0])
 			return nil
@@ -231,5 +231,5 @@ func nullTest(name string, relation simd.Relation, e plan.Expr) plan.Expr {
 			invert(out.Bytes(), out.Bytes())
 		}
 		return nil
-	}, e)
+	}, e))
 }

@@ -60,25 +60,25 @@ func datePart(part string) builder {
 	switch part {
 	case "epoch":
 		seconds := total1(func(micros int64) float64 { return float64(micros) / 1e6 })
-		return either(def(double, seconds, timestamp), def(double, seconds, duration), def(double, total1(secondsInMonths), months))
+		return total(either(def(double, seconds, timestamp), def(double, seconds, duration), def(double, total1(secondsInMonths), months)))
 	case "julian":
 		return def(double, ofTime(julianDay), timestamp)
 	case "season":
-		return def(varchar, ofTime(func(c calendar.Calendar, t int64) string {
+		return total(def(varchar, ofTime(func(c calendar.Calendar, t int64) string {
 			return [...]string{"DJF", "MAM", "JJA", "SON"}[c.Fields(t).Month%12/3]
-		}), timestamp)
+		}), timestamp))
 	}
 	field := timeField(part)
 	if field == nil {
 		return nil
 	}
-	ofInstant := def(bigint, ofTime(field), timestamp)
+	ofInstant := total(def(bigint, ofTime(field), timestamp))
 	if _, isUnit := unitOf(part); !isUnit || part == "week" {
 		return ofInstant
 	}
-	return either(ofInstant,
+	return total(either(ofInstant,
 		def(bigint, total1(func(micros int64) int64 { return span{micros: micros}.field(part) }), duration),
-		def(bigint, total1(func(count int64) int64 { return span{months: count}.field(part) }), months))
+		def(bigint, total1(func(count int64) int64 { return span{months: count}.field(part) }), months)))
 }
 
 func timeField(part string) func(c calendar.Calendar, t int64) int64 {

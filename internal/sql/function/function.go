@@ -18,16 +18,18 @@ type builder func(name string, args []plan.Expr) (plan.Expr, error)
 
 var errMismatch = errors.New("the arguments do not fit")
 
-type entry struct {
+// descriptor defines a function. What holds for only some of its signatures, such as
+// that it cannot fail, its builder notes in the plan.Call: nothing is decided from a name.
+type descriptor struct {
 	name  string
 	build builder
 }
 
-type registry map[string]entry
+type registry map[string]descriptor
 
 // add registers a function. Its aliases bind to the same expression, so GROUP BY sees one.
 func (r registry) add(name string, build builder, aliases ...string) {
-	r[name] = entry{name, build}
+	r[name] = descriptor{name: name, build: build}
 	for _, alias := range aliases {
 		r[alias] = r[name]
 	}
@@ -68,6 +70,14 @@ func Call(name string, args ...plan.Expr) (plan.Expr, error) {
 		return nil, mismatch(name, args)
 	}
 	return e, err
+}
+
+// MayFail reports whether e could be an error on some row.
+func MayFail(e plan.Expr) bool {
+	return plan.Any(e, func(e plan.Expr) bool {
+		call, ok := e.(*plan.Call)
+		return ok && !call.Total
+	})
 }
 
 func mismatch(name string, args []plan.Expr) error {

@@ -68,7 +68,7 @@ func member(args []plan.Expr) plan.Expr {
 		}
 		return nil
 	}, args...)
-	call.Inputs, call.Strict = 1, !hasNull
+	call.Inputs, call.Strict, call.Total = 1, !hasNull, true
 	return call
 }
 

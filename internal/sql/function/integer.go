@@ -103,8 +103,8 @@ func (r registry) addBitwise() {
 		}
 		return onNumbers(kernels{signed: kernel, unsigned: kernel})
 	}
-	r.add("&", bitwise(simd.And))
-	r.add("|", bitwise(simd.Or))
+	r.add("&", total(bitwise(simd.And)))
+	r.add("|", total(bitwise(simd.Or)))
 	r.add("xor", bitwise(simd.Xor))
 	r.add("<<", onNumbers(kernels{signed: lift2(shiftLeft[int64]), unsigned: lift2(shiftLeft[uint64])}))
 	r.add(">>", onNumbers(kernels{signed: total2(shiftRight[int64]), unsigned: total2(shiftRight[uint64])}))

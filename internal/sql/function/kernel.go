@@ -47,6 +47,11 @@ func withScalars(call *plan.Call) *plan.Call {
 	return call
 }
 
+func neverFailing(call *plan.Call) *plan.Call {
+	call.Total = true
+	return call
+}
+
 func explain(name string, result types.Type, args []*vec.Vector, err error) error {
 	var failure *rowError
 	if !errors.As(err, &failure) {

@@ -26,9 +26,9 @@ func (r registry) addMath() {
 	} {
 		r.add(name, def(double, total1(f), double))
 	}
-	r.add("radians", vectorized(def(double, scaleBy(math.Pi/180), double)))
-	r.add("degrees", vectorized(def(double, scaleBy(180/math.Pi), double)))
-	r.add("exp", vectorized(def(double, elementary(simd.Exp), double)))
+	r.add("radians", total(vectorized(def(double, scaleBy(math.Pi/180), double))))
+	r.add("degrees", total(vectorized(def(double, scaleBy(180/math.Pi), double))))
+	r.add("exp", total(vectorized(def(double, elementary(simd.Exp), double))))
 	r.add("sqrt", domain{0, math.Inf(1), "a negative number has no square root"}.def(mapFloats[float64](simd.Sqrt)))
 	r.add("ln", positive.def(elementary(simd.Ln)))
 	r.add("log2", positive.def(elementary(simd.Log2)))
@@ -43,20 +43,20 @@ func (r registry) addMath() {
 	r.add("atanh", unit.def(total1(math.Atanh)))
 	r.add("gamma", def(double, lift1(exceptAtZero(math.Gamma)), double))
 	r.add("lgamma", def(double, lift1(exceptAtZero(logGamma)), double))
-	r.add("atan2", vectorized(def(double, elementary(simd.Atan2), double, double)))
-	r.add("atan", vectorized(def(double, arcTangent(), double)))
-	r.add("hypot", def(double, total2(hypot), double, double))
+	r.add("atan2", total(vectorized(def(double, elementary(simd.Atan2), double, double))))
+	r.add("atan", total(vectorized(def(double, arcTangent(), double))))
+	r.add("hypot", total(def(double, total2(hypot), double, double)))
 	r.add("gcd", def(bigint, lift2(gcd), bigint, bigint))
 	r.add("lcm", def(bigint, lift2(lcm), bigint, bigint))
 	r.add("great_circle", arity(4, greatCircle))
-	r.add("isinf", def(boolean, total1(func(x float64) uint8 { return simd.Flag(math.IsInf(x, 0)) }), double))
-	r.add("isfinite", def(boolean, total1(func(x float64) uint8 { return simd.Flag(!math.IsInf(x, 0)) }), double))
+	r.add("isinf", total(def(boolean, total1(func(x float64) uint8 { return simd.Flag(math.IsInf(x, 0)) }), double)))
+	r.add("isfinite", total(def(boolean, total1(func(x float64) uint8 { return simd.Flag(!math.IsInf(x, 0)) }), double)))
 	r.add("isnan", arity(1, isNaN))
 	r.add("pi", arity(0, func(string, []plan.Expr) (plan.Expr, error) {
 		return &plan.Const{Value: types.FloatValue(math.Pi)}, nil
 	}))
 	r.add("random", arity(0, func(name string, _ []plan.Expr) (plan.Expr, error) {
-		return &plan.Call{Name: name, Type: types.Of(double), Kernel: fillRandom, Volatile: true}, nil
+		return &plan.Call{Name: name, Type: types.Of(double), Kernel: fillRandom, Total: true, Volatile: true}, nil
 	}))
 }
 
@@ -183,12 +183,15 @@ func greatCircle(name string, args []plan.Expr) (plan.Expr, error) {
 		return sine * sine
 	})
 	cosines := total2(func(a, b float64) float64 { return math.Cos(radians(a)) * math.Cos(radians(b)) })
-	return strict(name+"_arc", t,
+	part := func(name string, kernel plan.Kernel, args ...plan.Expr) plan.Expr {
+		return neverFailing(strict(name, t, kernel, args...))
+	}
+	return part(name+"_arc",
 		lift3(func(north, east, shrink float64) (float64, error) {
 			return diameter * math.Asin(math.Sqrt(min(max(north+east*shrink, 0), 1))), nil
 		}),
-		strict("haversine", t, haversine, args[0], args[2]),
-		strict("haversine", t, haversine, args[1], args[3]),
-		strict("cosines", t, cosines, args[0], args[2]),
+		part("haversine", haversine, args[0], args[2]),
+		part("haversine", haversine, args[1], args[3]),
+		part("cosines", cosines, args[0], args[2]),
 	), nil
 }

@@ -42,7 +42,7 @@ func InRanges(e plan.Expr, ranges []Range) plan.Expr {
 		inheritNulls(out, args)
 		return nil
 	}, spellRanges(e, ranges)...)
-	call.Inputs, call.Strict = 1, true
+	call.Inputs, call.Strict, call.Total = 1, true, true
 	return call
 }
 

@@ -12,7 +12,7 @@ import (
 func (r registry) addRounding() {
 	abs := lift1(absInteger)
 	r.add("abs", either(def(ubigint, view, ubigint), def(bigint, abs, bigint), onFloat(simd.Abs), def(duration, abs, duration)))
-	r.add("sign", def(types.Int8, total1(func(x float64) int64 { return int64(simd.Flag(x > 0)) - int64(simd.Flag(x < 0)) }), double), "signum")
+	r.add("sign", total(def(types.Int8, total1(func(x float64) int64 { return int64(simd.Flag(x > 0)) - int64(simd.Flag(x < 0)) }), double)), "signum")
 	r.add("floor", onFloat(simd.Floor))
 	r.add("ceil", onFloat(simd.Ceil), "ceiling")
 	r.add("trunc", either(unchangedInteger, onFloat(simd.Trunc), toDigits(simd.Trunc)))

@@ -44,16 +44,22 @@ func def(result types.Kind, kernel plan.Kernel, params ...types.Kind) builder {
 	}
 }
 
-// vectorized marks the calls of a builder whose kernel is a loop of package simd, which takes single values.
-func vectorized(build builder) builder {
+// marked notes something in each call that a builder makes.
+func marked(mark func(*plan.Call) *plan.Call, build builder) builder {
 	return func(name string, args []plan.Expr) (plan.Expr, error) {
 		e, err := build(name, args)
-		if call, ok := e.(*plan.Call); ok {
-			call.Scalars = true
+		if call, ok := e.(*plan.Call); ok && !slices.Contains(args, e) {
+			mark(call)
 		}
 		return e, err
 	}
 }
+
+// vectorized marks the calls of a builder whose kernel is a loop of package simd, which takes single values.
+func vectorized(build builder) builder { return marked(withScalars, build) }
+
+// total marks the calls of a builder whose kernel cannot fail.
+func total(build builder) builder { return marked(neverFailing, build) }
 
 // either uses the first builder that takes the arguments. A literal that one
 // cannot read may suit the next, as with the text of an interval or of a date.

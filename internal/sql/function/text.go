@@ -18,9 +18,9 @@ import (
 // Positions and lengths count characters, and the first position is 1.
 
 func (r registry) addText() {
-	transform := func(f func(string) string) builder { return def(varchar, total1(f), varchar) }
+	transform := func(f func(string) string) builder { return total(def(varchar, total1(f), varchar)) }
 	test := func(f func(text, part string) bool) builder {
-		return def(boolean, total2(func(text, part string) uint8 { return simd.Flag(f(text, part)) }), varchar, varchar)
+		return total(def(boolean, total2(func(text, part string) uint8 { return simd.Flag(f(text, part)) }), varchar, varchar))
 	}
 	trim := func(characters func(string, string) string, spaces func(string, func(rune) bool) string) builder {
 		return either(def(varchar, total2(characters), varchar, varchar), transform(func(text string) string {
@@ -30,7 +30,7 @@ func (r registry) addText() {
 	r.add("upper", transform(strings.ToUpper), "ucase")
 	r.add("lower", transform(strings.ToLower), "lcase")
 	r.add("reverse", transform(reverse))
-	r.add("length", def(bigint, total1(length), varchar), "len", "char_length", "character_length")
+	r.add("length", total(def(bigint, total1(length), varchar)), "len", "char_length", "character_length")
 	r.add("strlen", def(bigint, total1(func(text string) int64 { return int64(len(text)) }), varchar), "octet_length")
 	r.add("ascii", def(types.Int32, total1(firstCodePoint), varchar))
 	r.add("chr", def(varchar, lift1(character), bigint))

@@ -67,6 +67,8 @@ type Call struct {
 	Table *vec.Vector
 	// Strict is set if the result is NULL whenever any argument is.
 	Strict bool
+	// Total is set if Kernel fails on no value, so that it may run on rows that a condition would have left out.
+	Total bool
 	// Volatile is set if equal arguments can give different results.
 	Volatile bool
 }

@@ -61,10 +61,10 @@ func (s site) aggregateCall(e *ast.Call) (plan.Expr, error) {
 }
 
 func (s site) aggregateOperands(e *ast.Call) (use *aggregateUse, err error) {
-	switch {
+	switch f := aggregate.Lookup(e.Name); {
 	case e.IgnoreNulls:
 		return nil, fault.New(fault.ErrQuery, "%s cannot take IGNORE NULLS; use FILTER (WHERE … IS NOT NULL)", e.Name)
-	case e.Star && (e.Name != "count" || e.Distinct):
+	case e.Star && (f == nil || !f.Has(aggregate.TakesStar) || e.Distinct):
 		return nil, fault.New(fault.ErrQuery, "only COUNT(*) takes a *; name a column")
 	}
 	use = &aggregateUse{syntax: e}
@@ -109,11 +109,10 @@ func (u *aggregateUse) plain(name string, also plan.Expr, args ...plan.Expr) pla
 	call.Distinct = u.syntax.Distinct
 	call.Filter = plan.And(slices.Concat(plan.Conjuncts(u.filter), plan.Conjuncts(also))...)
 	shield(call)
-	switch call.Name {
-	case "min", "max", "avg", "median", "quantile_cont", "quantile_disc", "mode", "first", "last", "any_value", "arg_min", "arg_max":
+	switch aggregate.Of(call).Keeps {
+	case aggregate.Quantity:
 		call.Column.Attrs = lastingAttrs(args[0])
-	case "stddev_samp", "stddev_pop":
-		// A spread has the quantity's units, but is not that quantity.
+	case aggregate.Units:
 		call.Column.Attrs = slices.DeleteFunc(lastingAttrs(args[0]), func(attr types.Attr) bool { return attr.Name == "standard_name" })
 	}
 	return u.add(call)

@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -71,7 +72,7 @@ func (b *block) flattenTotal(total *plan.Aggregate, above []plan.Node, values []
 	var rows flat
 	with := map[*plan.Column]plan.Expr{}
 	for _, call := range total.Calls {
-		if call.Name == "count" || call.Name == "regr_count" {
+		if aggregate.Of(call).Has(aggregate.ZeroForNoRows) {
 			with[call.Column] = f.call("coalesce", call.Column, bigint(0))
 		}
 	}

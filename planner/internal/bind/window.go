@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -29,8 +30,8 @@ func (s site) windowCall(e *ast.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	name := e.Name
-	if (name == "first" || name == "last") && aggregateClause(e) == "" {
-		name += "_value"
+	if f := aggregate.Lookup(name); f != nil && aggregateClause(e) == "" {
+		name = cmp.Or(f.Window, name)
 	}
 	if isWindowFunction(name) {
 		call, err := s.windowFunction(name, e)

@@ -1,0 +1,165 @@
+package aggregate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/plan"
+)
+
+// Function is all that the engine knows of an aggregate function. Whatever a row leaves out is the safe choice.
+type Function struct {
+	Name      string // in a row of the table, its aliases follow
+	Reduction Reduction
+	Keeps     Meaning
+	// Window is the window function that it is with OVER and no other clause, if any.
+	Window string
+
+	takes  signature
+	params func(call *plan.AggCall, name string) error // moves the arguments that are not per row to Params
+	start  starter
+	traits Trait
+}
+
+type starter func(call *plan.AggCall) Accumulator
+
+// Reduction names a computation that an operator may have a kernel of its own for.
+type Reduction uint8
+
+// The reductions. Only its accumulator can compute an Opaque one.
+const (
+	Opaque Reduction = iota
+	Count
+	Sum
+	Mean
+	Least
+	Greatest
+	Ranked // a quantile
+	Commonest
+	Joined // text, with a separator
+)
+
+// Meaning is how much of its first argument's attributes holds for a result.
+type Meaning uint8
+
+// The meanings.
+const (
+	Nothing  Meaning = iota
+	Units            // a spread has a quantity's units, but is not that quantity
+	Quantity         // all of them
+)
+
+// Trait is a set of liberties that a function allows.
+type Trait uint8
+
+// The traits.
+const (
+	TakesStar     Trait = 1 << iota // it can count rows, with no argument
+	ZeroForNoRows                   // rather than NULL
+	bounded                         // a state does not grow with its rows
+	weighable                       // it reads Rows.Weights
+	orderless                       // the positions of rows do not matter
+	idempotent                      // a row that comes again changes nothing
+
+	picking   = bounded | weighable
+	algebraic = picking | orderless
+)
+
+// Has reports whether the function has all of some traits.
+func (f *Function) Has(traits Trait) bool { return f.traits&traits == traits }
+
+func table() []Function {
+	var (
+		counted, value  = signature{1, anything, bigint}, signature{1, anything, same}
+		number, numbers = signature{1, numeric, double}, signature{2, numeric, double}
+		flag, valueBy   = signature{1, boolean, truth}, signature{2, anything, same}
+	)
+	return []Function{
+		{Name: "count", takes: counted, start: newCounter, traits: algebraic | TakesStar | ZeroForNoRows, Reduction: Count},
+		{Name: "count_if countif", takes: signature{1, boolean, bigint}, start: sums(false), traits: algebraic},
+		{Name: "sum", takes: signature{1, summable, sumType}, start: sums(false), traits: algebraic, Reduction: Sum},
+		{Name: "avg mean", takes: signature{1, continuous, meanType}, start: sums(true), traits: algebraic, Reduction: Mean, Keeps: Quantity},
+		{Name: "product", takes: number, start: newProduct, traits: algebraic},
+		{Name: "min", takes: value, start: extremes(false), traits: algebraic | idempotent, Reduction: Least, Keeps: Quantity},
+		{Name: "max", takes: value, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest, Keeps: Quantity},
+		{Name: "bool_and every", takes: flag, start: extremes(false), traits: algebraic | idempotent, Reduction: Least},
+		{Name: "bool_or", takes: flag, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest},
+
+		{Name: "var_samp variance var", takes: number, start: spreads(true, false), traits: algebraic},
+		{Name: "var_pop", takes: number, start: spreads(false, false), traits: algebraic},
+		{Name: "stddev_samp stddev", takes: number, start: spreads(true, true), traits: algebraic, Keeps: Units},
+		{Name: "stddev_pop", takes: number, start: spreads(false, true), traits: algebraic, Keeps: Units},
+		{Name: "corr", takes: numbers, start: ofPairs(pairs.correlation), traits: algebraic},
+		{Name: "covar_samp covar", takes: numbers, start: ofPairs(func(p pairs) float64 { return given(p.n > 1, p.xy/(p.n-1)) }), traits: algebraic},
+		{Name: "covar_pop", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.xy / p.n }), traits: algebraic},
+		{Name: "regr_count", takes: signature{2, numeric, bigint}, start: newCounter, traits: algebraic | ZeroForNoRows},
+		{Name: "regr_avgx", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.x }), traits: algebraic},
+		{Name: "regr_avgy", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.y }), traits: algebraic},
+		{Name: "regr_sxx", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.xx }), traits: algebraic},
+		{Name: "regr_syy", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.yy }), traits: algebraic},
+		{Name: "regr_sxy", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.xy }), traits: algebraic},
+		{Name: "regr_slope", takes: numbers, start: ofPairs(pairs.slope), traits: algebraic},
+		{Name: "regr_intercept", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.y - p.slope()*p.x }), traits: algebraic},
+		{Name: "regr_r2", takes: numbers, start: ofPairs(pairs.determination), traits: algebraic},
+
+		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Keeps: Quantity},
+		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Keeps: Quantity},
+		{Name: "any_value", takes: value, start: ends(false, true), traits: picking | idempotent, Keeps: Quantity},
+		{Name: "first arbitrary", takes: value, start: ends(false, false), traits: picking | idempotent, Keeps: Quantity, Window: "first_value"},
+		{Name: "last", takes: value, start: ends(true, false), traits: picking, Keeps: Quantity, Window: "last_value"},
+
+		{Name: "median", takes: signature{1, anything, quantileType}, params: half, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
+		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
+		{Name: "quantile_disc quantile", takes: value, params: takeFraction, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
+		{Name: "mode", takes: value, start: modes, traits: weighable, Reduction: Commonest, Keeps: Quantity},
+		{Name: "string_agg group_concat listagg", takes: signature{1, textual, text}, params: takeSeparator, start: newConcatenation, Reduction: Joined},
+	}
+}
+
+var functions = sync.OnceValue(func() map[string]*Function {
+	byName := map[string]*Function{}
+	for _, f := range table() {
+		names := strings.Fields(f.Name)
+		f.Name = names[0]
+		for _, name := range names {
+			byName[name] = &f
+		}
+	}
+	return byName
+})
+
+// Lookup returns the aggregate function of a name, in any letter case, or nil.
+func Lookup(name string) *Function { return functions()[strings.ToLower(name)] }
+
+// Exists reports whether there is an aggregate function of this name, in any letter case.
+func Exists(name string) bool { return Lookup(name) != nil }
+
+// Names returns the names of all aggregate functions, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(functions())) }
+
+// Of returns a call's function.
+func Of(call *plan.AggCall) *Function { return functions()[call.Name] }
+
+// New returns an accumulator with no groups. The call's Distinct and Filter are the caller's to apply.
+func New(call *plan.AggCall) Accumulator { return Of(call).start(call) }
+
+// Weighable reports whether a call can take a value that is repeated along some
+// dimensions of a tile once, with the number of repeats as its weight.
+func Weighable(call *plan.AggCall) bool { return call.Distinct || Of(call).Has(weighable) }
+
+// Grows reports whether a call's accumulator takes more memory for a group as the group takes more rows.
+func Grows(call *plan.AggCall) bool { return !Of(call).Has(bounded) }
+
+// Bounded reports whether all that a call keeps of a group, for DISTINCT too, is independent of its number of rows.
+func Bounded(call *plan.AggCall) bool { return !Grows(call) && !Deduplicates(call) }
+
+// Ordered reports whether a call's result depends on the positions of its rows.
+func Ordered(call *plan.AggCall) bool { return !Of(call).Has(orderless) }
+
+// Deduplicates reports whether a call has a DISTINCT that can change its result.
+func Deduplicates(call *plan.AggCall) bool { return call.Distinct && !Of(call).Has(idempotent) }
+
+func firstType(call *plan.AggCall) types.Type { return call.Args[0].ResultType() }
