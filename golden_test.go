@@ -48,6 +48,7 @@ func goldenCases(t *testing.T) []golden.Case {
 }
 
 func runGolden(t *testing.T, name, format string, threads int, knobs tuning.Knobs) {
+	knobs.Verify = true
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
 		engine, ctx := fixtures(t, format, ravel.Options{Threads: threads}), tuning.With(t.Context(), knobs)

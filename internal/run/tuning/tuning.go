@@ -12,6 +12,8 @@ type Knobs struct {
 	SpillFault func() error
 	// DecodeFault is called before a codec decodes a whole chunk, and may panic.
 	DecodeFault func()
+	// Verify has the plan checked after binding and after each rule.
+	Verify bool
 	// SkipRule reports whether to leave out the planner rule of that name.
 	SkipRule func(name string) bool
 }

@@ -54,6 +54,7 @@ func open(t *testing.T, w *World, format string, seed uint64, options ravel.Opti
 
 func rowsOf(t *testing.T, engine *ravel.Engine, knobs tuning.Knobs, sql string) []Row {
 	t.Helper()
+	knobs.Verify = true
 	rows, _, err := Run(tuning.With(t.Context(), knobs), engine, sql)
 	if err != nil {
 		t.Fatalf("%s\n%v", sql, err)
@@ -108,6 +109,7 @@ func (y *tally) add(what string) {
 
 // check runs a query, and compares its rows with those wanted.
 func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs tuning.Knobs, q Query, want []Row) error {
+	knobs.Verify = true
 	got, profile, err := Run(tuning.With(t.Context(), knobs), engine, q.SQL)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ package rules
 import (
 	"context"
 
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/run/tuning"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -60,10 +61,20 @@ func Apply(ctx context.Context, root plan.Node) (plan.Node, error) {
 			p.shared.Plan = apply(p, p.shared.Plan)
 		}
 	}
+	verify := func(after string) {
+		if p.err != nil || !tuning.Of(ctx).Verify {
+			return
+		}
+		if err := plan.Verify(root); err != nil {
+			p.fail(fault.New(fault.ErrInternal, "%s broke the plan: %w", after, err))
+		}
+	}
+	verify("binding")
 	applyToAll(pinColumns)
 	for _, rule := range all() {
 		if p.fail(ctx.Err()); p.err == nil && (skip == nil || !skip(rule.name)) {
 			applyToAll(rule.apply)
+			verify("the rule " + rule.name)
 		}
 	}
 	return root, p.err
