@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
@@ -13,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
+	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
 
 // Opener opens sources, and owns the descriptors and connections that they share.
@@ -42,14 +42,7 @@ func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options 
 	if err != nil {
 		return nil, err
 	}
-	first, err := openGrid(ctx, places[0], group, given)
-	var dataset *grid.Dataset
-	switch {
-	case errors.Is(err, errNotAGrid) && group == "":
-		dataset, err = openTable(ctx, places, given)
-	case err == nil:
-		dataset, err = gridDataset(ctx, first, places, group, given)
-	}
+	dataset, err := openPlaces(ctx, places, group, given)
 	if err != nil {
 		return nil, err
 	}
@@ -60,20 +53,67 @@ func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options 
 	return dataset, nil
 }
 
-// openTable opens files that are neither Zarr nor NetCDF, which is where plain tables belong.
-func openTable(ctx context.Context, places []source.Location, given *settings.Settings) (*grid.Dataset, error) {
+// openPlaces makes one dataset of places, which is a grid or a table as the first of them is.
+func openPlaces(ctx context.Context, places []source.Location, group string, given *settings.Settings) (*grid.Dataset, error) {
+	first, err := recognise(ctx, places[0], given)
+	switch {
+	case err != nil:
+		return nil, err
+	case first.container == nil && group == "":
+		return openTable(ctx, first.format, places, given)
+	}
+	file, err := readGrid(ctx, first, places[0], group, given)
+	if err != nil {
+		return nil, err
+	}
+	return gridDataset(ctx, file, places, group, given)
+}
+
+// openTable opens files that must all be in the format of the first.
+func openTable(ctx context.Context, kind *fileFormat, places []source.Location, given *settings.Settings) (*grid.Dataset, error) {
 	files := make([]source.File, len(places))
 	for i, place := range places {
 		files[i] = place.File
 	}
-	return tabular.Open(ctx, files, &given.Table)
-}
-
-// openGrid opens one Zarr store or NetCDF file.
-func openGrid(ctx context.Context, place source.Location, group string, given *settings.Settings) (*fileset.File, error) {
-	container, err := openContainer(ctx, place, given)
+	_, err := part.OpenAll(ctx, files, func(file source.File) (_ struct{}, err error) {
+		if file != files[0] {
+			err = requireFormat(ctx, file, kind, files[0])
+		}
+		return struct{}{}, err
+	})
 	if err != nil {
 		return nil, err
+	}
+	set, err := kind.openTable(ctx, files, given)
+	if err != nil {
+		return nil, err
+	}
+	dataset, err := tabular.FromSet(set)
+	if err != nil {
+		return nil, err
+	}
+	dataset.Release = func() {
+		for _, file := range files {
+			file.Release()
+		}
+	}
+	return dataset, nil
+}
+
+// openGrid opens one store or file of arrays.
+func openGrid(ctx context.Context, place source.Location, group string, given *settings.Settings) (*fileset.File, error) {
+	what, err := recognise(ctx, place, given)
+	if err != nil {
+		return nil, err
+	}
+	return readGrid(ctx, what, place, group, given)
+}
+
+func readGrid(ctx context.Context, what recognised, place source.Location, group string, given *settings.Settings) (*fileset.File, error) {
+	container := what.container
+	if container == nil {
+		place.File.Release()
+		return nil, fault.New(fault.ErrUnsupported, "%s is not a Zarr store, a NetCDF file or an HDF5 file", place.Name)
 	}
 	origin := chunks.Origin{Name: place.Name, Remote: place.Store.Remote()}
 	draft, err := assemble.Read(ctx, container, group, origin, given.Decoding)

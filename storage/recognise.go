@@ -1,7 +1,7 @@
 package storage
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,29 +12,25 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"
-	"github.com/ravelsql/ravel/storage/netcdf"
-	"github.com/ravelsql/ravel/storage/zarr"
 )
 
-// sniffBytes is enough to tell every format that is recognised.
-const sniffBytes = 1 << 10
-
-// errNotAGrid is in the error of a file whose content says nothing of what it is.
-var errNotAGrid = errors.New("is not a Zarr store, a NetCDF file or an HDF5 file")
-
-func notAGrid(place source.Location) error {
-	return fault.New(fault.ErrUnsupported, "%s %w", place.Name, errNotAGrid)
+// recognised is what a place holds: arrays, which are open, or else a table in some format.
+type recognised struct {
+	container format.Container
+	format    *fileFormat
 }
 
-// openContainer recognises a store or a file by its content.
-func openContainer(ctx context.Context, place source.Location, given *settings.Settings) (format.Container, error) {
-	options := zarr.Options{IgnoreConsolidated: !given.Consolidated, Arrays: given.Arrays}
-	asStore := func() (format.Container, error) { return zarr.Open(ctx, place.Store, options) }
-	asFile := func() (format.Container, error) { return openFile(ctx, place, options) }
+// recognise tells what a store or a file is by its content.
+func recognise(ctx context.Context, place source.Location, given *settings.Settings) (recognised, error) {
+	asStore := func() (what recognised, err error) {
+		what.container, err = openStore(ctx, place.Store, given)
+		return what, err
+	}
+	asFile := func() (recognised, error) { return openFile(ctx, place, given) }
 	switch place.Kind {
 	case source.KindFolder:
-		container, err := asStore()
-		return container, suggestGlob(ctx, place, err)
+		what, err := asStore()
+		return what, suggestGlob(ctx, place, err)
 	case source.KindFile:
 		return asFile()
 	}
@@ -43,15 +39,15 @@ func openContainer(ctx context.Context, place source.Location, given *settings.S
 	if extension := path.Ext(place.Name); extension == "" || strings.EqualFold(extension, ".zarr") {
 		likely, other = asStore, asFile
 	}
-	container, err := likely()
+	what, err := likely()
 	if !isMiss(err) {
-		return container, err
+		return what, err
 	}
-	container, otherErr := other()
-	if !isMiss(otherErr) || errors.Is(err, fault.ErrNotFound) && errors.Is(otherErr, errNotAGrid) {
-		return container, otherErr
+	what, otherErr := other()
+	if !isMiss(otherErr) {
+		return what, otherErr
 	}
-	return nil, err
+	return recognised{}, err
 }
 
 // isMiss reports whether an error could come of taking a folder's URL for a file's, or the reverse.
@@ -73,66 +69,63 @@ func suggestGlob(ctx context.Context, place source.Location, err error) error {
 	return err
 }
 
-func openFile(ctx context.Context, place source.Location, options zarr.Options) (container format.Container, err error) {
-	container, err = netcdf.Open(ctx, place.File)
-	if !errors.Is(err, fault.ErrUnsupported) {
-		return container, err
+// openStore tries each format of stores. If none fits, the error is that of the first.
+func openStore(ctx context.Context, store source.Store, given *settings.Settings) (_ format.Container, miss error) {
+	for _, kind := range formats() {
+		if kind.openStore == nil {
+			continue
+		}
+		container, err := kind.openStore(ctx, store, given)
+		if !errors.Is(err, fault.ErrNotFound) {
+			return container, err
+		}
+		miss = cmp.Or(miss, err)
 	}
-	defer place.File.Release()
-	head, _, headErr := place.File.ReadHead(ctx, sniffBytes)
-	switch {
-	case headErr != nil:
-		return nil, headErr
-	case hasPrefix(head, "CDF\x01", "CDF\x02", "CDF\x05", "\x89HDF"):
-		return nil, err
-	case hasPrefix(head, "PK\x03\x04", "PK\x05\x06"):
-		store, err := place.Unzip(ctx)
-		if err != nil {
+	return nil, miss
+}
+
+func openFile(ctx context.Context, place source.Location, given *settings.Settings) (what recognised, err error) {
+	sample, err := format.NewSample(ctx, place.File)
+	if err == nil {
+		what.format, err = formatOf(ctx, sample, true)
+	}
+	if err == nil && what.format.openGrid != nil {
+		what.container, err = what.format.openGrid(ctx, &candidate{sample, place, given})
+	}
+	if err != nil {
+		place.File.Release()
+	}
+	return what, err
+}
+
+// formatOf returns a file's row of formats, or the row's refusal. It reads no more unless it may search.
+func formatOf(ctx context.Context, sample *format.Sample, search bool) (_ *fileFormat, err error) {
+	for _, kind := range formats() {
+		matches := kind.is != nil && kind.is(sample)
+		if search && kind.search != nil {
+			matches, err = kind.search(ctx, sample)
+		}
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		return zarr.Open(ctx, store, options)
-	}
-	if what := lookalike(head); what != nil {
-		return nil, fault.New(fault.ErrUnsupported, "%s %w", place.Name, what)
-	}
-	return nil, notAGrid(place)
-}
-
-var errWebPage = errors.New("is an HTML page, not data; a download may have failed or need a login")
-
-// lookalike says what a file is that is often mistaken for NetCDF, or returns nil.
-func lookalike(head []byte) error {
-	text := bytes.ToLower(bytes.TrimLeft(head, "\ufeff \t\r\n"))
-	switch {
-	case len(head) == 0:
-		return errors.New("is empty")
-	case isGRIB(head):
-		return errors.New("is a GRIB file, which is not supported; convert it to NetCDF or Zarr")
-	case hasPrefix(head, "\x0e\x03\x13\x01"):
-		return errors.New("is an HDF4 file, which is not supported; convert it to NetCDF-4")
-	case hasPrefix(head, "II*\x00", "MM\x00*", "II+\x00", "MM\x00+"):
-		return errors.New("is a TIFF file, which is not supported; convert it to NetCDF or Zarr")
-	case hasPrefix(text, "<") && (bytes.Contains(text, []byte("<html")) || hasPrefix(text, "<!doctype html", "<head", "<body")):
-		return errWebPage
-	case hasPrefix(text, "<?xml"):
-		return errors.New("is an XML document, not data; a download may have failed")
-	case hasPrefix(head, "version https://git-lfs"):
-		return errors.New("is a Git LFS pointer, not data; fetch it with git lfs pull")
-	}
-	return nil
-}
-
-// isGRIB allows for a bulletin's header before the message, whose eighth byte is the edition.
-func isGRIB(head []byte) bool {
-	_, rest, found := bytes.Cut(head, []byte("GRIB"))
-	return found && len(rest) >= 4 && (rest[3] == 1 || rest[3] == 2)
-}
-
-func hasPrefix(data []byte, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if bytes.HasPrefix(data, []byte(prefix)) {
-			return true
+		case matches && kind.refusal != nil:
+			return nil, fault.New(fault.ErrUnsupported, "%s %w", sample.File.Name(), kind.refusal)
+		case matches:
+			return new(kind), nil
 		}
 	}
-	return false
+	return nil, fault.New(fault.ErrInternal, "internal error: no format matches %s", sample.File.Name())
+}
+
+// requireFormat checks that a file of a table is in the format of the first.
+func requireFormat(ctx context.Context, file source.File, want *fileFormat, first source.File) error {
+	head, size, err := file.ReadHead(ctx, sniffBytes)
+	if err != nil || size == 0 { // whether that is a table of no rows is for the format to say
+		return err
+	}
+	kind, err := formatOf(ctx, &format.Sample{File: file, Head: head, Size: size}, false)
+	if err == nil && kind.name != want.name {
+		return fault.New(fault.ErrQuery, "%s is %s, but %s is not; the files of one table need the same format", first.Name(), want.name, file.Name())
+	}
+	return err
 }

@@ -117,7 +117,7 @@ func TestFailedReadIsReportedAndForgotten(t *testing.T) {
 		for n := 1; ; n++ {
 			file := &failing{source.Memory(name, data), n}
 			var got strings.Builder
-			container, err := open(ctx, file, hdf5.Options{BlockSize: 256})
+			container, err := openWith(ctx, file, hdf5.Options{BlockSize: 256})
 			if err == nil {
 				err = describeGroup(ctx, &got, container, "/")
 			}
@@ -143,7 +143,7 @@ func explore(ctx context.Context, data []byte) (unexpected error) {
 		}
 		return err == nil
 	}
-	container, err := open(ctx, source.Memory("damaged", data), hdf5.Options{BlockSize: 1 << 10, IgnoreChecksums: true})
+	container, err := openWith(ctx, source.Memory("damaged", data), hdf5.Options{BlockSize: 1 << 10, IgnoreChecksums: true})
 	for paths, i := []string{""}, 0; err == nil && i < min(len(paths), 8); i++ {
 		if group, err := container.Group(ctx, paths[i]); check(err) {
 			for _, child := range group.Groups {
@@ -228,4 +228,13 @@ func FuzzHDF5(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+// openWith opens a file whose metadata is read in blocks of another size.
+func openWith(ctx context.Context, file source.File, options hdf5.Options) (format.Container, error) {
+	head, size, err := file.ReadHead(ctx, options.BlockSize)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, &format.Sample{File: file, Head: head, Size: size}, options)
 }

@@ -34,7 +34,7 @@ func TestPointLookupTouchesFewNodes(t *testing.T) {
 		{"deep_latest.h5", "growing", []int{135_200}, 5},   // those, the index block and a secondary block
 	} {
 		ctx := t.Context()
-		array := arrayAt(ctx, must(open(ctx, source.Memory(c.file, fixture(c.file)), uncached)), c.array)
+		array := arrayAt(ctx, must(openWith(ctx, source.Memory(c.file, fixture(c.file)), uncached)), c.array)
 		locate := func(ctx context.Context) {
 			if must(array.Chunks.Locate(ctx, c.index)).Absent {
 				t.Errorf("%s#%s: chunk %v is absent", c.file, c.array, c.index)

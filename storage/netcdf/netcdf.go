@@ -17,40 +17,45 @@ import (
 	"github.com/ravelsql/ravel/storage/netcdf/internal/netcdf4"
 )
 
-// Metadata is read in blocks of these sizes. The first often holds all of it.
-const (
-	localBlock  = 16 << 10
-	remoteBlock = 256 << 10
-)
-
 // Open recognises a file by its content and opens it. A file that is neither
-// classic NetCDF nor HDF5 is a fault.ErrUnsupported. Releasing the container
-// also frees its cached metadata.
+// classic NetCDF nor HDF5 is a fault.ErrUnsupported.
 func Open(ctx context.Context, file source.File) (format.Container, error) {
-	if file.Remote() {
-		return open(ctx, file, hdf5.Options{BlockSize: remoteBlock})
-	}
-	return open(ctx, file, hdf5.Options{BlockSize: localBlock})
-}
-
-func open(ctx context.Context, file source.File, options hdf5.Options) (format.Container, error) {
-	groups, err := recognise(ctx, file, options)
-	if err != nil {
-		file.Release()
-		return nil, err
-	}
-	return &container{groups, file.Name()}, nil
-}
-
-func recognise(ctx context.Context, file source.File, options hdf5.Options) (hierarchy, error) {
-	head, size, err := file.ReadHead(ctx, options.BlockSize)
+	sample, err := format.NewSample(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	if classic.Recognises(head) {
-		return classic.Open(ctx, file, head, size)
+	return OpenSample(ctx, sample)
+}
+
+// OpenSample is Open for a file whose start has been read.
+func OpenSample(ctx context.Context, sample *format.Sample) (format.Container, error) {
+	return open(ctx, sample, hdf5.Options{BlockSize: format.HeadBytes(sample.File)})
+}
+
+// IsClassic recognises the classic formats.
+func IsClassic(sample *format.Sample) bool { return classic.Recognises(sample.Head) }
+
+// IsHDF5 recognises HDF5, and so NetCDF-4, wherever in the file it starts.
+func IsHDF5(ctx context.Context, sample *format.Sample) (bool, error) {
+	base, err := hdf5.Find(ctx, sample.File, sample.Head, sample.Size)
+	return base >= 0, err
+}
+
+func open(ctx context.Context, sample *format.Sample, options hdf5.Options) (format.Container, error) {
+	groups, err := recognise(ctx, sample, options)
+	if err != nil {
+		sample.File.Release()
+		return nil, err
 	}
-	objects, err := hdf5.Open(ctx, file, head, size, options)
+	return &container{groups, sample.File.Name()}, nil
+}
+
+func recognise(ctx context.Context, sample *format.Sample, options hdf5.Options) (hierarchy, error) {
+	file := sample.File
+	if IsClassic(sample) {
+		return classic.Open(ctx, file, sample.Head, sample.Size)
+	}
+	objects, err := hdf5.Open(ctx, file, sample.Head, sample.Size, options)
 	if err != nil {
 		return nil, err
 	}

@@ -69,8 +69,8 @@ type Variable struct {
 	Chunks []Edges
 	// Seekable is set if workers can read parts of one chunk without decoding it whole.
 	Seekable bool
-	// Cells is what a Session reads from: Blocks, or something of its own.
-	Cells any
+	// Cells is what a Session reads from. It is nil for an Index, and may be if Unsupported is set.
+	Cells Cells
 	// Axis is set on a Coordinate of one dimension. It returns all the values, in a
 	// vector that nobody may change; they are read once, on first use.
 	Axis func(ctx context.Context) (*vec.Vector, error)

@@ -60,10 +60,3 @@ type Skimmer interface {
 	// Skim reads and decompresses a box's stored cells of fixed width, drops them, and returns their size.
 	Skim(ctx context.Context, box Box) (bytes int64, err error)
 }
-
-// Blocks is the Cells of a variable of one dimension that decodes itself a
-// chunk at a time, as a column of a plain table does. It is safe for concurrent use.
-type Blocks interface {
-	// ReadBlock makes dst the values of chunk i. It charges time and bytes to clock.
-	ReadBlock(ctx context.Context, i int, dst *vec.Vector, clock *meter.Clock) error
-}

@@ -44,7 +44,7 @@ type Array struct {
 
 // Open returns the cells of a stored array, as a rule decodes them. With
 // joinCharacters, its last dimension holds the characters of a text.
-func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacters bool) (Cells, error) {
+func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacters bool) (grid.Cells, error) {
 	a := &Array{
 		origin: origin, name: stored.Name, kind: rule.Type, rule: rule, converter: convert.New(rule),
 		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, netCDF: stored.NetCDF,
@@ -68,19 +68,23 @@ func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacter
 	return a, nil
 }
 
-// Type implements Cells.
+// Type implements grid.Cells.
 func (a *Array) Type() types.Type { return a.kind }
 
-// Edges implements Cells.
+// Edges implements grid.Cells.
 func (a *Array) Edges() []grid.Edges { return a.edges }
 
-func (a *Array) remote() bool { return a.origin.Remote }
+// Remote implements grid.Cells.
+func (a *Array) Remote() bool { return a.origin.Remote }
 
-func (a *Array) parts(box grid.Box) iter.Seq2[*Array, grid.Box] {
-	return func(yield func(*Array, grid.Box) bool) { yield(a, box) }
+// Arrays implements grid.Cells.
+func (a *Array) Arrays(box grid.Box) iter.Seq2[grid.Cells, grid.Box] {
+	return func(yield func(grid.Cells, grid.Box) bool) { yield(a, box) }
 }
 
-func (a *Array) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error {
+// Read implements grid.Cells.
+func (a *Array) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
+	r := readerOf(w)
 	dst.Reset(a.kind, box.Cells())
 	shared := r.shares(a, box)
 	r.piece = r.piece.first(a.edges, box)

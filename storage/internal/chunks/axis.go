@@ -106,7 +106,7 @@ func shares(v *grid.Variable) []grid.Box {
 	}
 	edges := v.Chunks[0]
 	chunks, workers := edges.Count(), runtime.GOMAXPROCS(0)
-	if cells, ok := v.Cells.(Cells); ok && cells.remote() {
+	if v.Cells.Remote() {
 		workers = 1
 	}
 	boxes := make([]grid.Box, min(chunks, workers))

@@ -2,105 +2,114 @@ package chunks
 
 import (
 	"context"
+	"iter"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
-// blockReader is the grid.Reader of a variable whose Cells are grid.Blocks.
-type blockReader struct {
-	session  *Session
-	variable *grid.Variable
-	blocks   grid.Blocks
-	tally    *tally
-	access   grid.Access
-	clock    *meter.Clock
-
-	number   int
-	block    *vec.Vector // nil if none is open; otherwise own, or in shared
-	own      vec.Vector
-	reserved int64
-	shared   *entry
+// Blocks is the Cells of one dimension that decode themselves a chunk at a time, as a column of a plain table does.
+type Blocks struct {
+	Name string
+	Kind types.Type
+	Rows grid.Edges
+	// Decode makes dst the values of block i. It charges time and bytes to clock, and is safe for concurrent use.
+	Decode func(ctx context.Context, i int, dst *vec.Vector, clock *meter.Clock) error
 }
 
-// Read implements grid.Reader.
-func (r *blockReader) Read(ctx context.Context, box grid.Box, dst *vec.Vector) error {
-	defer r.clock.Switch(r.clock.Switch(meter.Convert))
-	dst.Reset(r.variable.Type, box.Cells())
-	for c := (cut{rest: box[0]}); c.next(r.variable.Chunks[0]); {
-		if r.block == nil || r.number != c.chunk {
-			if err := r.open(ctx, c.chunk); err != nil {
-				return err
-			}
+// Type implements grid.Cells.
+func (b *Blocks) Type() types.Type { return b.Kind }
+
+// Edges implements grid.Cells.
+func (b *Blocks) Edges() []grid.Edges { return []grid.Edges{b.Rows} }
+
+// Remote implements grid.Cells. A block's decoder fetches for itself.
+func (*Blocks) Remote() bool { return false }
+
+// Arrays implements grid.Cells.
+func (*Blocks) Arrays(grid.Box) iter.Seq2[grid.Cells, grid.Box] { return grid.NoArrays }
+
+// Read implements grid.Cells.
+func (b *Blocks) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
+	r := readerOf(w)
+	dst.Reset(b.Kind, box.Cells())
+	for c := (cut{rest: box[0]}); c.next(b.Rows); {
+		if err := b.enter(ctx, r, c.chunk); err != nil {
+			return err
 		}
 		at := c.before
 		for _, positions := range c.ranges {
 			positions = c.within(positions)
-			copyValues(dst, at, r.block, positions.Lo, positions.Len())
+			copyValues(dst, at, r.block.values, positions.Lo, positions.Len())
 			at += positions.Len()
 		}
 	}
 	return nil
 }
 
-func (r *blockReader) open(ctx context.Context, number int) (err error) {
-	r.Close()
+// openBlock is the block that a reader holds: its own, or shared through the cache.
+type openBlock struct {
+	id       cacheKey
+	values   *vec.Vector
+	own      vec.Vector
+	reserved int64
+	shared   *entry
+}
+
+// enter makes a block the reader's open one.
+func (b *Blocks) enter(ctx context.Context, r *reader, number int) (err error) {
+	id := cacheKey{b, number}
+	if r.block.id == id {
+		return nil
+	}
+	r.block.close(r.session)
 	if r.access == grid.Once {
-		err = r.decodeOwn(ctx, number)
+		err = b.decodeOwn(ctx, r, number)
 	} else {
-		err = r.decodeShared(ctx, number)
+		err = b.decodeShared(ctx, r, number)
 	}
 	if err != nil {
 		return err
 	}
-	r.number = number
-	if first := r.tally.record(chunkID{number: number}, false); r.clock != nil && (first || r.access == grid.Once) {
+	r.block.id = id
+	first := r.tally.record(id, false)
+	if r.clock != nil && (first || r.access == grid.Once) {
 		r.clock.ChunksRead++
 	}
 	return nil
 }
 
-func (r *blockReader) reason() string { return "a block of " + r.variable.Name }
+func (b *Blocks) reason() string { return "a block of " + b.Name }
 
-func (r *blockReader) decodeOwn(ctx context.Context, number int) error {
-	size := int64(r.variable.Chunks[0].Chunk(number).Len()) * int64(r.variable.Type.Layout().Width())
-	if err := r.session.memory.Reserve(size, r.reason()); err != nil {
+func (b *Blocks) decodeOwn(ctx context.Context, r *reader, number int) error {
+	size := int64(b.Rows.Chunk(number).Len()) * int64(b.Kind.Layout().Width())
+	if err := r.Memory().Reserve(size, b.reason()); err != nil {
 		return err
 	}
-	r.reserved = size
-	if err := r.blocks.ReadBlock(ctx, number, &r.own, r.clock); err != nil {
-		return err
-	}
-	r.block = &r.own
-	return nil
+	r.block.reserved, r.block.values = size, &r.block.own
+	return b.Decode(ctx, number, r.block.values, r.Clock())
 }
 
-func (r *blockReader) decodeShared(ctx context.Context, number int) (err error) {
+func (b *Blocks) decodeShared(ctx context.Context, r *reader, number int) (err error) {
 	cache := &r.session.cache
-	r.shared, err = cache.acquire(ctx, cacheKey{r.variable, number}, r.access, r.clock, func(e *entry) error {
-		if err := r.blocks.ReadBlock(ctx, number, &e.block, r.clock); err != nil {
+	r.block.shared, err = cache.acquire(ctx, cacheKey{b, number}, r.access, r.clock, func(e *entry) error {
+		if err := b.Decode(ctx, number, &e.block, r.clock); err != nil {
 			return err
 		}
-		return cache.charge(e, entryBytes+e.block.Footprint(), r.reason())
+		return cache.charge(e, entryBytes+e.block.Footprint(), b.reason())
 	})
 	if err == nil {
-		r.block = &r.shared.block
+		r.block.values = &r.block.shared.block
 	}
 	return err
 }
 
-// Close implements grid.Reader.
-func (r *blockReader) Close() {
-	if r.shared != nil {
-		r.session.cache.release(r.shared)
+func (o *openBlock) close(s *Session) {
+	if o.shared != nil {
+		s.cache.release(o.shared)
 	}
-	r.session.memory.Release(r.reserved)
-	r.block, r.shared, r.reserved = nil, nil, 0
+	s.memory.Release(o.reserved)
+	o.id, o.values, o.shared, o.reserved = cacheKey{}, nil, nil, 0
 }
-
-// failedReader is the grid.Reader of a variable that cannot be read.
-type failedReader struct{ err error }
-
-func (r failedReader) Read(context.Context, grid.Box, *vec.Vector) error { return r.err }
-func (failedReader) Close()                                              {}

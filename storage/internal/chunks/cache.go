@@ -30,7 +30,7 @@ type cache struct {
 	buffers sync.Pool // of *[]byte, from dropped entries
 }
 
-// cacheKey is a chunk of an *Array, or a block of a *grid.Variable.
+// cacheKey is a chunk of an *Array, or a block of a *Blocks.
 type cacheKey struct {
 	owner  any
 	number int

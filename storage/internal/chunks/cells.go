@@ -3,7 +3,6 @@
 package chunks
 
 import (
-	"context"
 	"iter"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
@@ -11,19 +10,15 @@ import (
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
-// Cells is where a variable's values come from. It is safe for concurrent use.
-type Cells interface {
-	// Type is the type of the values.
-	Type() types.Type
-	// Edges returns the chunk boundaries along each dimension.
-	Edges() []grid.Edges
-
-	// read makes dst the values in a box.
-	read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error
-	// parts yields the stored arrays that a box meets, each with its own part of the box.
-	parts(box grid.Box) iter.Seq2[*Array, grid.Box]
-	// remote reports whether any of the cells are fetched over a network.
-	remote() bool
+// arraysIn yields the arrays that a box meets, each with its own part of the box.
+func arraysIn(cells grid.Cells, box grid.Box) iter.Seq2[*Array, grid.Box] {
+	return func(yield func(*Array, grid.Box) bool) {
+		for part, inPart := range cells.Arrays(box) {
+			if !yield(part.(*Array), inPart) {
+				return
+			}
+		}
+	}
 }
 
 // wholeBox returns the box of all cells, or false if there are none.
@@ -37,8 +32,6 @@ func wholeBox(edges []grid.Edges) (grid.Box, bool) {
 	}
 	return box, true
 }
-
-func noParts(func(*Array, grid.Box) bool) {}
 
 // copyValues copies n values from src[from:] to dst[at:], where no NULL has been marked yet.
 func copyValues(dst *vec.Vector, at int, src *vec.Vector, from, n int) {

@@ -29,16 +29,17 @@ func newCharacters(a *Array) *characters {
 
 func (c *characters) Type() types.Type    { return types.Of(types.String) }
 func (c *characters) Edges() []grid.Edges { return c.bytes.edges[:len(c.bytes.edges)-1] }
-func (c *characters) remote() bool        { return c.bytes.remote() }
+func (c *characters) Remote() bool        { return c.bytes.Remote() }
 
-func (c *characters) parts(box grid.Box) iter.Seq2[*Array, grid.Box] {
+func (c *characters) Arrays(box grid.Box) iter.Seq2[grid.Cells, grid.Box] {
 	if c.spelling.Len() == 0 {
-		return noParts
+		return grid.NoArrays
 	}
-	return c.bytes.parts(append(slices.Clip(box), c.spelling))
+	return c.bytes.Arrays(append(slices.Clip(box), c.spelling))
 }
 
-func (c *characters) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error {
+func (c *characters) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
+	r := readerOf(w)
 	if c.spelling.Len() == 0 {
 		dst.Fill(types.TextValue(""), box.Cells())
 		return nil
@@ -56,7 +57,7 @@ func (c *characters) read(ctx context.Context, r *reader, box grid.Box, dst *vec
 		return err
 	}
 	defer r.session.memory.Release(size)
-	if err := c.bytes.read(ctx, r, r.spelt, &r.letters); err != nil {
+	if err := c.bytes.Read(ctx, r, r.spelt, &r.letters); err != nil {
 		return err
 	}
 	dst.Reset(c.Type(), box.Cells())

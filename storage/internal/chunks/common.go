@@ -12,17 +12,17 @@ import (
 
 // common is the Cells of a variable of which each file of a set has a copy.
 type common struct {
-	Cells
+	grid.Cells
 	check func(context.Context) (verdict, err error)
 }
 
 // Common returns cells that cannot be read until check has passed. Its verdict is
 // kept, but not a failure to reach one.
-func Common(cells Cells, check func(context.Context) (verdict, err error)) Cells {
+func Common(cells grid.Cells, check func(context.Context) (verdict, err error)) grid.Cells {
 	return &common{cells, once(check)}
 }
 
-func (c *common) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error {
+func (c *common) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
 	verdict, err := c.check(ctx)
 	switch {
 	case err != nil:
@@ -30,7 +30,7 @@ func (c *common) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vec
 	case verdict != nil:
 		return verdict
 	}
-	return c.Cells.read(ctx, r, box, dst)
+	return c.Cells.Read(ctx, w, box, dst)
 }
 
 // Same reports whether two variables of one shape are equal, a piece at a time.

@@ -100,7 +100,7 @@ func (f *fake) variable(tb testing.TB) *grid.Variable {
 	return variableOf(cells)
 }
 
-func variableOf(cells Cells) *grid.Variable {
+func variableOf(cells grid.Cells) *grid.Variable {
 	v := &grid.Variable{Name: "v", Type: cells.Type(), Cells: cells, Chunks: cells.Edges()}
 	for _, edges := range v.Chunks {
 		v.Dims = append(v.Dims, &grid.Dim{Len: edges.Len})

@@ -22,18 +22,19 @@ type Joined struct {
 	Files grid.Edges
 	// Parts has nil for a file that lacks the variable. A part that lacks the
 	// dimension, as when files are stacked, has one position along it.
-	Parts []Cells
-	// Remote is set if any part is.
-	Remote bool
+	Parts []grid.Cells
+	// AnyRemote is set if any part is remote.
+	AnyRemote bool
 }
 
-// Type implements Cells.
+// Type implements grid.Cells.
 func (j *Joined) Type() types.Type { return j.Kind }
 
-// Edges implements Cells.
+// Edges implements grid.Cells.
 func (j *Joined) Edges() []grid.Edges { return j.Chunks }
 
-func (j *Joined) remote() bool { return j.Remote }
+// Remote implements grid.Cells.
+func (j *Joined) Remote() bool { return j.AnyRemote }
 
 // partBox returns the part of a box that a cut leaves in its file, in the memory given.
 func (j *Joined) partBox(box grid.Box, c *cut, buf grid.Box, ranges grid.Ranges) (grid.Box, grid.Ranges) {
@@ -48,14 +49,15 @@ func (j *Joined) partBox(box grid.Box, c *cut, buf grid.Box, ranges grid.Ranges)
 	return buf, ranges
 }
 
-func (j *Joined) parts(box grid.Box) iter.Seq2[*Array, grid.Box] {
-	return func(yield func(*Array, grid.Box) bool) {
+// Arrays implements grid.Cells.
+func (j *Joined) Arrays(box grid.Box) iter.Seq2[grid.Cells, grid.Box] {
+	return func(yield func(grid.Cells, grid.Box) bool) {
 		for c := (cut{rest: box[j.Axis]}); c.next(j.Files); {
 			if j.Parts[c.chunk] == nil {
 				continue
 			}
 			inFile, _ := j.partBox(box, &c, nil, nil)
-			for a, inArray := range j.Parts[c.chunk].parts(inFile) {
+			for a, inArray := range j.Parts[c.chunk].Arrays(inFile) {
 				if !yield(a, inArray) {
 					return
 				}
@@ -64,7 +66,9 @@ func (j *Joined) parts(box grid.Box) iter.Seq2[*Array, grid.Box] {
 	}
 }
 
-func (j *Joined) read(ctx context.Context, r *reader, box grid.Box, dst *vec.Vector) error {
+// Read implements grid.Cells.
+func (j *Joined) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
+	r := readerOf(w)
 	outer, along, inner := box[:j.Axis].Cells(), box[j.Axis].Len(), box[j.Axis+1:].Cells()
 	dst.Reset(j.Kind, outer*along*inner)
 	for c := (cut{rest: box[j.Axis]}); c.next(j.Files); {
@@ -93,11 +97,11 @@ func (j *Joined) readPart(ctx context.Context, r *reader, box grid.Box, c *cut, 
 		defer r.setAccess(r.setAccess(grid.Revisited)) // the boxes were planned for other chunks
 	}
 	if part.Type().Layout() == j.Kind.Layout() {
-		err := part.read(ctx, r, r.partBox, dst)
+		err := part.Read(ctx, r, r.partBox, dst)
 		dst.Type = j.Kind
 		return err
 	}
-	if err := part.read(ctx, r, r.partBox, &r.part); err != nil {
+	if err := part.Read(ctx, r, r.partBox, &r.part); err != nil {
 		return err
 	}
 	widenVector(dst, &r.part)
@@ -105,7 +109,7 @@ func (j *Joined) readPart(ctx context.Context, r *reader, box grid.Box, c *cut, 
 }
 
 // sameChunks reports whether a part is cut as the whole is, along the other dimensions.
-func (j *Joined) sameChunks(part Cells) bool {
+func (j *Joined) sameChunks(part grid.Cells) bool {
 	edges := part.Edges()
 	after := len(j.Chunks) - j.Axis - 1
 	same := func(a, b grid.Edges) bool { return min(a.Step, a.Len) == min(b.Step, b.Len) }

@@ -16,16 +16,20 @@ type Known struct {
 	Chunks []grid.Edges
 }
 
-// Type implements Cells.
+// Type implements grid.Cells.
 func (k *Known) Type() types.Type { return k.Values.Type }
 
-// Edges implements Cells.
+// Edges implements grid.Cells.
 func (k *Known) Edges() []grid.Edges { return k.Chunks }
 
-func (*Known) remote() bool                               { return false }
-func (*Known) parts(grid.Box) iter.Seq2[*Array, grid.Box] { return noParts }
+// Remote implements grid.Cells.
+func (*Known) Remote() bool { return false }
 
-func (k *Known) read(_ context.Context, _ *reader, box grid.Box, dst *vec.Vector) error {
+// Arrays implements grid.Cells.
+func (*Known) Arrays(grid.Box) iter.Seq2[grid.Cells, grid.Box] { return grid.NoArrays }
+
+// Read implements grid.Cells.
+func (k *Known) Read(_ context.Context, _ grid.Worker, box grid.Box, dst *vec.Vector) error {
 	dst.Reset(k.Values.Type, box.Cells())
 	if len(box) == 0 {
 		copyValues(dst, 0, k.Values, 0, 1)

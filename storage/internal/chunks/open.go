@@ -34,7 +34,7 @@ func (o *openChunk) open(ctx context.Context, s *Session, id chunkID, clock *met
 	var chunk format.Chunk
 	var err error
 	previous := clock.Switch(meter.Read)
-	if id.array.remote() {
+	if id.array.Remote() {
 		chunk, err = o.await(ctx, s, id, clock)
 	} else {
 		chunk, err = o.locate(ctx, id)

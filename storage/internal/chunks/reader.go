@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
@@ -15,10 +16,10 @@ import (
 // enough for a box at the corner of a chunk in three dimensions.
 const maxKept = 8
 
-// reader is a grid.Reader. It holds one chunk open, and all the scratch memory of a Read.
+// reader is a grid.Reader and a grid.Worker. It holds one chunk open, and all the scratch memory of a Read.
 type reader struct {
 	session *Session
-	cells   Cells
+	cells   grid.Cells
 	tally   *tally
 	access  grid.Access
 	clock   *meter.Clock
@@ -36,6 +37,8 @@ type reader struct {
 	copier copier
 	sparse bool // this Read may give one value for an absent chunk
 
+	block openBlock // of a Blocks
+
 	spelt   grid.Box // of characters
 	letters vec.Vector
 
@@ -44,16 +47,22 @@ type reader struct {
 	part, unified vec.Vector
 }
 
+// readerOf returns what is behind a worker: a Session makes no other kind.
+func readerOf(w grid.Worker) *reader { return w.(*reader) }
+
+func (r *reader) Clock() *meter.Clock    { return r.clock }
+func (r *reader) Memory() *budget.Budget { return r.session.memory }
+
 // Read implements grid.Reader.
 func (r *reader) Read(ctx context.Context, box grid.Box, dst *vec.Vector) error {
 	defer r.clock.Switch(r.clock.Switch(meter.Convert))
-	if r.cells.remote() && countChunks(r.cells.Edges(), box) > 1 {
+	if r.cells.Remote() && countChunks(r.cells.Edges(), box) > 1 {
 		fetches := r.session.fetcher.start(ctx, r.session.remoteChunks(nil, r.cells, box))
 		defer r.session.fetcher.release(fetches...)
 	}
 	r.own.onDisk.ctx = ctx
 	r.kept, r.keptBefore = r.keptBefore, r.kept
-	err := r.cells.read(ctx, r, box, dst)
+	err := r.cells.Read(ctx, r, box, dst)
 	r.keptBefore = r.letGo(r.keptBefore)
 	return err
 }
@@ -68,6 +77,7 @@ func (r *reader) ReadSparse(ctx context.Context, box grid.Box, dst *vec.Vector) 
 
 // Close implements grid.Reader.
 func (r *reader) Close() {
+	r.block.close(r.session)
 	r.leave()
 	r.kept, r.keptBefore = r.letGo(r.kept), r.letGo(r.keptBefore)
 }
@@ -118,7 +128,7 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 		return err
 	}
 	if r.cost = 0; !shared {
-		if r.cost = id.array.chunkBytes(); !id.array.remote() {
+		if r.cost = id.array.chunkBytes(); !id.array.Remote() {
 			r.cost = min(r.cost, partBytes)
 		}
 		return r.own.open(ctx, r.session, id, r.clock)
@@ -132,7 +142,7 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 
 // count records a chunk that was opened. One that readers share or come back to counts once.
 func (r *reader) count(id chunkID, absent bool) {
-	first := r.tally.record(id, absent)
+	first := r.tally.record(cacheKey{id.array, id.number}, absent)
 	if r.access == grid.Revisited && !absent && (first || r.cost > 0) {
 		r.tally.rereads.note(&r.session.cache, first, id.array.chunkBytes(), r.cost)
 	}
@@ -210,3 +220,9 @@ func (r *reader) letGo(entries []*entry) []*entry {
 	clear(entries)
 	return entries[:0]
 }
+
+// failedReader is the grid.Reader of a variable that cannot be read.
+type failedReader struct{ err error }
+
+func (r failedReader) Read(context.Context, grid.Box, *vec.Vector) error { return r.err }
+func (failedReader) Close()                                              {}

@@ -108,7 +108,7 @@ func TestAnyBoxOfJoinedFiles(t *testing.T) {
 			}
 			f := randomFake(random, own)
 			f.base, files = 1000*n, append(files, f)
-			joined.Parts, joined.Remote = append(joined.Parts, f.variable(t).Cells.(Cells)), joined.Remote || f.isRemote
+			joined.Parts, joined.AnyRemote = append(joined.Parts, f.variable(t).Cells), joined.AnyRemote || f.isRemote
 			if random.IntN(6) == 0 {
 				joined.Parts[n] = nil
 			}
@@ -146,7 +146,7 @@ func (b countingBlocks) ReadBlock(_ context.Context, i int, dst *vec.Vector, _ *
 
 func TestAnyBoxOfBlocks(t *testing.T) {
 	random, edges := rand.New(rand.NewPCG(5, 6)), grid.Edges{Len: 30, Starts: []int{0, 2, 9, 10, 25}}
-	v := &grid.Variable{Type: types.Of(types.Int64), Cells: countingBlocks{edges}, Chunks: []grid.Edges{edges}}
+	v := &grid.Variable{Type: types.Of(types.Int64), Cells: &Blocks{Kind: types.Of(types.Int64), Rows: edges, Decode: countingBlocks{edges}.ReadBlock}, Chunks: []grid.Edges{edges}}
 	for range 50 {
 		checkBoxes(t, random, v, []int{edges.Len}, func(place []int) int { return place[0] })
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
@@ -47,21 +46,14 @@ func (s *Session) NewReader(v *grid.Variable, access grid.Access, clock *meter.C
 	if v.Unsupported != nil {
 		return failedReader{v.Unsupported}
 	}
-	switch cells := v.Cells.(type) {
-	case Cells:
-		return &reader{session: s, cells: cells, tally: s.tally(v), access: access, clock: clock}
-	case grid.Blocks:
-		return &blockReader{session: s, variable: v, blocks: cells, tally: s.tally(v), access: access, clock: clock}
-	default:
-		return failedReader{fault.New(fault.ErrInternal, "internal error: the column %s has no cells to read", v.Name)}
-	}
+	return &reader{session: s, cells: v.Cells, tally: s.tally(v), access: access, clock: clock}
 }
 
 func (s *Session) tally(v *grid.Variable) *tally {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tallyOf[v] == nil {
-		s.tallyOf[v] = &tally{variable: v, seen: map[chunkID]uint64{}}
+		s.tallyOf[v] = &tally{variable: v, seen: map[cacheKey]uint64{}}
 		s.tallies = append(s.tallies, s.tallyOf[v])
 	}
 	return s.tallyOf[v]
@@ -71,7 +63,7 @@ func (s *Session) tally(v *grid.Variable) *tally {
 func (s *Session) ReadAhead(ctx context.Context, wants []grid.Want) (done func(), err error) {
 	var ids []chunkID
 	for _, want := range wants {
-		if cells, ok := want.Variable.Cells.(Cells); ok && cells.remote() && want.Box.Cells() != 0 {
+		if cells := want.Variable.Cells; cells != nil && cells.Remote() && want.Box.Cells() != 0 {
 			ids = s.remoteChunks(ids, cells, want.Box)
 		}
 	}
@@ -82,12 +74,12 @@ func (s *Session) ReadAhead(ctx context.Context, wants []grid.Want) (done func()
 }
 
 // remoteChunks appends the chunks that a box needs fetched, up to as many as can be held.
-func (s *Session) remoteChunks(ids []chunkID, cells Cells, box grid.Box) []chunkID {
+func (s *Session) remoteChunks(ids []chunkID, cells grid.Cells, box grid.Box) []chunkID {
 	var p piece
 	room := s.fetcher.capacity
-	for a, part := range cells.parts(box) {
+	for a, part := range arraysIn(cells, box) {
 		p = p.first(a.edges, part)
-		for more := a.remote(); more; more = p.next(a.edges, part) {
+		for more := a.Remote(); more; more = p.next(a.edges, part) {
 			if id := a.chunkOf(p); !s.cache.holds(cacheKey{a, id.number}) {
 				ids = append(ids, id)
 				if room -= estimate(id); room < 0 {

@@ -11,7 +11,7 @@ import (
 // Skim implements grid.Skimmer. It makes the calls to cursors that Read would.
 func (r *reader) Skim(ctx context.Context, box grid.Box) (bytes int64, err error) {
 	r.own.onDisk.ctx = ctx
-	for a, part := range r.cells.parts(box) {
+	for a, part := range arraysIn(r.cells, box) {
 		if a.cellSize == 0 {
 			continue
 		}

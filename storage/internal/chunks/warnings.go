@@ -17,13 +17,13 @@ type tally struct {
 	rereads  rereads
 
 	mu              sync.Mutex
-	seen            map[chunkID]uint64 // a bit for each of 64 neighbours
+	seen            map[cacheKey]uint64 // a bit for each of 64 neighbours
 	absent, present int
 }
 
 // record reports whether this is the first time for the chunk.
-func (t *tally) record(id chunkID, absent bool) bool {
-	word, bit := chunkID{id.array, id.number / 64}, uint64(1)<<(id.number%64)
+func (t *tally) record(id cacheKey, absent bool) bool {
+	word, bit := cacheKey{id.owner, id.number / 64}, uint64(1)<<(id.number%64)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	seen := t.seen[word]
@@ -98,12 +98,11 @@ func Losses(v *grid.Variable) (warnings []string) {
 // arraysOf yields the stored arrays that hold a variable's cells.
 func arraysOf(v *grid.Variable) iter.Seq[*Array] {
 	return func(yield func(*Array) bool) {
-		cells, ok := v.Cells.(Cells)
-		if !ok {
+		if v.Cells == nil {
 			return
 		}
-		if box, ok := wholeBox(cells.Edges()); ok {
-			for a := range cells.parts(box) {
+		if box, ok := wholeBox(v.Cells.Edges()); ok {
+			for a := range arraysIn(v.Cells, box) {
 				if !yield(a) {
 					return
 				}

@@ -12,11 +12,10 @@ import (
 // requireCommon lets one file's copy of a coordinate such as lat(y, x) stand for
 // all of them. They may be large, so they are compared only when a query reads it.
 func (s *set) requireCommon(whole, first *grid.Variable, in *member) {
-	cells, readable := first.Cells.(chunks.Cells)
-	if !readable || len(s.members) == 1 {
+	if first.Cells == nil || len(s.members) == 1 {
 		return
 	}
-	whole.Cells = chunks.Common(cells, func(ctx context.Context) (verdict, err error) {
+	whole.Cells = chunks.Common(first.Cells, func(ctx context.Context) (verdict, err error) {
 		for _, m := range s.members {
 			other := m.variables[first.Name]
 			if other == nil || m == in {

@@ -170,7 +170,7 @@ func (j *joiner) spread(whole *grid.Variable) {
 // concatenate gives a variable the cells of all its parts, or the reason why they do not fit together.
 func (j *joiner) concatenate(whole, first *grid.Variable, in *member) {
 	axis := slices.Index(whole.Dims, j.dim)
-	cells := &chunks.Joined{Kind: first.Type, Axis: axis, Files: j.files, Parts: make([]chunks.Cells, len(j.slabs))}
+	cells := &chunks.Joined{Kind: first.Type, Axis: axis, Files: j.files, Parts: make([]grid.Cells, len(j.slabs))}
 	steps, lacking := make([]int, len(j.slabs)), 0
 	whole.Warnings = slices.Clip(whole.Warnings)
 	for i, slab := range j.slabs {
@@ -187,7 +187,7 @@ func (j *joiner) concatenate(whole, first *grid.Variable, in *member) {
 		if len(part.Dims) == len(whole.Dims) {
 			steps[i] = part.Chunks[axis].Step
 		}
-		cells.Parts[i], cells.Remote = part.Cells.(chunks.Cells), cells.Remote || m.Origin.Remote
+		cells.Parts[i], cells.AnyRemote = part.Cells, cells.AnyRemote || m.Origin.Remote
 		whole.Seekable = whole.Seekable && part.Seekable
 		for _, warning := range part.Warnings {
 			if !slices.Contains(whole.Warnings, warning) {

@@ -7,28 +7,25 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/storage/internal/source"
-	"github.com/ravelsql/ravel/storage/internal/tabular"
-	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/storage"
 )
 
 // open opens files named f0, f1 and so on, with options such as "skip=1&header=false".
 func open(options string, contents ...string) (*grid.Dataset, error) {
-	var given delimited.Options
+	given, files := map[string]string{}, fstest.MapFS{}
 	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == '&' }) {
 		name, value, _ := strings.Cut(option, "=")
-		if err := given.Setters()[name](value); err != nil {
-			return nil, err
-		}
+		given[name] = value
 	}
-	var files []source.File
 	for i, content := range contents {
-		files = append(files, source.Memory(fmt.Sprint("f", i), []byte(content)))
+		files[fmt.Sprint("f", i)] = &fstest.MapFile{Data: []byte(content)}
 	}
-	return tabular.Open(context.Background(), files, &given)
+	return storage.NewOpener("").Open(context.Background(), "f*", files, given)
 }
 
 func mustOpen(t testing.TB, contents ...string) *grid.Dataset {
@@ -55,11 +52,9 @@ func fixture(t testing.TB, name string) string {
 }
 
 func readBlock(v *grid.Variable, i int, dst *vec.Vector) error {
-	blocks, ok := v.Cells.(grid.Blocks)
-	if !ok {
-		return fmt.Errorf("%s has no blocks", v.Name)
-	}
-	if err := blocks.ReadBlock(context.Background(), i, dst, nil); err != nil {
+	session := storage.NewSession(budget.Unlimited())
+	defer session.Close()
+	if err := session.NewReader(v, grid.Once, nil).Read(context.Background(), grid.Box{{v.Chunks[0].Chunk(i)}}, dst); err != nil {
 		return err
 	}
 	if rows := v.Chunks[0].Chunk(i).Len(); dst.Len() != rows || dst.Type != v.Type {

@@ -10,18 +10,19 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
 
 // block is a run of rows in one of a table's parts.
 type block struct{ part, number int }
 
-// column is the grid.Blocks of a column in all of a table's parts.
+// column is a column in all of a table's parts.
 type column struct {
 	parts   []*part.Part
 	blocks  []block
 	indexes []int // of the column in each part
-	common  types.Type
+	*grid.Variable
 }
 
 // join makes one table of a set's parts. Columns are matched by name.
@@ -39,18 +40,21 @@ func join(set *part.Set) (*grid.Dataset, error) {
 		return nil, fault.New(fault.ErrUnsupported, "%s has no columns", first.Name)
 	}
 	table := &grid.Table{Name: "rows", Dims: []*grid.Dim{{Name: "row", Len: edges.Len}}}
-	named := make(map[string]*grid.Variable, len(first.Columns))
+	named := make(map[string]*column, len(first.Columns))
 	for _, c := range first.Columns {
-		named[c.Name] = &grid.Variable{
+		v := &grid.Variable{
 			Name: c.Name, Type: c.Type, Attrs: c.Attrs, Stored: c.Stored, Warnings: c.Warnings,
-			Dims: table.Dims, Chunks: []grid.Edges{edges}, Cells: &column{parts: set.Parts, blocks: blocks},
+			Dims: table.Dims, Chunks: []grid.Edges{edges},
 		}
-		table.Columns = append(table.Columns, named[c.Name])
+		named[c.Name], table.Columns = &column{parts: set.Parts, blocks: blocks, Variable: v}, append(table.Columns, v)
 	}
 	for _, one := range set.Parts {
 		if err := match(named, first, one); err != nil {
 			return nil, err
 		}
+	}
+	for _, c := range named {
+		c.Cells = &chunks.Blocks{Name: c.Name, Kind: c.Type, Rows: edges, Decode: c.decode}
 	}
 	return &grid.Dataset{
 		Format: set.Format, Attrs: first.Attrs, Warnings: set.Warnings,
@@ -59,7 +63,7 @@ func join(set *part.Set) (*grid.Dataset, error) {
 }
 
 // match adds a part's columns to the variables of the same names.
-func match(named map[string]*grid.Variable, first, next *part.Part) error {
+func match(named map[string]*column, first, next *part.Part) error {
 	for i, c := range next.Columns {
 		v := named[c.Name]
 		if v == nil {
@@ -75,9 +79,7 @@ func match(named map[string]*grid.Variable, first, next *part.Part) error {
 		case units != v.Attrs.Text("units") && len(v.Warnings) == 0:
 			v.Warnings = []string{"column " + c.Name + " has different units in " + first.Name + " and " + next.Name}
 		}
-		if cells, isColumn := v.Cells.(*column); isColumn {
-			v.Type, cells.common, cells.indexes = common, common, append(cells.indexes, i)
-		}
+		v.Type, v.indexes = common, append(v.indexes, i)
 	}
 	if len(next.Columns) == len(first.Columns) {
 		return nil
@@ -112,25 +114,24 @@ func commonType(a, b types.Type) (types.Type, bool) {
 	}
 }
 
-// ReadBlock implements grid.Blocks.
-func (c *column) ReadBlock(ctx context.Context, i int, dst *vec.Vector, clock *meter.Clock) error {
+func (c *column) decode(ctx context.Context, i int, dst *vec.Vector, clock *meter.Clock) error {
 	defer clock.Switch(clock.Switch(meter.Convert))
 	from, number, index := c.parts[c.blocks[i].part], c.blocks[i].number, c.indexes[c.blocks[i].part]
 	own := from.Columns[index].Type
 	if own.Kind == types.Null {
-		dst.Fill(types.NullOf(c.common), from.Rows[number])
+		dst.Fill(types.NullOf(c.Type), from.Rows[number])
 		return nil
 	}
-	if own.Layout() == c.common.Layout() {
+	if own.Layout() == c.Type.Layout() {
 		err := from.Read(ctx, number, index, dst, clock)
-		dst.Type = c.common
+		dst.Type = c.Type
 		return err
 	}
 	var narrow vec.Vector
 	if err := from.Read(ctx, number, index, &narrow, clock); err != nil {
 		return err
 	}
-	if dst.Reset(c.common, narrow.Len()); own.IsFloat() {
+	if dst.Reset(c.Type, narrow.Len()); own.IsFloat() {
 		toDoubles[float32](dst, &narrow)
 	} else {
 		toDoubles[int64](dst, &narrow)

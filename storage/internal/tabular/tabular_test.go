@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -17,9 +18,8 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/storage/internal/source"
+	"github.com/ravelsql/ravel/storage"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
-	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
 )
 
 func TestTypes(t *testing.T) {
@@ -140,7 +140,7 @@ func TestDamageIsAnError(t *testing.T) {
 
 func TestChangedCSVIsRefused(t *testing.T) {
 	content := []byte("n\n12\n")
-	dataset, err := tabular.Open(context.Background(), []source.File{source.Memory("f", content)}, new(delimited.Options))
+	dataset, err := storage.NewOpener("").Open(context.Background(), "f", fstest.MapFS{"f": {Data: content}}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -71,22 +71,30 @@ func Open(ctx context.Context, src source.File, head []byte, size int64, options
 	if int64(len(head)) == min(size, options.BlockSize) {
 		f.blocks.put(0, head, len(head))
 	}
-	// A user block of 512, 1024, 2048... bytes may come first.
+	var err error
+	if f.base, err = Find(ctx, src, head, size); f.base < 0 {
+		return nil, err
+	}
+	if err := f.Reader(ctx).superblock(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Find returns the offset of a file's superblock, or -1. A user block of 512, 1024, 2048... bytes may come first.
+func Find(ctx context.Context, src source.File, head []byte, size int64) (int64, error) {
 	var probe [len(signature)]byte
-	for ; f.base <= size-int64(len(probe)); f.base = max(firstUserBlock, 2*f.base) {
-		if f.base+int64(len(probe)) <= int64(len(head)) {
-			copy(probe[:], head[f.base:])
-		} else if err := src.ReadAt(ctx, probe[:], f.base); err != nil {
-			return nil, err
+	for base := int64(0); base <= size-int64(len(probe)); base = max(firstUserBlock, 2*base) {
+		if base+int64(len(probe)) <= int64(len(head)) {
+			copy(probe[:], head[base:])
+		} else if err := src.ReadAt(ctx, probe[:], base); err != nil {
+			return -1, err
 		}
 		if bytes.Equal(probe[:], []byte(signature)) {
-			if err := f.Reader(ctx).superblock(); err != nil {
-				return nil, err
-			}
-			return f, nil
+			return base, nil
 		}
 	}
-	return nil, nil
+	return -1, nil
 }
 
 // EmptyCaches frees what can be read again.

@@ -1,0 +1,128 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/ravelsql/ravel/storage/internal/format"
+	"github.com/ravelsql/ravel/storage/internal/settings"
+	"github.com/ravelsql/ravel/storage/internal/source"
+	"github.com/ravelsql/ravel/storage/internal/tabular/arrowipc"
+	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
+	"github.com/ravelsql/ravel/storage/internal/tabular/parquet"
+	"github.com/ravelsql/ravel/storage/internal/tabular/part"
+	"github.com/ravelsql/ravel/storage/netcdf"
+	"github.com/ravelsql/ravel/storage/zarr"
+)
+
+// fileFormat is a row of formats. It has openStore, or else a test and one of the last three.
+type fileFormat struct {
+	name string
+
+	// openStore opens a folder or a zip. It returns a fault.ErrNotFound if that is not in the format.
+	openStore func(context.Context, source.Store, *settings.Settings) (format.Container, error)
+
+	// is recognises a file by its first bytes. search does so by reading further.
+	is     func(*format.Sample) bool
+	search func(context.Context, *format.Sample) (bool, error)
+
+	openGrid  func(context.Context, *candidate) (format.Container, error)
+	openTable func(context.Context, []source.File, *settings.Settings) (*part.Set, error)
+	refusal   error // which follows the file's name
+}
+
+// candidate is a file that has been recognised, with what opening it takes.
+type candidate struct {
+	*format.Sample
+	place source.Location
+	given *settings.Settings
+}
+
+var errWebPage = errors.New("is an HTML page, not data; a download may have failed or need a login")
+
+// formats returns all that Ravel recognises. The first row that matches wins, and the last matches any file.
+// It is a function so that starting a program does not build it.
+func formats() []fileFormat {
+	return []fileFormat{
+		{name: "Zarr", openStore: openZarr},
+		{name: "NetCDF", is: netcdf.IsClassic, openGrid: openNetCDF},
+		{name: "HDF5", is: magic("\x89HDF\r\n\x1a\n"), openGrid: openNetCDF},
+		{name: "zip", is: magic("PK\x03\x04", "PK\x05\x06"), openGrid: openZip},
+		{name: parquet.Format, is: binaryMagic("PAR1"), openTable: openParquet},
+		{name: "encrypted Parquet", is: binaryMagic("PARE"), refusal: errors.New("is an encrypted Parquet file, which is not supported")},
+		{name: arrowipc.Format, is: isArrow, openTable: openArrow},
+		{name: "HDF5 after a user block", search: netcdf.IsHDF5, openGrid: openNetCDF},
+		{name: "nothing", is: isEmpty, refusal: errors.New("is empty")},
+		{name: "GRIB", is: isGRIB, refusal: errors.New("is a GRIB file, which is not supported; convert it to NetCDF or Zarr")},
+		{name: "HDF4", is: magic("\x0e\x03\x13\x01"), refusal: errors.New("is an HDF4 file, which is not supported; convert it to NetCDF-4")},
+		{name: "TIFF", is: magic("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), refusal: errors.New("is a TIFF file, which is not supported; convert it to NetCDF or Zarr")},
+		{name: "HTML", is: isHTML, refusal: errWebPage},
+		{name: "XML", is: isXML, refusal: errors.New("is an XML document, not data; a download may have failed")},
+		{name: "Git LFS", is: magic("version https://git-lfs"), refusal: errors.New("is a Git LFS pointer, not data; fetch it with git lfs pull")},
+		{name: delimited.Format, is: magic(""), openTable: openCSV},
+	}
+}
+
+func openZarr(ctx context.Context, store source.Store, given *settings.Settings) (format.Container, error) {
+	return zarr.Open(ctx, store, zarr.Options{IgnoreConsolidated: !given.Consolidated, Arrays: given.Arrays})
+}
+
+func openNetCDF(ctx context.Context, c *candidate) (format.Container, error) {
+	return netcdf.OpenSample(ctx, c.Sample)
+}
+
+func openZip(ctx context.Context, c *candidate) (format.Container, error) {
+	store, err := c.place.Unzip(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return openStore(ctx, store, c.given)
+}
+
+func openParquet(ctx context.Context, files []source.File, _ *settings.Settings) (*part.Set, error) {
+	return parquet.Open(ctx, files)
+}
+
+func openArrow(ctx context.Context, files []source.File, _ *settings.Settings) (*part.Set, error) {
+	return arrowipc.Open(ctx, files)
+}
+
+func openCSV(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
+	return delimited.Open(ctx, files, &given.Table)
+}
+
+func magic(prefixes ...string) func(*format.Sample) bool {
+	return func(s *format.Sample) bool { return s.Starts(prefixes...) }
+}
+
+// binaryMagic is for letters that could also start a header, which has only text after them.
+func binaryMagic(prefix string) func(*format.Sample) bool {
+	isControl := func(r rune) bool { return r < ' ' && r != '\t' && r != '\r' && r != '\n' }
+	return func(s *format.Sample) bool { return s.Starts(prefix) && bytes.ContainsFunc(firstOf(s, 16), isControl) }
+}
+
+// sniffBytes is how far into a file a signature is looked for.
+const sniffBytes = 1 << 10
+
+func firstOf(s *format.Sample, n int) []byte { return s.Head[:min(n, len(s.Head))] }
+
+func isArrow(s *format.Sample) bool { return arrowipc.Starts(s.Head) }
+func isEmpty(s *format.Sample) bool { return s.Size == 0 }
+func isXML(s *format.Sample) bool   { return markup(s).Starts("<?xml") }
+
+func isHTML(s *format.Sample) bool {
+	text := markup(s)
+	return text.Starts("<") && bytes.Contains(text.Head, []byte("<html")) || text.Starts("<!doctype html", "<head", "<body")
+}
+
+// markup returns a file's start in lower case, without leading space.
+func markup(s *format.Sample) *format.Sample {
+	return &format.Sample{Head: bytes.ToLower(bytes.TrimLeft(firstOf(s, sniffBytes), "\ufeff \t\r\n"))}
+}
+
+// isGRIB allows for a bulletin's header before the message, whose eighth byte is the edition.
+func isGRIB(s *format.Sample) bool {
+	_, rest, found := bytes.Cut(firstOf(s, sniffBytes), []byte("GRIB"))
+	return found && len(rest) >= 4 && (rest[3] == 1 || rest[3] == 2)
+}
