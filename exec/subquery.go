@@ -8,11 +8,11 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/join"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -61,12 +61,13 @@ type shared struct {
 	mu    sync.Mutex
 	parts []*sharedPart
 	open  []*sharedPart // by worker
-	disk  *spill.File
+	disk  *scratch.File
 }
 
 type sharedPart struct {
 	partition int
 	tiles     []*vec.Batch
+	spilled   []scratch.Ref // the tiles after those
 }
 
 func (q *query) reuse(subplan *plan.Shared, env *pipe.Env) pipe.Source {
@@ -76,7 +77,8 @@ func (q *query) reuse(subplan *plan.Shared, env *pipe.Env) pipe.Source {
 		ctx, stop := context.WithCancel(q.ctx)
 		s.start, s.stop = sync.OnceFunc(func() { q.background.Go(func() { s.fill(ctx) }) }), stop
 		q.shared[subplan] = s
-		q.onClose(func() { s.disk.Close() })
+		s.disk = scratch.NewFile(env.Disk())
+		q.onClose(s.disk.Close)
 	}
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		// A LIMIT may cancel the first reader, which must not wait, while others still need the rows.
@@ -89,7 +91,7 @@ func (q *query) reuse(subplan *plan.Shared, env *pipe.Env) pipe.Source {
 		if s.err != nil {
 			return s.err
 		}
-		return pipe.Forward(ctx, pipe.Parts(len(s.parts)+1, s.replay), offer)
+		return pipe.Forward(ctx, pipe.Parts(len(s.parts), s.replay), offer)
 	})
 }
 
@@ -100,37 +102,40 @@ func (s *shared) fill(ctx context.Context) {
 	slices.SortFunc(s.parts, func(a, b *sharedPart) int { return cmp.Compare(a.partition, b.partition) })
 }
 
-func (s *shared) keep(_ context.Context, w *pipe.Worker, b *vec.Batch) (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if memory, size := s.env.Memory, b.Footprint(); s.disk == nil && memory.Used()+size < memory.Share(budget.SharedRows) && memory.TryReserve(size) {
-		if part := s.open[w.ID]; part == nil || part.partition != w.Partition {
-			s.open[w.ID] = &sharedPart{partition: w.Partition}
-			s.parts = append(s.parts, s.open[w.ID])
-		}
-		s.open[w.ID].tiles = append(s.open[w.ID].tiles, b.Clone())
+func (s *shared) keep(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
+	part, memory, size := s.partOf(w), s.env.Memory, b.Footprint()
+	if part.spilled == nil && memory.Used()+size < memory.Share(budget.SharedRows) && memory.TryReserve(size) {
+		part.tiles = append(part.tiles, b.Clone())
 		return nil
 	}
-	if s.disk == nil {
-		if s.disk, err = spill.Create(s.env); err != nil {
-			return err
-		}
+	ref, err := s.disk.PutBatch(b)
+	part.spilled = append(part.spilled, ref)
+	return err
+}
+
+func (s *shared) partOf(w *pipe.Worker) *sharedPart {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if part := s.open[w.ID]; part == nil || part.partition != w.Partition {
+		s.open[w.ID] = &sharedPart{partition: w.Partition}
+		s.parts = append(s.parts, s.open[w.ID])
 	}
-	if flat := new(vec.Flattener).Flatten(b); flat.Cells() > 0 {
-		return s.disk.Write(flat)
-	}
-	return nil
+	return s.open[w.ID]
 }
 
 func (s *shared) replay(_ context.Context, _ *pipe.Worker, part int, push pipe.Push) error {
-	if part == len(s.parts) {
-		if s.disk == nil {
-			return nil
-		}
-		return s.disk.Each(push)
-	}
 	for _, tile := range s.parts[part].tiles {
 		if err := push(tile); err != nil {
+			return err
+		}
+	}
+	var decoder scratch.Decoder
+	for _, ref := range s.parts[part].spilled {
+		tile, err := s.disk.GetBatch(ref, &decoder)
+		if err == nil {
+			err = push(tile)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // BenchmarkGrid aggregates a smooth field of time, latitude and longitude, in tiles such as a scan makes.
 func BenchmarkGrid(b *testing.B) {
 	const times, bands, lats, lons = 16, 16, 22, 1440
-	lat, lon, value, bin := newColumn(types.Int64), newColumn(types.Int64), newColumn(types.Float32), newColumn(types.Float32)
+	lat, lon, value, bin := sinktest.Column(types.Int64), sinktest.Column(types.Int64), sinktest.Column(types.Float32), sinktest.Column(types.Float32)
 	columns, shape := []*plan.Column{lat, lon, value, bin}, vec.Shape{1, lats, lons}
 	values, bins, mask := vec.New(value.Type, lats*lons), vec.New(bin.Type, lats*lons), vec.New(types.Of(types.Bool), lats*lons)
 	values.Dims, bins.Dims, mask.Dims = shape.All(), shape.All(), shape.All()
@@ -47,20 +47,20 @@ func BenchmarkGrid(b *testing.B) {
 		node *plan.Aggregate
 		mask *vec.Vector
 	}{
-		{"mean", newNode(columns, nil, bind(b, "avg", value)), nil},
-		{"masked mean", newNode(columns, nil, bind(b, "avg", value)), mask},
-		{"masked count", newNode(columns, nil, bind(b, "count")), mask},
-		{"zonal mean", makeDense(newNode(columns, byLat, bind(b, "avg", value)), bands*lats), nil},
-		{"zonal mean by hash", newNode(columns, byLat, bind(b, "avg", value)), nil},
-		{"zonal median", newNode(columns, byLat, bind(b, "median", value)), nil},
-		{"zonal slope", newNode(columns, byLat, bind(b, "regr_slope", value, lon)), nil},
-		{"cell mean", makeDense(newNode(columns, byCell, bind(b, "avg", value)), bands*lats, lons), nil},
-		{"cell mean by hash", newNode(columns, byCell, bind(b, "avg", value)), nil},
-		{"cell deviation", makeDense(newNode(columns, byCell, bind(b, "stddev", value)), bands*lats, lons), nil},
-		{"cell peak", makeDense(newNode(columns, byCell, bind(b, "arg_max", lat, value)), bands*lats, lons), nil},
-		{"histogram", newNode(columns, columns[3:], bind(b, "count")), nil},
-		{"masked histogram", newNode(columns, columns[3:], bind(b, "count")), mask},
-		{"mode", newNode(columns, nil, bind(b, "mode", bin)), nil},
+		{"mean", newNode(columns, nil, sinktest.Call(b, "avg", value)), nil},
+		{"masked mean", newNode(columns, nil, sinktest.Call(b, "avg", value)), mask},
+		{"masked count", newNode(columns, nil, sinktest.Call(b, "count")), mask},
+		{"zonal mean", makeDense(newNode(columns, byLat, sinktest.Call(b, "avg", value)), bands*lats), nil},
+		{"zonal mean by hash", newNode(columns, byLat, sinktest.Call(b, "avg", value)), nil},
+		{"zonal median", newNode(columns, byLat, sinktest.Call(b, "median", value)), nil},
+		{"zonal slope", newNode(columns, byLat, sinktest.Call(b, "regr_slope", value, lon)), nil},
+		{"cell mean", makeDense(newNode(columns, byCell, sinktest.Call(b, "avg", value)), bands*lats, lons), nil},
+		{"cell mean by hash", newNode(columns, byCell, sinktest.Call(b, "avg", value)), nil},
+		{"cell deviation", makeDense(newNode(columns, byCell, sinktest.Call(b, "stddev", value)), bands*lats, lons), nil},
+		{"cell peak", makeDense(newNode(columns, byCell, sinktest.Call(b, "arg_max", lat, value)), bands*lats, lons), nil},
+		{"histogram", newNode(columns, columns[3:], sinktest.Call(b, "count")), nil},
+		{"masked histogram", newNode(columns, columns[3:], sinktest.Call(b, "count")), mask},
+		{"mode", newNode(columns, nil, sinktest.Call(b, "mode", bin)), nil},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			const cells = times * bands * lats * lons
@@ -80,8 +80,8 @@ func BenchmarkGrid(b *testing.B) {
 // BenchmarkSpill makes 20 million groups in 128 MB.
 func BenchmarkSpill(b *testing.B) {
 	const groups = 20_000_000
-	key := newColumn(types.Int64)
-	node, env := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(b, "count"), bind(b, "avg", key)), sinktest.NewEnv(b, 2, 32<<10, 128e6)
+	key := sinktest.Column(types.Int64)
+	node, env := newNode([]*plan.Column{key}, []*plan.Column{key}, sinktest.Call(b, "count"), sinktest.Call(b, "avg", key)), sinktest.NewEnv(b, 2, 32<<10, 128e6)
 	b.SetBytes(2 * 8 * groups)
 	b.ReportAllocs()
 	for b.Loop() {

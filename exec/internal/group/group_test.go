@@ -17,6 +17,19 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
+func newNode(columns, keys []*plan.Column, calls ...*plan.AggCall) *plan.Aggregate {
+	node := &plan.Aggregate{Unary: plan.Unary{Input: &plan.Values{Out: columns}}, Calls: calls}
+	for _, key := range keys {
+		node.Keys = append(node.Keys, plan.Named{Column: &plan.Column{Type: key.Type}, Expr: key})
+	}
+	return node
+}
+
+func collect(tb testing.TB, node *plan.Aggregate, env *pipe.Env, input ...*vec.Batch) []*vec.Batch {
+	tb.Helper()
+	return sinktest.Collect(tb, env, New(node, env), input)
+}
+
 // counting returns a BIGINT vector along one dimension that counts from first.
 func counting(first, n, d int) *vec.Vector {
 	v := vec.New(types.Of(types.Int64), n)
@@ -51,25 +64,25 @@ func twice(numbers, batchRows int) pipe.Source {
 }
 
 func TestHugeTileIsWeighed(t *testing.T) {
-	x := newColumn(types.Int64)
-	distinct := bind(t, "count", x)
+	x := sinktest.Column(types.Int64)
+	distinct := sinktest.Call(t, "count", x)
 	distinct.Distinct = true
-	node := newNode([]*plan.Column{x}, nil, bind(t, "count"), bind(t, "sum", x), bind(t, "avg", x), bind(t, "max", x), distinct)
+	node := newNode([]*plan.Column{x}, nil, sinktest.Call(t, "count"), sinktest.Call(t, "sum", x), sinktest.Call(t, "avg", x), sinktest.Call(t, "max", x), distinct)
 	mask := vec.From[uint8](types.Of(types.Bool), 1, 0, 1)
 	mask.Dims = vec.Dim(3)
 	tile := &vec.Batch{Shape: vec.Shape{1 << 30, 4, 1 << 26, 3}, Cols: []*vec.Vector{counting(1, 4, 1)}, Mask: mask}
 	want := row{types.IntValue(8 << 56), types.IntValue(20 << 56), types.FloatValue(2.5), types.IntValue(4), types.IntValue(4)}
-	expectRows(t, node, sinktest.Rows(mustCollect(t, node, sinktest.NewEnv(t, 1, 1024, 1<<20), tile)...), []row{want})
+	expectRows(t, node, sinktest.Rows(collect(t, node, sinktest.NewEnv(t, 1, 1024, 1<<20), tile)...), []row{want})
 }
 
 func TestDenseResultIsTilesInSlotOrder(t *testing.T) {
-	y, x := newColumn(types.Int64), newColumn(types.Int64)
-	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, bind(t, "count")), 9, 10)
+	y, x := sinktest.Column(types.Int64), sinktest.Column(types.Int64)
+	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, sinktest.Call(t, "count")), 9, 10)
 	tile := func(y, rows, x, cols int) *vec.Batch {
 		return &vec.Batch{Shape: vec.Shape{rows, cols}, Cols: []*vec.Vector{counting(y, rows, 0), counting(x, cols, 1)}}
 	}
 	env := sinktest.NewEnv(t, 2, 25, math.MaxInt64)
-	result := mustCollect(t, node, env, tile(8, 1, 0, 10), tile(8, 1, 0, 10), tile(0, 2, 1, 9))
+	result := collect(t, node, env, tile(8, 1, 0, 10), tile(8, 1, 0, 10), tile(0, 2, 1, 9))
 	if len(result) != 2 || env.Meter.Strategy() != "dense" {
 		t.Fatalf("got %d tiles by %s, want the 2 dense ones that have groups", len(result), env.Meter.Strategy())
 	}
@@ -82,11 +95,11 @@ func TestDenseResultIsTilesInSlotOrder(t *testing.T) {
 }
 
 func TestDenseFallsBackToHashing(t *testing.T) {
-	y, x := newColumn(types.Int64), newColumn(types.Int64)
-	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, bind(t, "sum", x)), 5000, 5000)
+	y, x := sinktest.Column(types.Int64), sinktest.Column(types.Int64)
+	node := makeDense(newNode([]*plan.Column{y, x}, []*plan.Column{y, x}, sinktest.Call(t, "sum", x)), 5000, 5000)
 	tiles := []*vec.Batch{{Shape: vec.Shape{3, 20}, Cols: []*vec.Vector{counting(4000, 3, 0), counting(7, 20, 1)}}}
 	env := sinktest.NewEnv(t, 2, 25, 1<<20)
-	expectRows(t, node, sinktest.Rows(mustCollect(t, node, env, tiles...)...), naiveAggregate(node, sinktest.Rows(tiles...)))
+	expectRows(t, node, sinktest.Rows(collect(t, node, env, tiles...)...), naiveAggregate(node, sinktest.Rows(tiles...)))
 	if env.Meter.Strategy() != "hash" {
 		t.Errorf("the strategy is %s", env.Meter.Strategy())
 	}
@@ -94,8 +107,8 @@ func TestDenseFallsBackToHashing(t *testing.T) {
 
 func TestManyGroups(t *testing.T) {
 	const groups = 200_000
-	key := newColumn(types.Int64)
-	node := newNode([]*plan.Column{key}, []*plan.Column{key}, bind(t, "count"), bind(t, "max", key))
+	key := sinktest.Column(types.Int64)
+	node := newNode([]*plan.Column{key}, []*plan.Column{key}, sinktest.Call(t, "count"), sinktest.Call(t, "max", key))
 	for limit, strategy := range map[int64]string{math.MaxInt64: "hash", 1 << 20: "hash, spilled"} {
 		env, counts := sinktest.NewEnv(t, 2, 1000, limit), make([]atomic.Int64, groups)
 		err := sinktest.Drain(t.Context(), t, env, New(node, env), twice(groups, 500), func(_ context.Context, _ *pipe.Worker, b *vec.Batch) error {
@@ -119,8 +132,8 @@ func TestManyGroups(t *testing.T) {
 
 func TestLimitsOfMemoryAndDisk(t *testing.T) {
 	const numbers = 100_000
-	x := newColumn(types.Int64)
-	distinct := bind(t, "count", x)
+	x := sinktest.Column(types.Int64)
+	distinct := sinktest.Call(t, "count", x)
 	distinct.Distinct = true
 	var count int64
 	try := func(call *plan.AggCall, env *pipe.Env) error {
@@ -132,7 +145,7 @@ func TestLimitsOfMemoryAndDisk(t *testing.T) {
 	if err := try(distinct, sinktest.NewEnv(t, 2, 1000, 1<<20)); err != nil || count != numbers {
 		t.Errorf("a DISTINCT that spills gave %d, %v", count, err)
 	}
-	if err := try(bind(t, "median", x), sinktest.NewEnv(t, 2, 1000, 1<<20)); !errors.Is(err, fault.ErrMemory) {
+	if err := try(sinktest.Call(t, "median", x), sinktest.NewEnv(t, 2, 1000, 1<<20)); !errors.Is(err, fault.ErrMemory) {
 		t.Errorf("a median that cannot fit gave %v", err)
 	}
 	env := sinktest.NewEnv(t, 2, 1000, 1<<20)

@@ -3,7 +3,6 @@ package group
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -25,7 +24,7 @@ type grouping struct {
 	calls    []*plan.AggCall
 	tables   *perWorker[table]
 	mergers  *perWorker[table] // for the partitions of the result
-	spilled  *overflow
+	spilled  *spill.Parts
 	ordered  int // groups, at most
 
 	share       int64 // of memory, for one table
@@ -42,9 +41,7 @@ func newGrouping(env *pipe.Env, keyTypes []types.Type, calls []*plan.AggCall, sh
 	for _, a := range newAccumulators(calls, 0) {
 		g.stateCounts = append(g.stateCounts, len(a.StateTypes()))
 	}
-	// The files' buffers take at most a sixteenth of what the tables do.
-	files := uint64(share) / spill.BufferBytes / 16 * uint64(env.Threads)
-	g.spilled = &overflow{env: env, partitioning: partitioning{bits: max(2, min(7, bits.Len64(files)-1))}}
+	g.spilled = spill.NewParts(env, spill.FirstCut(env))
 	g.tables = newPerWorker(env, func() *table { return g.newTable(g.spilled) })
 	g.mergers = newPerWorker(env, func() *table { return g.newTable(nil) })
 	return g
@@ -64,7 +61,7 @@ func (g *grouping) finish(ctx context.Context, emit emit) (pipe.Source, error) {
 		return pipe.Parts(0, nil), nil
 	}
 	few := !slices.ContainsFunc(tables, func(t *table) bool { return t.len() > g.ordered })
-	if few && g.spilled.files == nil {
+	if few && len(g.spilled.Written()) == 0 {
 		tables[0].share *= int64(g.env.Threads)
 		for _, other := range tables[1:] {
 			absorb := cancellable(ctx, tables[0].absorb)
@@ -76,7 +73,7 @@ func (g *grouping) finish(ctx context.Context, emit emit) (pipe.Source, error) {
 		tables = tables[:1]
 	}
 	switch {
-	case g.spilled.files != nil:
+	case len(g.spilled.Written()) > 0:
 		return g.fromFiles(tables, emit)
 	case len(tables) == 1:
 		return g.fromTable(tables[0], emit), nil
@@ -116,17 +113,19 @@ func (g *grouping) fromTable(t *table, emit emit) pipe.Source {
 
 // fromTables offers partitions that each merge their own groups from all tables.
 func (g *grouping) fromTables(tables []*table, emit emit) pipe.Source {
-	cut := g.spilled.partitioning
+	cut := g.spilled.Cut
 	sorted := make([]func() [][]int32, len(tables))
 	for i, t := range tables {
 		sorted[i] = sync.OnceValue(func() [][]int32 {
-			lists := make([][]int32, cut.count())
-			cut.sort(lists, t, 0, t.len())
+			lists, packer := make([][]int32, cut.Count()), t.packer()
+			for lo := 0; lo < t.len(); lo += parcelRows {
+				cut.Sort(lists, lo, packer.hashes(lo, min(lo+parcelRows, t.len())))
+			}
 			return lists
 		})
 	}
-	return pipe.Parts(cut.count(), func(ctx context.Context, w *pipe.Worker, part int, push pipe.Push) error {
-		parcels := func(absorb func(*vec.Batch) error) error {
+	return pipe.Parts(cut.Count(), func(ctx context.Context, w *pipe.Worker, part int, push pipe.Push) error {
+		parcels := func(absorb pipe.Push) error {
 			for turn := range tables {
 				i := (part + turn) % len(tables) // workers start at different tables, and sort them at once
 				if err := tables[i].packer().send(sorted[i]()[part], absorb); err != nil {
@@ -135,36 +134,36 @@ func (g *grouping) fromTables(tables []*table, emit emit) pipe.Source {
 			}
 			return nil
 		}
-		return g.mergers.of(w.ID).merge(ctx, cut.deeper(), parcels, emit.to(w, push))
+		return g.mergers.of(w.ID).merge(ctx, cut.Deeper(), parcels, emit.to(w, push))
 	})
 }
 
 // fromFiles spills what is left, and offers a partition for each file.
 func (g *grouping) fromFiles(tables []*table, emit emit) (pipe.Source, error) {
 	for _, t := range tables {
-		if err := g.env.Await(func() error { return g.spilled.take(t) }); err != nil {
+		if err := g.env.Await(t.spill); err != nil {
 			return nil, err
 		}
 		t.free()
 	}
-	files := g.spilled.written()
+	files := g.spilled.Written()
 	return pipe.Parts(len(files), func(ctx context.Context, w *pipe.Worker, part int, push pipe.Push) error {
 		defer files[part].Close()
-		return g.mergers.of(w.ID).merge(ctx, g.spilled.deeper(), files[part].Each, emit.to(w, push))
+		return g.mergers.of(w.ID).merge(ctx, g.spilled.Deeper(), files[part].Each, emit.to(w, push))
 	}), nil
 }
 
 // merge combines one partition's parcels in an empty table and visits its groups,
 // cutting the partition further if it does not fit.
-func (t *table) merge(ctx context.Context, cut partitioning, parcels func(func(*vec.Batch) error) error, visit func(*table, []int32) error) error {
-	rest := &overflow{env: t.env, partitioning: cut}
+func (t *table) merge(ctx context.Context, cut spill.Cut, parcels func(pipe.Push) error, visit func(*table, []int32) error) error {
+	rest := spill.NewParts(t.env, cut)
 	t.overflow = rest
-	defer t.env.Then(rest.close)
+	defer t.env.Then(rest.Close)
 	defer t.env.Then(t.empty)
 	if err := t.env.Await(func() error { return parcels(cancellable(ctx, t.absorb)) }); err != nil {
 		return err
 	}
-	if rest.files != nil {
+	if len(rest.Written()) > 0 {
 		if err := t.spill(); err != nil {
 			return err
 		}
@@ -175,8 +174,8 @@ func (t *table) merge(ctx context.Context, cut partitioning, parcels func(func(*
 			return err
 		}
 	}
-	for _, file := range rest.written() {
-		if err := t.merge(ctx, cut.deeper(), file.Each, visit); err != nil {
+	for _, file := range rest.Written() {
+		if err := t.merge(ctx, cut.Deeper(), file.Each, visit); err != nil {
 			return err
 		}
 		file.Close()
@@ -185,7 +184,7 @@ func (t *table) merge(ctx context.Context, cut partitioning, parcels func(func(*
 }
 
 func (g *grouping) close() {
-	g.spilled.close()
+	g.spilled.Close()
 	for _, t := range append(g.tables.existing(), g.mergers.existing()...) {
 		t.free()
 	}

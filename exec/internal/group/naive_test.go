@@ -1,12 +1,12 @@
 package group
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/ravelsql/ravel/exec/internal/sinktest"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -60,6 +60,35 @@ func naiveAggregate(node *plan.Aggregate, rows []row) []row {
 	return results
 }
 
+// expectRows compares results in any order.
+func expectRows(t *testing.T, node *plan.Aggregate, got, want []row) {
+	t.Helper()
+	if len(got) != len(want) {
+		t.Fatalf("got %d groups, want %d", len(got), len(want))
+	}
+	byKey, columns := map[string]row{}, node.Columns()
+	for _, r := range got {
+		byKey[identity(r[:len(node.Keys)])] = r
+	}
+	for _, wanted := range want {
+		key := wanted[:len(node.Keys)]
+		r, found := byKey[identity(key)]
+		if !found {
+			t.Fatalf("group %v is missing", key)
+		}
+		for c, value := range r {
+			if value.Type != columns[c].Type || !alike(value, wanted[c]) {
+				t.Fatalf("group %v, column %d (%s): got %+v, want %+v", key, c, columns[c].Name, value, wanted[c])
+			}
+		}
+	}
+}
+
+func alike(got, want types.Value) bool {
+	rounded := got.Type.Kind == types.Timestamp && got.Null == want.Null && max(got.Int-want.Int, want.Int-got.Int) <= 1 // a mean
+	return rounded || sinktest.Alike(got, want, 1e-6)
+}
+
 func identity(r row) string {
 	var text []byte
 	for _, v := range r {
@@ -74,12 +103,7 @@ func identity(r row) string {
 	return string(text)
 }
 
-func compare(a, b types.Value) int {
-	if a.Type.Kind == types.Uint64 {
-		return cmp.Compare(uint64(a.Int), uint64(b.Int))
-	}
-	return cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text))
-}
+func compare(a, b types.Value) int { return sinktest.CompareValues(plan.SortKey{}, a, b) }
 
 func number(v types.Value) float64 {
 	if v.Type.Kind == types.Uint64 {

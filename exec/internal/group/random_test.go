@@ -27,8 +27,6 @@ type scenario struct {
 	tiles []*vec.Batch
 }
 
-func oneOf[T any](s *scenario, choices ...T) T { return choices[s.IntN(len(choices))] }
-
 func (s *scenario) value(kind types.Kind, distinct int) types.Value {
 	n := s.IntN(distinct) - distinct/3
 	value := types.Value{Type: types.Of(kind), Int: int64(n), Float: float64(n) / 4, Text: fmt.Sprint("v", n)}
@@ -43,26 +41,16 @@ func (s *scenario) value(kind types.Kind, distinct int) types.Value {
 	return value
 }
 
-func (s *scenario) vector(shape vec.Shape, kind types.Kind, value func(i int) types.Value) *vec.Vector {
-	dims := oneOf(s, shape.All(), vec.Dims(s.Uint32())&shape.All())
-	v := vec.New(types.Of(kind), shape.Cells(dims))
-	v.Dims = dims
-	for i := range v.Len() {
-		v.Set(i, value(i))
-	}
-	return v
-}
-
 func (s *scenario) add(kind types.Kind, fill func(*vec.Batch) *vec.Vector) *plan.Column {
-	s.columns, s.fills = append(s.columns, newColumn(kind)), append(s.fills, fill)
+	s.columns, s.fills = append(s.columns, sinktest.Column(kind)), append(s.fills, fill)
 	return s.columns[len(s.columns)-1]
 }
 
 func (s *scenario) column(distinct int, kinds ...types.Kind) *plan.Column {
-	kind := oneOf(s, kinds...)
+	kind := sinktest.OneOf(s.Rand, kinds...)
 	return s.add(kind, func(tile *vec.Batch) *vec.Vector {
-		nulls := oneOf(s, 0, 0, 0.2, 0.9)
-		return s.vector(tile.Shape, kind, func(int) types.Value {
+		nulls := sinktest.OneOf(s.Rand, 0, 0, 0.2, 0.9)
+		return sinktest.RandomVector(s.Rand, tile.Shape, types.Of(kind), func() types.Value {
 			value := s.value(kind, distinct)
 			value.Null = s.Float64() < nulls
 			return value
@@ -72,9 +60,9 @@ func (s *scenario) column(distinct int, kinds ...types.Kind) *plan.Column {
 
 // axis adds a column of positions, and a key that follows from it.
 func (s *scenario) axis(key int) (*plan.Column, plan.DenseAxis) {
-	axis := plan.DenseAxis{Size: oneOf(s, 3, axisLength), Keys: []int{key}}
+	axis := plan.DenseAxis{Size: sinktest.OneOf(s.Rand, 3, axisLength), Keys: []int{key}}
 	values := vec.New(types.Of(types.Int64), axis.Size)
-	coarseness := oneOf(s, 1, 1, 4, 16)
+	coarseness := sinktest.OneOf(s.Rand, 1, 1, 4, 16)
 	for position := range axisLength {
 		axis.Codes = append(axis.Codes, int32(position/coarseness%axis.Size))
 		values.Set(position%axis.Size, types.IntValue(int64(100-position%axis.Size)))
@@ -82,7 +70,7 @@ func (s *scenario) axis(key int) (*plan.Column, plan.DenseAxis) {
 	at := len(s.columns)
 	axis.Values = []*vec.Vector{values}
 	axis.Position = s.add(types.Int64, func(tile *vec.Batch) *vec.Vector {
-		first := oneOf(s, 0, s.IntN(4))
+		first := sinktest.OneOf(s.Rand, 0, s.IntN(4))
 		if d := len(tile.Shape) - 1 - key; d >= 0 && s.IntN(4) > 0 {
 			v := vec.New(types.Of(types.Int64), tile.Shape[d])
 			for i := range v.Len() {
@@ -91,7 +79,7 @@ func (s *scenario) axis(key int) (*plan.Column, plan.DenseAxis) {
 			v.Dims = vec.Dim(d)
 			return v
 		}
-		return s.vector(tile.Shape, types.Int64, func(int) types.Value { return types.IntValue(s.Int64N(axisLength)) })
+		return sinktest.RandomVector(s.Rand, tile.Shape, types.Of(types.Int64), func() types.Value { return types.IntValue(s.Int64N(axisLength)) })
 	})
 	return s.add(types.Int64, func(tile *vec.Batch) *vec.Vector {
 		v := tile.Cols[at].Clone()
@@ -106,23 +94,23 @@ var allKinds = []types.Kind{types.Bool, types.Int32, types.Uint64, types.Float32
 
 func (s *scenario) call(t *testing.T) *plan.AggCall {
 	t.Helper()
-	name := oneOf(s, oneOf(s, aggregate.Names()...), oneOf(s, "count", "sum", "avg", "min", "max", "stddev"))
+	name := sinktest.OneOf(s.Rand, sinktest.OneOf(s.Rand, aggregate.Names()...), sinktest.OneOf(s.Rand, "count", "sum", "avg", "min", "max", "stddev"))
 	var params []plan.Expr
 	if strings.HasPrefix(name, "quantile") {
-		params = []plan.Expr{&plan.Const{Value: types.FloatValue(oneOf(s, 0, 0.25, 0.875, 1))}}
+		params = []plan.Expr{&plan.Const{Value: types.FloatValue(sinktest.OneOf(s.Rand, 0, 0.25, 0.875, 1))}}
 	}
 	for {
-		kinds := []types.Kind{oneOf(s, allKinds...), oneOf(s, allKinds...)}[:s.IntN(3)]
+		kinds := []types.Kind{sinktest.OneOf(s.Rand, allKinds...), sinktest.OneOf(s.Rand, allKinds...)}[:s.IntN(3)]
 		var args []plan.Expr
 		for _, kind := range kinds {
-			args = append(args, newColumn(kind))
+			args = append(args, sinktest.Column(kind))
 		}
 		call, err := aggregate.Bind(name, append(args, params...))
 		if err != nil || slices.Contains(kinds, types.Uint64) && !slices.Contains([]string{"min", "max", "avg", "arg_max", "median"}, call.Name) {
 			continue
 		}
 		for i, kind := range kinds {
-			call.Args[i] = s.column(oneOf(s, 5, 50), kind)
+			call.Args[i] = s.column(sinktest.OneOf(s.Rand, 5, 50), kind)
 		}
 		if s.IntN(4) == 0 {
 			call.Filter = s.column(2, types.Bool)
@@ -136,12 +124,12 @@ func (s *scenario) call(t *testing.T) *plan.AggCall {
 func (s *scenario) tile(previous *vec.Batch) *vec.Batch {
 	tile := new(vec.Batch)
 	if previous != nil && s.IntN(2) == 0 { // the same keys again, with equal stamps
-		tile.Shape, tile.Mask = previous.Shape, oneOf(s, nil, previous.Mask)
+		tile.Shape, tile.Mask = previous.Shape, sinktest.OneOf(s.Rand, nil, previous.Mask)
 		tile.Cols = slices.Clone(previous.Cols[:len(s.node.Keys)+len(s.node.Dense)])
 	} else {
-		tile.Shape = oneOf(s, vec.Shape{3}, vec.Shape{35}, vec.Shape{1, 33}, vec.Shape{3, 32}, vec.Shape{9, 17}, vec.Shape{2, 9, 10}, vec.Shape{8, 1, 3}, vec.Shape{12, 4, 5}, vec.Shape{})
-		if kept := oneOf(s, 1, 1, 0.7, 0.2, 0.02); kept < 1 {
-			tile.Mask = s.vector(tile.Shape, types.Bool, func(int) types.Value { return types.BoolValue(s.Float64() < kept) })
+		tile.Shape = sinktest.OneOf(s.Rand, vec.Shape{3}, vec.Shape{35}, vec.Shape{1, 33}, vec.Shape{3, 32}, vec.Shape{9, 17}, vec.Shape{2, 9, 10}, vec.Shape{8, 1, 3}, vec.Shape{12, 4, 5}, vec.Shape{})
+		if kept := sinktest.OneOf(s.Rand, 1, 1, 0.7, 0.2, 0.02); kept < 1 {
+			tile.Mask = sinktest.RandomVector(s.Rand, tile.Shape, types.Of(types.Bool), func() types.Value { return types.BoolValue(s.Float64() < kept) })
 		}
 	}
 	for _, fill := range s.fills[len(tile.Cols):] {
@@ -157,7 +145,7 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 	var axes []plan.DenseAxis
 	for key := range s.IntN(3) {
 		if seed%2 == 0 {
-			keys = append(keys, s.column(oneOf(s, 4, 300), allKinds...))
+			keys = append(keys, s.column(sinktest.OneOf(s.Rand, 4, 300), allKinds...))
 			continue
 		}
 		column, axis := s.axis(key)
@@ -189,9 +177,9 @@ func eachScenario(t *testing.T, count uint64, check func(*testing.T, *scenario, 
 
 func TestRandomAggregates(t *testing.T) {
 	eachScenario(t, 700, func(t *testing.T, s *scenario, want []row) {
-		serial := sinktest.Rows(mustCollect(t, s.node, sinktest.NewEnv(t, 1, 1024, math.MaxInt64), s.tiles...)...)
+		serial := sinktest.Rows(collect(t, s.node, sinktest.NewEnv(t, 1, 1024, math.MaxInt64), s.tiles...)...)
 		expectRows(t, s.node, serial, want)
-		parallel := sinktest.Rows(mustCollect(t, s.node, sinktest.NewEnv(t, 3, 3, math.MaxInt64), s.tiles...)...)
+		parallel := sinktest.Rows(collect(t, s.node, sinktest.NewEnv(t, 3, 3, math.MaxInt64), s.tiles...)...)
 		expectRows(t, s.node, parallel, want)
 		for i, r := range parallel {
 			if keys := len(s.node.Keys); identity(r[:keys]) != identity(serial[i][:keys]) {
@@ -205,7 +193,7 @@ func TestRandomAggregatesInLittleMemory(t *testing.T) {
 	spills := 0
 	eachScenario(t, 400, func(t *testing.T, s *scenario, want []row) {
 		env := sinktest.NewEnv(t, 2, 16, 100<<10)
-		expectRows(t, s.node, sinktest.Rows(mustCollect(t, s.node, env, s.tiles...)...), want)
+		expectRows(t, s.node, sinktest.Rows(collect(t, s.node, env, s.tiles...)...), want)
 		if env.Meter.Spilled.Load() > 0 {
 			spills++
 		}
@@ -222,9 +210,9 @@ func TestRandomAggregatesInPhases(t *testing.T) {
 		merge := aggregate.Stage(s.node, plan.Merge, partial)
 		var tasks [3][]*vec.Batch
 		for i := range tasks {
-			tasks[i] = mustCollect(t, partial, env, s.tiles[i*len(s.tiles)/3:(i+1)*len(s.tiles)/3]...)
+			tasks[i] = collect(t, partial, env, s.tiles[i*len(s.tiles)/3:(i+1)*len(s.tiles)/3]...)
 		}
-		states := append(tasks[0], mustCollect(t, merge, env, slices.Concat(tasks[1:]...)...)...)
-		expectRows(t, s.node, sinktest.Rows(mustCollect(t, aggregate.Stage(s.node, plan.Final, merge), env, states...)...), want)
+		states := append(tasks[0], collect(t, merge, env, slices.Concat(tasks[1:]...)...)...)
+		expectRows(t, s.node, sinktest.Rows(collect(t, aggregate.Stage(s.node, plan.Final, merge), env, states...)...), want)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
@@ -31,14 +32,14 @@ type table struct {
 	first  []int64 // the position at which each group first appeared
 	states accumulators
 
-	overflow    *overflow
+	overflow    *spill.Parts
 	share, held int64
 	// generation changes whenever the groups' numbers lose their meaning.
 	generation int
 	ids        []int32
 }
 
-func (g *grouping) newTable(overflow *overflow) *table {
+func (g *grouping) newTable(overflow *spill.Parts) *table {
 	t := &table{grouping: g, overflow: overflow, share: g.share}
 	t.free()
 	return t
@@ -120,7 +121,7 @@ func (t *table) bytes() int64 { return t.keys.Bytes() + t.stateBytes() }
 // canSpill is false for a few small groups, whatever room they have: cutting them further would only multiply the files.
 func (t *table) canSpill() bool {
 	few := t.len() < leastGroups && t.keys.TextBytes() < leastSpill && (t.bounded || t.stateBytes() < leastSpill)
-	return t.len() > 1 && !few && t.bytes() > leastSpill && t.overflow.splits()
+	return t.len() > 1 && !few && t.bytes() > leastSpill && t.overflow.Divides()
 }
 
 // settle accounts for what the table now holds, and spills if that is too much.
@@ -141,8 +142,15 @@ func (t *table) settle() error {
 
 // spill moves every group to the overflow.
 func (t *table) spill() error {
-	if err := t.overflow.take(t); err != nil {
-		return err
+	// So many groups stay in the cache while each part picks out its own.
+	const sweep = 64 << 10
+	t.env.Meter.SetStrategy("hash, spilled")
+	var splitter spill.Splitter
+	packer := t.packer()
+	for lo := 0; lo < t.len(); lo += sweep {
+		if err := splitter.Send(t.overflow, lo, packer.hashes(lo, min(lo+sweep, t.len())), packer.send); err != nil {
+			return err
+		}
 	}
 	t.empty()
 	return nil
@@ -185,6 +193,7 @@ type packer struct {
 	shuttle *shuttle
 	parcel  *vec.Batch
 	rows    int
+	hashed  []uint64
 }
 
 func (t *table) packer() *packer {
@@ -192,6 +201,19 @@ func (t *table) packer() *packer {
 	p.parcel = vec.Table(0, append(newVectors(len(t.keyTypes)+1), p.shuttle.cols...)...)
 	p.rows = int(max(1, min(parcelRows, min(parcelBytes, t.grouping.share/4)*int64(t.len())/t.bytes())))
 	return p
+}
+
+// hashes returns those of the groups from lo up to hi, which are valid until the next call.
+func (p *packer) hashes(lo, hi int) []uint64 {
+	p.hashed = vec.Resize(p.hashed, hi-lo)
+	cols := p.parcel.Cols[:len(p.from.keyTypes)]
+	var groups []int32
+	for at := lo; at < hi; at += parcelRows {
+		groups = span(groups, at, min(at+parcelRows, hi))
+		p.from.keys.Gather(cols, groups)
+		keys.Hash(cols, len(groups), p.hashed[at-lo:])
+	}
+	return p.hashed
 }
 
 func (p *packer) send(groups []int32, push pipe.Push) error {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
 )
@@ -18,19 +19,20 @@ const indexBytesPerRow = 40
 // collector gathers the right side's rows, and moves them to disk if they do not fit.
 type collector struct {
 	*Operator
-	depth       int
-	bytesPerRow int64 // in the table that the pieces become
+	whole       bool      // they are all of the right side, not a spilled part
+	cut         spill.Cut // for the overflow
+	bytesPerRow int64     // in the table that the pieces become
 	lanes       []collectorLane
 	reserved    atomic.Int64
 
 	mu       sync.Mutex
-	overflow *partitioned
+	overflow *spill.Parts
 }
 
 type collectorLane struct {
 	flattener vec.Flattener
 	pieces    []piece
-	splitter  *splitter
+	write     pipe.Push // to the overflow; nil while the pieces fit
 }
 
 // piece is a tile with no mask, from one partition of the input.
@@ -40,8 +42,8 @@ type piece struct {
 	bytes     int64
 }
 
-func (o *Operator) newCollector(depth int) *collector {
-	c := &collector{Operator: o, depth: depth, lanes: make([]collectorLane, o.Env.Threads), bytesPerRow: indexBytesPerRow}
+func (o *Operator) newCollector(cut spill.Cut) *collector {
+	c := &collector{Operator: o, cut: cut, lanes: make([]collectorLane, o.Env.Threads), bytesPerRow: indexBytesPerRow}
 	for _, column := range o.Node.Right.Columns() {
 		c.bytesPerRow += int64(column.Type.Layout().Width())
 	}
@@ -56,7 +58,7 @@ func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) err
 			return nil
 		}
 	}
-	if lane.splitter == nil {
+	if lane.write == nil {
 		if bytes := c.bytesOf(b); c.reserve(bytes) {
 			lane.pieces = append(lane.pieces, piece{b.Clone(), w.Partition, bytes})
 			return nil
@@ -65,15 +67,14 @@ func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) err
 			return err
 		}
 	}
-	return lane.splitter.write(b)
+	return lane.write(b)
 }
 
 func (c *collector) bytesOf(b *vec.Batch) int64 {
 	return b.Footprint() + int64(b.Cells())*c.bytesPerRow
 }
 
-// reserve reports whether rows of this size can stay in memory. It leaves half
-// of the limit to the operators around the join.
+// reserve reports whether rows of this size can stay in memory.
 func (c *collector) reserve(bytes int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -81,7 +82,7 @@ func (c *collector) reserve(bytes int64) bool {
 		return false
 	}
 	if memory := c.Env.Memory; c.reserved.Load()+bytes > min(memory.Share(budget.JoinTable), maxTableBytes) || !memory.TryReserve(bytes) {
-		c.overflow = c.newPartitioned(c.depth)
+		c.overflow = c.newParts(c.cut)
 		return false
 	}
 	c.reserved.Add(bytes)
@@ -93,9 +94,9 @@ const maxTableBytes = indexBytesPerRow << 30
 
 func (c *collector) spillLane(lane *collectorLane) error {
 	_, keys := c.keyExprs()
-	lane.splitter = c.overflow.newSplitter(keys, c.Node.Right.Columns())
+	lane.write = newWriter(c.overflow, keys, c.Node.Right.Columns())
 	for _, p := range lane.pieces {
-		if err := lane.splitter.write(p.Batch); err != nil {
+		if err := lane.write(p.Batch); err != nil {
 			return err
 		}
 		c.Env.Memory.Release(p.bytes)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/scan"
+	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -32,6 +33,7 @@ type Operator struct {
 // Source returns the join's partitions.
 func (o *Operator) Source() pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		right := o.Right
 		if o.Node.Method == plan.Lookup {
 			var grid *gridSide
 			if err := o.Env.Serially(func() (err error) { grid, err = o.newGridSide(ctx); return err }); err != nil {
@@ -41,15 +43,16 @@ func (o *Operator) Source() pipe.Source {
 				o.Env.Meter.SetStrategy("lookup by position")
 				return pipe.Forward(ctx, pipe.Stream(o.Left, o.Env, grid.newStage), offer)
 			}
-			return o.buildAndProbe(ctx, o.Left, o.filteredGrid(), 0, offer)
+			right = o.filteredGrid()
 		}
-		return o.buildAndProbe(ctx, o.Left, o.Right, 0, offer)
+		rows := o.newCollector(spill.FirstCut(o.Env))
+		rows.whole = true
+		return o.buildAndProbe(ctx, o.Left, right, rows, offer)
 	})
 }
 
-// buildAndProbe joins two sources: the operator's inputs, or at a depth above 0, spilled parts of them.
-func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, depth int, offer func(pipe.Partition) bool) error {
-	rows := o.newCollector(depth)
+// buildAndProbe joins two sources: the operator's inputs, or spilled parts of them.
+func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, rows *collector, offer func(pipe.Partition) bool) error {
 	if err := o.Env.Drain(ctx, right, rows.consume); err != nil {
 		return err
 	}
@@ -63,7 +66,7 @@ func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, d
 func (o *Operator) joinInMemory(ctx context.Context, left pipe.Source, rows *collector, offer func(pipe.Partition) bool) error {
 	var built *table
 	err := o.Env.Serially(func() (err error) {
-		if built, err = o.newTable(ctx, rows); err != nil || rows.depth > 0 {
+		if built, err = o.newTable(ctx, rows); err != nil || !rows.whole {
 			return err
 		}
 		o.Env.Meter.SetStrategy(built.strategy())

@@ -22,53 +22,33 @@ type rounds struct {
 	ever     vec.Vector
 }
 
-// joinInRounds joins a right side that hashing cannot split, as when its rows
-// all have one key, or the join has none. The left's file may be nil.
-func (o *Operator) joinInRounds(ctx context.Context, left, right *spill.File, offer func(pipe.Partition) bool) error {
-	reader, err := right.Reader()
-	if err != nil || left == nil && !o.Node.Kind.KeepsRight() {
+// joinInRounds joins a right side that hashing cannot split, as when its rows all have one key, or the join has none.
+func (o *Operator) joinInRounds(ctx context.Context, left, right *spill.Part, offer func(pipe.Partition) bool) error {
+	if left.Rows() == 0 && !o.Node.Kind.KeepsRight() {
+		return nil
+	}
+	memory, words := o.Env.Memory, left.Rows()/64+1
+	if err := memory.Reserve(8*words, "the join"); err != nil {
 		return err
 	}
-	var words int64
-	if left != nil {
-		words = left.Rows()/64 + 1
-	}
-	if err := o.Env.Memory.Reserve(8*words, "the join"); err != nil {
-		return err
-	}
-	defer o.Env.Memory.Release(8 * words)
+	defer memory.Release(8 * words)
 	round := *o
 	round.rounds = &rounds{matched: make([]uint64, words)}
-	for unread := right.Rows(); unread > 0; {
-		rows := round.newCollector(maxSpillDepth)
-		taken, err := rows.takePortion(reader)
-		if err != nil {
-			return err
-		}
-		unread -= taken
-		round.rounds.next, round.rounds.last = 0, unread == 0
-		if err := round.joinInMemory(ctx, rowsOf(left), rows, offer); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// takePortion collects at least one batch, and more while they have room. It returns the number of rows.
-func (c *collector) takePortion(reader *spill.Reader) (rows int64, err error) {
-	for memory := c.Env.Memory; c.reserved.Load() < min(memory.Share(budget.JoinPortion), maxTableBytes/2); {
-		b, err := reader.Next()
-		if b == nil {
-			return rows, err
-		}
-		bytes := c.bytesOf(b)
+	portion, unread := round.newCollector(spill.Cut{}), right.Rows()
+	return right.Each(func(b *vec.Batch) error {
+		bytes := portion.bytesOf(b)
 		if err := memory.Reserve(bytes, "the join"); err != nil {
-			return 0, err
+			return err
 		}
-		c.reserved.Add(bytes)
-		c.lanes[0].pieces, rows = append(c.lanes[0].pieces, piece{b.Clone(), 0, bytes}), rows+int64(b.Cells())
-	}
-	return rows, nil
+		portion.lanes[0].pieces = append(portion.lanes[0].pieces, piece{b.Clone(), 0, bytes})
+		held := portion.reserved.Add(bytes)
+		if unread -= int64(b.Cells()); unread > 0 && held < min(memory.Share(budget.JoinPortion), maxTableBytes/2) {
+			return nil
+		}
+		defer portion.reserved.Store(0)
+		round.rounds.next, round.rounds.last = 0, unread == 0
+		return round.joinInMemory(ctx, rowsOf(left), portion, offer)
+	})
 }
 
 // add notes which of the next left rows matched in this round, and returns which have in any.

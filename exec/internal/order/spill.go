@@ -42,12 +42,10 @@ func closeAll(files []*spill.File) {
 // newFile returns a file of the batches that fill pushes.
 func (s *sink) newFile(fill func(pipe.Push) error) (*spill.File, error) {
 	buffer := min(max(1<<bits.Len64(uint64(s.share/64)), spill.BufferBytes), mostBufferBytes)
-	file, err := spill.CreateBuffered(s.env, buffer)
+	file := spill.NewFile(s.env, buffer)
+	err := fill(file.Write)
 	if err == nil {
-		err = fill(file.Write)
-	}
-	if err == nil {
-		_, err = file.Reader() // which frees the buffer that it was written through
+		err = file.Flush()
 	}
 	if err != nil {
 		file.Close()

@@ -4,6 +4,7 @@ import (
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/chore"
 	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // Env is what an operator is given to work with.
@@ -22,6 +23,11 @@ type Env struct {
 	// Crew runs the operator's inputs.
 	Crew   *Crew
 	Chores *chore.List
+}
+
+// Disk returns where the operator's temporary files go.
+func (e *Env) Disk() scratch.Disk {
+	return scratch.Disk{Dir: e.TempDir, Chores: e.Chores, Written: &e.Meter.Spilled, Fault: e.SpillFault}
 }
 
 // Serially charges to the operator some work that happens outside the workers.

@@ -6,17 +6,34 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
+
+// Column returns a column that is named after its kind.
+func Column(kind types.Kind) *plan.Column {
+	return &plan.Column{Name: types.Of(kind).String(), Type: types.Of(kind)}
+}
+
+// Call returns the call of an aggregate.
+func Call(tb testing.TB, name string, args ...plan.Expr) *plan.AggCall {
+	tb.Helper()
+	call, err := aggregate.Bind(name, args)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return call
+}
 
 // Table returns a node that has a column of each kind.
 func Table(kinds ...types.Kind) *plan.Values {
 	table := new(plan.Values)
 	for _, kind := range kinds {
-		table.Out = append(table.Out, &plan.Column{Name: types.Of(kind).String(), Type: types.Of(kind)})
+		table.Out = append(table.Out, Column(kind))
 	}
 	return table
 }
@@ -30,24 +47,26 @@ func RandomTiles(random *rand.Rand, n int, columns []*plan.Column, value func(co
 		for d := range tile.Shape {
 			tile.Shape[d] = 1 + random.IntN(7)
 		}
-		vector := func(t types.Type, value func() types.Value) *vec.Vector {
-			dims := vec.Dims(random.Uint32()|random.Uint32()) & tile.Shape.All()
-			v := vec.New(t, tile.Shape.Cells(dims))
-			for at := range v.Len() {
-				v.Set(at, value())
-			}
-			v.Dims = dims
-			return v
-		}
 		for c, column := range columns {
-			tile.Cols = append(tile.Cols, vector(column.Type, func() types.Value { return value(c) }))
+			tile.Cols = append(tile.Cols, RandomVector(random, tile.Shape, column.Type, func() types.Value { return value(c) }))
 		}
 		if random.IntN(3) == 0 {
-			tile.Mask = vector(types.Of(types.Bool), func() types.Value { return types.BoolValue(random.IntN(3) > 0) })
+			tile.Mask = RandomVector(random, tile.Shape, types.Of(types.Bool), func() types.Value { return types.BoolValue(random.IntN(3) > 0) })
 		}
 		tiles[i] = tile
 	}
 	return tiles
+}
+
+// RandomVector returns a vector that varies along random dimensions of a tile.
+func RandomVector(random *rand.Rand, shape vec.Shape, t types.Type, value func() types.Value) *vec.Vector {
+	dims := OneOf(random, shape.All(), vec.Dims(random.Uint32())&shape.All())
+	v := vec.New(t, shape.Cells(dims))
+	for at := range v.Len() {
+		v.Set(at, value())
+	}
+	v.Dims = dims
+	return v
 }
 
 // RandomValue returns one of about `spread` values, or now and then NULL or an extreme.
@@ -91,6 +110,18 @@ func CompareValues(key plan.SortKey, a, b types.Value) int {
 		return cmp.Compare(uint64(a.Int), uint64(b.Int))
 	}
 	return cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text))
+}
+
+// Alike reports whether two values are equal, floats within a relative tolerance.
+func Alike(a, b types.Value, tolerance float64) bool {
+	switch {
+	case a.Null || b.Null:
+		return a.Null == b.Null
+	case a.Type.IsFloat():
+		return a.Float == b.Float || math.Abs(a.Float-b.Float) < tolerance*(1+math.Abs(a.Float))
+	default:
+		return a.Int == b.Int && a.Text == b.Text
+	}
 }
 
 // CompareRows orders rows of the given columns by keys that are among them.

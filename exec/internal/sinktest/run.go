@@ -57,8 +57,8 @@ func Drain(ctx context.Context, tb testing.TB, env *pipe.Env, sink pipe.Sink, in
 // Discard takes batches, and does nothing with them.
 func Discard(context.Context, *pipe.Worker, *vec.Batch) error { return nil }
 
-// Collect returns copies of a sink's batches in order, and checks their size.
-func Collect(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]*vec.Batch, error) {
+// collect returns copies of a sink's batches in order, and checks their size.
+func collect(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]*vec.Batch, error) {
 	tb.Helper()
 	var mu sync.Mutex
 	parts := map[int][]*vec.Batch{}
@@ -90,10 +90,20 @@ func cloneWithText(b *vec.Batch) *vec.Batch {
 	return b
 }
 
-// Run is Collect for rows.
+// Collect returns the batches of a sink that must not fail.
+func Collect(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) []*vec.Batch {
+	tb.Helper()
+	batches, err := collect(tb, env, sink, tiles)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return batches
+}
+
+// Run returns a sink's rows.
 func Run(tb testing.TB, env *pipe.Env, sink pipe.Sink, tiles []*vec.Batch) ([]Row, error) {
 	tb.Helper()
-	batches, err := Collect(tb, env, sink, tiles)
+	batches, err := collect(tb, env, sink, tiles)
 	return Rows(batches...), err
 }
 

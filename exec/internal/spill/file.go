@@ -1,122 +1,68 @@
-// Package spill keeps batches in temporary files.
-//
-// A file is a sequence of batches, in this machine's byte order:
-//
-//	batch:  | rows: uvarint | a column for each type |
-//	column: | has NULLs: 1 byte | a byte for each row, if it has | values |
-//	values: as they lie in memory, or for text | a uvarint length for each row | all the bytes |
+// Package spill keeps the rows that an operator has no memory for: in a File, in the
+// order they came, or in Parts, divided by the hash of their keys.
 package spill
 
 import (
 	"bufio"
 	"encoding/binary"
+	"io"
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/run/tempfile"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // BufferBytes is the memory that a File or a Reader holds, apart from a batch.
 const BufferBytes = 16 << 10
 
-// File is a temporary file of flat batches that all have the same columns.
+// File is a temporary file of flat batches, each after its size as a uvarint.
 // It is safe for concurrent use.
 type File struct {
-	mu     sync.Mutex
-	disk   disk
-	buffer int           // bytes, for out
-	out    *bufio.Writer // nil unless it is being written
-	types  []types.Type
-	rows   int64
+	env    *pipe.Env
+	disk   *scratch.File
+	buffer int // bytes, for out
+
+	mu   sync.Mutex
+	out  *bufio.Writer // nil unless it is being written
+	rows int64
 }
 
-// disk counts the bytes that reach the file.
-type disk struct {
-	file *tempfile.File
-	env  *pipe.Env
-	size int64
-}
-
-func (d *disk) Write(p []byte) (int, error) {
-	if d.env.SpillFault != nil {
-		if err := d.env.SpillFault(); err != nil {
-			return 0, err
-		}
-	}
-	n, err := d.file.Write(p)
-	d.size += int64(n)
-	if d.env.Meter != nil {
-		d.env.Meter.Spilled.Add(int64(n))
-	}
-	return n, err
-}
-
-// Create makes an empty file in env.TempDir.
-func Create(env *pipe.Env) (*File, error) { return CreateBuffered(env, BufferBytes) }
-
-// CreateBuffered is Create with another size of buffer for writing. The system caches
-// large, aligned writes in large pages, which are several times faster to fill and to free.
-func CreateBuffered(env *pipe.Env, bytes int) (*File, error) {
-	file, err := tempfile.Create(env.TempDir)
-	if err != nil {
-		return nil, failure("create", err)
-	}
-	return &File{disk: disk{file: file, env: env}, buffer: bytes}, nil
-}
-
-func failure(verb string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fault.New(fault.ErrIO, "cannot %s a temporary file for data beyond the memory limit: %w", verb, err)
+// NewFile returns an empty file that is written through a buffer of some size. The system
+// caches large, aligned writes in large pages, which are several times faster to fill and to free.
+func NewFile(env *pipe.Env, bufferBytes int) *File {
+	return &File{env: env, disk: scratch.NewFile(env.Disk()), buffer: bufferBytes}
 }
 
 // Write appends a batch that has no mask, and in each vector a value for every row.
 func (f *File) Write(b *vec.Batch) error {
+	if b.Cells() == 0 {
+		return nil
+	}
+	return scratch.Encode(b, func(block []byte) error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.out == nil {
+			f.out = bufio.NewWriterSize(f.disk, f.buffer)
+		}
+		f.rows += int64(b.Cells())
+		// The writer keeps its first error, and returns it from every later call.
+		_, _ = f.out.Write(scratch.AppendNumbers(f.out.AvailableBuffer(), len(block)))
+		_, err := f.out.Write(block)
+		return err
+	})
+}
+
+// Flush writes out the buffer, and frees it.
+func (f *File) Flush() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	n := b.Cells()
-	if err := f.disk.env.Chores.Err(); err != nil || n == 0 {
-		return err
+	out := f.out
+	if f.out = nil; out == nil {
+		return nil
 	}
-	if f.rows == 0 {
-		for _, col := range b.Cols {
-			f.types = append(f.types, col.Type)
-		}
-	}
-	if f.out == nil {
-		f.out = bufio.NewWriterSize(&f.disk, f.buffer)
-	}
-	f.rows += int64(n)
-	f.writeNumber(n)
-	for _, col := range b.Cols {
-		f.writeColumn(col)
-	}
-	// The writer keeps its first error, and returns it from every later call.
-	_, err := f.out.Write(nil)
-	return failure("write", err)
-}
-
-func (f *File) writeNumber(n int) {
-	_, _ = f.out.Write(binary.AppendUvarint(f.out.AvailableBuffer(), uint64(n)))
-}
-
-func (f *File) writeColumn(col *vec.Vector) {
-	f.writeNumber(min(len(col.Nulls), 1))
-	_, _ = f.out.Write(col.Nulls)
-	if col.Type.Layout() != types.AsString {
-		_, _ = f.out.Write(col.Bytes())
-		return
-	}
-	for _, value := range vec.Values[string](col) {
-		f.writeNumber(len(value))
-	}
-	for _, value := range vec.Values[string](col) {
-		_, _ = f.out.WriteString(value)
-	}
+	return out.Flush()
 }
 
 // Rows returns the number of rows written.
@@ -126,13 +72,68 @@ func (f *File) Rows() int64 {
 	return f.rows
 }
 
-// Close removes the file. It may be called again, and on a nil File.
+// Close removes the file. It may be called again.
 func (f *File) Close() {
-	if f == nil {
-		return
-	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.disk.file.Remove(f.disk.env.Chores)
+	f.disk.Close()
 	f.out = nil
+}
+
+// Reader reads a file's batches in order. A file can have several.
+type Reader struct {
+	in      *bufio.Reader
+	left    int64 // rows
+	decoder scratch.Decoder
+}
+
+// Reader returns a reader of the batches written so far.
+func (f *File) Reader() (*Reader, error) {
+	err := f.Flush()
+	return &Reader{in: bufio.NewReaderSize(io.NewSectionReader(f.disk, 0, f.disk.Size()), BufferBytes), left: f.Rows()}, err
+}
+
+// Next returns the next batch, which is valid until the next call, or nil after the last.
+// Its strings stay valid.
+func (r *Reader) Next() (*vec.Batch, error) {
+	if r.left == 0 {
+		return nil, nil
+	}
+	size, err := binary.ReadUvarint(r.in)
+	if err != nil {
+		return nil, err
+	}
+	b, err := r.decoder.Decode(int(size), func(block []byte) (int, error) { return io.ReadFull(r.in, block) })
+	if err == nil {
+		r.left -= int64(b.Cells())
+	}
+	return b, err
+}
+
+// Each calls visit for each batch written so far, until it fails.
+func (f *File) Each(visit pipe.Push) error {
+	r, err := f.Reader()
+	for err == nil {
+		var b *vec.Batch
+		if b, err = r.Next(); b == nil {
+			break
+		}
+		err = visit(b)
+	}
+	return err
+}
+
+// Gather is Each, but puts together the small batches that dividing leaves.
+func (f *File) Gather(visit pipe.Push) error {
+	gathered, bytes, left := vec.Table(0), int64(0), f.Rows()
+	return f.Each(func(b *vec.Batch) error {
+		gathered.Append(b)
+		bytes, left = bytes+b.Footprint(), left-int64(b.Cells())
+		if left > 0 && gathered.Cells() < max(f.env.BatchCells/2, 1024) && bytes < f.env.Memory.Share(budget.SpillBatch) {
+			return nil
+		}
+		defer gathered.Truncate()
+		bytes = 0
+		return visit(gathered)
+	})
 }

@@ -132,7 +132,7 @@ func (s *span) arrange() error {
 		}
 		s.cols, s.keyVectors = s.moved, pick(s.keyVectors, s.moved, s.keyCols)
 	}
-	if len(s.source) > 0 || s.isPiece() {
+	if len(s.source) > 0 || s.isPiece {
 		s.findSteps(s.node.OrderBy)
 	}
 	return s.ctx.Err()

@@ -3,45 +3,21 @@ package window
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"slices"
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/order"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/spill"
-	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
-
-// pieces is a store's rows on disk, split by the hash of their partition.
-type pieces struct {
-	bits int
-	all  []piece
-
-	mu        sync.Mutex
-	flattener vec.Flattener
-	taken     vec.Flattener
-	places    vec.Vector
-	hashes    []uint64
-}
-
-type piece struct {
-	file  *spill.File
-	hash  uint64 // of its first row
-	mixed bool   // some row has another
-	rows  []int32
-}
 
 // spill writes out the tiles in memory, and some more.
 func (s *store) spill(ctx context.Context, more ...*tile) error {
 	s.mu.Lock()
 	if s.pieces == nil {
-		// The files' buffers fit in the headroom that the store leaves.
-		n := min(max(bits.Len64(uint64(s.memory.Share(budget.SpillBuffers)/spill.BufferBytes))-1, 2), 6)
-		s.pieces = &pieces{bits: n, all: make([]piece, 1<<n)}
+		s.pieces = spill.NewParts(s.env, s.cut)
 	}
 	tiles := s.tiles
 	s.tiles = nil
@@ -60,42 +36,25 @@ func (s *store) spill(ctx context.Context, more ...*tile) error {
 	return nil
 }
 
-func (s *store) distribute(t *tile) (err error) {
-	p := s.pieces
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	b := *p.flattener.Flatten(&t.Batch)
-	n := b.Cells()
-	if !s.isPiece() {
-		order.Number(&p.places, t.first, n)
-		b.Cols = append(slices.Clip(b.Cols), &p.places)
-	}
-	p.hashes = vec.Resize(p.hashes, n)
-	keys.Hash(pick(nil, b.Cols, s.partitionBy), n, p.hashes)
-	for row, hash := range p.hashes {
-		to := &p.all[hash>>s.hashBits&(1<<p.bits-1)]
-		if to.file == nil {
-			if to.file, err = spill.Create(s.env); err != nil {
-				return err
-			}
-			to.hash = hash
-		}
-		to.rows, to.mixed = append(to.rows, int32(row)), to.mixed || hash != to.hash
-	}
-	for i := range p.all {
-		if to := &p.all[i]; len(to.rows) > 0 && err == nil {
-			err, to.rows = to.file.Write(p.taken.Take(&b, to.rows)), to.rows[:0]
-		}
-	}
-	return err
+// distributor is the working memory of distribute.
+type distributor struct {
+	sync.Mutex
+	flattener vec.Flattener
+	splitter  spill.Splitter
+	places    vec.Vector
 }
 
-func (p *pieces) close() {
-	if p != nil {
-		for _, piece := range p.all {
-			piece.file.Close()
-		}
+// distribute divides a tile's rows by their partition, each with its place in the input.
+func (s *store) distribute(t *tile) error {
+	d := &s.distributor
+	d.Lock()
+	defer d.Unlock()
+	b := *d.flattener.Flatten(&t.Batch)
+	if !s.isPiece {
+		order.Number(&d.places, t.first, b.Cells())
+		b.Cols = append(slices.Clip(b.Cols), &d.places)
 	}
+	return d.splitter.Write(s.pieces, &b, pick(nil, b.Cols, s.partitionBy))
 }
 
 // finishSpilled computes each piece, and sorts the rows back into the order of the input.
@@ -123,11 +82,8 @@ func (s *sink) finishSpilled(ctx context.Context) (pipe.Source, error) {
 }
 
 func (s *store) computePieces(ctx context.Context) error {
-	for _, piece := range s.pieces.all {
-		if piece.file == nil {
-			continue
-		}
-		if err := s.newStore(s.hashBits+s.pieces.bits, piece.mixed).computePiece(ctx, piece.file); err != nil {
+	for _, piece := range s.pieces.Written() {
+		if err := s.newStore(s.cut.Deeper(), true, piece.Mixed).computePiece(ctx, piece.File); err != nil {
 			return err
 		}
 	}
@@ -137,7 +93,9 @@ func (s *store) computePieces(ctx context.Context) error {
 // computePiece gives the restorer the rows of a file, with their results.
 func (s *store) computePiece(ctx context.Context, file *spill.File) error {
 	defer s.env.Then(s.close)
-	err := s.env.Serially(func() error { return s.load(ctx, file) })
+	err := s.env.Serially(func() error {
+		return file.Gather(func(b *vec.Batch) error { return cmp.Or(s.add(ctx, b, 0), ctx.Err()) })
+	})
 	if file.Close(); err != nil {
 		return err
 	}
@@ -150,28 +108,4 @@ func (s *store) computePiece(ctx context.Context, file *spill.File) error {
 	default:
 		return s.env.Drain(ctx, result, s.restorer.Consume)
 	}
-}
-
-// load adds a file's rows, gathering its small batches into larger ones.
-func (s *store) load(ctx context.Context, file *spill.File) error {
-	cols, bytes := newVectors(len(s.exprs)+1), int64(0)
-	flush := func() error {
-		err := s.add(ctx, vec.Table(cols[0].Len(), cols...), 0)
-		for _, col := range cols {
-			col.Reset(col.Type, 0)
-		}
-		bytes = 0
-		return err
-	}
-	left := file.Rows()
-	return file.Each(func(b *vec.Batch) error {
-		for c, col := range b.Cols {
-			cols[c].Append(col)
-			bytes += col.Footprint()
-		}
-		if left -= int64(b.Cells()); left == 0 || cols[0].Len() >= max(s.env.BatchCells, 1024) || bytes > s.memory.Share(budget.SpillBatch) {
-			return cmp.Or(flush(), ctx.Err())
-		}
-		return nil
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
@@ -30,9 +31,9 @@ type tile struct {
 // The rows of a piece come in any order, and their last column is their place in the input.
 type store struct {
 	*sink
-	// hashBits is how many bits of the partitions' hashes chose this piece.
-	hashBits  int
-	divisible bool // it may have more than one partition
+	isPiece   bool
+	cut       spill.Cut // for its own pieces
+	divisible bool      // it may have more than one partition
 	memory    *budget.Budget
 
 	// keys are the order within a partition, and keyCols where they are stored.
@@ -48,13 +49,15 @@ type store struct {
 	mu     sync.Mutex
 	tiles  []*tile
 	rows   int
-	pieces *pieces // once it has spilled
+	pieces *spill.Parts // once it has spilled
+
+	distributor distributor
 }
 
-func (s *sink) newStore(hashBits int, divisible bool) *store {
-	t := &store{sink: s, hashBits: hashBits, divisible: divisible, memory: s.env.Memory.Child(), keys: s.node.OrderBy, keyCols: s.orderBy}
+func (s *sink) newStore(cut spill.Cut, isPiece, divisible bool) *store {
+	t := &store{sink: s, cut: cut, isPiece: isPiece, divisible: divisible, memory: s.env.Memory.Child(), keys: s.node.OrderBy, keyCols: s.orderBy}
 	t.rowBytes = 4
-	if t.isPiece() {
+	if t.isPiece {
 		t.keys, t.keyCols = append(slices.Clip(t.keys), plan.SortKey{}), append(slices.Clip(t.keyCols), len(s.exprs))
 	}
 	t.placedCols = s.withOperands(t.keyCols)
@@ -73,8 +76,6 @@ func (s *sink) withOperands(cols []int) []int {
 	slices.Sort(cols)
 	return slices.Compact(cols)
 }
-
-func (s *store) isPiece() bool { return s.hashBits > 0 }
 
 // add keeps a batch's rows, in memory while they fit.
 func (s *store) add(ctx context.Context, b *vec.Batch, first uint64) error {
@@ -98,7 +99,7 @@ func (s *store) admit(t *tile, rows int, size int64) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	allowance := s.memory.Share(budget.WindowRows)
-	if s.isPiece() {
+	if s.isPiece {
 		allowance = s.memory.Share(budget.WindowPiece)
 	}
 	switch tooMany := rows > math.MaxInt32-1-s.rows; {
@@ -143,7 +144,7 @@ func (s *store) finish(ctx context.Context) (pipe.Source, error) {
 func (s *store) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pieces.close()
+	s.pieces.Close()
 	s.tiles = nil
 	s.memory.ReleaseAll()
 }

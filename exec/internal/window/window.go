@@ -13,6 +13,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/order"
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/exec/internal/spill"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/eval"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -65,7 +66,7 @@ func New(node *plan.Window, env *pipe.Env) pipe.Sink {
 			}
 		}
 	}
-	s.store = s.newStore(0, len(s.partitionBy) > 0)
+	s.store = s.newStore(spill.FirstCut(env), false, len(s.partitionBy) > 0)
 	return s
 }
 

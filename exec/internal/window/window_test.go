@@ -12,7 +12,6 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -24,19 +23,11 @@ func rowsFrame(start, end int64) plan.Frame {
 
 func aggregateOver(tb testing.TB, frame plan.Frame, name string, args ...plan.Expr) *plan.WindowCall {
 	tb.Helper()
-	call, err := aggregate.Bind(name, args)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return &plan.WindowCall{AggCall: *call, Aggregate: true, Frame: frame}
+	return &plan.WindowCall{AggCall: *sinktest.Call(tb, name, args...), Aggregate: true, Frame: frame}
 }
 
 func function(name string, result types.Type, args ...plan.Expr) *plan.WindowCall {
 	return &plan.WindowCall{AggCall: plan.AggCall{Name: name, Args: args, Column: &plan.Column{Type: result}}}
-}
-
-func alike(a, b types.Value) bool {
-	return a.Null == b.Null && a.Int == b.Int && a.Text == b.Text && (a.Float == b.Float || math.Abs(a.Float-b.Float) < 1e-9*(1+math.Abs(a.Float)))
 }
 
 func check(t *testing.T, env *pipe.Env, node *plan.Window, tiles []*vec.Batch) {
@@ -48,7 +39,7 @@ func check(t *testing.T, env *pipe.Env, node *plan.Window, tiles []*vec.Batch) {
 	}
 	for i, row := range want {
 		for c := range row {
-			if !alike(got[i][c], row[c]) {
+			if !sinktest.Alike(got[i][c], row[c], 1e-9) {
 				t.Fatalf("row %d, column %d: got %+v, want %+v, of %+v", i, c, got[i][c], row[c], node.Calls[max(0, c+len(node.Calls)-len(row))])
 			}
 		}

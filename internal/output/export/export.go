@@ -11,12 +11,12 @@ import (
 	"github.com/ravelsql/ravel/internal/output/export/encode"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/output/export/netcdf"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
 	"github.com/ravelsql/ravel/internal/output/export/zarr"
 	"github.com/ravelsql/ravel/internal/output/rowfile"
 	"github.com/ravelsql/ravel/internal/output/staging"
 	"github.com/ravelsql/ravel/internal/run/chore"
 	"github.com/ravelsql/ravel/internal/run/job"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -85,8 +85,8 @@ func (j *Job) writeGrid(ctx context.Context, rows *int64, newSink func(gridding.
 	}
 	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.Resources, "Write", j.Options.Format), Threads: cap(j.Resources.Slots)}
 	env.Memory = env.Meter().Memory
-	env.Shelf = scratch.NewShelf(j.Resources.TempDir, env.Memory)
-	defer func() { env.Meter().Spilled.Add(env.Shelf.Close(chore.Of(ctx))) }()
+	env.Shelf = scratch.NewShelf(scratch.Disk{Dir: j.Resources.TempDir, Chores: chore.Of(ctx), Written: &env.Meter().Spilled}, env.Memory)
+	defer env.Shelf.Close()
 	err = layout.Fill(ctx, env, newSink(env))
 	for _, lane := range env.Meter().Lanes {
 		*rows += lane.Rows

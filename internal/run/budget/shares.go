@@ -42,8 +42,8 @@ const (
 	WindowPiece Share = 1.0 / 3
 	// WindowWork is what all the workers evaluate frames in, beside WindowRows.
 	WindowWork Share = 1.0 / 8
-	// SpillBuffers is for rows on their way to the disk. It fits in what a full operator leaves.
-	SpillBuffers Share = 1.0 / 16
+	// SpillBuffers is for the files that one input is divided into. Two fit in what a full operator leaves.
+	SpillBuffers Share = 1.0 / 32
 	// SpillBatch is for one batch that is read back from the disk.
 	SpillBatch Share = 1.0 / 64
 )

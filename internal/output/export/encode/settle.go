@@ -7,7 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // startEarly reports whether a chunk with no missing cell can be written before

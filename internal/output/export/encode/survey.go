@@ -7,7 +7,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/calendar"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // nullMark, repeated, stands for a missing text.

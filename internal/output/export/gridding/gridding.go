@@ -13,9 +13,9 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/job"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // Grid describes a result as arrays on shared dimensions.

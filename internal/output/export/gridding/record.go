@@ -9,9 +9,8 @@ import (
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
 	"github.com/ravelsql/ravel/internal/run/budget"
-	"github.com/ravelsql/ravel/internal/sql/plan"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 const (
@@ -22,12 +21,9 @@ const (
 	sparsest  = 1000
 )
 
-// recording is a result's tiles, kept while the values of its dimensions are collected. A tile is
-//
-//	| rank | extents | each column: its Dims, length and values | has a mask | the mask, as a column |
+// recording is a result's tiles, kept while the values of its dimensions are collected.
 type recording struct {
 	env     Env
-	types   []types.Type
 	lanes   []recorder
 	pending []*collector
 
@@ -40,8 +36,7 @@ type recorder struct {
 	rows      int
 	flattener vec.Flattener
 	stamps    []vec.Stamp
-	tile      vec.Batch
-	mask      vec.Vector
+	decoder   scratch.Decoder
 }
 
 // collector gathers the distinct keys of one axis.
@@ -57,7 +52,7 @@ type collector struct {
 
 // record runs the plan, and settles the axes that were not known.
 func (l *Layout) record(ctx context.Context, env Env) (*recording, error) {
-	r := &recording{env: env, types: plan.TypesOf(l.Root.Columns()), lanes: make([]recorder, env.Threads)}
+	r := &recording{env: env, lanes: make([]recorder, env.Threads)}
 	for _, a := range l.axes {
 		if !a.known {
 			r.pending = append(r.pending, &collector{
@@ -106,7 +101,7 @@ func (r *recording) add(worker int, b *vec.Batch) error {
 			lane.stamps[i] = key.Stamp()
 		}
 	}
-	if lane.block = appendTile(lane.block, b); len(lane.block) < blockBytes {
+	if lane.block = scratch.AppendBatch(lane.block, b); len(lane.block) < blockBytes {
 		return nil
 	}
 	return r.shelve(lane)
@@ -134,22 +129,6 @@ func (r *recording) shelve(lane *recorder) error {
 	return err
 }
 
-func appendTile(block []byte, b *vec.Batch) []byte {
-	appendVector := func(v *vec.Vector) {
-		block = scratch.AppendValues(scratch.AppendNumbers(block, int(v.Dims), v.Len()), v, 0, v.Len())
-	}
-	block = scratch.AppendNumbers(scratch.AppendNumbers(block, len(b.Shape)), b.Shape...)
-	for _, col := range b.Cols {
-		appendVector(col)
-	}
-	if b.Mask == nil {
-		return append(block, 0)
-	}
-	block = append(block, 1)
-	appendVector(b.Mask)
-	return block
-}
-
 // replay gives the tiles to a consumer, as the plan did.
 func (r *recording) replay(consume func(worker int, b *vec.Batch) error) error {
 	const blocksPerTask = 16
@@ -158,7 +137,7 @@ func (r *recording) replay(consume func(worker int, b *vec.Batch) error) error {
 		for _, ref := range r.blocks[task*blocksPerTask : min((task+1)*blocksPerTask, len(r.blocks))] {
 			lane.block, err = r.env.Shelf.Get(ref, lane.block)
 			for in := scratch.Reader(lane.block); err == nil && len(in) > 0; {
-				err = consume(worker, lane.readTile(&in, r.types))
+				err = consume(worker, lane.decoder.Batch(&in))
 			}
 			if err != nil {
 				break
@@ -166,28 +145,4 @@ func (r *recording) replay(consume func(worker int, b *vec.Batch) error) error {
 		}
 		return err
 	})
-}
-
-func (r *recorder) readTile(in *scratch.Reader, columns []types.Type) *vec.Batch {
-	read := func(v *vec.Vector, t types.Type) *vec.Vector {
-		dims, n := in.Number(), in.Number()
-		v.Reset(t, n)
-		v.Dims = vec.Dims(dims)
-		in.Values(v, 0, n)
-		return v
-	}
-	r.tile.Shape = vec.Resize(r.tile.Shape, in.Number())
-	for d := range r.tile.Shape {
-		r.tile.Shape[d] = in.Number()
-	}
-	for i, t := range columns {
-		if i == len(r.tile.Cols) {
-			r.tile.Cols = append(r.tile.Cols, new(vec.Vector))
-		}
-		read(r.tile.Cols[i], t)
-	}
-	if r.tile.Mask = nil; in.Number() != 0 {
-		r.tile.Mask = read(&r.mask, types.Of(types.Bool))
-	}
-	return &r.tile
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // mostOpen bounds the memory of the chunks that are filling, beyond two for each worker.

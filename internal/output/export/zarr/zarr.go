@@ -13,7 +13,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/output/export/encode"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
-	"github.com/ravelsql/ravel/internal/output/export/scratch"
+	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
 // Store is an encode.Store in a folder.

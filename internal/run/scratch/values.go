@@ -14,7 +14,7 @@ import (
 //
 //	| has NULLs: 1 byte | a byte for each value, if it has | values |
 //
-// A number takes the width of its type, and a text a uvarint length and its bytes.
+// A number takes the width of its type, and texts are their uvarint lengths, then all their bytes.
 func AppendValues(dst []byte, v *vec.Vector, lo, n int) []byte {
 	if v.Nulls == nil {
 		dst = append(dst, 0)
@@ -23,8 +23,12 @@ func AppendValues(dst []byte, v *vec.Vector, lo, n int) []byte {
 	}
 	switch layout := v.Type.Layout(); layout {
 	case types.AsString:
-		for _, text := range vec.Values[string](v)[lo : lo+n] {
-			dst = append(binary.AppendUvarint(dst, uint64(len(text))), text...)
+		texts := vec.Values[string](v)[lo : lo+n]
+		for _, text := range texts {
+			dst = binary.AppendUvarint(dst, uint64(len(text)))
+		}
+		for _, text := range texts {
+			dst = append(dst, text...)
 		}
 		return dst
 	case types.AsInt64:
@@ -104,14 +108,24 @@ func (r *Reader) Values(v *vec.Vector, lo, n int) {
 	}
 	switch layout := v.Type.Layout(); layout {
 	case types.AsString:
-		texts := vec.Values[string](v)[lo : lo+n]
-		for i := range texts {
-			texts[i] = string(r.take(r.Number()))
-		}
+		r.texts(vec.Values[string](v)[lo : lo+n])
 	case types.AsInt64:
 		widen(vec.Values[int64](v)[lo:], r.take(n*Width(v.Type.Kind)), v.Type.Kind)
 	default:
 		copy(v.Bytes()[lo*layout.Width():], r.take(n*layout.Width()))
+	}
+}
+
+// texts makes one allocation for all.
+func (r *Reader) texts(dst []string) {
+	lengths, total := *r, 0
+	for range dst {
+		total += r.Number()
+	}
+	all := string(r.take(total))
+	for i := range dst {
+		n := lengths.Number()
+		dst[i], all = all[:n], all[n:]
 	}
 }
 
