@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 	"testing"
 )
 
@@ -40,8 +42,13 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 }
 
 func TestInterruptWhileNothingIsRead(t *testing.T) {
-	got := endEarly(t, "csv", func(p *os.Process, _ io.Closer) error { return p.Signal(os.Interrupt) })
-	if want := (outcome{status: failed, errs: "ravel: interrupted\n"}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+	for _, end := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if signal.Ignored(end) && end == syscall.SIGHUP { // under nohup
+			continue
+		}
+		got := endEarly(t, "csv", func(p *os.Process, _ io.Closer) error { return p.Signal(end) })
+		if want := (outcome{status: failed, errs: "ravel: interrupted\n"}); got != want {
+			t.Errorf("%v: got %+v, want %+v", end, got, want)
+		}
 	}
 }

@@ -121,7 +121,7 @@ func AppendVisible(dst, text []byte) []byte {
 			dst = append(dst, byte(r))
 		case r == utf8.RuneError && size == 1:
 			dst = fmt.Appendf(dst, `\x%02x`, text[0])
-		case unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control):
+		case actsOnTerminal(r):
 			quoted := strconv.AppendQuoteRuneToASCII(dst, r)
 			dst = append(quoted[:len(dst)], quoted[len(dst)+1:len(quoted)-1]...)
 		default:
@@ -130,4 +130,8 @@ func AppendVisible(dst, text []byte) []byte {
 		text = text[size:]
 	}
 	return dst
+}
+
+func actsOnTerminal(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }

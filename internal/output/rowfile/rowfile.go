@@ -60,8 +60,12 @@ func (f Format) Binary() bool { return f == Parquet || f == ArrowStream || f == 
 type Options struct {
 	// Verbatim leaves text in CSV as it is, even if a spreadsheet would run it as a formula.
 	Verbatim bool
-	// Terminal escapes the control characters of text in CSV, which would otherwise act on the screen.
+	// Terminal escapes the control characters of text in CSV and JSON, which would otherwise act on the screen.
 	Terminal bool
+	// Delimiter stands between the fields of CSV, in place of a comma.
+	Delimiter string
+	// NoHeader leaves the line of names out of CSV.
+	NoHeader bool
 	// Warn, if it is set, is told what the user should know of the output.
 	Warn func(message string)
 }
@@ -82,7 +86,7 @@ func New(out io.Writer, format Format, schema *arrow.Schema, options Options) (W
 	case CSV:
 		return newCSV(out, schema, options), nil
 	case JSON, JSONLines:
-		return newJSON(out, schema, format == JSON), nil
+		return newJSON(out, schema, format == JSON, options), nil
 	case Markdown:
 		return newMarkdown(out, schema), nil
 	case Parquet:
