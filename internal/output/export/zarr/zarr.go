@@ -10,10 +10,21 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ravelsql/ravel/internal/data/compress"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/output/export/encode"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/run/scratch"
+)
+
+// Codec is how chunks are compressed.
+type Codec string
+
+// The codecs.
+const (
+	Zstd  Codec = "zstd"
+	Blosc Codec = "blosc" // with LZ4, after a byte shuffle
+	None  Codec = "none"
 )
 
 // Store is an encode.Store in a folder.
@@ -25,9 +36,9 @@ type Store struct {
 }
 
 type lane struct {
-	compressor
-	whole []byte
-	texts []string
+	compressor compress.Compressor
+	whole, out []byte
+	texts      []string
 }
 
 // New returns a store that some number of workers write in an empty folder.
@@ -47,9 +58,13 @@ func (s *Store) Write(worker int, a *encode.Array, cells encode.Cells) error {
 	} else {
 		data = padded(&lane.whole, data, width, cells.Shape, a.Chunk)
 	}
-	data, err := lane.compress(s.codec, data, width)
-	if err != nil {
-		return err
+	switch s.codec {
+	case Zstd:
+		lane.out = lane.compressor.Zstd(lane.out[:0], data, 1)
+		data = lane.out
+	case Blosc:
+		lane.out = lane.compressor.Blosc(lane.out[:0], data, compress.Blosc{Shuffle: width})
+		data = lane.out
 	}
 	return s.put(filepath.Join(a.Name, s.key(cells.Corner, a.Chunk)), data)
 }

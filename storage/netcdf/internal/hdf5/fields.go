@@ -6,7 +6,10 @@ import (
 	"math/bits"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/lookup3"
 )
+
+const checksumSize = 4
 
 // fields reads the fields of one structure in turn. After the first error every
 // read gives zeros, so that a decoder reads like its diagram and checks err once.
@@ -141,7 +144,7 @@ func (s *fields) trimChecksum() {
 }
 
 func (s *fields) verify(data []byte, stored uint64) {
-	if s.err == nil && !s.file.options.IgnoreChecksums && uint64(lookup3(data)) != stored {
+	if s.err == nil && !s.file.options.IgnoreChecksums && uint64(lookup3.Sum(data)) != stored {
 		s.corrupt("its checksum does not match")
 	}
 }

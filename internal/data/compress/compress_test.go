@@ -1,4 +1,4 @@
-package zarr
+package compress
 
 import (
 	"math"
@@ -15,7 +15,7 @@ func TestShuffleMatchesItsDefinition(t *testing.T) {
 			for i := range src {
 				src[i] = byte(i)
 			}
-			shuffle(dst, src, width)
+			Shuffle(dst, src, width)
 			for i, b := range src {
 				if dst[i%width*cells+i/width] != b {
 					t.Fatalf("%d cells of %d bytes: got %v", cells, width, dst)
@@ -30,15 +30,22 @@ func BenchmarkCompress(b *testing.B) {
 	for i := range field {
 		field[i] = float32(280 + 20*math.Sin(float64(i)/300) + random.NormFloat64())
 	}
-	for _, codec := range []Codec{Zstd, Blosc} {
-		b.Run(string(codec), func(b *testing.B) {
-			var c compressor
-			b.SetBytes(int64(4 * len(field)))
+	var c Compressor
+	cells, planes := arrow.GetBytes(field), make([]byte, 4*len(field))
+	for name, compress := range map[string]func(dst []byte) []byte{
+		"zstd":  func(dst []byte) []byte { return c.Zstd(dst, cells, 1) },
+		"blosc": func(dst []byte) []byte { return c.Blosc(dst, cells, Blosc{Shuffle: 4}) },
+		"zlib": func(dst []byte) []byte {
+			Shuffle(planes, cells, 4)
+			return c.Zlib(dst, planes, 4)
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			var out []byte
+			b.SetBytes(int64(len(cells)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := c.compress(codec, arrow.GetBytes(field), 4); err != nil {
-					b.Fatal(err)
-				}
+				out = compress(out[:0])
 			}
 		})
 	}

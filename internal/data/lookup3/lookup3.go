@@ -1,14 +1,13 @@
-package hdf5
+// Package lookup3 is Bob Jenkins's hash of that name: the checksum of HDF5's metadata.
+package lookup3
 
 import (
 	"encoding/binary"
 	"math/bits"
 )
 
-const checksumSize = 4
-
-// lookup3 is Bob Jenkins's hash of that name with a seed of 0: the checksum of all metadata.
-func lookup3(data []byte) uint32 {
+// Sum returns the hash with a seed of 0.
+func Sum(data []byte) uint32 {
 	a := 0xdeadbeef + uint32(len(data))
 	b, c := a, a
 	if len(data) == 0 {
