@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
@@ -48,8 +49,10 @@ func (f *File) Write(b *vec.Batch) error {
 		}
 		f.rows += int64(b.Cells())
 		// The writer keeps its first error, and returns it from every later call.
-		_, _ = f.out.Write(scratch.AppendNumbers(f.out.AvailableBuffer(), len(block)))
-		_, err := f.out.Write(block)
+		_, err := f.out.Write(scratch.AppendNumbers(f.out.AvailableBuffer(), len(block)))
+		for some := range slices.Chunk(block, f.buffer) { // more would bypass the buffer, and leave later writes unaligned
+			_, err = f.out.Write(some)
+		}
 		return err
 	})
 }
