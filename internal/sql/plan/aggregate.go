@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
@@ -61,11 +62,14 @@ type DenseAxis struct {
 	// It is arbitrary, but below Size, where the scan selects nothing.
 	Codes []int32
 	Size  int
+	// First holds the position at which each number first appears.
+	First grid.Ranges
 	// Values[i] holds, for each number, the value of the Aggregate's key Keys[i].
 	Keys   []int
 	Values []*vec.Vector
 	// Exprs[i] is that key in terms of the columns of Scan.
 	Scan  *Scan
+	Axis  int
 	Exprs []Expr
 }
 

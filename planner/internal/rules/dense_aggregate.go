@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -51,7 +49,7 @@ func denseAggregate(p *pass, n plan.Node) plan.Node {
 		}
 		dense, used, slots = append(dense, numbered), append(used, axis), slots*float64(numbered.Size)
 	}
-	if slots > maxSlots || slots > fewSlots && isSparse(from, aggregate, slots) {
+	if slots > maxSlots || slots > fewSlots && isSparse(aggregate, slots) {
 		return n
 	}
 	for i, axis := range used {
@@ -62,11 +60,13 @@ func denseAggregate(p *pass, n plan.Node) plan.Node {
 }
 
 // isSparse reports whether most slots will stay empty, as they do after a join with a few stations.
-func isSparse(from origin, aggregate *plan.Aggregate, slots float64) bool {
-	return slots > 16*estimate(aggregate.Input) || slices.ContainsFunc(from.path, func(n plan.Node) bool {
-		join, ok := n.(*plan.Join)
-		return ok && len(join.Keys) > 1 && !join.Kind.KeepsLeft() && slots > fewSlots*estimate(join.Right)
-	})
+func isSparse(aggregate *plan.Aggregate, slots float64) bool {
+	for n := range plan.Walk(aggregate.Input) {
+		if join, ok := n.(*plan.Join); ok && len(join.Keys) > 1 && !join.Kind.KeepsLeft() && slots > fewSlots*estimate(join.Right) {
+			return true
+		}
+	}
+	return slots > 16*estimate(aggregate.Input)
 }
 
 func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which []int, all []plan.Expr) (plan.DenseAxis, error) {
@@ -81,9 +81,15 @@ func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which
 	table, numbers := keys.NewTable(keyTypes), make([]int32, selected.Len())
 	table.Economize() // most keys come once, so going faster the next time is no gain
 	table.Insert(values, len(numbers), numbers)
-	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Keys: which, Values: table.Keys(), Scan: scan, Exprs: exprs}
+	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Keys: which, Values: table.Keys(), Scan: scan, Axis: axis, Exprs: exprs}
+	next := int32(0)
 	for _, r := range selected {
 		numbers = numbers[copy(dense.Codes[r.Lo:r.Hi], numbers):]
+		for position := r.Lo; position < r.Hi; position++ {
+			if dense.Codes[position] == next {
+				dense.First, next = dense.First.Add(grid.Range{Lo: position, Hi: position + 1}), next+1
+			}
+		}
 	}
 	return dense, nil
 }

@@ -19,7 +19,7 @@ import (
 // axis is one dimension of the result.
 type axis struct {
 	column *plan.Column
-	from   lineage
+	from   plan.Lineage
 	source *grid.Variable // the coordinate of one dimension that the column is, or nil
 	// identifies is set if a value stands for one position of the source's axis.
 	identifies bool
@@ -38,7 +38,7 @@ type axis struct {
 }
 
 func (a *axis) sourceAxis() int {
-	d, _ := a.from.axes.Only()
+	d, _ := a.from.Axes.Only()
 	return d
 }
 
@@ -58,11 +58,11 @@ func (l *Layout) predictAxes(ctx context.Context) error {
 }
 
 func (a *axis) predict(ctx context.Context) error {
-	d, single := a.from.axes.Only()
-	if !single || a.from.narrowed {
+	d, single := a.from.Axes.Only()
+	if !single || a.from.Was(plan.Narrowed) {
 		return nil
 	}
-	scan := a.from.scan
+	scan := a.from.Scan
 	hull, _ := scan.Selection.Hull(scan.Bounds())
 	switch {
 	case hull == nil:
@@ -70,10 +70,10 @@ func (a *axis) predict(ctx context.Context) error {
 	case a.positional:
 		return a.settleRanges(ctx, hull[d])
 	}
-	if _, ok := scan.AxesOf(a.from.expr); !ok || hull[d].Len() > axes.MaxListed {
+	if _, ok := scan.AxesOf(a.from.Expr); !ok || hull[d].Len() > axes.MaxListed {
 		return nil
 	}
-	values, err := axes.Along(ctx, scan, []plan.Expr{a.from.expr}, d, hull[d])
+	values, err := axes.Along(ctx, scan, []plan.Expr{a.from.Expr}, d, hull[d])
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (a *axis) settleRanges(ctx context.Context, ranges grid.Ranges) error {
 	if a.source.Role == grid.Index && len(ranges) == 1 && ranges[0].Lo == 0 {
 		return nil
 	}
-	column, err := axes.Load(ctx, a.from.scan, plan.Read{Variable: a.source})
+	column, err := axes.Load(ctx, a.from.Scan, plan.Read{Variable: a.source})
 	if err == nil {
 		a.values = column.At(ranges)
 	}

@@ -20,7 +20,7 @@ type Layout struct {
 	// Root is the plan to run. It may have more columns than the query, which locate its rows.
 	Root plan.Node
 
-	lineages lineages
+	lineages map[*plan.Column]plan.Lineage
 	scan     *plan.Scan // if the rows are its cells
 	axes     []*axis
 	fields   []field
@@ -38,8 +38,8 @@ type field struct {
 // Chunks gives the chunk length of any of them. It takes the plan over.
 func NewLayout(ctx context.Context, root plan.Node, dims []string, chunks map[string]int) (*Layout, error) {
 	dropOrder(&root)
-	l, columns := &Layout{Root: root, lineages: trace(root), chunks: chunks}, slices.Clone(root.Columns())
-	l.scan, _ = cellsOf(root)
+	l, columns := &Layout{Root: root, lineages: lineagesOf(root), chunks: chunks}, slices.Clone(root.Columns())
+	l.scan = cellsOf(root)
 	if len(dims) == 0 {
 		l.infer(ctx, columns)
 	} else if err := l.choose(ctx, columns, dims); err != nil {
@@ -80,24 +80,24 @@ func (l *Layout) choose(ctx context.Context, columns []*plan.Column, dims []stri
 // infer takes, in turn, the sources' own axes, those that auxiliary coordinates
 // stand for, and the keys and functions of axes that these do not decide.
 func (l *Layout) infer(ctx context.Context, columns []*plan.Column) {
-	each := func(wanted func(lineage) bool) {
+	each := func(wanted func(plan.Lineage) bool) {
 		for _, column := range columns {
 			if from := l.lineages[column]; !l.isDimension(column) && !l.decides(from) && wanted(from) {
 				l.addDimension(ctx, column)
 			}
 		}
 	}
-	each(func(from lineage) bool { _, own := from.ownAxis(); return own })
+	each(func(from plan.Lineage) bool { _, own := from.OwnAxis(); return own })
 	shown := len(l.axes)
 	if l.scan != nil {
 		l.addUnnamedAxes(columns)
 	}
 	unnamed := len(l.axes) > shown
-	each(func(from lineage) bool { return !l.isFixed(from) && isUnique(ctx, from.variable()) })
-	each(func(from lineage) bool { return from.isKey })
-	each(func(from lineage) bool {
-		_, single := from.axes.Only()
-		return from.keys != nil || single && !l.isFixed(from)
+	each(func(from plan.Lineage) bool { return !l.isFixed(from) && isUnique(ctx, from.Variable()) })
+	each(func(from plan.Lineage) bool { return from.IsKey })
+	each(func(from plan.Lineage) bool {
+		_, single := from.Axes.Only()
+		return from.Keys != nil || single && !l.isFixed(from)
 	})
 	slices.SortStableFunc(l.axes, func(a, b *axis) int {
 		if unnamed {
@@ -114,12 +114,15 @@ func (l *Layout) addUnnamedAxes(columns []*plan.Column) {
 	located := false
 	for _, column := range columns {
 		from := l.lineages[column]
-		if located = located || from.axes != 0; from.variable() != nil {
-			wanted |= from.axes
+		if located = located || from.Axes != 0; from.Variable() != nil {
+			wanted |= from.Axes
 		}
 	}
 	for d, dim := range l.scan.Dims {
-		from := lineage{scan: l.scan, axes: vec.Dim(d), narrowed: isLimited(l.Root)}
+		from := plan.Lineage{Scan: l.scan, Axes: vec.Dim(d)}
+		if isLimited(l.Root) {
+			from.Way = plan.Narrowed
+		}
 		if dim.Column != nil && (wanted.Has(d) || !located) && !l.decides(from) && !l.isFixed(from) {
 			column := &plan.Column{Name: dim.Name, Type: dim.Column.Type, Attrs: dim.Column.Attrs, Origin: dim.Column}
 			l.axes = append(l.axes, &axis{column: column, from: from, source: dim.Column, identifies: true, positional: true})
@@ -138,8 +141,8 @@ func isLimited(root plan.Node) bool {
 
 func (l *Layout) addDimension(ctx context.Context, column *plan.Column) {
 	a := &axis{column: column, key: column, from: l.lineages[column]}
-	_, own := a.from.ownAxis()
-	if a.source = a.from.variable(); a.source != nil && !a.source.OnAxis() {
+	_, own := a.from.OwnAxis()
+	if a.source = a.from.Variable(); a.source != nil && !a.source.OnAxis() {
 		a.source = nil
 	}
 	a.positional, a.identifies = own && l.scan != nil, own || isUnique(ctx, a.source)
@@ -151,8 +154,8 @@ func (l *Layout) isDimension(column *plan.Column) bool {
 }
 
 // isFixed reports whether the query selects just one position on each axis of an ungrouped column.
-func (l *Layout) isFixed(from lineage) bool {
-	return from.keys == nil && from.scan != nil && from.axes&^fixedAxes(from.scan) == 0
+func (l *Layout) isFixed(from plan.Lineage) bool {
+	return from.Keys == nil && from.Scan != nil && from.Axes&^fixedAxes(from.Scan) == 0
 }
 
 func fixedAxes(scan *plan.Scan) (fixed vec.Dims) {
@@ -166,19 +169,19 @@ func fixedAxes(scan *plan.Scan) (fixed vec.Dims) {
 }
 
 // decides reports whether a column's value follows from the dimensions so far.
-func (l *Layout) decides(from lineage) bool {
+func (l *Layout) decides(from plan.Lineage) bool {
 	_, open := l.axesOver(from)
-	return from.scan != nil && open == 0 || from.keys != nil && !slices.ContainsFunc(from.keys, func(key *plan.Column) bool {
-		return !slices.ContainsFunc(l.axes, func(a *axis) bool { return a.from.isKey && a.from.keys[0] == key })
+	return from.Scan != nil && open == 0 || from.Keys != nil && !slices.ContainsFunc(from.Keys, func(key *plan.Column) bool {
+		return !slices.ContainsFunc(l.axes, func(a *axis) bool { return a.from.IsKey && a.from.Keys[0] == key })
 	})
 }
 
 // axesOver returns the dimensions that stand for a column's axes, and the axes that none does.
-func (l *Layout) axesOver(from lineage) (over []int, open vec.Dims) {
-	open = from.axes
+func (l *Layout) axesOver(from plan.Lineage) (over []int, open vec.Dims) {
+	open = from.Axes
 	for i, a := range l.axes {
-		if a.identifies && a.from.scan == from.scan && a.from.axes&open != 0 {
-			over, open = append(over, i), open&^a.from.axes
+		if a.identifies && a.from.Scan == from.Scan && a.from.Axes&open != 0 {
+			over, open = append(over, i), open&^a.from.Axes
 		}
 	}
 	return over, open
@@ -187,12 +190,12 @@ func (l *Layout) axesOver(from lineage) (over []int, open vec.Dims) {
 // fieldOf keeps a coordinate, or a key that follows from the dimensions, on only those that it varies along.
 func (l *Layout) fieldOf(column *plan.Column) field {
 	from := l.lineages[column]
-	if over, open := l.axesOver(from); from.scan != nil && (from.variable() != nil || from.isKey) {
+	if over, open := l.axesOver(from); from.Scan != nil && (from.Variable() != nil || from.IsKey) {
 		if open == 0 || l.scan != nil && open&^fixedAxes(l.scan) == 0 {
 			return field{column: column, axes: over, auxiliary: true}
 		}
 	}
-	f := field{column: column, auxiliary: from.variable() != nil}
+	f := field{column: column, auxiliary: from.Variable() != nil}
 	for i := range l.axes {
 		f.axes = append(f.axes, i)
 	}
@@ -202,16 +205,9 @@ func (l *Layout) fieldOf(column *plan.Column) field {
 // addPositions makes the plan yield each row's position on the axes that are the
 // scan's own. Unlike coordinates, positions never repeat and need no hashing.
 func (l *Layout) addPositions() {
-	_, projections := cellsOf(l.Root)
 	for _, a := range l.axes {
-		if !a.positional {
-			continue
-		}
-		a.key = l.scan.Position(a.sourceAxis())
-		for _, p := range projections {
-			if !slices.Contains(p.Columns(), a.key) {
-				p.Items = append(p.Items, plan.Named{Column: a.key, Expr: a.key})
-			}
+		if a.positional {
+			a.key = plan.CarryPosition(l.Root, l.scan, a.sourceAxis())
 		}
 	}
 }

@@ -35,8 +35,8 @@ type ColumnOutline struct {
 
 // NewOutline infers what NewLayout does, but leaves the plan as it is.
 func NewOutline(ctx context.Context, root plan.Node) *Outline {
-	l, o, columns := &Layout{Root: root, lineages: trace(root)}, new(Outline), root.Columns()
-	if l.scan, _ = cellsOf(root); l.scan != nil {
+	l, o, columns := &Layout{Root: root, lineages: lineagesOf(root)}, new(Outline), root.Columns()
+	if l.scan = cellsOf(root); l.scan != nil {
 		o.Attrs = l.scan.Dataset.Attrs
 	}
 	l.infer(ctx, columns)
@@ -61,7 +61,7 @@ func (l *Layout) outline(ctx context.Context, column *plan.Column, columns []*pl
 			c.Over = append(c.Over, slices.Index(columns, l.axes[i].column))
 		}
 	}
-	source := l.lineages[column].variable()
+	source := l.lineages[column].Variable()
 	if source == nil {
 		return c
 	}
