@@ -16,19 +16,9 @@
 package ravel
 
 import (
-	"context"
-	"runtime"
-	"sync"
-
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/data/grid"
-	"github.com/ravelsql/ravel/internal/run/budget"
-	"github.com/ravelsql/ravel/internal/run/chore"
-	"github.com/ravelsql/ravel/internal/sql/catalog"
-	"github.com/ravelsql/ravel/internal/sql/plan"
-	"github.com/ravelsql/ravel/storage"
+	"github.com/ravelsql/ravel/internal/engine"
 )
 
 // Options configure an engine. The zero value is a good default.
@@ -50,61 +40,16 @@ type Options struct {
 
 // Engine runs queries on the sources that are registered with it.
 // It is safe for concurrent use, and shares nothing with other engines.
-type Engine struct {
-	options Options
-	slots   chan struct{}
-	memory  *budget.Budget
-	opener  *storage.Opener
-	chores  chore.Backlog
-	// life ends at Close, and with it every query.
-	life context.Context
-	end  context.CancelFunc
-
-	mu sync.Mutex
-	// names is replaced, never changed, so a statement keeps the version that it began with.
-	names catalog.Scope
-}
-
-var errClosed = fault.New(fault.ErrQuery, "the engine is closed")
+type Engine struct{ core *engine.Engine }
 
 // New returns an engine with no sources.
 func New(options Options) *Engine {
-	if options.Threads <= 0 {
-		options.Threads = runtime.GOMAXPROCS(0)
-	}
-	if options.MemoryLimit <= 0 {
-		options.MemoryLimit = budget.Default()
-	}
-	if options.Allocator == nil {
-		options.Allocator = memory.NewGoAllocator()
-	}
-	e := &Engine{
-		options: options,
-		slots:   make(chan struct{}, options.Threads),
-		memory:  budget.New(options.MemoryLimit),
-		opener:  storage.NewOpener(options.TempDir),
-		names: catalog.Scope{
-			Datasets:  map[string]*grid.Dataset{},
-			Views:     map[string]*catalog.View{},
-			Functions: map[string]func([]plan.Expr) (plan.Expr, error){},
-		},
-	}
-	e.life, e.end = context.WithCancel(context.Background())
-	return e
+	return &Engine{engine.New(engine.Options(options), publish)}
 }
 
 // Close cancels the queries that are running, closes files and connections,
 // and waits for what cancelled queries have left to free.
 func (e *Engine) Close() error {
-	e.end()
-	e.opener.Close()
-	e.chores.Wait(context.Background())
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, dataset := range e.names.Datasets { // those in an fs.FS hold their own descriptors
-		if dataset.Release != nil {
-			dataset.Release()
-		}
-	}
+	e.core.Close()
 	return nil
 }

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 )
@@ -72,38 +69,7 @@ func publish(err *error, sql string) {
 	}
 	var placed *fault.Positioned
 	if errors.As(*err, &placed) && sql != "" {
-		public.place(sql, min(placed.Offset, len(sql)))
+		public.Line, public.Column, public.excerpt = fault.Place(sql, min(placed.Offset, len(sql)))
 	}
 	*err = public
-}
-
-// excerptReach is how many characters of a long line are shown on each side of the caret.
-const excerptReach = 45
-
-func (e *Error) place(sql string, offset int) {
-	start := strings.LastIndexByte(sql[:offset], '\n') + 1
-	e.Line, e.Column = strings.Count(sql[:start], "\n")+1, utf8.RuneCountInString(sql[start:offset])+1
-	line, _, _ := strings.Cut(sql[start:], "\n")
-	shown, at := []rune(hideSecrets(line)), e.Column-1
-	for i, r := range shown {
-		if r < ' ' {
-			shown[i] = ' '
-		}
-	}
-	if len(shown) > at+excerptReach && len(shown) > 2*excerptReach {
-		shown = append(shown[:at+excerptReach], '…')
-	}
-	if extra := len(shown) - 2*excerptReach - 1; extra > 0 {
-		shown, at = shown[extra:], at-extra
-		shown[0] = '…'
-	}
-	e.excerpt = "  " + strings.TrimRight(string(shown), " ") + "\n  " + strings.Repeat(" ", at) + "^"
-}
-
-// hideSecrets stars out the passwords and query strings of URLs, character for character.
-func hideSecrets(line string) string {
-	urls, secrets := regexp.MustCompile(`://[^'"\s]*`), regexp.MustCompile(`[^/]*@|\?.*`)
-	return urls.ReplaceAllStringFunc(line, func(url string) string {
-		return secrets.ReplaceAllStringFunc(url, func(secret string) string { return strings.Repeat("*", utf8.RuneCountInString(secret)) })
-	})
 }

@@ -13,7 +13,8 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/stats"
 )
 
@@ -111,9 +112,9 @@ func TestResultsBecomeGrids(t *testing.T) {
 				USING (lat, lon) WHERE hour(time) = c.h`, "time_lat_lon", "$ ORDER BY time, lat DESC, lon",
 		},
 	} {
-		for _, knobs := range []tuning.Knobs{{}, {BatchCells: 7}, {SkipRule: func(name string) bool { return strings.Contains(name, "dense") }}} {
+		for _, knobs := range []statement.Knobs{{}, {BatchCells: 7}, {SkipRule: func(name string) bool { return strings.Contains(name, "dense") }}} {
 			path := filepath.Join(t.TempDir(), "out.zarr")
-			if _, err := engine.Export(tuning.With(t.Context(), knobs), path, ravel.ExportOptions{}, c.sql); err != nil {
+			if _, err := engine.Export(caller.WithKnobs(t.Context(), knobs), path, ravel.ExportOptions{}, c.sql); err != nil {
 				t.Fatalf("%s: %v", c.sql, err)
 			}
 			if err := engine.Register(t.Context(), "out", path); err != nil {

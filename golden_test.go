@@ -10,7 +10,8 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
@@ -47,11 +48,11 @@ func goldenCases(t *testing.T) []golden.Case {
 	return cases
 }
 
-func runGolden(t *testing.T, name, format string, threads int, knobs tuning.Knobs) {
+func runGolden(t *testing.T, name, format string, threads int, knobs statement.Knobs) {
 	knobs.Verify = true
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
-		engine, ctx := fixtures(t, format, ravel.Options{Threads: threads}), tuning.With(t.Context(), knobs)
+		engine, ctx := fixtures(t, format, ravel.Options{Threads: threads}), caller.WithKnobs(t.Context(), knobs)
 		for _, c := range goldenCases(t) {
 			rows, err := rowsOf(ctx, engine, c.SQL)
 			if c.Error != nil {
@@ -72,7 +73,7 @@ func runGolden(t *testing.T, name, format string, threads int, knobs tuning.Knob
 
 // ruleNames learns the planner's rules by watching a query ask about each.
 func ruleNames(t *testing.T) (names []string) {
-	ctx := tuning.With(t.Context(), tuning.Knobs{SkipRule: func(name string) bool {
+	ctx := caller.WithKnobs(t.Context(), statement.Knobs{SkipRule: func(name string) bool {
 		names = append(names, name)
 		return false
 	}})
@@ -84,13 +85,13 @@ func ruleNames(t *testing.T) (names []string) {
 
 func TestGoldenQueries(t *testing.T) {
 	for _, format := range golden.Formats() {
-		runGolden(t, format, format, 4, tuning.Knobs{})
-		runGolden(t, format+" in tiny batches", format, 3, tuning.Knobs{BatchCells: 3})
+		runGolden(t, format, format, 4, statement.Knobs{})
+		runGolden(t, format+" in tiny batches", format, 3, statement.Knobs{BatchCells: 3})
 	}
-	runGolden(t, "one thread", "zarr2", 1, tuning.Knobs{})
-	runGolden(t, "no rules", "zarr2", 2, tuning.Knobs{SkipRule: func(string) bool { return true }})
+	runGolden(t, "one thread", "zarr2", 1, statement.Knobs{})
+	runGolden(t, "no rules", "zarr2", 2, statement.Knobs{SkipRule: func(string) bool { return true }})
 	for _, rule := range ruleNames(t) {
-		runGolden(t, "without "+rule, "zarr2", 2, tuning.Knobs{BatchCells: 50, SkipRule: func(name string) bool { return name == rule }})
+		runGolden(t, "without "+rule, "zarr2", 2, statement.Knobs{BatchCells: 50, SkipRule: func(name string) bool { return name == rule }})
 	}
 }
 

@@ -38,7 +38,7 @@ func (e *Engine) RegisterGrid(name string, variables ...Variable) (err error) {
 	if err != nil {
 		return err
 	}
-	return e.addDataset(name, dataset)
+	return e.core.AddDataset(name, dataset)
 }
 
 // RegisterRecords copies all of a reader's records, and registers them as a table,
@@ -50,7 +50,7 @@ func (e *Engine) RegisterRecords(name string, records array.RecordReader) (err e
 	if err != nil {
 		return err
 	}
-	return e.addDataset(name, dataset)
+	return e.core.AddDataset(name, dataset)
 }
 
 func attrsOf(given map[string]any) (attrs types.Attrs) {

@@ -3,14 +3,8 @@ package ravel
 import (
 	"context"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/base/suggest"
-	"github.com/ravelsql/ravel/internal/data/grid"
-	"github.com/ravelsql/ravel/internal/run/budget"
-	"github.com/ravelsql/ravel/internal/sql/catalog"
 )
 
 // A SourceOption changes how a source is opened.
@@ -48,79 +42,8 @@ func (e *Engine) Register(ctx context.Context, name, source string, options ...S
 	for _, option := range options {
 		option(&config)
 	}
-	ctx, releaseAxes := budget.WithAxes(ctx, e.memory)
-	defer releaseAxes()
-	dataset, err := e.opener.Open(ctx, source, config.fsys, config.settings)
-	if err == nil {
-		err = renameTables(dataset, config.renames)
-	}
-	if err != nil {
-		return err
-	}
-	if config.fsys == nil {
-		dataset.Recipe = newRecipe(source, config.settings, config.renames)
-	}
-	return e.addDataset(name, dataset)
-}
-
-func renameTables(dataset *grid.Dataset, renames map[string]string) error {
-	var before, after []string
-	for _, table := range dataset.Tables {
-		before = append(before, table.Name)
-		if name, ok := renames[table.Name]; ok {
-			table.Name = name
-		}
-		if table.Name == "" || slices.Contains(after, table.Name) {
-			return fault.New(fault.ErrQuery, "cannot name a table of %s %q: names must differ and not be empty", dataset.Source, table.Name)
-		}
-		after = append(after, table.Name)
-	}
-	for table := range renames {
-		if !slices.Contains(before, table) {
-			return fault.New(fault.ErrQuery, "%s has no table %q%s", dataset.Source, table, suggest.HintOrList(table, "tables", before))
-		}
-	}
-	return nil
-}
-
-func (e *Engine) addDataset(name string, dataset *grid.Dataset) error {
-	if name == "" {
-		return fault.New(fault.ErrQuery, "a source needs a name")
-	}
-	return e.changeNames(func(names *catalog.Scope) error {
-		forget(names, name)
-		names.Datasets[name] = dataset
-		return nil
-	})
+	return e.core.Register(ctx, name, source, config.fsys, config.settings, config.renames)
 }
 
 // Unregister forgets a source or a view, if there is one of that name. Running queries go on.
-func (e *Engine) Unregister(name string) {
-	_ = e.changeNames(func(names *catalog.Scope) error { // fails only once the engine is closed
-		forget(names, name)
-		return nil
-	})
-}
-
-func forget(names *catalog.Scope, name string) {
-	if dataset := names.Datasets[name]; dataset != nil && dataset.Release != nil {
-		dataset.Release()
-	}
-	delete(names.Datasets, name)
-	delete(names.Views, name)
-}
-
-// changeNames edits a copy of the names, and keeps it unless the edit fails.
-func (e *Engine) changeNames(edit func(*catalog.Scope) error) error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.life.Err() != nil {
-		return errClosed
-	}
-	names := catalog.Scope{Datasets: maps.Clone(e.names.Datasets), Views: maps.Clone(e.names.Views), Functions: maps.Clone(e.names.Functions)}
-	if err := edit(&names); err != nil {
-		return err
-	}
-	e.names = names
-	return nil
-}
+func (e *Engine) Unregister(name string) { e.core.Unregister(name) }

@@ -6,7 +6,8 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 // Hashing cannot split a side whose rows have one key, or a join that has none.
@@ -14,7 +15,7 @@ func TestJoinsThatHashingCannotSplitStillSpill(t *testing.T) {
 	engine := ravel.New(ravel.Options{Threads: 2, MemoryLimit: 64 << 10, TempDir: t.TempDir()})
 	defer engine.Close()
 	asWritten := func(rule string) bool { return rule == "order_joins" || rule == "distinct_subquery" }
-	ctx := tuning.With(t.Context(), tuning.Knobs{BatchCells: 50, SkipRule: asWritten})
+	ctx := caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: 50, SkipRule: asWritten})
 	const left, right = "range(10) a(i)", "(SELECT j, j // 5000 AS k FROM range(5000) r(j)) b"
 	// Each i from 0 to 4 meets one j, and each in another portion of the right.
 	for _, on := range []string{"i // 100 = k AND j BETWEEN 1000 * i AND 1000 * i", "j BETWEEN 1000 * i AND 1000 * i"} {

@@ -14,7 +14,8 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
@@ -82,20 +83,20 @@ func TestGoldenQueriesInTasks(t *testing.T) {
 	for _, c := range []struct {
 		format string
 		n      int
-		knobs  tuning.Knobs
+		knobs  statement.Knobs
 	}{
-		{"zarr2", 1, tuning.Knobs{}},
-		{"zarr3", 2, tuning.Knobs{BatchCells: 7}},
-		{"set", 3, tuning.Knobs{}},
-		{"netcdf4", 5, tuning.Knobs{FanIn: 2}},
-		{"zarr2", 11, tuning.Knobs{FanIn: 3}},
-		{"zarr2", 3, tuning.Knobs{SkipRule: func(string) bool { return true }}},
+		{"zarr2", 1, statement.Knobs{}},
+		{"zarr3", 2, statement.Knobs{BatchCells: 7}},
+		{"set", 3, statement.Knobs{}},
+		{"netcdf4", 5, statement.Knobs{FanIn: 2}},
+		{"zarr2", 11, statement.Knobs{FanIn: 3}},
+		{"zarr2", 3, statement.Knobs{SkipRule: func(string) bool { return true }}},
 	} {
 		t.Run(fmt.Sprint(c.format, " in ", c.n), func(t *testing.T) {
 			if t.Parallel(); testing.Short() && c.n != 5 {
 				t.Skip("one tree is enough for a short run")
 			}
-			engine, ctx := fixtures(t, c.format, ravel.Options{Threads: 2}), tuning.With(t.Context(), c.knobs)
+			engine, ctx := fixtures(t, c.format, ravel.Options{Threads: 2}), caller.WithKnobs(t.Context(), c.knobs)
 			cases, refused := goldenCases(t), 0
 			for _, g := range cases {
 				rows, err := splitRows(ctx, engine, engine, c.n, g.SQL)
@@ -129,7 +130,7 @@ func TestTasksKeepOrderAndExactValues(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	ctx := tuning.With(t.Context(), tuning.Knobs{FanIn: 2})
+	ctx := caller.WithKnobs(t.Context(), statement.Knobs{FanIn: 2})
 	args := []any{math.Inf(1), nil, uint64(math.MaxUint64), time.Hour, time.Unix(1e9, 0), sql.Named("who", "é")}
 	for _, query := range []string{
 		"SELECT * FROM air WHERE lat > 20 OR lon < 206",

@@ -16,10 +16,8 @@ import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/exec/internal/scan"
 	"github.com/ravelsql/ravel/exec/internal/window"
-	"github.com/ravelsql/ravel/internal/run/chore"
-	"github.com/ravelsql/ravel/internal/run/job"
 	"github.com/ravelsql/ravel/internal/run/meter"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/eval"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -27,7 +25,7 @@ import (
 // query is the operators of one plan.
 type query struct {
 	ctx        context.Context
-	resources  job.Resources
+	state      *statement.State
 	crew       *pipe.Crew
 	batchCells int
 	scans      map[*plan.Scan]*scan.Operator
@@ -38,12 +36,12 @@ type query struct {
 	cleanups []func()
 }
 
-func newQuery(ctx context.Context, root plan.Node, resources job.Resources) *query {
+func newQuery(ctx context.Context, root plan.Node, state *statement.State) *query {
 	q := &query{
 		ctx:        ctx,
-		resources:  resources,
-		crew:       &pipe.Crew{Slots: resources.Slots, Meter: resources.Meter},
-		batchCells: tuning.Of(ctx).BatchCells,
+		state:      state,
+		crew:       &pipe.Crew{Slots: state.Slots, Meter: state.Meter},
+		batchCells: state.Knobs.BatchCells,
 		scans:      map[*plan.Scan]*scan.Operator{},
 		shared:     map[*plan.Shared]*shared{},
 	}
@@ -61,16 +59,14 @@ func newQuery(ctx context.Context, root plan.Node, resources job.Resources) *que
 }
 
 func (q *query) newEnv(name, detail string, depth int) *pipe.Env {
-	threads := cap(q.resources.Slots)
+	threads := cap(q.state.Slots)
 	env := &pipe.Env{
-		Threads: threads, BatchCells: q.batchCells, TempDir: q.resources.TempDir, Crew: q.crew,
-		Chores:     chore.Of(q.ctx),
-		SpillFault: tuning.Of(q.ctx).SpillFault,
-		Memory:     q.resources.Memory.Child(),
-		Meter:      &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
+		State: q.state, Threads: threads, BatchCells: q.batchCells, Crew: q.crew,
+		Memory: q.state.Memory.Child(),
+		Meter:  &meter.Operator{Name: name, Detail: detail, Depth: depth, Lanes: make([]meter.Lane, threads)},
 	}
 	env.Meter.Memory = env.Memory
-	q.resources.Meter.Add(env.Meter)
+	q.state.Meter.Add(env.Meter)
 	q.onClose(env.Memory.ReleaseAll)
 	return env
 }
@@ -93,7 +89,7 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		q.scans[n] = scan.New(n, env, q.resources.Session)
+		q.scans[n] = scan.New(n, env)
 		return q.scans[n].Source()
 	case *plan.Filter:
 		if input, ok := n.Input.(*plan.Scan); ok {
@@ -141,6 +137,6 @@ func (q *query) close() {
 	}
 	q.background.Wait()
 	for _, cleanup := range slices.Backward(q.cleanups) {
-		chore.Of(q.ctx).Then(cleanup)
+		q.state.Chores.Then(cleanup)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/run/job"
 	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -23,16 +23,16 @@ const (
 
 // Run starts a plan. Its records arrive in the same order on any number of
 // threads, and the workers get only a little ahead of whoever reads them.
-func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Records {
+func Run(ctx context.Context, root plan.Node, state *statement.State) *Records {
 	ctx, cancel := context.WithCancel(ctx)
-	q := newQuery(ctx, root, resources)
-	lead := max(4, 2*cap(resources.Slots))
-	out := &output{
+	q := newQuery(ctx, root, state)
+	lead := max(4, 2*cap(state.Slots))
+	out := &Records{
 		env:     q.newEnv("Output", "", 0),
-		encoder: arrowconv.NewEncoder(plan.FieldsOf(root.Columns()), resources.Allocator),
+		encoder: arrowconv.NewEncoder(plan.FieldsOf(root.Columns()), state.Allocator),
 		ctx:     ctx,
 		cancel:  cancel,
-		lanes:   make([]outputLane, cap(resources.Slots)),
+		lanes:   make([]outputLane, cap(state.Slots)),
 		lead:    lead,
 		queue:   make(chan *stretch, lead+pipe.Lookahead),
 	}
@@ -46,8 +46,9 @@ func Run(ctx context.Context, root plan.Node, resources job.Resources) job.Recor
 	return out
 }
 
-// output gives each partition a channel, and the reader takes the channels in order.
-type output struct {
+// Records is a running query's result, for one goroutine.
+// It gives each partition a channel, and the reader takes the channels in order.
+type Records struct {
 	env     *pipe.Env
 	encoder *arrowconv.Encoder
 	lanes   []outputLane
@@ -74,7 +75,7 @@ type outputLane struct {
 	pending   vec.Batch
 }
 
-func (o *output) inOrder(source pipe.Source) pipe.Source {
+func (o *Records) inOrder(source pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		gates := make([]chan struct{}, o.lead) // of the next partitions
 		return pipe.Forward(ctx, source, func(p pipe.Partition) bool {
@@ -116,7 +117,7 @@ func pass(ctx context.Context, w *pipe.Worker, gate <-chan struct{}) error {
 	})
 }
 
-func (o *output) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, records chan<- arrow.RecordBatch) error {
+func (o *Records) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, records chan<- arrow.RecordBatch) error {
 	lane, counters := &o.lanes[w.ID], &o.env.Meter.Lanes[w.ID]
 	lane.pending.Truncate()
 	send := func(flat *vec.Batch) error {
@@ -179,9 +180,11 @@ func deliver(ctx context.Context, w *pipe.Worker, records chan<- arrow.RecordBat
 	})
 }
 
-func (o *output) Schema() *arrow.Schema { return o.encoder.Schema }
+// Schema returns the columns.
+func (o *Records) Schema() *arrow.Schema { return o.encoder.Schema }
 
-func (o *output) Next() (arrow.RecordBatch, error) {
+// Next returns the next record, which the caller releases, or nil at the end or on an error.
+func (o *Records) Next() (arrow.RecordBatch, error) {
 	for {
 		if o.current != nil {
 			for record := range o.current.records {
@@ -203,7 +206,8 @@ func (o *output) Next() (arrow.RecordBatch, error) {
 	}
 }
 
-func (o *output) Close() {
+// Close stops the query, and returns when its workers have.
+func (o *Records) Close() {
 	o.cancel()
 	for record, _ := o.Next(); record != nil; record, _ = o.Next() {
 		record.Release()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -11,7 +12,7 @@ import (
 
 // nearMisses warns of a join between a FLOAT axis and DOUBLE values that are the
 // same but for rounding, which silently loses nearly all its rows.
-func nearMisses(ctx context.Context, join *plan.Join) (warnings []string) {
+func nearMisses(ctx context.Context, session grid.Session, join *plan.Join) (warnings []string) {
 	for _, key := range join.Keys {
 		for _, pair := range [][2]plan.Expr{{key.Left, key.Right}, {key.Right, key.Left}} {
 			cast, isCast := pair[0].(*plan.Call)
@@ -20,7 +21,7 @@ func nearMisses(ctx context.Context, join *plan.Join) (warnings []string) {
 				continue
 			}
 			narrow, isColumn := cast.Args[0].(*plan.Column)
-			if isColumn && narrow.Type.Kind == types.Float32 && mayNearlyMatch(axisOf(ctx, narrow), axisOf(ctx, wide)) {
+			if isColumn && narrow.Type.Kind == types.Float32 && mayNearlyMatch(axisOf(ctx, session, narrow), axisOf(ctx, session, wide)) {
 				warnings = append(warnings, fmt.Sprintf(
 					"the join compares the FLOAT %s with the DOUBLE %s, so values such as 0.1 almost match but do not; write CAST(%[2]s AS FLOAT) on the DOUBLE side",
 					narrow.Name, wide.Name))
@@ -31,11 +32,11 @@ func nearMisses(ctx context.Context, join *plan.Join) (warnings []string) {
 }
 
 // axisOf returns a column's coordinates, or nil. If they cannot be read, the scan will say so.
-func axisOf(ctx context.Context, column *plan.Column) *vec.Vector {
+func axisOf(ctx context.Context, session grid.Session, column *plan.Column) *vec.Vector {
 	if column.Origin == nil || column.Origin.Axis == nil {
 		return nil
 	}
-	values, _ := column.Origin.Axis(ctx)
+	values, _ := session.Axis(ctx, column.Origin)
 	return values
 }
 

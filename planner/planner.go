@@ -6,8 +6,8 @@ package planner
 
 import (
 	"context"
-	"slices"
 
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -15,45 +15,39 @@ import (
 	"github.com/ravelsql/ravel/planner/internal/rules"
 )
 
-// Plan returns a query's plan, and what its user should be warned of.
-func Plan(ctx context.Context, query *ast.Query, scope *catalog.Scope) (root plan.Node, warnings []string, err error) {
-	if root, err = bind.Query(ctx, query, scope); err != nil {
-		return nil, nil, err
+// Plan returns a query's plan, and warns its statement of what the user should know.
+// The user's functions in the plan are called under ctx.
+func Plan(ctx context.Context, state *statement.State, query *ast.Query, scope *catalog.Scope) (root plan.Node, err error) {
+	if root, err = bind.Query(ctx, state, query, scope); err != nil {
+		return nil, err
 	}
-	fetchRemoteAxes(ctx, root)
-	if root, err = rules.Apply(ctx, root); err != nil {
-		return nil, nil, err
+	fetchRemoteAxes(ctx, state.Session, root)
+	if root, err = rules.Apply(ctx, state, root); err != nil {
+		return nil, err
 	}
 	for n := range plan.Walk(root) {
 		switch n := n.(type) {
 		case *plan.Scan:
-			more, err := checkScan(n)
-			if err != nil {
-				return nil, nil, err
+			if err := checkScan(state, n); err != nil {
+				return nil, err
 			}
-			warnings = append(warnings, more...)
 		case *plan.Join:
-			warnings = append(warnings, nearMisses(ctx, n)...)
+			state.Warn(nearMisses(ctx, state.Session, n)...)
 		}
 	}
-	plan.Show(ctx, root)
-	seen := map[string]bool{}
-	return root, slices.DeleteFunc(warnings, func(warning string) bool {
-		defer func() { seen[warning] = true }()
-		return seen[warning]
-	}), nil
+	return root, nil
 }
 
 // checkScan refuses a variable that cannot be read, now that unused ones are gone.
-func checkScan(scan *plan.Scan) (warnings []string, err error) {
-	warnings = slices.Clone(scan.Dataset.Warnings)
+func checkScan(state *statement.State, scan *plan.Scan) error {
+	state.Warn(scan.Dataset.Warnings...)
 	for _, column := range append(scan.Columns(), plan.ColumnsOf(scan.Pushed...)...) {
 		if read, _ := scan.ReadOf(column); read.Variable != nil {
 			if read.Variable.Unsupported != nil {
-				return nil, read.Variable.Unsupported
+				return read.Variable.Unsupported
 			}
-			warnings = append(warnings, read.Variable.Warnings...)
+			state.Warn(read.Variable.Warnings...)
 		}
 	}
-	return warnings, nil
+	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
 
 // fixtureCase is how a file of testdata/generate.py should read.
@@ -79,7 +80,7 @@ func wholeBox(v *grid.Variable) grid.Box {
 func readWhole(tb testing.TB, v *grid.Variable, access grid.Access) (*vec.Vector, []string) {
 	tb.Helper()
 	memory, values := budget.Unlimited(), new(vec.Vector)
-	session := NewSession(memory)
+	session := chunks.NewSession(memory)
 	reader := session.NewReader(v, access, nil)
 	must(tb, reader.Read(tb.Context(), wholeBox(v), values))
 	reader.Close()
@@ -166,7 +167,7 @@ func (c *fixtureCase) checkColumns(t *testing.T, dataset *grid.Dataset) (warning
 			warnings = append(warnings, more...)
 		}
 		if v.Role == grid.Coordinate && len(v.Dims) == 1 {
-			got, err := v.Axis(t.Context())
+			got, err := chunks.NewSession(budget.Unlimited()).Axis(t.Context(), v)
 			must(t, err)
 			check("as an axis", got)
 		}

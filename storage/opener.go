@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/fileset"
@@ -29,9 +30,16 @@ func NewOpener(tempDir string) *Opener {
 // Close gives up all descriptors, connections and temporary files.
 func (o *Opener) Close() { o.resolver.Close() }
 
-// Open opens a path, a glob or a URL, in fsys unless that is nil. LOCATION#a/b picks a
+// Open is [Opener.OpenFor] outside any statement, under the default memory limit.
+func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options map[string]string) (*grid.Dataset, error) {
+	session := chunks.NewSession(budget.New(budget.Default()))
+	defer session.Close()
+	return o.OpenFor(ctx, session, location, fsys, options)
+}
+
+// OpenFor opens a path, a glob or a URL, in fsys unless that is nil. LOCATION#a/b picks a
 // group or an array. It reads no chunk, but for the axes that put a set of files in order.
-func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options map[string]string) (_ *grid.Dataset, err error) {
+func (o *Opener) OpenFor(ctx context.Context, session grid.Session, location string, fsys fs.FS, options map[string]string) (_ *grid.Dataset, err error) {
 	defer fault.Contain(&err)
 	given, err := settings.Parse(options)
 	if err != nil {
@@ -42,7 +50,7 @@ func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options 
 	if err != nil {
 		return nil, err
 	}
-	dataset, err := openPlaces(ctx, places, group, given)
+	dataset, err := openPlaces(ctx, session, places, group, given)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +62,7 @@ func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options 
 }
 
 // openPlaces makes one dataset of places, which is a grid or a table as the first of them is.
-func openPlaces(ctx context.Context, places []source.Location, group string, given *settings.Settings) (*grid.Dataset, error) {
+func openPlaces(ctx context.Context, session grid.Session, places []source.Location, group string, given *settings.Settings) (*grid.Dataset, error) {
 	first, err := recognise(ctx, places[0], given)
 	switch {
 	case err != nil:
@@ -66,7 +74,7 @@ func openPlaces(ctx context.Context, places []source.Location, group string, giv
 	if err != nil {
 		return nil, err
 	}
-	return gridDataset(ctx, file, places, group, given)
+	return gridDataset(ctx, session, file, places, group, given)
 }
 
 // openTable opens files that must all be in the format of the first.
@@ -129,9 +137,9 @@ func readGrid(ctx context.Context, what recognised, place source.Location, group
 }
 
 // gridDataset makes the dataset of the first place, or of all of them if there are more.
-func gridDataset(ctx context.Context, first *fileset.File, places []source.Location, group string, given *settings.Settings) (*grid.Dataset, error) {
+func gridDataset(ctx context.Context, session grid.Session, first *fileset.File, places []source.Location, group string, given *settings.Settings) (*grid.Dataset, error) {
 	if len(places) > 1 || given.ConcatDim != "" {
-		return fileset.Join(ctx, first, len(places), given.ConcatDim, func(ctx context.Context, i int) (*fileset.File, error) {
+		return fileset.Join(ctx, session, first, len(places), given.ConcatDim, func(ctx context.Context, i int) (*fileset.File, error) {
 			return openGrid(ctx, places[i], group, given)
 		})
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
 
 // addStore writes a Zarr array of int64s along x, with one cell in each chunk.
@@ -122,7 +123,7 @@ func TestOneBadVariableOrChunkSparesTheRest(t *testing.T) {
 	dataset, err := open(t, "s", fsys, nil)
 	must(t, err)
 	readWhole(t, variable(t, dataset, "good"), grid.Once)
-	session := NewSession(budget.Unlimited())
+	session := chunks.NewSession(budget.Unlimited())
 	defer session.Close()
 	for name, want := range map[string]string{"torn": "s: variable torn, chunk torn/c/1", "exotic": "squeeze"} {
 		v := variable(t, dataset, name)
@@ -138,7 +139,7 @@ func TestOpeningReadsNoChunk(t *testing.T) {
 	fsys["s/x/c/0"].Data = nil
 	dataset, err := open(t, "s", fsys, nil)
 	must(t, err)
-	if _, err := variable(t, dataset, "x").Axis(t.Context()); !errors.Is(err, fault.ErrCorrupt) {
+	if _, err := chunks.NewSession(budget.Unlimited()).Axis(t.Context(), variable(t, dataset, "x")); !errors.Is(err, fault.ErrCorrupt) {
 		t.Errorf("got %v", err)
 	}
 }

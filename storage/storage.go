@@ -9,7 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
-	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/inmemory"
@@ -17,11 +17,12 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/tabular"
 )
 
-// NewSession returns the reading state of one query. It charges its large buffers to memory.
-func NewSession(memory *budget.Budget) grid.Session { return chunks.NewSession(memory) }
-
-// Losses tells of the values that reading an axis has not kept exactly. A session does so for the other variables.
-func Losses(axis *grid.Variable) (warnings []string) { return chunks.Losses(axis) }
+// NewSession returns the reading state of a statement, whose memory it charges for its large buffers.
+func NewSession(state *statement.State) grid.Session {
+	session := chunks.NewSession(state.Memory)
+	session.Meter, session.DecodeFault = state.Meter, state.Knobs.DecodeFault
+	return session
+}
 
 // FromMemory returns a dataset of slices, which it does not copy. Their
 // attributes are decoded as a file's would be.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
-	"github.com/ravelsql/ravel/internal/output/export"
+	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/parser"
 )
@@ -69,7 +69,7 @@ func (s *session) run(ctx context.Context) error {
 
 // runScript runs statements, and delivers each one's result.
 func (s *session) runScript(ctx context.Context, sql string) (err error) {
-	ctx, cancel := context.WithCancel(export.WithPainter(s.observer.watch(ctx), plot.New))
+	ctx, cancel := context.WithCancel(caller.WithPainter(s.observer.watch(ctx), plot.New))
 	defer cancel()
 	defer func() { err = errors.Join(err, s.observer.flush()) }()
 	if s.output.path != "" {

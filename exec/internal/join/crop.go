@@ -19,7 +19,7 @@ import (
 func (t *table) selectionsByRow(ctx context.Context, scan *plan.Scan, conds []plan.AxisCond) ([][]*grid.Selection, error) {
 	byRow, window := make([][]*grid.Selection, t.rows), t.newWindow()
 	for _, cond := range conds {
-		evaluator, err := axes.NewEvaluator(ctx, scan, []plan.Expr{cond.Cond}, t.Node.Right.Columns())
+		evaluator, err := axes.NewEvaluator(ctx, t.Env.Session, scan, []plan.Expr{cond.Cond}, t.Node.Right.Columns())
 		if err != nil {
 			return nil, err
 		}

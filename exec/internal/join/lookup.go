@@ -82,10 +82,10 @@ func (g *gridSide) mapAxis(ctx context.Context, axis int, selected grid.Ranges) 
 		m.positions = []int32{int32(selected[0].Lo)}
 		return m, nil
 	}
-	if !axes.Listable(ctx, selected.Len()) {
+	if !axes.Listable(g.Env.Memory, selected.Len()) {
 		return nil, nil
 	}
-	values, err := axes.Along(ctx, g.scan.Node, exprs, axis, selected)
+	values, err := axes.Along(ctx, g.Env.Session, g.scan.Node, exprs, axis, selected)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (g *gridSide) prune(ctx context.Context) error {
 			if span, _ := prune.Scan.AxesOf(exprs...); !axes.Affordable(prune.Scan, span) {
 				continue
 			}
-			err := g.narrow(prune.Scan, func() (*grid.Selection, error) { return selectIn(ctx, prune.Scan, exprs, m.index) })
+			err := g.narrow(prune.Scan, func() (*grid.Selection, error) { return g.selectIn(ctx, prune.Scan, exprs, m.index) })
 			if err != nil {
 				return err
 			}
@@ -135,7 +135,7 @@ func (g *gridSide) fetchAhead(ctx context.Context) error {
 		return nil
 	}
 	left := g.Node.Prunes[whole]
-	evaluator, err := axes.NewEvaluator(ctx, left.Scan, left.Keys, nil)
+	evaluator, err := axes.NewEvaluator(ctx, g.Env.Session, left.Scan, left.Keys, nil)
 	if err != nil {
 		return err
 	}

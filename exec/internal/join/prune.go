@@ -61,7 +61,7 @@ func (t *table) selectByRanges(ctx context.Context, prune plan.Prune) (*grid.Sel
 }
 
 // selectIn returns the cells at which the keys of an index, given in terms of a scan's axes, are in it.
-func selectIn(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, in *hashIndex) (*grid.Selection, error) {
+func (o *Operator) selectIn(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, in *hashIndex) (*grid.Selection, error) {
 	var found []int32
 	member := func(out *vec.Vector, args []*vec.Vector) error {
 		found = vec.Resize(found, out.Len())
@@ -71,7 +71,7 @@ func selectIn(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, in *hashI
 		}
 		return nil
 	}
-	return axes.Select(ctx, scan, &plan.Call{Name: "in join", Type: types.Of(types.Bool), Args: exprs, Kernel: member})
+	return axes.Select(ctx, o.Env.Session, scan, &plan.Call{Name: "in join", Type: types.Of(types.Bool), Args: exprs, Kernel: member})
 }
 
 // axisKey is a key that depends on one axis, with the positions that have each of its values.
@@ -89,7 +89,7 @@ func (t *table) selectByKeys(ctx context.Context, prune plan.Prune) (*grid.Selec
 			continue
 		}
 		span, _ := prune.Scan.AxesOf(expr)
-		if axis, single := span.Only(); single && t.isSparse() && axes.Listable(ctx, prune.Scan.Dims[axis].Len) {
+		if axis, single := span.Only(); single && t.isSparse() && axes.Listable(t.Env.Memory, prune.Scan.Dims[axis].Len) {
 			key, err := t.newAxisKey(ctx, prune.Scan, expr, axis, t.dictionaries[k])
 			if err != nil {
 				return nil, err
@@ -97,7 +97,7 @@ func (t *table) selectByKeys(ctx context.Context, prune plan.Prune) (*grid.Selec
 			points = append(points, key)
 			continue
 		}
-		selection, err := selectIn(ctx, prune.Scan, []plan.Expr{expr}, t.dictionaries[k].hashIndex)
+		selection, err := t.selectIn(ctx, prune.Scan, []plan.Expr{expr}, t.dictionaries[k].hashIndex)
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +121,7 @@ func (t *table) isSparse() bool {
 
 func (t *table) newAxisKey(ctx context.Context, scan *plan.Scan, expr plan.Expr, axis int, d dictionary) (axisKey, error) {
 	key := axisKey{axis, d.expand(make([]int32, t.rows)), make([]grid.Ranges, d.groups())}
-	values, err := axes.Along(ctx, scan, []plan.Expr{expr}, axis, grid.Ranges{scan.Bounds()[axis]})
+	values, err := axes.Along(ctx, t.Env.Session, scan, []plan.Expr{expr}, axis, grid.Ranges{scan.Bounds()[axis]})
 	if err != nil {
 		return key, err
 	}

@@ -5,29 +5,27 @@ import (
 	"github.com/ravelsql/ravel/internal/run/chore"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/internal/run/scratch"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 // Env is what an operator is given to work with.
 type Env struct {
+	// State is the statement's. Its Memory and Meter are hidden by the operator's shares of them.
+	*statement.State
 	Threads int
 	// BatchCells is the size to aim for in batches that the operator makes. Those
 	// that it is given may be larger.
 	BatchCells int
-	// TempDir is where to make spill files.
-	TempDir string
-	// SpillFault is nil outside tests; see package tuning.
-	SpillFault func() error
 	// Memory is the operator's own account. Whatever is left in it is released after Close.
 	Memory *budget.Budget
 	Meter  *meter.Operator
 	// Crew runs the operator's inputs.
-	Crew   *Crew
-	Chores *chore.List
+	Crew *Crew
 }
 
 // Disk returns where the operator's temporary files go.
 func (e *Env) Disk() scratch.Disk {
-	return scratch.Disk{Dir: e.TempDir, Chores: e.Chores, Written: &e.Meter.Spilled, Fault: e.SpillFault}
+	return scratch.Disk{Dir: e.TempDir, Chores: e.Chores, Written: &e.Meter.Spilled, Fault: e.Knobs.SpillFault}
 }
 
 // Serially charges to the operator some work that happens outside the workers.

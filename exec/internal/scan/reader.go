@@ -33,12 +33,12 @@ func (o *Operator) NewReader(ctx context.Context, w *pipe.Worker, access func(*g
 	r.batch = vec.Batch{Shape: make(vec.Shape, len(o.Node.Dims)), Cols: make([]*vec.Vector, n)}
 	for i, read := range o.Node.Reads {
 		if _, onAxis := o.Node.AxisOf(read); onAxis {
-			if r.axes[i], err = axes.Load(ctx, o.Node, read); err != nil {
+			if r.axes[i], err = axes.Load(ctx, o.Env.Session, o.Node, read); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		v := &variableReader{Reader: o.Session.NewReader(read.Variable, access(read.Variable), w.Clock)}
+		v := &variableReader{Reader: o.Env.Session.NewReader(read.Variable, access(read.Variable), w.Clock)}
 		v.readBox = v.Read
 		for _, dim := range read.Variable.Dims {
 			d := slices.Index(o.Node.Dims, dim)

@@ -19,9 +19,8 @@ import (
 
 // Operator is a scan.
 type Operator struct {
-	Node    *plan.Scan
-	Env     *pipe.Env
-	Session grid.Session
+	Node *plan.Scan
+	Env  *pipe.Env
 	// Residual is the condition of the filter that reads the scan, if there is one.
 	Residual plan.Expr
 
@@ -33,8 +32,8 @@ type Operator struct {
 }
 
 // New returns the operator for a node.
-func New(node *plan.Scan, env *pipe.Env, session grid.Session) *Operator {
-	o := &Operator{Node: node, Env: env, Session: session, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
+func New(node *plan.Scan, env *pipe.Env) *Operator {
+	o := &Operator{Node: node, Env: env, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
 	env.Meter.Scan = o.profile
 	if node.Dataset.Remote {
 		o.AlsoFetch(o.Wants)
@@ -194,7 +193,7 @@ func (o *Operator) readAhead(ctx context.Context, pieces []piece) (done func(), 
 	if wants == nil {
 		return nil, nil
 	}
-	return o.Session.ReadAhead(ctx, wants)
+	return o.Env.Session.ReadAhead(ctx, wants)
 }
 
 func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces []piece, push pipe.Push) (err error) {

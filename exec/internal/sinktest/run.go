@@ -16,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 // Row is a value for each column.
@@ -25,7 +26,7 @@ type Row = []types.Value
 func NewEnv(tb testing.TB, threads, batchCells int, limit int64) *pipe.Env {
 	tb.Helper()
 	return &pipe.Env{
-		Threads: threads, BatchCells: batchCells, TempDir: tb.TempDir(), Memory: budget.New(limit).Child(),
+		Threads: threads, BatchCells: batchCells, State: &statement.State{TempDir: tb.TempDir()}, Memory: budget.New(limit).Child(),
 		Meter: &meter.Operator{Lanes: make([]meter.Lane, threads)},
 		Crew:  &pipe.Crew{Slots: make(chan struct{}, threads), Meter: new(meter.Query)},
 	}

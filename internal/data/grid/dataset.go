@@ -5,8 +5,6 @@
 package grid
 
 import (
-	"context"
-
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
@@ -71,9 +69,8 @@ type Variable struct {
 	Seekable bool
 	// Cells is what a Session reads from. It is nil for an Index, and may be if Unsupported is set.
 	Cells Cells
-	// Axis is set on a Coordinate of one dimension. It returns all the values, in a
-	// vector that nobody may change; they are read once, on first use.
-	Axis func(ctx context.Context) (*vec.Vector, error)
+	// Axis is set on a Coordinate of one dimension. It keeps the values that [Session.Axis] has read.
+	Axis *Lazy[*vec.Vector]
 
 	// Unsupported is the error of a query that reads the variable.
 	Unsupported error

@@ -10,6 +10,11 @@ import (
 // Session reads variables for one query, and holds what its workers share:
 // decoded chunks and bytes read ahead. It is safe for concurrent use.
 type Session interface {
+	// Axis returns all the values of a variable that has an Axis, in a vector that
+	// nobody may change. They are read once, and charged to the query that does so.
+	Axis(ctx context.Context, v *Variable) (*vec.Vector, error)
+	// ReadAll reads a scalar, or all of a variable of one dimension, and charges it as an axis.
+	ReadAll(ctx context.Context, v *Variable) (*vec.Vector, error)
 	// NewReader returns a reader for one worker, which charges clock.
 	NewReader(v *Variable, access Access, clock *meter.Clock) Reader
 	// ReadAhead starts fetching the chunks of one partition, if they are remote, and

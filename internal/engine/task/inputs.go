@@ -57,13 +57,13 @@ func (in *Inputs) add(result io.ReadSeeker) error {
 		}
 		in.Seal.Shared[task] = checksum
 	}
-	in.Seal.Warnings = WithWarnings(in.Seal.Warnings, seal.Warnings)
+	in.Seal.Warnings = withWarnings(in.Seal.Warnings, seal.Warnings)
 	in.results[seal.Task] = result
 	return nil
 }
 
-// WithWarnings appends the warnings that a list lacks.
-func WithWarnings(list, more []string) []string {
+// withWarnings appends the warnings that a list lacks.
+func withWarnings(list, more []string) []string {
 	for _, warning := range more {
 		if !slices.Contains(list, warning) {
 			list = append(list, warning)

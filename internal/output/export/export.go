@@ -14,9 +14,8 @@ import (
 	"github.com/ravelsql/ravel/internal/output/export/zarr"
 	"github.com/ravelsql/ravel/internal/output/rowfile"
 	"github.com/ravelsql/ravel/internal/output/staging"
-	"github.com/ravelsql/ravel/internal/run/chore"
-	"github.com/ravelsql/ravel/internal/run/job"
 	"github.com/ravelsql/ravel/internal/run/scratch"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -27,51 +26,45 @@ type Job struct {
 	// Options have been through Complete.
 	Options Options
 	// Sources are paths that the statement reads, besides those of the plan's scans.
-	Sources   []string
-	Resources job.Resources
-	Warn      func(message string)
+	Sources []string
+	State   *statement.State
+	// Painter is nil if pictures cannot be drawn.
+	Painter Painter
 }
+
+func (j *Job) warn(message string) { j.State.Warn(message) }
 
 // Painter returns a sink that draws a grid, as "png" or "svg".
 type Painter func(out io.Writer, format string, env gridding.Env, warn func(string)) gridding.Sink
 
-type painterKey struct{}
-
-// WithPainter returns a context under which pictures can be written. The
-// command supplies one, so that programs which embed the engine carry no fonts.
-func WithPainter(ctx context.Context, painter Painter) context.Context {
-	return context.WithValue(ctx, painterKey{}, painter)
-}
-
 // Run writes the result, and returns its number of rows.
 func (j *Job) Run(ctx context.Context) (rows int64, err error) {
-	target := staging.Target{Path: j.Path, Overwrite: j.Options.Overwrite, Sources: j.Sources}
+	target := staging.Target{Path: j.Path, Overwrite: j.Options.Overwrite, Sources: j.Sources, Chores: j.State.Chores}
 	for n := range plan.Walk(j.Root) {
 		if scan, ok := n.(*plan.Scan); ok {
 			target.Sources = append(target.Sources, scan.Dataset.Paths...)
 		}
 	}
-	painter, _ := ctx.Value(painterKey{}).(Painter)
 	var write func(*os.File) error
 	switch format := j.Options.Format; {
 	case format == formatZarr:
 		err = target.WriteFolder(ctx, func(folder string) error {
 			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink {
-				return encode.New(zarr.New(folder, j.Options.ZarrVersion, zarr.Codec(j.Options.Codec), env.Threads), env, j.Warn)
+				return encode.New(zarr.New(folder, j.Options.ZarrVersion, zarr.Codec(j.Options.Codec), env.Threads), env, j.warn)
 			})
 		})
 		return rows, err
 	case format == formatNetCDF:
 		write = func(file *os.File) error {
-			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink { return encode.New(netcdf.New(file), env, j.Warn) })
+			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink { return encode.New(netcdf.New(file), env, j.warn) })
 		}
 	case !j.Options.gridded():
 		write = func(file *os.File) error { return j.writeTable(ctx, &rows, file) }
-	case painter == nil:
+	case j.Painter == nil:
 		return 0, fault.New(fault.ErrUnsupported, "only the ravel command draws pictures")
 	default:
 		write = func(file *os.File) error {
-			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink { return painter(file, format, env, j.Warn) })
+			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink { return j.Painter(file, format, env, j.warn) })
 		}
 	}
 	err = target.WriteFile(ctx, write)
@@ -79,13 +72,13 @@ func (j *Job) Run(ctx context.Context) (rows int64, err error) {
 }
 
 func (j *Job) writeGrid(ctx context.Context, rows *int64, newSink func(gridding.Env) gridding.Sink) error {
-	layout, err := gridding.NewLayout(ctx, j.Root, j.Options.Dims, j.Options.Chunks)
+	layout, err := gridding.NewLayout(ctx, j.State.Session, j.Root, j.Options.Dims, j.Options.Chunks)
 	if err != nil {
 		return err
 	}
-	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.Resources, "Write", j.Options.Format), Threads: cap(j.Resources.Slots)}
+	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.State, "Write", j.Options.Format), Threads: cap(j.State.Slots)}
 	env.Memory = env.Meter().Memory
-	env.Shelf = scratch.NewShelf(scratch.Disk{Dir: j.Resources.TempDir, Chores: chore.Of(ctx), Written: &env.Meter().Spilled}, env.Memory)
+	env.Shelf = scratch.NewShelf(scratch.Disk{Dir: j.State.TempDir, Chores: j.State.Chores, Written: &env.Meter().Spilled}, env.Memory)
 	defer env.Shelf.Close()
 	err = layout.Fill(ctx, env, newSink(env))
 	for _, lane := range env.Meter().Lanes {
@@ -95,10 +88,10 @@ func (j *Job) writeGrid(ctx context.Context, rows *int64, newSink func(gridding.
 }
 
 func (j *Job) writeTable(ctx context.Context, rows *int64, file *os.File) error {
-	records := exec.Run(ctx, j.Root, j.Resources)
+	records := exec.Run(ctx, j.Root, j.State)
 	defer records.Close()
 	out := &watchedWriter{Writer: file}
-	w, err := rowfile.New(out, rowfile.Format(j.Options.Format), records.Schema(), rowfile.Options{Verbatim: j.Options.Verbatim, Warn: j.Warn})
+	w, err := rowfile.New(out, rowfile.Format(j.Options.Format), records.Schema(), rowfile.Options{Verbatim: j.Options.Verbatim, Warn: j.warn})
 	if err != nil {
 		return out.cause(err)
 	}

@@ -22,6 +22,7 @@ type Target struct {
 	Overwrite bool
 	// Sources are the files and folders that are read while the output is written.
 	Sources []string
+	Chores  *chore.List
 }
 
 // WriteFile makes the target a file with what fill writes. A pipe or a terminal has
@@ -68,9 +69,8 @@ func (t Target) stage(ctx context.Context, create func(temp string) error) error
 	// Much time may have passed.
 	old, err := t.check(path)
 	if err == nil && old != nil {
-		chores := chore.Of(ctx)
-		if err = chores.Await(func() error { return prepareToReplace(ctx, temp, old) }); err != nil {
-			chores.Then(remove) // Windows cannot remove a file that is still being flushed
+		if err = t.Chores.Await(func() error { return prepareToReplace(ctx, temp, old) }); err != nil {
+			t.Chores.Then(remove) // Windows cannot remove a file that is still being flushed
 		}
 	}
 	switch {

@@ -54,17 +54,9 @@ type List struct {
 	deferred []func() // by Then, until there are none
 }
 
-type listKey struct{}
-
-// With returns a query's context with a new list, whose chores also count in its engine's backlog.
-func With(ctx context.Context, engine *Backlog) context.Context {
-	return context.WithValue(ctx, listKey{}, &List{engine: engine, query: ctx})
-}
-
-// Of returns a context's list, or nil.
-func Of(ctx context.Context) *List {
-	list, _ := ctx.Value(listKey{}).(*List)
-	return list
+// NewList returns the list of the query that has a context. Its chores also count in its engine's backlog.
+func NewList(query context.Context, engine *Backlog) *List {
+	return &List{engine: engine, query: query}
 }
 
 // Err returns the error of a query that has been cancelled.

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAwaitGivesTheOutcome(t *testing.T) {
-	list := Of(With(t.Context(), new(Backlog)))
+	list := NewList(t.Context(), new(Backlog))
 	for _, l := range []*List{list, nil} {
 		if err := l.Await(func() error { return fault.ErrIO }); !errors.Is(err, fault.ErrIO) {
 			t.Errorf("got the error %v", err)
@@ -29,7 +29,7 @@ func TestCancelledQueryLeavesItsWorkToTheEngine(t *testing.T) {
 	var engine Backlog
 	var events []string
 	ctx, cancel := context.WithCancel(t.Context())
-	list, proceed := Of(With(ctx, &engine)), make(chan struct{})
+	list, proceed := NewList(ctx, &engine), make(chan struct{})
 	err := list.Await(func() error {
 		cancel()
 		<-proceed

@@ -61,7 +61,7 @@ func TestNestedStepsClaimTimeOnce(t *testing.T) {
 	const nap = 5 * time.Millisecond
 	q := NewQuery("", 0, 1, nil)
 	planned := q.Planning()
-	opened := Opening(q.Attach(t.Context()), "a")
+	opened := q.Opening("a")
 	time.Sleep(nap)
 	opened()
 	partition, _ := q.Begin(nil, 0, "", new(Clock))

@@ -57,12 +57,10 @@ func NewQuery(sql string, parsing time.Duration, threads int, hooks []stats.Hook
 	}
 }
 
-type queryKey struct{}
-
-// Attach returns a context whose reads and openings are counted in q.
+// Attach returns a context whose reads are counted in q.
 func (q *Query) Attach(ctx context.Context) context.Context {
 	q.labels = ctx
-	return context.WithValue(WithTraffic(ctx, &q.Traffic), queryKey{}, q)
+	return WithTraffic(ctx, &q.Traffic)
 }
 
 // Add makes an operator the next of the plan.
@@ -89,13 +87,8 @@ func prefix(text string, n int) string {
 	return text
 }
 
-// Opening begins a step that opens a source or loads an axis, for the context's statement if it has one.
-func Opening(ctx context.Context, what string) (end func()) {
-	if q, ok := ctx.Value(queryKey{}).(*Query); ok {
-		return q.step("opening "+what, &q.opening)
-	}
-	return func() {}
-}
+// Opening begins a step that opens a source or loads an axis.
+func (q *Query) Opening(what string) (end func()) { return q.step("opening "+what, &q.opening) }
 
 // Planning begins the step of that name.
 func (q *Query) Planning() (end func()) { return q.step("planning", &q.planning) }

@@ -18,7 +18,7 @@ type Disk struct {
 	Chores *chore.List
 	// Written counts the bytes that reach the files.
 	Written *atomic.Int64
-	// Fault is nil outside tests; see package tuning.
+	// Fault is nil outside tests; see statement.Knobs.
 	Fault func() error
 }
 

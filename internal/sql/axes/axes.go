@@ -33,9 +33,9 @@ const (
 var errScattered = fault.New(fault.ErrValue, "the condition selects too many separate positions")
 
 // Listable reports whether there is the memory to keep something for each of so many positions.
-func Listable(ctx context.Context, positions int) bool {
+func Listable(memory *budget.Budget, positions int) bool {
 	const always = 1 << 16
-	return positions <= always || int64(positions) <= min(MaxListed, budget.AxesOf(ctx).Share(budget.AxisLists)/listedBytes)
+	return positions <= always || int64(positions) <= min(MaxListed, memory.Share(budget.AxisLists)/listedBytes)
 }
 
 // Affordable reports whether it is cheap to evaluate an expression at every position of some axes.
@@ -63,14 +63,14 @@ type Column struct {
 }
 
 // Load reads the coordinates behind a read, for which Scan.AxisOf must hold.
-func Load(ctx context.Context, scan *plan.Scan, read plan.Read) (column *Column, err error) {
+func Load(ctx context.Context, session grid.Session, scan *plan.Scan, read plan.Read) (column *Column, err error) {
 	column = new(Column)
 	column.Axis, _ = scan.AxisOf(read)
 	if read.Variable != nil && read.Variable.Axis != nil {
 		if read.Variable.Unsupported != nil {
 			return nil, read.Variable.Unsupported
 		}
-		column.values, err = read.Variable.Axis(ctx)
+		column.values, err = session.Axis(ctx, read.Variable)
 	}
 	return column, err
 }
@@ -107,14 +107,14 @@ type Evaluator struct {
 
 // NewEvaluator loads the axes that the expressions read. Their other columns
 // must be among outer, and have one value at a time.
-func NewEvaluator(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, outer []*plan.Column) (*Evaluator, error) {
+func NewEvaluator(ctx context.Context, session grid.Session, scan *plan.Scan, exprs []plan.Expr, outer []*plan.Column) (*Evaluator, error) {
 	e, input := &Evaluator{scan: scan}, slices.Clone(outer)
 	for _, used := range plan.ColumnsOf(exprs...) {
 		read, ok := scan.ReadOf(used)
 		if !ok {
 			continue
 		}
-		column, err := Load(ctx, scan, read)
+		column, err := Load(ctx, session, scan, read)
 		if err != nil {
 			return nil, err
 		}
@@ -141,8 +141,8 @@ func (e *Evaluator) At(box grid.Box, outer ...*vec.Vector) (*vec.Batch, error) {
 }
 
 // Along evaluates expressions at some positions of the one axis that they depend on, to flat vectors.
-func Along(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, axis int, positions grid.Ranges) ([]*vec.Vector, error) {
-	e, err := NewEvaluator(ctx, scan, exprs, nil)
+func Along(ctx context.Context, session grid.Session, scan *plan.Scan, exprs []plan.Expr, axis int, positions grid.Ranges) ([]*vec.Vector, error) {
+	e, err := NewEvaluator(ctx, session, scan, exprs, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -209,8 +209,8 @@ func (e *Evaluator) flags(box grid.Box, outer []*vec.Vector) ([]uint8, error) {
 }
 
 // Select returns the cells at which a condition on a scan's axes is true.
-func Select(ctx context.Context, scan *plan.Scan, cond plan.Expr) (*grid.Selection, error) {
-	e, err := NewEvaluator(ctx, scan, []plan.Expr{cond}, nil)
+func Select(ctx context.Context, session grid.Session, scan *plan.Scan, cond plan.Expr) (*grid.Selection, error) {
+	e, err := NewEvaluator(ctx, session, scan, []plan.Expr{cond}, nil)
 	if err != nil {
 		return nil, err
 	}

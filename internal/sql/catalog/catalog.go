@@ -17,12 +17,29 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// Scope is what one statement sees. Nothing in it changes while the statement is planned.
-type Scope struct {
+// Namespace is the names that statements can use. Once it is shared, it is replaced and never changed.
+type Namespace struct {
 	Datasets map[string]*grid.Dataset
 	Views    map[string]*View
 	// Functions are the user's, by lower-case name.
-	Functions map[string]func(args []plan.Expr) (plan.Expr, error)
+	Functions map[string]Function
+}
+
+// Function binds a call of a user's function, which will run under ctx.
+type Function func(ctx context.Context, args []plan.Expr) (plan.Expr, error)
+
+// Clone returns a copy that can be changed.
+func (n Namespace) Clone() Namespace {
+	clone := Namespace{map[string]*grid.Dataset{}, map[string]*View{}, map[string]Function{}}
+	maps.Copy(clone.Datasets, n.Datasets)
+	maps.Copy(clone.Views, n.Views)
+	maps.Copy(clone.Functions, n.Functions)
+	return clone
+}
+
+// Scope is what one statement sees. Nothing in it changes while the statement is planned.
+type Scope struct {
+	Namespace
 	// Open opens a quoted source, or refuses to when they are off.
 	Open func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error)
 	// Used, if set, is told of each view and registered dataset that a name is resolved to.
@@ -65,8 +82,8 @@ func (s *Scope) Resolve(ctx context.Context, name *ast.TableName) (Entry, error)
 }
 
 // Names returns the names of the datasets and the views, sorted.
-func (s *Scope) Names() []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(s.Datasets)), maps.Keys(s.Views))
+func (n Namespace) Names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(n.Datasets)), maps.Keys(n.Views))
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -13,10 +13,10 @@ import (
 
 func TestResolve(t *testing.T) {
 	era5 := &grid.Dataset{Tables: []*grid.Table{{Name: "surface"}}}
-	scope := &Scope{
+	scope := &Scope{Namespace: Namespace{
 		Datasets: map[string]*grid.Dataset{"era5": era5, "Obs": {}, "OBS": {}},
 		Views:    map[string]*View{"warm": {}},
-	}
+	}}
 	for written, want := range map[string]Entry{
 		"ERA5":         {Name: "era5", Dataset: era5},
 		"era5.Surface": {Name: "era5", Dataset: era5, Table: era5.Tables[0]},

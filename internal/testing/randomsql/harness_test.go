@@ -12,7 +12,8 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/data/calendar"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 var (
@@ -52,10 +53,10 @@ func open(t *testing.T, w *World, format string, seed uint64, options ravel.Opti
 	return engine
 }
 
-func rowsOf(t *testing.T, engine *ravel.Engine, knobs tuning.Knobs, sql string) []Row {
+func rowsOf(t *testing.T, engine *ravel.Engine, knobs statement.Knobs, sql string) []Row {
 	t.Helper()
 	knobs.Verify = true
-	rows, _, err := Run(tuning.With(t.Context(), knobs), engine, sql)
+	rows, _, err := Run(caller.WithKnobs(t.Context(), knobs), engine, sql)
 	if err != nil {
 		t.Fatalf("%s\n%v", sql, err)
 	}
@@ -108,9 +109,9 @@ func (y *tally) add(what string) {
 }
 
 // check runs a query, and compares its rows with those wanted.
-func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs tuning.Knobs, q Query, want []Row) error {
+func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs, q Query, want []Row) error {
 	knobs.Verify = true
-	got, profile, err := Run(tuning.With(t.Context(), knobs), engine, q.SQL)
+	got, profile, err := Run(caller.WithKnobs(t.Context(), knobs), engine, q.SQL)
 	if err != nil {
 		return err
 	}
@@ -134,9 +135,9 @@ func (y *tally) require(t *testing.T, wanted ...string) {
 }
 
 // without returns knobs that switch off each rule so many times in 100, and the list that they add those to.
-func without(d dice, percent int) (tuning.Knobs, *[]string) {
+func without(d dice, percent int) (statement.Knobs, *[]string) {
 	salt, skipped := d.Uint32(), new([]string)
-	return tuning.Knobs{SkipRule: func(name string) bool {
+	return statement.Knobs{SkipRule: func(name string) bool {
 		skip := newDice(uint64(salt), uint64(crc32.ChecksumIEEE([]byte(name)))).percent(percent)
 		if *scale > 1 && name == "join_keys" { // nested loops would take hours
 			return false

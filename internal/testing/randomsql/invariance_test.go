@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 // The reference has no rules, and so no grid joins, no pruning and no dense aggregates.
@@ -50,7 +50,7 @@ func TestAnswerIsTheSameInLittleMemory(t *testing.T) {
 		const queries = 25
 		for generator, n, refused := w.Generator(seed), 0, 0; n < queries; n++ {
 			q := generator.BulkyQuery()
-			err := seen.check(t, cramped, tuning.Knobs{BatchCells: 64}, q, rowsOf(t, roomy, tuning.Knobs{}, q.SQL))
+			err := seen.check(t, cramped, statement.Knobs{BatchCells: 64}, q, rowsOf(t, roomy, statement.Knobs{}, q.SQL))
 			// So little memory may not hold one window's partition, or the buffers of many operators.
 			if errors.Is(err, ravel.ErrMemory) && refused < queries/4 {
 				refused++
@@ -67,7 +67,7 @@ func TestAnswerIsTheSameInLittleMemory(t *testing.T) {
 
 func TestScanOrderIsTheSameOnAnyThreads(t *testing.T) {
 	eachWorld(t, 5, largeWorld, func(t *testing.T, w *World, seed uint64) {
-		format, knobs := Formats()[int(seed)%len(Formats())], tuning.Knobs{BatchCells: 16}
+		format, knobs := Formats()[int(seed)%len(Formats())], statement.Knobs{BatchCells: 16}
 		one := open(t, w, format, seed, ravel.Options{Threads: 1})
 		several := open(t, w, format, seed, ravel.Options{Threads: newDice(seed, 3).between(2, 8)})
 		for generator, n := w.Generator(seed), 0; n < 30; n++ {
@@ -84,8 +84,8 @@ func TestTrueFalseAndNullRowsMakeUpTheTable(t *testing.T) {
 		engine := open(t, w, "zarr2", seed, ravel.Options{Threads: 2})
 		for generator, n := w.Generator(seed), 0; n < 30; n++ {
 			whole, parts := generator.Split()
-			got := slices.Concat(each(parts, func(sql string) []Row { return rowsOf(t, engine, tuning.Knobs{}, sql) })...)
-			if err := difference(got, rowsOf(t, engine, tuning.Knobs{}, whole), false); err != nil {
+			got := slices.Concat(each(parts, func(sql string) []Row { return rowsOf(t, engine, statement.Knobs{}, sql) })...)
+			if err := difference(got, rowsOf(t, engine, statement.Knobs{}, whole), false); err != nil {
 				t.Errorf("%s\n%v", parts[0], err)
 			}
 		}
@@ -111,7 +111,7 @@ func TestAnswerIsTheSameInTasks(t *testing.T) {
 				got, err = runTasks(t.Context(), engine, tasks)
 			}
 			if seen.add("tasks"); err == nil {
-				err = difference(got, rowsOf(t, engine, tuning.Knobs{}, q.SQL), q.Ordered)
+				err = difference(got, rowsOf(t, engine, statement.Knobs{}, q.SQL), q.Ordered)
 			}
 			if err != nil {
 				t.Errorf("%s\nin %d tasks: %v", q.SQL, len(tasks), err)

@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 	"github.com/ravelsql/ravel/stats"
 )
 
 func inSmallBatches(t *testing.T) context.Context {
-	return tuning.With(t.Context(), tuning.Knobs{BatchCells: smallBatches})
+	return caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: smallBatches})
 }
 
 // Queries are cancelled as a partition starts or ends, or as they write to disk.
@@ -35,7 +36,7 @@ func TestCancellationAtManyPoints(t *testing.T) {
 				}
 			}
 			ctx = ravel.WithHooks(ctx, stats.Hooks{PartitionStart: event, PartitionEnd: event})
-			ctx = tuning.With(ctx, tuning.Knobs{BatchCells: smallBatches, SpillFault: func() error { event(stats.Partition{}); return nil }})
+			ctx = caller.WithKnobs(ctx, statement.Knobs{BatchCells: smallBatches, SpillFault: func() error { event(stats.Partition{}); return nil }})
 			got, err := e.rows(ctx, sql)
 			if cancel(); err != nil && !errors.Is(err, context.Canceled) || err == nil && len(got) != len(want) {
 				t.Fatalf("%s, cancelled at event %d: got %d of %d rows, and the error %v", sql, at, len(got), len(want), err)
@@ -160,8 +161,8 @@ func TestDeadlineIsNotReportedAsCancellation(t *testing.T) {
 	e := newEngine(t, ravel.Options{Threads: 1, MemoryLimit: tightLimit})
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	late := tuning.Knobs{BatchCells: smallBatches, SpillFault: func() error { <-ctx.Done(); return context.Canceled }}
-	_, err := e.rows(tuning.With(ctx, late), "SELECT i FROM range(1000000) t(i) ORDER BY i * 7919 % 400009")
+	late := statement.Knobs{BatchCells: smallBatches, SpillFault: func() error { <-ctx.Done(); return context.Canceled }}
+	_, err := e.rows(caller.WithKnobs(ctx, late), "SELECT i FROM range(1000000) t(i) ORDER BY i * 7919 % 400009")
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("got the error %v", err)
 	}

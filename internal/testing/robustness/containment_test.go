@@ -17,7 +17,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 // The function f is the identity, until it meets one value.
@@ -67,7 +68,7 @@ func TestPanicInACodec(t *testing.T) {
 	for _, w := range append(workloads(), workload{name: "axis", sql: "SELECT sum(x) FROM s WHERE x > 6", want: "7"}) {
 		for at, reached := int64(1), true; reached; at *= 3 {
 			var decoded atomic.Int64
-			got, err := e.rows(tuning.With(t.Context(), tuning.Knobs{BatchCells: smallBatches, DecodeFault: func() {
+			got, err := e.rows(caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: smallBatches, DecodeFault: func() {
 				if decoded.Add(1) == at {
 					panic("on purpose")
 				}

@@ -45,7 +45,8 @@ func newEngine(t *testing.T, options ravel.Options) *watched {
 
 // memory returns the engine's own account, which no API shows.
 func (e *watched) memory() *budget.Budget {
-	return (*budget.Budget)(reflect.ValueOf(e.Engine).Elem().FieldByName("memory").UnsafePointer())
+	host := reflect.ValueOf(e.Engine).Elem().FieldByName("core").Elem().FieldByName("host")
+	return (*budget.Budget)(host.FieldByName("Memory").UnsafePointer())
 }
 
 // openDescriptors counts those on files, where the system lists them.

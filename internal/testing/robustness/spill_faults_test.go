@@ -9,7 +9,8 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 // smallBatches lets a small table have many batches, and spill under a small limit.
@@ -22,7 +23,7 @@ func TestFailureAtEachSpillWrite(t *testing.T) {
 		var writes atomic.Int64
 		for at, reached := int64(1), w.spills; reached; at = after(at) {
 			writes.Store(0)
-			got, err := e.rows(tuning.With(t.Context(), tuning.Knobs{BatchCells: smallBatches, SpillFault: func() error {
+			got, err := e.rows(caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: smallBatches, SpillFault: func() error {
 				if writes.Add(1) == at {
 					return errInjected
 				}
@@ -44,7 +45,7 @@ func TestFailureAtEachSpillWrite(t *testing.T) {
 func (e *watched) expectSpillsToFail(cause error) {
 	e.t.Helper()
 	for _, w := range workloads() {
-		got, err := e.rows(tuning.With(e.t.Context(), tuning.Knobs{BatchCells: smallBatches}), w.sql)
+		got, err := e.rows(caller.WithKnobs(e.t.Context(), statement.Knobs{BatchCells: smallBatches}), w.sql)
 		if w.spills && (!errors.Is(err, cause) || !errors.Is(err, ravel.ErrIO)) || !w.spills && !slices.Equal(got, []string{w.want}) {
 			e.t.Errorf("%s: got %q and the error %v", w.name, got, err)
 		}

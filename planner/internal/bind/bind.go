@@ -14,6 +14,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/function"
@@ -21,9 +22,10 @@ import (
 )
 
 // Query binds q. The columns of the plan's root carry the result's names.
-func Query(ctx context.Context, q *ast.Query, scope *catalog.Scope) (plan.Node, error) {
+func Query(ctx context.Context, state *statement.State, q *ast.Query, scope *catalog.Scope) (plan.Node, error) {
 	b := &binder{
 		ctx:         ctx,
+		state:       state,
 		scope:       scope,
 		datasets:    map[*grid.Dataset]*datasetIndex{},
 		views:       map[*catalog.View]*definition{},
@@ -43,6 +45,7 @@ const queryWork = 500
 // binder is the state of one statement.
 type binder struct {
 	ctx      context.Context
+	state    *statement.State
 	scope    *catalog.Scope
 	datasets map[*grid.Dataset]*datasetIndex
 	views    map[*catalog.View]*definition

@@ -153,7 +153,7 @@ func TestErrors(t *testing.T) {
 		SELECT §(SELECT max(air) FROM air WHERE lon < s.lon) FROM stations s => only by equalities
 		SELECT §(SELECT s.lon UNION SELECT 1) FROM stations s => in a UNION
 	`, func(t *testing.T, scope *catalog.Scope, sql, want string) {
-		_, err := Query(t.Context(), parse(t, strings.Replace(sql, "§", "", 1)), scope)
+		_, err := Query(t.Context(), testState(), parse(t, strings.Replace(sql, "§", "", 1)), scope)
 		var placed *fault.Positioned
 		if !errors.As(err, &placed) || !strings.Contains(err.Error(), want) {
 			t.Fatalf("got %v, want a positioned error with %q", err, want)
@@ -265,7 +265,7 @@ func TestDoublingAliasesAreRefused(t *testing.T) {
 	for i := range 60 {
 		fmt.Fprintf(&sql, ", a%d + a%[1]d AS a%d", i, i+1)
 	}
-	if _, err := Query(t.Context(), parse(t, sql.String()+" FROM air WHERE a60 > 0"), testScope(t)); !errors.Is(err, fault.ErrLimit) {
+	if _, err := Query(t.Context(), testState(), parse(t, sql.String()+" FROM air WHERE a60 > 0"), testScope(t)); !errors.Is(err, fault.ErrLimit) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -279,13 +279,13 @@ func BenchmarkWideDataset(b *testing.B) {
 			variables = append(variables, variable(fmt.Sprint("v", i), types.Float32, x))
 			means = append(means, fmt.Sprintf("avg(v%d) AS m%[1]d", i))
 		}
-		scope := &catalog.Scope{Datasets: map[string]*grid.Dataset{"wide": dataset(variables)}}
+		scope := &catalog.Scope{Namespace: catalog.Namespace{Datasets: map[string]*grid.Dataset{"wide": dataset(variables)}}}
 		for name, list := range map[string]string{"one": "v7", "star": "*", "means": strings.Join(means, ", ")} {
 			q := parse(b, "SELECT "+list+" FROM wide GROUP BY ALL ORDER BY ALL")
 			b.Run(fmt.Sprint(name, "/", width), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					if _, err := Query(b.Context(), q, scope); err != nil {
+					if _, err := Query(b.Context(), testState(), q, scope); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -40,7 +40,7 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 	case err != nil:
 		return nil, err
 	case user != nil:
-		return user(args)
+		return user(s.ctx, args)
 	case e.Name == "nearest":
 		return s.nearest(args)
 	case slices.Contains(boundHere(), e.Name):

@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -23,10 +24,20 @@ func dimension(name string, t types.Kind, values *vec.Vector) *grid.Dim {
 	dim.Column = &grid.Variable{Name: name, Role: grid.Index, Type: types.Of(t), Dims: []*grid.Dim{dim}}
 	if values != nil {
 		dim.Len, dim.Column.Role = values.Len(), grid.Coordinate
-		dim.Column.Axis = func(context.Context) (*vec.Vector, error) { return values, nil }
+		dim.Column.Axis = grid.NewLazy[*vec.Vector]()
+		_, _ = dim.Column.Axis.Get(context.Background(), func() (*vec.Vector, error) { return values, nil })
 	}
 	return dim
 }
+
+// loadedAxes is a session for axes that have their values.
+type loadedAxes struct{ grid.Session }
+
+func (loadedAxes) Axis(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
+	return v.Axis.Get(ctx, nil)
+}
+
+func testState() *statement.State { return &statement.State{Session: loadedAxes{}} }
 
 func variable(name string, t types.Kind, dims ...*grid.Dim) *grid.Variable {
 	return &grid.Variable{Name: name, Type: types.Of(t), Dims: dims}
@@ -67,7 +78,7 @@ func testScope(t testing.TB) *catalog.Scope {
 	view := func(sql string, columns ...string) *catalog.View {
 		return &catalog.View{Columns: columns, Query: parse(t, sql)}
 	}
-	return &catalog.Scope{
+	names := catalog.Namespace{
 		Datasets: map[string]*grid.Dataset{
 			"air": files,
 			"mixed": dataset(
@@ -89,14 +100,17 @@ func testScope(t testing.TB) *catalog.Scope {
 			"ping":   view("SELECT * FROM pong"),
 			"pong":   view("SELECT * FROM ping"),
 		},
-		Functions: map[string]func([]plan.Expr) (plan.Expr, error){
-			"celsius": func(args []plan.Expr) (plan.Expr, error) {
+		Functions: map[string]catalog.Function{
+			"celsius": func(_ context.Context, args []plan.Expr) (plan.Expr, error) {
 				return &plan.Call{Name: "celsius", Type: types.Of(types.Float64), Args: args}, nil
 			},
-			"dice": func([]plan.Expr) (plan.Expr, error) {
+			"dice": func(context.Context, []plan.Expr) (plan.Expr, error) {
 				return &plan.Call{Name: "dice", Type: types.Of(types.Int64), Volatile: true}, nil
 			},
 		},
+	}
+	return &catalog.Scope{
+		Namespace:   names,
 		Params:      []types.Value{types.TextValue("2020-01-01")},
 		NamedParams: map[string]types.Value{"rows": types.IntValue(3)},
 		Now:         time.Date(2020, 1, 2, 3, 0, 0, 0, time.UTC),
@@ -115,7 +129,7 @@ func parse(t testing.TB, sql string) *ast.Query {
 // mustBind binds a query, and checks that its plan is well formed.
 func mustBind(t *testing.T, scope *catalog.Scope, sql string) plan.Node {
 	t.Helper()
-	root, err := Query(t.Context(), parse(t, sql), scope)
+	root, err := Query(t.Context(), testState(), parse(t, sql), scope)
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"context"
-
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/grid"
@@ -24,7 +22,7 @@ func (s site) nearest(args []plan.Expr) (plan.Expr, error) {
 	}
 	axis, err := s.searched[column.Origin], error(nil)
 	if axis == nil {
-		if axis, err = axisValues(s.ctx, column.Origin); err != nil {
+		if axis, err = s.axisValues(column.Origin); err != nil {
 			return nil, err
 		}
 		s.searched[column.Origin] = axis
@@ -52,9 +50,9 @@ func (s site) nearest(args []plan.Expr) (plan.Expr, error) {
 	return function.Call("=", scan.position(column.Origin.Dims[0]), bigint(int64(position)))
 }
 
-func axisValues(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
+func (b *binder) axisValues(v *grid.Variable) (*vec.Vector, error) {
 	if v.Axis != nil {
-		return v.Axis(ctx)
+		return b.state.Session.Axis(b.ctx, v)
 	}
 	if v.Dims[0].Len > limits.CountedAxis {
 		return nil, fault.New(fault.ErrLimit, "%s counts more than %d positions, too many for nearest; compare it with a whole number", v.Name, limits.CountedAxis)

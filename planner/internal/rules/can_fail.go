@@ -21,7 +21,7 @@ func (p *pass) canFail(e plan.Expr, n plan.Node) bool {
 	}
 	missing, err := function.Call("is null", from.expr) // a condition, whatever e is
 	if err == nil {
-		_, err = axes.Select(p.ctx, from.scan, missing)
+		_, err = axes.Select(p.ctx, p.state.Session, from.scan, missing)
 	}
 	p.failUnlessValue(err)
 	return err != nil

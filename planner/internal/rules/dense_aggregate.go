@@ -29,7 +29,7 @@ func denseAggregate(p *pass, n plan.Node) plan.Node {
 			return n
 		}
 		axis, ok := singleAxis(source.scan, source.expr)
-		if !ok || !axes.Listable(p.ctx, source.scan.Dims[axis].Len) {
+		if !ok || !axes.Listable(p.state.Memory, source.scan.Dims[axis].Len) {
 			return n
 		}
 		from, exprs[k], byAxis[axis] = source, source.expr, append(byAxis[axis], k)
@@ -74,7 +74,7 @@ func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which
 	for i, k := range which {
 		exprs[i], keyTypes[i] = all[k], all[k].ResultType()
 	}
-	values, err := axes.Along(p.ctx, scan, exprs, axis, selected)
+	values, err := axes.Along(p.ctx, p.state.Session, scan, exprs, axis, selected)
 	if err != nil {
 		return plan.DenseAxis{}, err
 	}

@@ -84,7 +84,7 @@ func (s *selector) solve(cond plan.Expr, wanted bool) (_ *grid.Selection, exact 
 		cond, err = function.Call("not", cond)
 	}
 	if err == nil {
-		selection, err = axes.Select(s.ctx, scan, cond)
+		selection, err = axes.Select(s.ctx, s.state.Session, scan, cond)
 	}
 	if err != nil {
 		s.failUnlessValue(err)

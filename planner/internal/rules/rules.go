@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -40,8 +40,9 @@ func all() []rule {
 
 // pass is what the rules share. Those that read axes can fail.
 type pass struct {
-	ctx context.Context
-	err error
+	ctx   context.Context
+	state *statement.State
+	err   error
 	// shared is the plan being rewritten, or nil for the query's own.
 	shared *plan.Shared
 	// reused holds, by position, the columns of each shared plan that something reads.
@@ -51,8 +52,8 @@ type pass struct {
 }
 
 // Apply rewrites a plan, keeping its columns and their order.
-func Apply(ctx context.Context, root plan.Node) (plan.Node, error) {
-	p, skip := &pass{ctx: ctx, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}}, tuning.Of(ctx).SkipRule
+func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
+	p, skip := &pass{ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}}, state.Knobs.SkipRule
 	subplans := plan.SharedIn(root)
 	applyToAll := func(apply func(*pass, plan.Node) plan.Node) {
 		p.shared = nil
@@ -62,7 +63,7 @@ func Apply(ctx context.Context, root plan.Node) (plan.Node, error) {
 		}
 	}
 	verify := func(after string) {
-		if p.err != nil || !tuning.Of(ctx).Verify {
+		if p.err != nil || !state.Knobs.Verify {
 			return
 		}
 		if err := plan.Verify(root); err != nil {

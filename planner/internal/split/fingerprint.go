@@ -17,13 +17,13 @@ import (
 
 // fingerprint hashes what two processes must agree on for their tasks to fit together.
 // It reads the axes that the query names, and costs the sum of them.
-func fingerprint(ctx context.Context, root plan.Node) (string, error) {
+func fingerprint(ctx context.Context, session grid.Session, root plan.Node) (string, error) {
 	h := hasher{sha256.New()}
 	for n, depth := range plan.Walk(root) {
 		name, detail := plan.Describe(n)
 		h.add(depth, name, detail, plan.Method(n), plan.TypesOf(n.Columns()))
 		if scan, ok := n.(*plan.Scan); ok {
-			if err := h.addScan(ctx, scan); err != nil {
+			if err := h.addScan(ctx, session, scan); err != nil {
 				return "", err
 			}
 		}
@@ -35,7 +35,7 @@ type hasher struct{ hash.Hash }
 
 func (h hasher) add(values ...any) { _, _ = fmt.Fprintln(h, values...) } // a hash never fails
 
-func (h hasher) addScan(ctx context.Context, scan *plan.Scan) error {
+func (h hasher) addScan(ctx context.Context, session grid.Session, scan *plan.Scan) error {
 	for _, dim := range scan.Dims {
 		h.add(dim.Name, dim.Len)
 	}
@@ -59,7 +59,7 @@ func (h hasher) addScan(ctx context.Context, scan *plan.Scan) error {
 			encoded.WriteEncoding(h)
 		}
 		if v.Axis != nil {
-			values, err := v.Axis(ctx)
+			values, err := session.Axis(ctx, v)
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -36,8 +36,8 @@ type Task struct {
 }
 
 // New cuts a plan, which it rewrites in place, so that each large scan has at most n tasks.
-func New(ctx context.Context, root plan.Node, n int) (*Cut, error) {
-	hash, err := fingerprint(ctx, root)
+func New(ctx context.Context, state *statement.State, root plan.Node, n int) (*Cut, error) {
+	hash, err := fingerprint(ctx, state.Session, root)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func New(ctx context.Context, root plan.Node, n int) (*Cut, error) {
 	}
 	c := &Cut{Fingerprint: hash, stages: stages.stages, source: stages.source}
 	for number := range c.stages {
-		c.schedule(number, n, cmp.Or(tuning.Of(ctx).FanIn, fanIn))
+		c.schedule(number, n, cmp.Or(state.Knobs.FanIn, fanIn))
 	}
 	return c, nil
 }

@@ -53,7 +53,7 @@ func (d *Draft) Dataset() *grid.Dataset {
 	coordinates := slices.Concat(t.axes, t.auxiliary)
 	for _, v := range coordinates {
 		if v.Role == grid.Coordinate && len(v.Dims) == 1 {
-			v.Axis = chunks.Axis(v)
+			v.Axis = grid.NewLazy[*vec.Vector]()
 		}
 	}
 	t.tabulate(data, coordinates)

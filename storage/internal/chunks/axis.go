@@ -3,7 +3,6 @@ package chunks
 import (
 	"context"
 	"runtime"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,63 +11,47 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
-	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
 // smallAxis is the bytes below which an axis is not worth counting, as a set has one for each file.
 const smallAxis = 32 << 10
 
-// Axis returns the Axis function of a variable of one dimension.
-func Axis(v *grid.Variable) func(context.Context) (*vec.Vector, error) {
-	return once(func(ctx context.Context) (*vec.Vector, error) {
-		defer meter.Opening(ctx, "the axis "+v.Name)()
-		return ReadAll(ctx, v)
+// Axis implements grid.Session.
+func (s *Session) Axis(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
+	s.tally(v) // for what it has lost, whichever query read it
+	return v.Axis.Get(ctx, func() (*vec.Vector, error) {
+		defer s.Meter.Opening("the axis " + v.Name)()
+		return s.ReadAll(ctx, v)
 	})
 }
 
-// once returns a function that keeps the first value that load gives. A failure is not
-// remembered, so one query's cancellation does not fail the next.
-func once[T any](load func(context.Context) (T, error)) func(context.Context) (T, error) {
-	turn := make(chan struct{}, 1)
-	var kept atomic.Pointer[T]
-	return func(ctx context.Context) (value T, err error) {
-		if kept.Load() == nil {
-			select {
-			case turn <- struct{}{}:
-				defer func() { <-turn }()
-			case <-ctx.Done():
-				return value, ctx.Err()
-			}
-		}
-		if loaded := kept.Load(); loaded != nil {
-			return *loaded, nil
-		}
-		if value, err = load(ctx); err == nil {
-			kept.Store(new(value))
-		}
-		return value, err
-	}
+// scratch returns a session for the chunks that coordinates are decoded from, which a small memory limit must not refuse.
+func (s *Session) scratch() *Session {
+	scratch := NewSession(budget.New(max(limits.AxisBytes, s.memory.Total())))
+	scratch.DecodeFault = s.DecodeFault
+	return scratch
 }
 
-// ReadAll reads a scalar, or all of a variable of one dimension with its chunks side by side.
-func ReadAll(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
+// ReadAll implements grid.Session. It reads the chunks side by side.
+func (s *Session) ReadAll(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
 	if v.Unsupported != nil {
 		return nil, v.Unsupported
 	}
 	if len(v.Dims) > 0 && v.Dims[0].Len > limits.AxisLength {
 		return nil, fault.New(fault.ErrLimit, "the axis %s has %d positions, which is over the limit of %d", v.Name, v.Dims[0].Len, limits.AxisLength)
 	}
-	account, boxes := budget.AxesOf(ctx), shares(v)
+	boxes := shares(v)
 	if len(v.Dims) > 0 {
 		// Several parts are held while they are put together.
 		size := int64(v.Dims[0].Len) * int64(v.Type.Layout().Width()*min(len(boxes), 2))
-		if size > smallAxis {
-			if err := account.Reserve(size, "the axis "+v.Name); err != nil {
+		// Axes stay with their dataset, so the first limits.AxisBytes are outside the memory limit.
+		if size > smallAxis && !s.freeAxes.TryReserve(size) {
+			if err := s.memory.Reserve(size, "the axis "+v.Name); err != nil {
 				return nil, err
 			}
 		}
 	}
-	session := NewSession(account.Scratch())
+	session := s.scratch()
 	defer session.Close()
 	read := func(ctx context.Context, box grid.Box, dst *vec.Vector) (err error) {
 		defer fault.Contain(&err)

@@ -7,23 +7,23 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
 // common is the Cells of a variable of which each file of a set has a copy.
 type common struct {
 	grid.Cells
-	check func(context.Context) (verdict, err error)
+	check   func(context.Context, *Session) (verdict, err error)
+	verdict *grid.Lazy[error]
 }
 
 // Common returns cells that cannot be read until check has passed. Its verdict is
 // kept, but not a failure to reach one.
-func Common(cells grid.Cells, check func(context.Context) (verdict, err error)) grid.Cells {
-	return &common{cells, once(check)}
+func Common(cells grid.Cells, check func(context.Context, *Session) (verdict, err error)) grid.Cells {
+	return &common{cells, check, grid.NewLazy[error]()}
 }
 
 func (c *common) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
-	verdict, err := c.check(ctx)
+	verdict, err := c.verdict.Get(ctx, func() (verdict, err error) { return c.check(ctx, readerOf(w).session) })
 	switch {
 	case err != nil:
 		return err
@@ -34,8 +34,8 @@ func (c *common) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec
 }
 
 // Same reports whether two variables of one shape are equal, a piece at a time.
-func Same(ctx context.Context, a, b *grid.Variable, equal func(a, b *vec.Vector) bool) (bool, error) {
-	session := NewSession(budget.AxesOf(ctx).Scratch())
+func (s *Session) Same(ctx context.Context, a, b *grid.Variable, equal func(a, b *vec.Vector) bool) (bool, error) {
+	session := s.scratch()
 	defer session.Close()
 	first, second := session.NewReader(a, grid.Revisited, nil), session.NewReader(b, grid.Revisited, nil)
 	defer first.Close()

@@ -58,6 +58,9 @@ func (o *openChunk) open(ctx context.Context, s *Session, id chunkID, clock *met
 		o.reserved = id.array.chunkBytes()
 	}
 	defer s.memory.Release(passing)
+	if s.DecodeFault != nil {
+		s.DecodeFault()
+	}
 	cursor, err := chunk.Decoder.Open(ctx, src, clock)
 	if err == nil {
 		o.cursor = cursor

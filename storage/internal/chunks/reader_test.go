@@ -277,7 +277,9 @@ func TestAxisIsReadOnceAndSurvivesCancellation(t *testing.T) {
 	f := &fake{shape: []int{100}, chunk: []int{7}, compressed: true}
 	ctx, cancel := context.WithCancel(t.Context())
 	f.beforeRead = func(ctx context.Context) error { cancel(); return ctx.Err() }
-	axis := Axis(f.variable(t))
+	v, session := f.variable(t), newSession(t, plenty)
+	v.Axis = grid.NewLazy[*vec.Vector]()
+	axis := func(ctx context.Context) (*vec.Vector, error) { return session.Axis(ctx, v) }
 	if _, err := axis(ctx); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
@@ -12,10 +13,16 @@ import (
 
 // Session is a grid.Session.
 type Session struct {
-	memory  *budget.Budget
-	cache   cache
-	fetcher *fetcher
-	dismiss func() // ends the budget's hold on the cache
+	// Meter is charged for the time that axes take to load.
+	Meter *meter.Query
+	// DecodeFault is nil outside tests; see statement.Knobs.
+	DecodeFault func()
+
+	freeAxes *budget.Budget
+	memory   *budget.Budget
+	cache    cache
+	fetcher  *fetcher
+	dismiss  func() // ends the budget's hold on the cache
 
 	// The most bytes of seekable chunks that one box puts in the cache,
 	// and of shared chunks that one reader keeps between boxes.
@@ -30,6 +37,8 @@ type Session struct {
 func NewSession(memory *budget.Budget) *Session {
 	capacity := min(cacheBytes, memory.Share(budget.ChunkCache))
 	s := &Session{
+		Meter:      new(meter.Query),
+		freeAxes:   budget.New(limits.AxisBytes),
 		memory:     memory,
 		cache:      cache{memory: memory, capacity: capacity, entries: map[cacheKey]*entry{}},
 		fetcher:    newFetcher(memory),
@@ -100,7 +109,7 @@ func (s *Session) Close() (warnings []string) {
 	defer s.mu.Unlock()
 	warnings = absences(s.tallies)
 	for _, t := range s.tallies {
-		warnings = append(warnings, Losses(t.variable)...)
+		warnings = append(warnings, losses(t.variable)...)
 	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings)

@@ -9,7 +9,6 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/internal/run/pool"
-	"github.com/ravelsql/ravel/internal/run/tuning"
 	"github.com/ravelsql/ravel/storage/internal/codec/blosc"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
 	"github.com/ravelsql/ravel/storage/internal/format"
@@ -100,9 +99,6 @@ func (c *cursor) decodeWhole(ctx context.Context) (err error) {
 	for i := range c.chain.whole {
 		if err := ctx.Err(); err != nil {
 			return err
-		}
-		if inject := tuning.Of(ctx).DecodeFault; inject != nil {
-			inject()
 		}
 		if err := c.undo(&c.chain.whole[i]); err != nil {
 			return err

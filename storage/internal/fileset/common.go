@@ -15,7 +15,7 @@ func (s *set) requireCommon(whole, first *grid.Variable, in *member) {
 	if first.Cells == nil || len(s.members) == 1 {
 		return
 	}
-	whole.Cells = chunks.Common(first.Cells, func(ctx context.Context) (verdict, err error) {
+	whole.Cells = chunks.Common(first.Cells, func(ctx context.Context, session *chunks.Session) (verdict, err error) {
 		for _, m := range s.members {
 			other := m.variables[first.Name]
 			if other == nil || m == in {
@@ -23,7 +23,7 @@ func (s *set) requireCommon(whole, first *grid.Variable, in *member) {
 			}
 			same := slices.EqualFunc(first.Dims, other.Dims, func(a, b *grid.Dim) bool { return a.Name == b.Name && a.Len == b.Len })
 			if same {
-				same, err = chunks.Same(ctx, first, other, equal)
+				same, err = session.Same(ctx, first, other, equal)
 			}
 			if m.Release(); err != nil {
 				return nil, err

@@ -43,8 +43,8 @@ type member struct {
 
 // Join opens the others of count files, and joins them all along a dimension, which
 // it infers if that is "".
-func Join(ctx context.Context, first *File, count int, along string, open func(context.Context, int) (*File, error)) (*grid.Dataset, error) {
-	members, err := openAll(ctx, first, count, open)
+func Join(ctx context.Context, session grid.Session, first *File, count int, along string, open func(context.Context, int) (*File, error)) (*grid.Dataset, error) {
+	members, err := openAll(ctx, session, first, count, open)
 	if err != nil {
 		return nil, err
 	}
@@ -69,10 +69,10 @@ func Join(ctx context.Context, first *File, count int, along string, open func(c
 	return dataset, nil
 }
 
-func openAll(ctx context.Context, first *File, count int, open func(context.Context, int) (*File, error)) ([]*member, error) {
+func openAll(ctx context.Context, session grid.Session, first *File, count int, open func(context.Context, int) (*File, error)) ([]*member, error) {
 	members := make([]*member, count)
 	var err error
-	if members[0], err = newMember(ctx, first, nil); err != nil {
+	if members[0], err = newMember(ctx, session, first, nil); err != nil {
 		return nil, err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -88,7 +88,7 @@ func openAll(ctx context.Context, first *File, count int, open func(context.Cont
 			for i := int(taken.Add(1)); i < count && err == nil && groupCtx.Err() == nil; i = int(taken.Add(1)) {
 				var file *File
 				if file, err = open(groupCtx, i); err == nil {
-					members[i], err = newMember(groupCtx, file, members[0])
+					members[i], err = newMember(groupCtx, session, file, members[0])
 				}
 			}
 			return err
@@ -101,7 +101,7 @@ func openAll(ctx context.Context, first *File, count int, open func(context.Cont
 }
 
 // newMember reads a file's axes and scalar coordinates, and lets go of what the first file can stand for.
-func newMember(ctx context.Context, file *File, first *member) (*member, error) {
+func newMember(ctx context.Context, session grid.Session, file *File, first *member) (*member, error) {
 	defer file.Release()
 	m := &member{File: file, variables: map[string]*grid.Variable{}, values: map[string]*vec.Vector{}}
 	var placing []*grid.Variable
@@ -119,7 +119,7 @@ func newMember(ctx context.Context, file *File, first *member) (*member, error) 
 			v.Attrs = first.variables[v.Name].Attrs
 		}
 	}
-	loaded, err := readAll(ctx, placing, file.Origin.Remote)
+	loaded, err := readAll(ctx, session, placing, file.Origin.Remote)
 	if err != nil {
 		return nil, err
 	}
@@ -135,11 +135,11 @@ func newMember(ctx context.Context, file *File, first *member) (*member, error) 
 }
 
 // readAll reads small variables: side by side if they are remote.
-func readAll(ctx context.Context, variables []*grid.Variable, remote bool) (values []*vec.Vector, err error) {
+func readAll(ctx context.Context, session grid.Session, variables []*grid.Variable, remote bool) (values []*vec.Vector, err error) {
 	values = make([]*vec.Vector, len(variables))
 	if !remote {
 		for i := 0; i < len(variables) && err == nil; i++ {
-			values[i], err = chunks.ReadAll(ctx, variables[i])
+			values[i], err = session.ReadAll(ctx, variables[i])
 		}
 		return values, err
 	}
@@ -148,7 +148,7 @@ func readAll(ctx context.Context, variables []*grid.Variable, remote bool) (valu
 	for i, v := range variables {
 		group.Go(func() (err error) {
 			defer fault.Contain(&err)
-			values[i], err = chunks.ReadAll(ctx, v)
+			values[i], err = session.ReadAll(ctx, v)
 			return err
 		})
 	}

@@ -23,6 +23,7 @@ const (
 // wholeCache keeps on disk the latest files that are read by range but can only be
 // had whole: deflated zip entries, and files on servers that ignore Range.
 type wholeCache struct {
+	chores  *chore.List // closing large files, which no query waits for
 	tempDir string
 
 	mu      sync.Mutex
@@ -67,7 +68,7 @@ func (c *wholeCache) use(ctx context.Context, key any, load loader, read func(*w
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.leave(entry, chore.Of(ctx))
+		c.leave(entry)
 	}()
 	copied, err := entry.get(ctx, func() (*whole, error) { return c.load(ctx, entry, load) })
 	if err != nil {
@@ -80,7 +81,7 @@ func (c *wholeCache) use(ctx context.Context, key any, load loader, read func(*w
 var errNoCopy = fault.New(fault.ErrInternal, "internal error: the file has no copy")
 
 func newWholeCache(tempDir string) *wholeCache {
-	return &wholeCache{tempDir: tempDir, entries: map[any]*wholeEntry{}}
+	return &wholeCache{tempDir: tempDir, chores: chore.NewList(context.Background(), new(chore.Backlog)), entries: map[any]*wholeEntry{}}
 }
 
 func (c *wholeCache) enter(key any) *wholeEntry {
@@ -93,10 +94,10 @@ func (c *wholeCache) enter(key any) *wholeEntry {
 	return c.entries[key]
 }
 
-func (c *wholeCache) leave(entry *wholeEntry, chores *chore.List) {
+func (c *wholeCache) leave(entry *wholeEntry) {
 	if entry.users--; entry.users == 0 {
 		if delete(c.entries, entry.key); entry.made {
-			c.vacate(entry.value.pack, chores)
+			c.vacate(entry.value.pack)
 		}
 	}
 }
@@ -113,14 +114,14 @@ func (c *wholeCache) load(ctx context.Context, entry *wholeEntry, load loader) (
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err != nil {
-		c.vacate(w.pack, chore.Of(ctx))
+		c.vacate(w.pack)
 		return nil, err
 	}
 	if !c.closed {
 		entry.users++
 		entry.cost = max(w.size, wholeLeastCost)
 		c.kept, c.bytes = append(c.kept, entry), c.bytes+entry.cost
-		c.evict(wholeCacheBytes, wholeCacheMinimum, chore.Of(ctx))
+		c.evict(wholeCacheBytes, wholeCacheMinimum)
 	}
 	return w, nil
 }
@@ -140,27 +141,28 @@ func (c *wholeCache) occupy() (*pack, error) {
 	return c.filling, nil
 }
 
-func (c *wholeCache) vacate(p *pack, chores *chore.List) {
+func (c *wholeCache) vacate(p *pack) {
 	if p.copies--; p.copies == 0 {
-		if p.Remove(chores); c.filling == p {
+		if p.Remove(c.chores); c.filling == p {
 			c.filling = nil
 		}
 	}
 }
 
-func (c *wholeCache) evict(bytes int64, minimum int, chores *chore.List) {
+func (c *wholeCache) evict(bytes int64, minimum int) {
 	for ; c.bytes > bytes && len(c.kept) > minimum; c.kept = c.kept[1:] {
 		c.bytes -= c.kept[0].cost
-		c.leave(c.kept[0], chores)
+		c.leave(c.kept[0])
 	}
 }
 
 // close drops every copy, now or when its reads end, and keeps none in future.
 func (c *wholeCache) close() {
+	defer c.chores.Wait(context.Background())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closed = true
-	c.evict(0, 0, nil)
+	c.evict(0, 0)
 }
 
 func (w *whole) append(p []byte) error {

@@ -13,6 +13,8 @@ import (
 	"github.com/ravelsql/ravel/bench/compare/internal/report"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -33,7 +35,10 @@ const (
 func floor(ctx context.Context, job Job, sample *report.Sample) error {
 	opener := storage.NewOpener("")
 	defer opener.Close()
-	scans, err := scansOf(ctx, opener, job)
+	host := &statement.Host{Life: ctx, Memory: budget.Unlimited(), NewSession: storage.NewSession}
+	ctx, state := host.Begin(ctx, new(meter.Query), statement.Knobs{})
+	defer state.Close()
+	scans, err := scansOf(ctx, state, opener, job)
 	if err != nil {
 		return err
 	}
@@ -54,15 +59,15 @@ func floor(ctx context.Context, job Job, sample *report.Sample) error {
 		}
 	}
 	began := time.Now()
-	sample.Bytes, err = skim(ctx, wants, job.Threads)
+	sample.Bytes, err = skim(ctx, state.Session, wants, job.Threads)
 	sample.InProcess = time.Since(began)
 	return err
 }
 
-func scansOf(ctx context.Context, opener *storage.Opener, job Job) (scans []*plan.Scan, err error) {
-	scope := catalog.Scope{Datasets: map[string]*grid.Dataset{}}
+func scansOf(ctx context.Context, state *statement.State, opener *storage.Opener, job Job) (scans []*plan.Scan, err error) {
+	scope := catalog.Scope{Namespace: catalog.Namespace{Datasets: map[string]*grid.Dataset{}}}
 	for name, source := range job.Tables {
-		if scope.Datasets[name], err = opener.Open(ctx, source, nil, job.Settings); err != nil {
+		if scope.Datasets[name], err = opener.OpenFor(ctx, state.Session, source, nil, job.Settings); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +75,7 @@ func scansOf(ctx context.Context, opener *storage.Opener, job Job) (scans []*pla
 	if err != nil {
 		return nil, err
 	}
-	root, _, err := planner.Plan(ctx, statements[0].(*ast.Query), &scope)
+	root, err := planner.Plan(ctx, state, statements[0].(*ast.Query), &scope)
 	if err != nil {
 		return nil, err
 	}
@@ -123,9 +128,7 @@ type task struct {
 }
 
 // skim is the bare loop. It returns the size of the decompressed cells.
-func skim(ctx context.Context, wants []grid.Want, threads int) (int64, error) {
-	session := storage.NewSession(budget.Unlimited())
-	defer session.Close()
+func skim(ctx context.Context, session grid.Session, wants []grid.Want, threads int) (int64, error) {
 	var total atomic.Int64
 	tasks := make(chan task, queuedTasks)
 	group, ctx := errgroup.WithContext(ctx)

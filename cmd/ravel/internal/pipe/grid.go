@@ -9,8 +9,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -34,8 +36,8 @@ type columnEntry struct {
 
 // describingGrid returns a context whose queries put their result's grid in a reply.
 func describingGrid(ctx context.Context, last *reply) context.Context {
-	return plan.WithWatcher(ctx, func(root plan.Node) {
-		o := gridding.NewOutline(ctx, root)
+	return caller.WithWatcher(ctx, func(ctx context.Context, session grid.Session, root plan.Node) {
+		o := gridding.NewOutline(ctx, session, root)
 		last.Grid = &gridEntry{Dims: o.Dims, Unnamed: o.Unnamed, Attrs: attrsOf(o.Attrs)}
 		for _, c := range o.Columns {
 			last.Grid.Columns = append(last.Grid.Columns, columnEntry{attrsOf(c.Attrs), c.Auxiliary, c.Over, c.Counts, c.Falls, streamOf(c.Order)})

@@ -18,9 +18,10 @@ import (
 
 // axis is one dimension of the result.
 type axis struct {
-	column *plan.Column
-	from   plan.Lineage
-	source *grid.Variable // the coordinate of one dimension that the column is, or nil
+	session grid.Session
+	column  *plan.Column
+	from    plan.Lineage
+	source  *grid.Variable // the coordinate of one dimension that the column is, or nil
 	// identifies is set if a value stands for one position of the source's axis.
 	identifies bool
 	// key is the plan's column that places a row: the column itself, or if
@@ -73,7 +74,7 @@ func (a *axis) predict(ctx context.Context) error {
 	if _, ok := scan.AxesOf(a.from.Expr); !ok || hull[d].Len() > axes.MaxListed {
 		return nil
 	}
-	values, err := axes.Along(ctx, scan, []plan.Expr{a.from.Expr}, d, hull[d])
+	values, err := axes.Along(ctx, a.session, scan, []plan.Expr{a.from.Expr}, d, hull[d])
 	if err != nil {
 		return err
 	}
@@ -110,7 +111,7 @@ func (a *axis) settleRanges(ctx context.Context, ranges grid.Ranges) error {
 	if a.source.Role == grid.Index && len(ranges) == 1 && ranges[0].Lo == 0 {
 		return nil
 	}
-	column, err := axes.Load(ctx, a.from.Scan, plan.Read{Variable: a.source})
+	column, err := axes.Load(ctx, a.session, a.from.Scan, plan.Read{Variable: a.source})
 	if err == nil {
 		a.values = column.At(ranges)
 	}
@@ -123,7 +124,7 @@ func (a *axis) order(ctx context.Context, values *vec.Vector) (func(i, j int32) 
 	if a.source == nil || a.source.Axis == nil || a.source.Type.Layout() != values.Type.Layout() {
 		return compare, nil
 	}
-	source, err := a.source.Axis(ctx)
+	source, err := a.session.Axis(ctx, a.source)
 	if err != nil {
 		return nil, err
 	}

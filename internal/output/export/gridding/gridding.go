@@ -11,10 +11,10 @@ import (
 	"context"
 	"iter"
 
+	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
-	"github.com/ravelsql/ravel/internal/run/job"
 	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
@@ -66,7 +66,7 @@ type Sink interface {
 
 // Env is what gridding and its Sink work with.
 type Env struct {
-	job.Workers
+	*exec.Workers
 	Threads int
 	Memory  *budget.Budget
 	Shelf   *scratch.Shelf

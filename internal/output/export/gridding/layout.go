@@ -20,6 +20,7 @@ type Layout struct {
 	// Root is the plan to run. It may have more columns than the query, which locate its rows.
 	Root plan.Node
 
+	session  grid.Session
 	lineages map[*plan.Column]plan.Lineage
 	scan     *plan.Scan // if the rows are its cells
 	axes     []*axis
@@ -36,9 +37,9 @@ type field struct {
 
 // NewLayout works out the dimensions of a plan's result, unless dims names them.
 // Chunks gives the chunk length of any of them. It takes the plan over.
-func NewLayout(ctx context.Context, root plan.Node, dims []string, chunks map[string]int) (*Layout, error) {
+func NewLayout(ctx context.Context, session grid.Session, root plan.Node, dims []string, chunks map[string]int) (*Layout, error) {
 	dropOrder(&root)
-	l, columns := &Layout{Root: root, lineages: lineagesOf(root), chunks: chunks}, slices.Clone(root.Columns())
+	l, columns := &Layout{Root: root, session: session, lineages: lineagesOf(root), chunks: chunks}, slices.Clone(root.Columns())
 	l.scan = cellsOf(root)
 	if len(dims) == 0 {
 		l.infer(ctx, columns)
@@ -93,7 +94,7 @@ func (l *Layout) infer(ctx context.Context, columns []*plan.Column) {
 		l.addUnnamedAxes(columns)
 	}
 	unnamed := len(l.axes) > shown
-	each(func(from plan.Lineage) bool { return !l.isFixed(from) && isUnique(ctx, from.Variable()) })
+	each(func(from plan.Lineage) bool { return !l.isFixed(from) && l.isUnique(ctx, from.Variable()) })
 	each(func(from plan.Lineage) bool { return from.IsKey })
 	each(func(from plan.Lineage) bool {
 		_, single := from.Axes.Only()
@@ -125,7 +126,7 @@ func (l *Layout) addUnnamedAxes(columns []*plan.Column) {
 		}
 		if dim.Column != nil && (wanted.Has(d) || !located) && !l.decides(from) && !l.isFixed(from) {
 			column := &plan.Column{Name: dim.Name, Type: dim.Column.Type, Attrs: dim.Column.Attrs, Origin: dim.Column}
-			l.axes = append(l.axes, &axis{column: column, from: from, source: dim.Column, identifies: true, positional: true})
+			l.axes = append(l.axes, &axis{session: l.session, column: column, from: from, source: dim.Column, identifies: true, positional: true})
 		}
 	}
 }
@@ -140,12 +141,12 @@ func isLimited(root plan.Node) bool {
 }
 
 func (l *Layout) addDimension(ctx context.Context, column *plan.Column) {
-	a := &axis{column: column, key: column, from: l.lineages[column]}
+	a := &axis{session: l.session, column: column, key: column, from: l.lineages[column]}
 	_, own := a.from.OwnAxis()
 	if a.source = a.from.Variable(); a.source != nil && !a.source.OnAxis() {
 		a.source = nil
 	}
-	a.positional, a.identifies = own && l.scan != nil, own || isUnique(ctx, a.source)
+	a.positional, a.identifies = own && l.scan != nil, own || l.isUnique(ctx, a.source)
 	l.axes = append(l.axes, a)
 }
 
@@ -213,11 +214,11 @@ func (l *Layout) addPositions() {
 }
 
 // isUnique reports whether a variable is a coordinate of one dimension in which no value repeats.
-func isUnique(ctx context.Context, v *grid.Variable) bool {
+func (l *Layout) isUnique(ctx context.Context, v *grid.Variable) bool {
 	if v == nil || v.Axis == nil {
 		return false
 	}
-	values, err := v.Axis(ctx)
+	values, err := l.session.Axis(ctx, v)
 	return err == nil && tableOf(values).Len() == values.Len() // the scan reports an error
 }
 

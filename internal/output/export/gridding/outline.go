@@ -34,8 +34,8 @@ type ColumnOutline struct {
 }
 
 // NewOutline infers what NewLayout does, but leaves the plan as it is.
-func NewOutline(ctx context.Context, root plan.Node) *Outline {
-	l, o, columns := &Layout{Root: root, lineages: lineagesOf(root)}, new(Outline), root.Columns()
+func NewOutline(ctx context.Context, session grid.Session, root plan.Node) *Outline {
+	l, o, columns := &Layout{Root: root, session: session, lineages: lineagesOf(root)}, new(Outline), root.Columns()
 	if l.scan = cellsOf(root); l.scan != nil {
 		o.Attrs = l.scan.Dataset.Attrs
 	}
@@ -68,7 +68,7 @@ func (l *Layout) outline(ctx context.Context, column *plan.Column, columns []*pl
 	if c.Counts = source.Role == grid.Index; source.Axis == nil || source.Type != column.Type {
 		return c
 	}
-	if values, err := source.Axis(ctx); err == nil { // the scan reports an error
+	if values, err := l.session.Axis(ctx, source); err == nil { // the scan reports an error
 		if rises, falls := directions(values); rises && falls {
 			c.Order = values
 		} else {

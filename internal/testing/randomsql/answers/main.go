@@ -11,7 +11,8 @@ import (
 	"os"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/run/tuning"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/testing/randomsql"
 )
 
@@ -59,7 +60,7 @@ func answer(in *json.Decoder, out *json.Encoder, seed uint64, cells, queries int
 		})
 	}
 	for i, generator := 0, world.Generator(seed); i < queries && err == nil; i++ {
-		query, ctx := generator.Query(), tuning.With(context.Background(), tuning.Knobs{BatchCells: 17 * (i % 2)})
+		query, ctx := generator.Query(), caller.WithKnobs(context.Background(), statement.Knobs{BatchCells: 17 * (i % 2)})
 		rows, _, failure := randomsql.Run(ctx, engine, query.SQL)
 		answer := line{Seed: seed, SQL: query.SQL, DuckDB: query.DuckDB, Ordered: query.Ordered, Rows: rows}
 		if failure != nil {

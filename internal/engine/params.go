@@ -1,4 +1,4 @@
-package ravel
+package engine
 
 import (
 	"database/sql"

@@ -1,7 +1,6 @@
-package ravel
+package engine
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -38,12 +37,10 @@ func (l listing) add(cells ...string) []plan.Expr {
 	return row
 }
 
-func textLines(column string, lines []string) plan.Node {
-	l := newListing(column)
+func (l listing) addLines(lines []string) {
 	for _, line := range lines {
 		l.add()[0] = &plan.Const{Value: types.TextValue(line)}
 	}
-	return l.Values
 }
 
 func showTables(scope *catalog.Scope) plan.Node {
@@ -85,20 +82,20 @@ func groupsNote(dataset *grid.Dataset) string {
 	return ", with the groups " + strings.Join(dataset.Groups, ", ")
 }
 
-func (x *execution) describe(ctx context.Context, s *ast.Describe) (plan.Node, error) {
+func (x *execution) describe(s *ast.Describe) (plan.Node, error) {
 	query := s.Query
 	if query == nil {
-		entry, err := x.scope.Resolve(ctx, s.Table)
+		entry, err := x.scope.Resolve(x.ctx, s.Table)
 		if err != nil {
 			return nil, err
 		}
 		if entry.View == nil && len(entry.Dataset.Variables) > 0 {
-			x.warnings = slices.Clone(entry.Dataset.Warnings)
+			x.state.Warn(entry.Dataset.Warnings...)
 			return describeVariables(variablesOf(entry)), nil
 		}
 		query = selectAll(s.Table)
 	}
-	root, err := x.planQuery(ctx, query)
+	root, err := x.planQuery(query)
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +142,8 @@ func shapeText(dims []*grid.Dim) string {
 }
 
 // showAttributes lists the dataset's attributes, with no column, and then each column's.
-func (x *execution) showAttributes(ctx context.Context, table *ast.TableName) (plan.Node, error) {
-	entry, err := x.scope.Resolve(ctx, table)
+func (x *execution) showAttributes(table *ast.TableName) (plan.Node, error) {
+	entry, err := x.scope.Resolve(x.ctx, table)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +160,7 @@ func (x *execution) showAttributes(ctx context.Context, table *ast.TableName) (p
 		}
 		return l.Values, nil
 	}
-	root, err := x.planQuery(ctx, selectAll(table))
+	root, err := x.planQuery(selectAll(table))
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package ravel
+package engine
 
 import (
 	"context"
@@ -22,7 +22,7 @@ import (
 )
 
 // planForTasks plans a query, and writes down all that another process needs to plan it alike.
-func (x *execution) planForTasks(ctx context.Context, query *ast.Query) (*task.Spec, plan.Node, error) {
+func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error) {
 	spec := task.NewSpec()
 	spec.SQL, spec.Now = x.sql, x.scope.Now.UnixMicro()
 	for _, value := range x.scope.Params {
@@ -48,7 +48,7 @@ func (x *execution) planForTasks(ctx context.Context, query *ast.Query) (*task.S
 		}
 		return x.open(ctx, source, options)
 	}
-	root, err := x.planQuery(ctx, query)
+	root, err := x.planQuery(query)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -61,11 +61,11 @@ func (x *execution) planForTasks(ctx context.Context, query *ast.Query) (*task.S
 }
 
 // planAgain plans a query with the names and the values of the process that split it.
-func (x *execution) planAgain(ctx context.Context, spec *task.Spec, query *ast.Query) (plan.Node, error) {
+func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, error) {
 	registered := x.scope.Datasets
 	x.scope.Datasets, x.scope.Views = map[string]*grid.Dataset{}, map[string]*catalog.View{}
 	for name, recipe := range spec.Sources {
-		dataset, err := x.sourceOfTask(ctx, name, recipe, registered[name])
+		dataset, err := x.sourceOfTask(name, recipe, registered[name])
 		if err != nil {
 			return nil, err
 		}
@@ -92,11 +92,11 @@ func (x *execution) planAgain(ctx context.Context, spec *task.Spec, query *ast.Q
 	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
 		return x.open(ctx, anchored(source, spec.Dir), options)
 	}
-	return x.planQuery(ctx, query)
+	return x.planQuery(query)
 }
 
 // sourceOfTask returns the engine's own dataset of that name if it is the one meant, and otherwise opens it.
-func (x *execution) sourceOfTask(ctx context.Context, name string, recipe *grid.Recipe, own *grid.Dataset) (*grid.Dataset, error) {
+func (x *execution) sourceOfTask(name string, recipe *grid.Recipe, own *grid.Dataset) (*grid.Dataset, error) {
 	switch {
 	case own != nil && reflect.DeepEqual(own.Recipe, recipe):
 		return own, nil
@@ -105,7 +105,7 @@ func (x *execution) sourceOfTask(ctx context.Context, name string, recipe *grid.
 	case !x.options.AllowPaths:
 		return nil, fault.New(fault.ErrPermission, "a task may not name paths here: register %s as %s, or set Options.AllowPaths", storage.Redact(recipe.Location), name)
 	}
-	dataset, err := x.opener.Open(ctx, anchored(recipe.Location, recipe.Dir), nil, recipe.Settings)
+	dataset, err := x.opener.OpenFor(x.ctx, x.state.Session, anchored(recipe.Location, recipe.Dir), nil, recipe.Settings)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/output/export"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/plan"
+	"github.com/ravelsql/ravel/stats"
+)
+
+// Exported is ravel.Exported.
+type Exported struct {
+	Rows     int64
+	Warnings []string
+	Profile  *stats.Profile
+}
+
+// Export runs a script, and writes the result of its last statement to a path.
+func (e *Engine) Export(ctx context.Context, path string, options export.Options, sql string, args []any) (report Exported, err error) {
+	s, err := e.parse(sql, args)
+	if err != nil {
+		return report, err
+	}
+	if err := checkExported(s.statements); err != nil {
+		return report, err
+	}
+	if options, err = options.Complete(path); err != nil {
+		return report, err
+	}
+	for i, node := range s.statements {
+		x, err := s.begin(ctx, node)
+		if err != nil {
+			return report, err
+		}
+		var written int64
+		err = x.perform((*execution).plan, func(rows plan.Node) error {
+			if i < len(s.statements)-1 {
+				return nil
+			}
+			return x.work(func() error { return x.write(rows, path, options, &written) })
+		})
+		err = x.end(err)
+		report.Warnings, report.Profile = append(report.Warnings, x.state.Warnings()...), x.meter.Profile()
+		if err != nil {
+			return report, err
+		}
+		report.Rows = written
+	}
+	return report, nil
+}
+
+// checkExported requires that the last statement, and no other, has rows to write.
+func checkExported(statements []ast.Statement) error {
+	if len(statements) == 0 {
+		return errEmpty
+	}
+	for i, statement := range statements {
+		hasRows, last := true, i == len(statements)-1
+		switch statement.(type) {
+		case *ast.CreateView, *ast.DropView, *ast.Copy:
+			hasRows = false
+		}
+		if hasRows != last {
+			return fault.At(statement.Offset(), fault.New(fault.ErrQuery, "an output takes one result, from the last statement; use COPY for any other"))
+		}
+	}
+	return nil
+}
+
+func (x *execution) planCopy(s *ast.Copy) (a action, err error) {
+	if !x.options.AllowPaths {
+		return a, fault.At(s.Offset(), fault.New(fault.ErrPermission, "SQL may not write files here: call Engine.Export, or set Options.AllowPaths"))
+	}
+	var options export.Options
+	for _, option := range s.Options {
+		if err := options.Set(option); err != nil {
+			return a, fault.At(option.Offset(), err)
+		}
+	}
+	if options, err = options.Complete(s.Path); err != nil {
+		return a, err
+	}
+	root, err := x.planQuery(s.Query)
+	count := &plan.Const{Value: types.IntValue(0)}
+	return action{
+		rows:   &plan.Values{Out: []*plan.Column{{Name: "count", Type: count.Value.Type}}, Rows: [][]plan.Expr{{count}}},
+		effect: func() error { return x.write(root, s.Path, options, &count.Value.Int) },
+	}, err
+}
+
+// write runs a plan into a path, and sets its number of rows.
+func (x *execution) write(root plan.Node, path string, options export.Options, rows *int64) (err error) {
+	job := export.Job{Root: root, Path: path, Options: options, Sources: x.paths, State: x.state, Painter: x.caller.Painter}
+	*rows, err = job.Run(x.ctx)
+	return err
+}

@@ -1,0 +1,135 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ravelsql/ravel/exec"
+	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/statement"
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
+	"github.com/ravelsql/ravel/internal/sql/plan"
+)
+
+// execution is one run of one statement: it is planned, has its effect if any, gives its rows, and ends.
+type execution struct {
+	*script
+	node   ast.Statement
+	caller caller.Options
+	outer  context.Context // the caller's
+	meter  *meter.Query
+	scope  catalog.Scope
+	opened map[string]*grid.Dataset // the quoted sources
+	paths  []string                 // of those that are local
+
+	ctx   context.Context
+	state *statement.State
+	// planning is the context of the user's functions in the plan. It ends before the workers are waited for.
+	planning      context.Context
+	stopFunctions context.CancelFunc
+	recallLoans   func()
+}
+
+// run starts the action that planOf makes of a statement.
+func (s *script) run(ctx context.Context, node ast.Statement, planOf func(*execution) (action, error)) (*Result, error) {
+	x, err := s.begin(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	var result *Result
+	err = x.perform(planOf, func(rows plan.Node) error {
+		result = newResult(x, x.start(rows))
+		return nil
+	})
+	if err != nil {
+		return nil, x.end(err)
+	}
+	return result, nil
+}
+
+// begin returns an execution, which the caller ends.
+func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, error) {
+	if s.host.Life.Err() != nil {
+		return nil, errClosed
+	}
+	x := &execution{script: s, node: node, caller: caller.Of(ctx), outer: ctx, opened: map[string]*grid.Dataset{}}
+	x.meter = s.newMeter(node, x.caller.Hooks)
+	x.scope = catalog.Scope{Namespace: s.names.snapshot(), Open: x.open, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
+	x.beginState(x.meter)
+	return x, nil
+}
+
+func (x *execution) beginState(counters *meter.Query) {
+	x.ctx, x.state = x.host.Begin(x.outer, counters, x.caller.Knobs)
+	x.ctx, x.recallLoans = budget.WithLoans(x.ctx, x.host.Memory)
+	x.planning, x.stopFunctions = context.WithCancel(x.ctx)
+	if x.caller.InFunction || x.walksStacks.Load() && insideFunction() { // whose thread is idle meanwhile, and may be the last
+		x.state.Slots = make(chan struct{}, 1)
+	}
+}
+
+// perform plans the statement, has its effect, and gives the plan of its rows to deliver.
+func (x *execution) perform(planOf func(*execution) (action, error), deliver func(rows plan.Node) error) (err error) {
+	defer fault.Contain(&err)
+	a, err := planOf(x)
+	if err != nil {
+		return err
+	}
+	if a.effect != nil {
+		if err := x.work(a.effect); err != nil {
+			return err
+		}
+		// The statement is over, and its profile whole. Its rows only report on it, with a state of their own.
+		err := x.end(nil)
+		warnings := x.state.Warnings()
+		x.beginState(new(meter.Query))
+		x.state.Warn(warnings...)
+		if err != nil {
+			return err
+		}
+	}
+	if a.report != nil {
+		a.report()
+	}
+	return deliver(a.rows)
+}
+
+// work ends planning, and does something that the caller waits for from start to end.
+func (x *execution) work(do func() error) error {
+	x.state.Meter.Start(x.state.Memory)
+	defer x.state.Meter.Asked(meter.Now())
+	return do()
+}
+
+// start ends planning, and sets the workers going.
+func (x *execution) start(root plan.Node) *exec.Records {
+	x.state.Meter.Start(x.state.Memory)
+	return exec.Run(x.ctx, root, x.state)
+}
+
+// end closes the state once the workers have stopped, and returns the statement's error as users see it.
+func (x *execution) end(err error) error {
+	asked := meter.Now()
+	x.state.Close()
+	x.recallLoans()
+	for _, dataset := range x.opened {
+		release(dataset)
+	}
+	clear(x.opened)
+	x.meter.Asked(asked)
+	// A worker that meets a deadline cancels the others, whose error may come first.
+	if errors.Is(err, context.Canceled) {
+		err = cmp.Or(x.outer.Err(), err)
+	}
+	x.publish(&err, x.sql)
+	err = x.meter.End(err)
+	x.publish(&err, x.sql) // a hook may have panicked
+	return err
+}
