@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // cursor steps through tokens. After the first error it stays at the end of
@@ -32,14 +33,14 @@ func (c *cursor) next() *token {
 // sees reports whether the next tokens are these words and symbols.
 func (c *cursor) sees(keys ...string) bool {
 	for i, key := range keys {
-		if c.ahead(i).key != key {
+		if c.ahead(i).Key != key {
 			return false
 		}
 	}
 	return true
 }
 
-func (c *cursor) seesAny(keys ...string) bool { return slices.Contains(keys, c.peek().key) }
+func (c *cursor) seesAny(keys ...string) bool { return slices.Contains(keys, c.peek().Key) }
 
 func (c *cursor) accept(keys ...string) bool {
 	if !c.sees(keys...) {
@@ -49,7 +50,7 @@ func (c *cursor) accept(keys ...string) bool {
 	return true
 }
 
-func (c *cursor) acceptAny(keys ...string) bool { return c.seesAny(keys...) && c.accept(c.peek().key) }
+func (c *cursor) acceptAny(keys ...string) bool { return c.seesAny(keys...) && c.accept(c.peek().Key) }
 
 func (c *cursor) expect(keys ...string) {
 	for _, key := range keys {
@@ -70,8 +71,8 @@ func (c *cursor) take(ok bool) *token {
 	return c.next()
 }
 
-func (c *cursor) name() string  { return c.take(c.peek().isName()).text }
-func (c *cursor) label() string { return c.take(c.peek().isLabel()).text }
+func (c *cursor) name() string  { return c.take(c.peek().isName()).Text }
+func (c *cursor) label() string { return c.take(c.peek().isLabel()).Text }
 
 // each calls item for every entry of a list with commas, which may have one after its last entry.
 func (c *cursor) each(item func()) {
@@ -81,7 +82,7 @@ func (c *cursor) each(item func()) {
 }
 
 func (c *cursor) endsList() bool {
-	return c.peek().kind == endToken || continuesQuery(c.peek().key) ||
+	return c.peek().Kind == lex.End || continuesQuery(c.peek().Key) ||
 		c.seesAny(")", "]", ";", "from", "where", "group", "having", "window", "qualify")
 }
 
@@ -124,7 +125,7 @@ func (c *cursor) seesPhrase(phrase string) bool {
 	for i := 0; phrase != ""; i++ {
 		var word string
 		word, phrase, _ = strings.Cut(phrase, " ")
-		if !strings.EqualFold(c.ahead(i).key, word) {
+		if !strings.EqualFold(c.ahead(i).Key, word) {
 			return false
 		}
 	}
@@ -152,10 +153,10 @@ func (c *cursor) ascend() { c.depth-- }
 
 func (c *cursor) syntaxError(t *token) error {
 	place := "the end of the query"
-	if t.kind != endToken && t.key != ";" {
-		place = excerpt(c.sql[t.start:t.end])
+	if t.Kind != lex.End && t.Key != ";" {
+		place = excerpt(c.sql[t.Start:t.End])
 	}
-	return fault.At(int(t.start), fault.New(fault.ErrSyntax, "syntax error at %s", place))
+	return fault.At(int(t.Start), fault.New(fault.ErrSyntax, "syntax error at %s", place))
 }
 
 // excerpt quotes the start of text for a message.

@@ -13,7 +13,7 @@ import (
 func checkError(t *testing.T, e example, kind error) {
 	t.Helper()
 	before, after, _ := strings.Cut(e.sql, "▸")
-	_, err := Parse(before + after)
+	_, err := Statements(before + after)
 	var placed *fault.Positioned
 	if !errors.Is(err, kind) || !errors.As(err, &placed) || !strings.Contains(err.Error(), e.want) {
 		t.Errorf("%s: got %v, want %v with %q", e.sql, err, kind, e.want)
@@ -106,7 +106,7 @@ func TestNestingIsLimited(t *testing.T) {
 		{"FROM ", "(FROM ", "a", ")"},
 	} {
 		nest := func(n int) error {
-			_, err := Parse(shape.start + strings.Repeat(shape.open, n) + shape.middle + strings.Repeat(shape.end, n))
+			_, err := Statements(shape.start + strings.Repeat(shape.open, n) + shape.middle + strings.Repeat(shape.end, n))
 			return err
 		}
 		if err := nest(limits.Nesting - 10); err != nil {
@@ -122,7 +122,7 @@ func TestNestingIsLimited(t *testing.T) {
 
 func TestLengthIsLimited(t *testing.T) {
 	for _, sql := range []string{strings.Repeat(" ", limits.SQLBytes+1), "SELECT 1" + strings.Repeat("*1,1", limits.SQLTerms/4)} {
-		if _, err := Parse(sql); !errors.Is(err, fault.ErrLimit) {
+		if _, err := Statements(sql); !errors.Is(err, fault.ErrLimit) {
 			t.Errorf("%.20s: got %v, want a limit", sql, err)
 		}
 	}

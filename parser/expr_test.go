@@ -67,7 +67,7 @@ var expressions = []example{
 
 func check(t *testing.T, sql, want string) {
 	t.Helper()
-	statements, err := Parse(sql)
+	statements, err := Statements(sql)
 	if err != nil || len(statements) != 1 {
 		t.Errorf("%s: %d statements, error %v", sql, len(statements), err)
 	} else if got := show(statements[0]); got != want {
@@ -95,7 +95,7 @@ func TestPrecedenceIsDuckDBs(t *testing.T) {
 		sql, want, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		if want != "error" {
 			checkItem(t, sql, want)
-		} else if _, err := Parse("SELECT " + sql); !errors.Is(err, fault.ErrSyntax) {
+		} else if _, err := Statements("SELECT " + sql); !errors.Is(err, fault.ErrSyntax) {
 			t.Errorf("%s: got %v, want a syntax error", sql, err)
 		}
 	}
@@ -138,7 +138,7 @@ func TestUnreservedWordsAreNames(t *testing.T) {
 
 func TestItemsKeepTextAndPosition(t *testing.T) {
 	const sql = "SELECT 0; SELECT  AVG( é ) /* c */ AS m,\n (a)+b, t.* FROM t"
-	statements, err := Parse(sql)
+	statements, err := Statements(sql)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,7 @@
 //
 // The tree is built by the TiDB parser, which reads MySQL, so a statement takes three steps:
 //
-//  1. The lexer (lex.go) splits the text by DuckDB's rules.
+//  1. The lexer (package lex) splits the text by DuckDB's rules.
 //  2. The rewriter (rewrite*.go) spells the tokens in a part of MySQL that TiDB reads
 //     faithfully. Names, literals and whatever MySQL lacks become placeholders,
 //     p0, p1, …, each with a note of what it means and where the user wrote it.
@@ -24,16 +24,22 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
-// Parse parses statements separated by semicolons, skipping empty ones. An error
-// carries the byte offset in sql at which it arose. Parse is safe for concurrent use.
-func Parse(sql string) (_ []ast.Statement, err error) {
+// Parse parses statements separated by semicolons.
+//
+// Deprecated: the syntax tree is internal. To run SQL, use package ravel.
+func Parse(sql string) ([]ast.Statement, error) { return Statements(sql) }
+
+// Statements parses statements separated by semicolons, skipping empty ones. An error
+// carries the byte offset in sql at which it arose. It is safe for concurrent use.
+func Statements(sql string) (_ []ast.Statement, err error) {
 	defer fault.Contain(&err)
 	if len(sql) > limits.SQLBytes {
 		return nil, fault.New(fault.ErrLimit, "the SQL is %d bytes long, and the limit is %d", len(sql), limits.SQLBytes)
 	}
-	tokens, err := lex(sql)
+	tokens, err := tokenize(sql)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +48,7 @@ func Parse(sql string) (_ []ast.Statement, err error) {
 
 	var statements []ast.Statement
 	input := &cursor{sql: sql, tokens: tokens}
-	for input.peek().kind != endToken {
+	for input.peek().Kind != lex.End {
 		if input.accept(";") {
 			continue
 		}

@@ -15,7 +15,7 @@ func inList(n int) string  { return "FROM t WHERE a IN (1" + strings.Repeat(", 1
 func orChain(n int) string { return "FROM t WHERE a = 1" + strings.Repeat(" OR a = 12345", n-1) }
 
 func TestLongListsAreFlat(t *testing.T) {
-	parsed, err := Parse(inList(100_000) + ";" + orChain(10_000))
+	parsed, err := Statements(inList(100_000) + ";" + orChain(10_000))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(strings.ReplaceAll(e.sql, "▸", ""))
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
-		_, err := Parse(sql)
+		_, err := Statements(sql)
 		if err == nil {
 			return
 		}
@@ -53,7 +53,7 @@ func BenchmarkParse(b *testing.B) {
 			b.SetBytes(int64(len(sql)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := Parse(sql); err != nil {
+				if _, err := Statements(sql); err != nil {
 					b.Fatal(err)
 				}
 			}

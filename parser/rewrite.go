@@ -57,7 +57,7 @@ func (r *rewriter) write(mysql string) {
 // place writes a placeholder for note, and then mysql.
 func (r *rewriter) place(note any, mysql string) {
 	if len(r.notes) == limits.SQLTerms {
-		r.fail(fault.At(int(r.peek().start), fault.New(fault.ErrLimit,
+		r.fail(fault.At(int(r.peek().Start), fault.New(fault.ErrLimit,
 			"the statement has more than %d names, values and operators; put long lists in a table", limits.SQLTerms)))
 	}
 	r.pieces = append(r.pieces, piece{note: int32(len(r.notes)), token: int32(r.at), mysql: mysql})

@@ -4,18 +4,19 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // function writes ‹call›(arguments, sort keys, filter, window).
 func (r *rewriter) function() {
 	r.refuse("COLUMNS", "ARRAY")
 	t := r.next()
-	call := &ast.Call{Pos: t.pos(), Name: strings.ToLower(t.text)}
+	call := &ast.Call{Pos: t.pos(), Name: strings.ToLower(t.Text)}
 	note := len(r.notes)
 	r.call(call, func() {
 		r.expect("(")
 		var reversed, ordered bool
-		switch t.key {
+		switch t.Key {
 		case "extract":
 			r.extract(call)
 		case "substring", "substr":
@@ -88,8 +89,8 @@ func (r *rewriter) callClauses(call *ast.Call) {
 func (r *rewriter) extract(call *ast.Call) {
 	call.Name = "date_part"
 	field := r.peek()
-	r.require(field.isName() || field.kind == stringToken)
-	r.literal(ast.StringLiteral, strings.ToLower(field.text))
+	r.require(field.isName() || field.Kind == lex.String)
+	r.literal(ast.StringLiteral, strings.ToLower(field.Text))
 	r.expect("from")
 	r.argument()
 }

@@ -5,24 +5,25 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // operand rewrites what stands between two operators.
 func (r *rewriter) operand() {
-	switch t := r.peek(); t.kind {
-	case numberToken:
-		r.literal(ast.NumberLiteral, t.text)
-	case stringToken:
-		r.literal(ast.StringLiteral, t.text)
-	case paramToken:
-		param := &ast.Param{Pos: r.next().pos(), Name: t.text}
-		if number, err := strconv.Atoi(t.text); err == nil {
+	switch t := r.peek(); t.Kind {
+	case lex.Number:
+		r.literal(ast.NumberLiteral, t.Text)
+	case lex.String:
+		r.literal(ast.StringLiteral, t.Text)
+	case lex.Param:
+		param := &ast.Param{Pos: r.next().pos(), Name: t.Text}
+		if number, err := strconv.Atoi(t.Text); err == nil {
 			param.Number, param.Name = number, ""
 		}
 		r.place(param, "")
-	case wordToken:
+	case lex.Word:
 		r.wordOperand(t)
-	case quotedToken:
+	case lex.Quoted:
 		r.nameOrCall()
 	default:
 		r.symbolOperand(t)
@@ -37,11 +38,11 @@ func (r *rewriter) literal(kind ast.LiteralKind, text string) {
 // prefix writes ‹operator›(operand), where the operand runs up to an operator looser than reach.
 func (r *rewriter) prefix(reach level) {
 	t := r.next()
-	r.call(&ast.Call{Pos: t.pos(), Name: t.key}, func() { r.chain(reach) })
+	r.call(&ast.Call{Pos: t.pos(), Name: t.Key}, func() { r.chain(reach) })
 }
 
 func (r *rewriter) symbolOperand(t *token) {
-	switch t.key {
+	switch t.Key {
 	case "-", "+":
 		r.prefix(castLevel)
 	case "~":
@@ -71,27 +72,27 @@ func (r *rewriter) subquery(node *ast.Subquery) {
 
 func (r *rewriter) wordOperand(t *token) {
 	switch after := r.ahead(1); {
-	case t.key == "null":
+	case t.Key == "null":
 		r.literal(ast.NullLiteral, "")
-	case t.key == "true", t.key == "false":
-		r.literal(ast.BoolLiteral, t.key)
-	case t.key == "not":
+	case t.Key == "true", t.Key == "false":
+		r.literal(ast.BoolLiteral, t.Key)
+	case t.Key == "not":
 		r.prefix(isLevel)
-	case t.key == "case":
+	case t.Key == "case":
 		r.caseExpression()
-	case t.key == "exists" && after.key == "(":
+	case t.Key == "exists" && after.Key == "(":
 		r.subquery(&ast.Subquery{Pos: r.next().pos(), Exists: true})
-	case t.key == "cast", t.key == "try_cast" && after.key == "(":
+	case t.Key == "cast", t.Key == "try_cast" && after.Key == "(":
 		r.cast()
 	case r.seesInterval():
 		r.interval()
 	case r.seesTypedLiteral():
 		r.call(&ast.Cast{Pos: t.pos(), To: r.typeName()}, func() {
-			r.require(r.peek().kind == stringToken)
+			r.require(r.peek().Kind == lex.String)
 			r.operand()
 		})
-	case isClock(t.key) && after.key != "(" && after.key != ".":
-		r.place(&ast.Call{Pos: r.next().pos(), Name: t.key}, "")
+	case isClock(t.Key) && after.Key != "(" && after.Key != ".":
+		r.place(&ast.Call{Pos: r.next().pos(), Name: t.Key}, "")
 	default:
 		r.nameOrCall()
 	}
@@ -101,7 +102,7 @@ func isClock(word string) bool { return word == "current_date" || word == "curre
 
 func (r *rewriter) nameOrCall() {
 	t := r.peek()
-	if r.ahead(1).key == "(" && (t.isName() || r.seesAny("left", "right")) {
+	if r.ahead(1).Key == "(" && (t.isName() || r.seesAny("left", "right")) {
 		r.function()
 		return
 	}
@@ -144,7 +145,7 @@ func (r *rewriter) caseExpression() {
 
 func (r *rewriter) cast() {
 	t := r.next()
-	cast := &ast.Cast{Pos: t.pos(), Try: t.key == "try_cast"}
+	cast := &ast.Cast{Pos: t.pos(), Try: t.Key == "try_cast"}
 	r.expect("(")
 	r.call(cast, r.expression)
 	r.expect("as")
@@ -157,19 +158,19 @@ func (c *cursor) seesInterval() bool {
 	if !c.sees("interval") {
 		return false
 	}
-	switch value := c.ahead(1); value.kind {
-	case stringToken, numberToken, paramToken:
+	switch value := c.ahead(1); value.Kind {
+	case lex.String, lex.Number, lex.Param:
 		return true
 	default:
-		return value.key == "(" || value.key == "-" && c.ahead(2).kind == numberToken && intervalUnit(c.ahead(3).key) != ""
+		return value.Key == "(" || value.Key == "-" && c.ahead(2).Kind == lex.Number && intervalUnit(c.ahead(3).Key) != ""
 	}
 }
 
 func (r *rewriter) interval() {
 	interval := &ast.Interval{Pos: r.next().pos()}
-	needsUnit := r.peek().kind != stringToken && r.peek().kind != paramToken
+	needsUnit := r.peek().Kind != lex.String && r.peek().Kind != lex.Param
 	r.call(interval, r.operand)
-	interval.Unit = intervalUnit(r.peek().key)
+	interval.Unit = intervalUnit(r.peek().Key)
 	if needsUnit || interval.Unit != "" {
 		r.take(interval.Unit != "")
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // level is a level of precedence in DuckDB, from loose to tight.
@@ -67,7 +68,7 @@ func (r *rewriter) chain(loosest level) {
 			break
 		}
 		if l == logicLevel {
-			r.write(r.next().key)
+			r.write(r.next().Key)
 			operators = 0
 		} else {
 			operators++
@@ -75,9 +76,9 @@ func (r *rewriter) chain(loosest level) {
 			r.require(l > matchLevel || pending[l] == "" || r.sees("escape"))
 			r.write(l.carrier())
 			if r.sees("not") {
-				pending[l] = r.ahead(1).key
+				pending[l] = r.ahead(1).Key
 			} else {
-				pending[l] = r.peek().key
+				pending[l] = r.peek().Key
 			}
 			if r.operator(l).postfix {
 				r.pieces[starts[l]].parentheses++
@@ -100,7 +101,7 @@ func (r *rewriter) chain(loosest level) {
 
 // operatorLevel returns the level of the operator that comes next, if one does.
 func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
-	switch key := c.peek().key; key {
+	switch key := c.peek().Key; key {
 	case "or", "and":
 		return logicLevel, true
 	case "is", "isnull", "notnull":
@@ -135,7 +136,7 @@ func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
 	case "collate", "similar", "at":
 		c.refuse("COLLATE", "SIMILAR TO", "AT TIME ZONE")
 	case "glob", "regexp", "rlike":
-		if c.ahead(1).kind == stringToken {
+		if c.ahead(1).Kind == lex.String {
 			c.reject(strings.ToUpper(key))
 		}
 	}
@@ -154,10 +155,10 @@ func (r *rewriter) operator(l level) *operator {
 		case l == castLevel:
 			r.next()
 			op.node, op.postfix = &ast.Cast{Pos: pos, To: r.typeName()}, true
-		case (l == compareLevel || r.sees("==")) && isQuantifier(r.ahead(1).key):
+		case (l == compareLevel || r.sees("==")) && isQuantifier(r.ahead(1).Key):
 			r.quantified(op, pos)
 		default:
-			op.node = &ast.Call{Pos: pos, Name: operatorName(r.next().key)}
+			op.node = &ast.Call{Pos: pos, Name: operatorName(r.next().Key)}
 		}
 	})
 	return op
@@ -217,13 +218,13 @@ func (r *rewriter) match(op *operator, pos ast.Pos) {
 		switch t := r.peek(); {
 		case t.opensQuery:
 			in.Query = r.enclosedQuery()
-		case t.key == "[" || t.kind == paramToken:
+		case t.Key == "[" || t.Kind == lex.Param:
 			r.reject("IN without parentheses")
 		default:
 			r.inList()
 		}
 	default:
-		op.node = &ast.Call{Pos: pos, Name: r.take(r.seesAny("like", "ilike")).key}
+		op.node = &ast.Call{Pos: pos, Name: r.take(r.seesAny("like", "ilike")).Key}
 	}
 }
 
@@ -233,7 +234,7 @@ func (r *rewriter) inList() {
 	r.expect("(")
 	r.each(func() {
 		kind, isLiteral := r.peek().literalKind()
-		if after := r.ahead(1).key; !isLiteral || after != "," && after != ")" {
+		if after := r.ahead(1).Key; !isLiteral || after != "," && after != ")" {
 			run = nil
 			r.argument()
 			return
@@ -244,7 +245,7 @@ func (r *rewriter) inList() {
 			r.place(run, "")
 		}
 		t := r.next()
-		*run = append(*run, &ast.Literal{Pos: t.pos(), Kind: kind, Text: t.text})
+		*run = append(*run, &ast.Literal{Pos: t.pos(), Kind: kind, Text: t.Text})
 	})
 	r.expect(")")
 }
@@ -253,7 +254,7 @@ func isQuantifier(word string) bool { return word == "any" || word == "some" || 
 
 // quantified rewrites = ANY (query) as IN, and <> ALL (query) as NOT IN.
 func (r *rewriter) quantified(op *operator, pos ast.Pos) {
-	comparison, quantifier := operatorName(r.next().key), strings.ToUpper(r.next().key)
+	comparison, quantifier := operatorName(r.next().Key), strings.ToUpper(r.next().Key)
 	op.negated, op.postfix = quantifier == "ALL", true
 	switch {
 	case op.negated && comparison != "<>", !op.negated && comparison != "=":

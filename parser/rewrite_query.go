@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // query gives every query one shape, because TiDB merges, and can lose, the
@@ -61,10 +62,10 @@ func (r *rewriter) setOperator() bool {
 	if !r.seesAny("union", "intersect", "except") {
 		return false
 	}
-	r.write(r.next().key)
+	r.write(r.next().Key)
 	r.refuse("BY NAME", "ALL BY NAME", "DISTINCT BY NAME")
 	if r.seesAny("all", "distinct") {
-		r.write(r.next().key)
+		r.write(r.next().Key)
 	}
 	return true
 }
@@ -144,7 +145,7 @@ func (r *rewriter) selectList(block *ast.Select) {
 			r.accept("all")
 		}
 	})
-	if r.sees("top") && r.ahead(1).kind == numberToken {
+	if r.sees("top") && r.ahead(1).Kind == lex.Number {
 		r.reject("SELECT TOP")
 	}
 	r.each(r.item)
@@ -154,7 +155,7 @@ func starItem(pos ast.Pos) ast.Item { return ast.Item{Expr: &ast.Star{Pos: pos},
 
 func (r *rewriter) item() {
 	r.write(",")
-	start, isStar := r.peek().start, r.seesStar()
+	start, isStar := r.peek().Start, r.seesStar()
 	if isStar {
 		r.place(r.star(), "")
 	} else {
@@ -163,7 +164,7 @@ func (r *rewriter) item() {
 	if r.err != nil {
 		return
 	}
-	item := ast.Item{Text: r.sql[start:r.tokens[r.at-1].end]}
+	item := ast.Item{Text: r.sql[start:r.tokens[r.at-1].End]}
 	if !isStar {
 		item.Alias = r.aliasName()
 	}
@@ -175,20 +176,20 @@ func (r *rewriter) item() {
 func (c *cursor) aliasName() string {
 	if c.accept("as") {
 		t := c.peek()
-		return c.take(t.isLabel() || t.kind == stringToken && t.text != "").text
+		return c.take(t.isLabel() || t.Kind == lex.String && t.Text != "").Text
 	}
 	if c.peek().isName() {
-		return c.next().text
+		return c.next().Text
 	}
 	return ""
 }
 
 func (c *cursor) seesStar() bool {
 	n := 0
-	for c.ahead(n).isLabel() && c.ahead(n+1).key == "." {
+	for c.ahead(n).isLabel() && c.ahead(n+1).Key == "." {
 		n += 2
 	}
-	return c.ahead(n).key == "*"
+	return c.ahead(n).Key == "*"
 }
 
 func (c *cursor) star() *ast.Star {
@@ -274,7 +275,7 @@ func (r *rewriter) limit(query *ast.Query) bool {
 	switch pos := r.peek().pos(); {
 	case r.accept("limit", "all"):
 	case r.accept("limit"):
-		if after := r.ahead(2); r.ahead(1).key == "percent" || r.ahead(1).key == "%" && after.kind != numberToken {
+		if after := r.ahead(2); r.ahead(1).Key == "percent" || r.ahead(1).Key == "%" && after.Kind != lex.Number {
 			r.reject("LIMIT with a percentage")
 		}
 		r.clause(&query.Limit)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // statement rewrites the query in a statement; the words around it need no grammar.
@@ -27,7 +28,7 @@ func (r *rewriter) statement() ast.Statement {
 	default:
 		statement = r.query()
 	}
-	r.require(r.sees(";") || r.peek().kind == endToken)
+	r.require(r.sees(";") || r.peek().Kind == lex.End)
 	return statement
 }
 
@@ -51,7 +52,7 @@ func (r *rewriter) show(pos ast.Pos) ast.Statement {
 	switch {
 	case r.accept("tables"), r.accept("all", "tables"):
 		if r.seesAny("from", "in", "like") {
-			r.reject("SHOW TABLES " + strings.ToUpper(r.peek().key))
+			r.reject("SHOW TABLES " + strings.ToUpper(r.peek().Key))
 		}
 		return &ast.ShowTables{Pos: pos}
 	case r.accept("attributes"):
@@ -115,7 +116,7 @@ func (r *rewriter) copyTo(pos ast.Pos) *ast.Copy {
 		r.reject("COPY with a list of columns")
 	}
 	r.expect("to")
-	statement.Path = r.take(r.peek().kind == stringToken).text
+	statement.Path = r.take(r.peek().Kind == lex.String).Text
 	if r.accept("with", "(") || r.accept("(") {
 		r.each(func() { statement.Options = append(statement.Options, r.option()) })
 		r.expect(")")
@@ -143,13 +144,13 @@ func (c *cursor) option() ast.Option {
 func (c *cursor) optionValue() string {
 	switch t := c.peek(); {
 	case c.accept("-"):
-		return "-" + c.take(c.peek().kind == numberToken).text
+		return "-" + c.take(c.peek().Kind == lex.Number).Text
 	case c.acceptAny("true", "false"):
-		return t.key
-	case t.kind == paramToken:
+		return t.Key
+	case t.Kind == lex.Param:
 		c.reject("a parameter as the value of an option")
 	case c.sees("{"):
 		c.reject("a struct as the value of an option")
 	}
-	return c.take(c.peek().kind != symbolToken && c.peek().kind != endToken).text
+	return c.take(c.peek().Kind != lex.Symbol && c.peek().Kind != lex.End).Text
 }

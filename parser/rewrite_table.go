@@ -5,6 +5,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // from always writes a FROM clause, since MySQL has no HAVING without one.
@@ -69,10 +70,10 @@ func (c *cursor) seesJoin() bool {
 // refuseJoin names the joins whose first word would otherwise pass for an alias.
 func (c *cursor) refuseJoin() {
 	c.refuse("STRAIGHT_JOIN")
-	switch c.ahead(1).key {
+	switch c.ahead(1).Key {
 	case "join", "inner", "left", "right", "full":
 		if c.seesAny("asof", "semi", "anti", "positional") {
-			c.reject(strings.ToUpper(c.peek().key) + " JOIN")
+			c.reject(strings.ToUpper(c.peek().Key) + " JOIN")
 		}
 	}
 }
@@ -124,7 +125,7 @@ func (r *rewriter) table() {
 		if r.tableAlias().Name != "" {
 			r.fail(unsupported(t.pos(), "an alias for a join in parentheses"))
 		}
-	case t.isName() && r.ahead(1).key == "(" && !isReader(t.key):
+	case t.isName() && r.ahead(1).Key == "(" && !isReader(t.Key):
 		r.tableCall()
 	default:
 		table := r.tableName()
@@ -166,9 +167,9 @@ func (c *cursor) tableName() *ast.TableName {
 	t := c.peek()
 	table := &ast.TableName{Pos: t.pos()}
 	switch {
-	case t.kind == stringToken || t.kind == paramToken:
+	case t.Kind == lex.String || t.Kind == lex.Param:
 		table.Source = c.source()
-	case isReader(t.key) && c.accept(t.key, "("):
+	case isReader(t.Key) && c.accept(t.Key, "("):
 		table.Source = c.source()
 		for c.accept(",") && !c.sees(")") {
 			table.Options = append(table.Options, c.option())
@@ -182,14 +183,14 @@ func (c *cursor) tableName() *ast.TableName {
 
 func (c *cursor) source() string {
 	switch t := c.peek(); {
-	case t.kind == paramToken:
+	case t.Kind == lex.Param:
 		c.reject("a parameter as a source")
-	case t.key == "[":
+	case t.Key == "[":
 		c.reject("a list of sources, unlike a glob,")
-	case t.kind == stringToken && t.text == "":
+	case t.Kind == lex.String && t.Text == "":
 		c.fail(malformed(t.pos(), "the source is empty"))
 	}
-	return c.take(c.peek().kind == stringToken || c.peek().kind == quotedToken).text
+	return c.take(c.peek().Kind == lex.String || c.peek().Kind == lex.Quoted).Text
 }
 
 func (c *cursor) tableAlias() ast.Alias {

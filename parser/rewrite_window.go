@@ -40,7 +40,7 @@ func (r *rewriter) window() *ast.Window {
 
 func (r *rewriter) frame() *ast.Frame {
 	unit := r.next()
-	frame := &ast.Frame{Range: unit.key == "range", End: ast.Bound{Kind: ast.CurrentRow}}
+	frame := &ast.Frame{Range: unit.Key == "range", End: ast.Bound{Kind: ast.CurrentRow}}
 	between := r.accept("between")
 	r.bound(&frame.Start)
 	if between {

@@ -1,42 +1,46 @@
 package parser
 
-import "github.com/ravelsql/ravel/internal/sql/ast"
-
-type tokenKind uint8
-
-const (
-	endToken    tokenKind = iota
-	wordToken             // a keyword or an unquoted name
-	quotedToken           // "name" or `name`
-	stringToken
-	numberToken
-	paramToken // text is the number or the name
-	symbolToken
+import (
+	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 type token struct {
-	text       string // without quotes or digit separators
-	key        string // a word in lower case, or a symbol; empty for other kinds
-	start, end int32
-	kind       tokenKind
+	lex.Token
 	opensQuery bool // of "(": it encloses a query, not an expression or a join
 }
 
-func (t *token) pos() ast.Pos { return ast.Pos(t.start) }
+// tokenize splits sql into tokens, of which the last is a lex.End.
+func tokenize(sql string) ([]token, error) {
+	tokens := make([]token, 0, len(sql)/4+1)
+	// The end is placed after the last token, so that an error there is not shown under a trailing comment.
+	var end int32
+	for t, err := range lex.Tokens(sql) {
+		if err != nil {
+			return nil, err
+		}
+		tokens, end = append(tokens, token{Token: t}), t.End
+	}
+	tokens = append(tokens, token{Token: lex.Token{Start: end, End: end}})
+	markQueries(tokens)
+	return tokens, nil
+}
+
+func (t *token) pos() ast.Pos { return ast.Pos(t.Start) }
 
 // literalKind reports whether t is a number or a string, and which.
 func (t *token) literalKind() (kind ast.LiteralKind, ok bool) {
-	if t.kind == numberToken {
+	if t.Kind == lex.Number {
 		return ast.NumberLiteral, true
 	}
-	return ast.StringLiteral, t.kind == stringToken
+	return ast.StringLiteral, t.Kind == lex.String
 }
 
 // isLabel reports whether t is a name where any word is one: after AS or a dot.
-func (t *token) isLabel() bool { return t.kind == wordToken || t.kind == quotedToken }
+func (t *token) isLabel() bool { return t.Kind == lex.Word || t.Kind == lex.Quoted }
 
 // isName reports whether t is a name wherever it stands.
-func (t *token) isName() bool { return t.isLabel() && !isReserved(t.key) }
+func (t *token) isName() bool { return t.isLabel() && !isReserved(t.Key) }
 
 // isReserved lists the words that need quotes to be names. DuckDB reserves them all.
 func isReserved(word string) bool {
@@ -57,7 +61,7 @@ func isReserved(word string) bool {
 func markQueries(tokens []token) {
 	var open []int
 	for i := range len(tokens) - 1 {
-		switch next := tokens[i+1].key; tokens[i].key {
+		switch next := tokens[i+1].Key; tokens[i].Key {
 		case "(":
 			open = append(open, i)
 			tokens[i].opensQuery = startsQuery(tokens[i+1:])
@@ -67,7 +71,7 @@ func markQueries(tokens []token) {
 			}
 			inner := open[len(open)-1]
 			open = open[:len(open)-1]
-			if inner > 0 && tokens[inner-1].key == "(" && tokens[inner].opensQuery {
+			if inner > 0 && tokens[inner-1].Key == "(" && tokens[inner].opensQuery {
 				tokens[inner-1].opensQuery = next == ")" || continuesQuery(next)
 			}
 		}
@@ -75,11 +79,11 @@ func markQueries(tokens []token) {
 }
 
 func startsQuery(tokens []token) bool {
-	switch tokens[0].key {
+	switch tokens[0].Key {
 	case "select", "with", "from", "table", "pivot", "unpivot":
 		return true
 	case "values":
-		return tokens[1].key == "("
+		return tokens[1].Key == "("
 	}
 	return false
 }

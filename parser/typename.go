@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 const (
@@ -52,7 +53,7 @@ func kindNamed(name string) types.Kind {
 
 // seesTypedLiteral reports whether a literal such as DATE '2020-01-01' comes next.
 func (c *cursor) seesTypedLiteral() bool {
-	return c.peek().isName() && c.ahead(1).kind == stringToken ||
+	return c.peek().isName() && c.ahead(1).Kind == lex.String ||
 		c.sees("timestamp", "with", "time") || c.sees("timestamp", "without", "time")
 }
 
@@ -72,7 +73,7 @@ func (c *cursor) typeName() types.Kind {
 		c.accept("varying")
 	}
 	if c.accept("(") {
-		size, err := strconv.Atoi(c.take(c.peek().kind == numberToken).text)
+		size, err := strconv.Atoi(c.take(c.peek().Kind == lex.Number).Text)
 		switch {
 		case err == nil && name == "float" && size > float32Precision:
 			kind = types.Float64
@@ -90,7 +91,7 @@ func (c *cursor) typeName() types.Kind {
 	switch {
 	case c.sees("["):
 		c.reject("a list type")
-	case kind == types.Duration && intervalUnit(c.peek().key) != "":
+	case kind == types.Duration && intervalUnit(c.peek().Key) != "":
 		c.reject("a cast to INTERVAL with a unit")
 	}
 	return kind

@@ -69,7 +69,7 @@ func (*conn) CheckNamedValue(arg *driver.NamedValue) error {
 
 // PrepareContext checks the syntax. Each run is planned afresh, since the values of its parameters choose the chunks.
 func (c *conn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
-	if _, err := parser.Parse(query); err != nil {
+	if _, err := parser.Statements(query); err != nil {
 		// The engine fails in the same way, before it runs anything, and adds the line and the column.
 		_, err = c.ExecContext(ctx, query, nil)
 		return nil, err

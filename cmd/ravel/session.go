@@ -94,7 +94,7 @@ func (s *session) runScript(ctx context.Context, sql string) (err error) {
 // a context, so one that others follow is left to stop after its next record.
 func cancelIfLast(sql string, n int, cancel func()) func() {
 	return func() {
-		if statements, _ := parser.Parse(sql); n == len(statements) {
+		if statements, _ := parser.Statements(sql); n == len(statements) {
 			cancel()
 		}
 	}

@@ -64,7 +64,7 @@ func (e *Engine) parse(sql string, args []any) (s *script, err error) {
 	began := meter.Now()
 	s = &script{Engine: e, names: e.names, sql: sql}
 	if s.params, err = newParams(args); err == nil {
-		s.statements, err = parser.Parse(sql)
+		s.statements, err = parser.Statements(sql)
 	}
 	s.parsing = meter.Now() - began
 	return s, err

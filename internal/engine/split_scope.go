@@ -72,7 +72,7 @@ func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, err
 		x.scope.Datasets[name] = dataset
 	}
 	for name, sql := range spec.Views {
-		statements, err := parser.Parse(sql)
+		statements, err := parser.Statements(sql)
 		if err != nil {
 			return nil, err
 		}

@@ -57,7 +57,7 @@ func (tb *table) run(e plan.Expr, rows ...int32) (*vec.Vector, error) {
 }
 
 func (tb *table) bind(sql string) (plan.Expr, error) {
-	statements, err := parser.Parse("SELECT " + sql)
+	statements, err := parser.Statements("SELECT " + sql)
 	if err != nil {
 		return nil, err
 	}

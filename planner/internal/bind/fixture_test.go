@@ -119,7 +119,7 @@ func testScope(t testing.TB) *catalog.Scope {
 
 func parse(t testing.TB, sql string) *ast.Query {
 	t.Helper()
-	statements, err := parser.Parse(sql)
+	statements, err := parser.Statements(sql)
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}

@@ -71,7 +71,7 @@ func scansOf(ctx context.Context, state *statement.State, opener *storage.Opener
 			return nil, err
 		}
 	}
-	statements, err := parser.Parse(job.SQL)
+	statements, err := parser.Statements(job.SQL)
 	if err != nil {
 		return nil, err
 	}

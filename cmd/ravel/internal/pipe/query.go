@@ -48,7 +48,7 @@ func (c *call) query(ctx context.Context, last *reply) error {
 	if err != nil {
 		return err
 	}
-	statements, _ := parser.Parse(c.SQL) // Script reports the fault, with its place
+	statements, _ := parser.Statements(c.SQL) // Script reports the fault, with its place
 	left := len(statements)
 	for result, err := range c.engine.Script(describingGrid(ctx, last), c.SQL, args...) {
 		if err != nil {

@@ -97,7 +97,7 @@ func (c *catalog) columns(ctx context.Context, table string) (names []string) {
 func quoteName(name string) string {
 	if name != "" && strings.TrimFunc(name, isNamePart) == "" && !unicode.IsDigit(rune(name[0])) {
 		// Which words are reserved is the parser's business.
-		if _, err := parser.Parse("SELECT " + name + " FROM " + name); err == nil {
+		if _, err := parser.Statements("SELECT " + name + " FROM " + name); err == nil {
 			return name
 		}
 	}

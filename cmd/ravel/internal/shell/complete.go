@@ -108,7 +108,7 @@ func (c *catalog) tablesOf(ctx context.Context, source string) (tables []string)
 func (c *catalog) allColumns(ctx context.Context, statement string) (columns []string) {
 	for _, text := range scan(statement).strings {
 		if _, err := os.Stat(text); err == nil {
-			columns = append(columns, c.columns(ctx, "'"+text+"'")...)
+			columns = append(columns, c.columns(ctx, "'"+strings.ReplaceAll(text, "'", "''")+"'")...)
 		}
 	}
 	words := strings.FieldsFunc(strings.ToLower(statement), func(r rune) bool { return !isNamePart(r) })

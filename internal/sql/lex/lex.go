@@ -1,12 +1,14 @@
-package parser
+// Package lex splits SQL into tokens by DuckDB's rules, for the parser and for the shell.
+package lex
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 const byteOrderMark = '\uFEFF'
@@ -14,26 +16,22 @@ const byteOrderMark = '\uFEFF'
 type lexer struct {
 	sql       string
 	at        int
-	tokens    []token
+	last      Token
 	anonymous int // the highest parameter number so far, after which the next ? comes
 }
 
-// lex splits sql into tokens, of which the last is an endToken.
-func lex(sql string) ([]token, error) {
-	l := lexer{sql: sql, tokens: make([]token, 0, len(sql)/4+1)}
-	for l.at < len(sql) {
-		if err := l.scan(); err != nil {
-			return nil, err
+// Tokens yields the tokens of sql, without its spaces and comments. An
+// Invalid or Unclosed one comes with an error, and the rest still follow.
+func Tokens(sql string) iter.Seq2[Token, error] {
+	return func(yield func(Token, error) bool) {
+		for l := (lexer{sql: sql}); l.at < len(sql); {
+			before := l.last.End
+			err := l.scan()
+			if l.last.End != before && !yield(l.last, err) {
+				return
+			}
 		}
 	}
-	// The end is placed after the last token, so that an error there is not shown under a trailing comment.
-	var end int32
-	if n := len(l.tokens); n > 0 {
-		end = l.tokens[n-1].end
-	}
-	l.tokens = append(l.tokens, token{start: end, end: end})
-	markQueries(l.tokens)
-	return l.tokens, nil
 }
 
 // scan consumes one token, comment or space.
@@ -47,9 +45,9 @@ func (l *lexer) scan() error {
 	case strings.HasPrefix(rest, "/*"):
 		return l.comment(rest)
 	case first == '\'':
-		return l.quoted(rest, stringToken, "string")
+		return l.quoted(rest, String, "string")
 	case first == '"' || first == '`':
-		return l.quoted(rest, quotedToken, "quoted name")
+		return l.quoted(rest, Quoted, "quoted name")
 	case isDigit(first) || first == '.' && digits(rest[1:]) > 0:
 		return l.number(rest)
 	case first == '?' || first == '$':
@@ -58,23 +56,32 @@ func (l *lexer) scan() error {
 		return l.word(rest)
 	default:
 		size = symbolLength(rest)
-		l.add(symbolToken, size, rest[:size]).key = rest[:size]
+		l.add(Symbol, size, rest[:size]).Key = rest[:size]
 	}
 	return nil
 }
 
-func (l *lexer) add(kind tokenKind, size int, text string) *token {
-	l.tokens = append(l.tokens, token{kind: kind, text: text, start: int32(l.at), end: int32(l.at + size)})
+func (l *lexer) add(kind Kind, size int, text string) *Token {
+	l.last = Token{Kind: kind, Text: text, Start: int32(l.at), End: int32(l.at + size)}
 	l.at += size
-	return &l.tokens[len(l.tokens)-1]
+	return &l.last
 }
 
-func (l *lexer) pos() ast.Pos { return ast.Pos(l.at) }
+func (l *lexer) malformed(size int, format string, args ...any) error {
+	return fault.At(int(l.add(Invalid, size, "").Start), fault.New(fault.ErrSyntax, "syntax error: "+format, args...))
+}
+
+func (l *lexer) unsupported(size int, what string) error {
+	return fault.At(int(l.add(Invalid, size, "").Start), fault.New(fault.ErrUnsupported, "%s is not supported", what))
+}
+
+func (l *lexer) unclosed(what string) error {
+	err := l.malformed(len(l.sql)-l.at, "unterminated %s", what)
+	l.last.Kind = Unclosed
+	return err
+}
 
 func (l *lexer) comment(rest string) error {
-	if n := len(l.tokens); n > 0 && l.tokens[n-1].key == "select" && strings.HasPrefix(rest, "/*+") {
-		return unsupported(l.pos(), "an optimizer hint")
-	}
 	for i, depth := 0, 0; i+1 < len(rest); i++ {
 		switch rest[i : i+2] {
 		case "/*":
@@ -84,28 +91,32 @@ func (l *lexer) comment(rest string) error {
 			depth--
 			i++
 		}
-		if depth == 0 {
-			l.at += i + 1
-			return nil
+		if depth > 0 {
+			continue
 		}
+		if l.last.Key == "select" && strings.HasPrefix(rest, "/*+") {
+			return l.unsupported(i+1, "an optimizer hint")
+		}
+		l.at += i + 1
+		return nil
 	}
-	return malformed(l.pos(), "unterminated comment")
+	return l.unclosed("comment")
 }
 
 // quoted scans text between quotes, in which a doubled quote stands for one.
-func (l *lexer) quoted(rest string, kind tokenKind, what string) error {
+func (l *lexer) quoted(rest string, kind Kind, what string) error {
 	quote := rest[:1]
 	for end := 1; ; end++ {
 		length := strings.Index(rest[end:], quote)
 		if length < 0 {
-			return malformed(l.pos(), "unterminated %s", what)
+			return l.unclosed(what)
 		}
 		end += length + 1
 		if strings.HasPrefix(rest[end:], quote) {
 			continue
 		}
-		if kind == quotedToken && end == 2 {
-			return malformed(l.pos(), "a quoted name cannot be empty; strings take single quotes")
+		if kind == Quoted && end == 2 {
+			return l.malformed(end, "a quoted name cannot be empty; strings take single quotes")
 		}
 		l.add(kind, end, strings.ReplaceAll(rest[1:end-1], quote+quote, quote))
 		return nil
@@ -128,9 +139,9 @@ func (l *lexer) number(rest string) error {
 	}
 	// Read as a number and an alias, 2m_temperature would be a wrong answer.
 	if junk := span(rest[end:], isWordPart); junk > 0 {
-		return malformed(l.pos(), "%s is not a number; a name that starts with a digit needs double quotes", excerpt(rest[:end+junk]))
+		return l.malformed(end+junk, "%.60q is not a number; a name that starts with a digit needs double quotes", rest[:end+junk])
 	}
-	l.add(numberToken, end, strings.ReplaceAll(rest[:end], "_", ""))
+	l.add(Number, end, strings.ReplaceAll(rest[:end], "_", ""))
 	return nil
 }
 
@@ -139,15 +150,15 @@ func (l *lexer) parameter(rest string) error {
 	if size := 1 + span(rest[1:], isDigit); size > 1 {
 		number, err := strconv.ParseInt(rest[1:size], 10, 32)
 		if err != nil || number == 0 {
-			return malformed(l.pos(), "%s is not a parameter; they are numbered from 1", excerpt(rest[:size]))
+			return l.malformed(size, "%.60q is not a parameter; they are numbered from 1", rest[:size])
 		}
 		l.anonymous = max(l.anonymous, int(number))
-		l.add(paramToken, size, rest[1:size])
+		l.add(Param, size, rest[1:size])
 		return nil
 	}
 	if rest[0] == '?' {
 		l.anonymous++
-		l.add(paramToken, 1, strconv.Itoa(l.anonymous))
+		l.add(Param, 1, strconv.Itoa(l.anonymous))
 		return nil
 	}
 	size := 1 + span(rest[1:], func(r rune) bool { return isLetter(r) || isDigit(r) })
@@ -156,13 +167,13 @@ func (l *lexer) parameter(rest string) error {
 		tag := rest[:size+1]
 		text, _, closed := strings.Cut(rest[len(tag):], tag)
 		if !closed {
-			return malformed(l.pos(), "unterminated string")
+			return l.unclosed("string")
 		}
-		l.add(stringToken, len(text)+2*len(tag), text)
+		l.add(String, len(text)+2*len(tag), text)
 	case size == 1:
-		return malformed(l.pos(), "$ needs a number or a name after it")
+		return l.malformed(size, "$ needs a number or a name after it")
 	default:
-		l.add(paramToken, size, rest[1:size])
+		l.add(Param, size, rest[1:size])
 	}
 	return nil
 }
@@ -170,9 +181,9 @@ func (l *lexer) parameter(rest string) error {
 func (l *lexer) word(rest string) error {
 	word := rest[:span(rest, isWordPart)]
 	if len(word) == 1 && strings.Contains("bBeExX", word) && strings.HasPrefix(rest[1:], "'") {
-		return unsupported(l.pos(), "a string with the prefix "+word)
+		return l.unsupported(len(word), "a string with the prefix "+word)
 	}
-	l.add(wordToken, len(word), word).key = strings.ToLower(word)
+	l.add(Word, len(word), word).Key = strings.ToLower(word)
 	return nil
 }
 
