@@ -1,11 +1,14 @@
 package ravel_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,11 +18,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 )
 
 // show prints a query's result.
 func show(engine *ravel.Engine, sql string, args ...any) {
-	rows, err := rowsOf(context.Background(), engine, sql, args...)
+	rows, err := enginetest.Rows(context.Background(), engine, sql, args...)
 	for _, row := range rows {
 		fmt.Println(row)
 	}
@@ -148,7 +152,7 @@ func ExampleEngine_Query_concurrently() {
 	group, ctx := errgroup.WithContext(context.Background())
 	for i := range sums {
 		group.Go(func() (err error) {
-			sums[i], err = rowsOf(ctx, engine, "SELECT SUM(n) FROM range($1) AS t(n)", 10*(i+1))
+			sums[i], err = enginetest.Rows(ctx, engine, "SELECT SUM(n) FROM range($1) AS t(n)", 10*(i+1))
 			return err
 		})
 	}
@@ -191,4 +195,62 @@ func ExampleError() {
 	// column "airr" does not exist; did you mean "air"? (line 1, column 12)
 	//   SELECT AVG(airr) FROM 'examples/air.zarr'
 	//              ^
+}
+
+func ExampleEngine_Export() {
+	ctx := context.Background()
+	engine := ravel.New(ravel.Options{})
+	defer engine.Close()
+	if err := engine.Register(ctx, "air", "examples/air.zarr"); err != nil {
+		log.Fatal(err)
+	}
+	folder, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+
+	path := filepath.Join(folder, "mean.zarr")
+	report, err := engine.Export(ctx, path, ravel.ExportOptions{Codec: "blosc"},
+		"SELECT month(time) AS month, AVG(air) AS air FROM air WHERE month(time) = $1 GROUP BY month", 7)
+	fmt.Println(report.Rows, err)
+	// Output: 1 <nil>
+}
+
+func ExampleEngine_Split() {
+	ctx := context.Background()
+	engine := ravel.New(ravel.Options{AllowPaths: true})
+	defer engine.Close()
+	tasks, err := engine.Split(ctx, 4, "SELECT COUNT(air) FROM 'examples/air.zarr'")
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+
+	results := make([]bytes.Buffer, len(tasks))
+	inputsOf := func(task ravel.Task) (inputs []io.ReadSeeker) {
+		for _, i := range task.Inputs {
+			inputs = append(inputs, bytes.NewReader(results[i].Bytes()))
+		}
+		return inputs
+	}
+	// A scheduler would run each of these on any machine, as soon as its inputs are ready.
+	last := len(tasks) - 1
+	for i, task := range tasks[:last] {
+		if _, err := engine.RunTask(ctx, task.Spec, &results[i], inputsOf(task)...); err != nil {
+			fmt.Println(err)
+			return
+		}
+	}
+
+	result, err := engine.Merge(ctx, tasks[last].Spec, inputsOf(tasks[last])...)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	defer result.Release()
+	for result.Next() {
+		fmt.Println(last, "tasks counted", result.RecordBatch().Column(0))
+	}
+	// Output: 4 tasks counted [31104]
 }

@@ -1,7 +1,6 @@
 package ravel_test
 
 import (
-	"context"
 	"flag"
 	"os"
 	"regexp"
@@ -12,49 +11,19 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/statement"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/plans.txt")
 
-// fixtures returns an engine with the golden suite's tables.
-func fixtures(t testing.TB, format string, options ravel.Options) *ravel.Engine {
-	t.Helper()
-	engine := ravel.New(options)
-	t.Cleanup(func() { _ = engine.Close() })
-	for name, source := range golden.Sources("testdata", format) {
-		if err := engine.Register(t.Context(), name, source); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return engine
-}
-
-func rowsOf(ctx context.Context, engine *ravel.Engine, sql string, args ...any) ([]string, error) {
-	result, err := engine.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer result.Release()
-	return golden.Rows(result)
-}
-
-func goldenCases(t *testing.T) []golden.Case {
-	t.Helper()
-	cases, err := golden.Load("testdata")
-	if err != nil || len(cases) == 0 {
-		t.Fatalf("found %d cases: %v", len(cases), err)
-	}
-	return cases
-}
-
 func runGolden(t *testing.T, name, format string, threads int, knobs statement.Knobs) {
 	knobs.Verify = true
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
-		engine, ctx := fixtures(t, format, ravel.Options{Threads: threads}), caller.WithKnobs(t.Context(), knobs)
-		for _, c := range goldenCases(t) {
-			rows, err := rowsOf(ctx, engine, c.SQL)
+		engine, ctx := enginetest.Fixtures(t, format, ravel.Options{Threads: threads}), caller.WithKnobs(t.Context(), knobs)
+		for _, c := range enginetest.Cases(t) {
+			rows, err := enginetest.Rows(ctx, engine, c.SQL)
 			if c.Error != nil {
 				if err == nil || !c.Error.MatchString(strings.Split(err.Error(), "\n")[0]) {
 					t.Errorf("%s: got the error %v, want one that matches %v", c.Name, err, c.Error)
@@ -77,7 +46,7 @@ func ruleNames(t *testing.T) (names []string) {
 		names = append(names, name)
 		return false
 	}})
-	if _, err := rowsOf(ctx, ravel.New(ravel.Options{}), "SELECT 1"); err != nil || len(names) == 0 {
+	if _, err := enginetest.Rows(ctx, ravel.New(ravel.Options{}), "SELECT 1"); err != nil || len(names) == 0 {
 		t.Fatalf("found the rules %v: %v", names, err)
 	}
 	return names
@@ -102,10 +71,10 @@ func TestGoldenPlans(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, cases := fixtures(t, "zarr2", ravel.Options{}), strings.Split(strings.TrimSpace(string(text)), "\n\n")
+	engine, cases := enginetest.Fixtures(t, "zarr2", ravel.Options{}), strings.Split(strings.TrimSpace(string(text)), "\n\n")
 	for i, want := range cases {
 		sql, _, _ := strings.Cut(want, "\n----")
-		lines, err := rowsOf(t.Context(), engine, "EXPLAIN "+sql)
+		lines, err := enginetest.Rows(t.Context(), engine, "EXPLAIN "+sql)
 		if cases[i] = sql + "\n----\n" + strings.Join(lines, "\n"); err != nil || cases[i] != want && !*update {
 			t.Errorf("got %v\n%s\nwant\n%s", err, cases[i], want)
 		}
@@ -122,7 +91,7 @@ func TestCookbookQueriesAreGoldenCases(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases, recipes := goldenCases(t), regexp.MustCompile("(?s)```sql\n(.*?)\n```").FindAllStringSubmatch(string(text), -1)
+	cases, recipes := enginetest.Cases(t), regexp.MustCompile("(?s)```sql\n(.*?)\n```").FindAllStringSubmatch(string(text), -1)
 	if len(recipes) == 0 {
 		t.Fatal("the cookbook has no queries")
 	}

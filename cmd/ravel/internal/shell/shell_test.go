@@ -14,6 +14,7 @@ func TestWholeStatements(t *testing.T) {
 		"SELECT 1": false, "SELECT 1;": true, "SELECT 1; -- it's done": true, "SELECT 1 -- ;": false, "SELECT 1; SELECT": false,
 		"SELECT ';": false, "SELECT 'it''s;": false, "SELECT 'it''s';": true, `SELECT "a;`: false, "SELECT `'`;": true,
 		"SELECT 1 /* /* */ ;": false, "SELECT 1 /* /* ' */ */;": true, "SELECT 1; /*": false,
+		"SELECT 2m_t": false, "SELECT 2m_t, $0, \"\";": true, "SELECT e';": false, "SELECT /*+ ; */": false,
 		"SELECT $$a;": false, "SELECT $a$ $$ ' $a$;": true, "SELECT $1, $name;": true, "SELECT a$b$;": true, "SELECT 'à';\n": true,
 	} {
 		if got := scan(sql).isWhole(); got != want {

@@ -1,4 +1,4 @@
-package ravel_test
+package engine_test
 
 import (
 	"bytes"
@@ -16,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/statement"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
@@ -96,8 +97,8 @@ func TestGoldenQueriesInTasks(t *testing.T) {
 			if t.Parallel(); testing.Short() && c.n != 5 {
 				t.Skip("one tree is enough for a short run")
 			}
-			engine, ctx := fixtures(t, c.format, ravel.Options{Threads: 2}), caller.WithKnobs(t.Context(), c.knobs)
-			cases, refused := goldenCases(t), 0
+			engine, ctx := enginetest.Fixtures(t, c.format, ravel.Options{Threads: 2}), caller.WithKnobs(t.Context(), c.knobs)
+			cases, refused := enginetest.Cases(t), 0
 			for _, g := range cases {
 				rows, err := splitRows(ctx, engine, engine, c.n, g.SQL)
 				switch {
@@ -123,7 +124,7 @@ func TestGoldenQueriesInTasks(t *testing.T) {
 
 // The golden suite checks the answers of one process, so here they can stand as the expected ones.
 func TestTasksKeepOrderAndExactValues(t *testing.T) {
-	engine, worker := fixtures(t, "zarr2", ravel.Options{AllowPaths: true}), newWorker(t)
+	engine, worker := enginetest.Fixtures(t, "zarr2", ravel.Options{AllowPaths: true}), newWorker(t)
 	for result, err := range engine.Script(t.Context(), `CREATE VIEW warm(t, v) AS SELECT time, air FROM air WHERE air > 280;
 		CREATE VIEW warmer AS SELECT * FROM warm WHERE v > 282; CREATE VIEW unused AS SELECT 1`) {
 		if err != nil || result.Next() {
@@ -156,7 +157,7 @@ func TestTasksKeepOrderAndExactValues(t *testing.T) {
 		if !strings.Contains(query, "$") {
 			args = nil
 		}
-		want, err := rowsOf(ctx, engine, query, args...)
+		want, err := enginetest.Rows(ctx, engine, query, args...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -233,42 +234,4 @@ func BenchmarkSplit(b *testing.B) {
 			}
 		})
 	}
-}
-
-func ExampleEngine_Split() {
-	ctx := context.Background()
-	engine := ravel.New(ravel.Options{AllowPaths: true})
-	defer engine.Close()
-	tasks, err := engine.Split(ctx, 4, "SELECT COUNT(air) FROM 'examples/air.zarr'")
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-
-	results := make([]bytes.Buffer, len(tasks))
-	inputsOf := func(task ravel.Task) (inputs []io.ReadSeeker) {
-		for _, i := range task.Inputs {
-			inputs = append(inputs, bytes.NewReader(results[i].Bytes()))
-		}
-		return inputs
-	}
-	// A scheduler would run each of these on any machine, as soon as its inputs are ready.
-	last := len(tasks) - 1
-	for i, task := range tasks[:last] {
-		if _, err := engine.RunTask(ctx, task.Spec, &results[i], inputsOf(task)...); err != nil {
-			fmt.Println(err)
-			return
-		}
-	}
-
-	result, err := engine.Merge(ctx, tasks[last].Spec, inputsOf(tasks[last])...)
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	defer result.Release()
-	for result.Next() {
-		fmt.Println(last, "tasks counted", result.RecordBatch().Column(0))
-	}
-	// Output: 4 tasks counted [31104]
 }

@@ -1,4 +1,4 @@
-package ravel_test
+package engine_test
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
@@ -67,10 +68,10 @@ func TestQueriesReadOnlyTheChunksThatMatter(t *testing.T) {
 		{"SELECT SUM(v) FROM (SELECT v FROM g LIMIT 10)", "10", "0/0/0"},
 	} {
 		engine, store := watched(t, "8, 100, 100", "4, 10, 10")
-		if _, err := rowsOf(t.Context(), engine, "EXPLAIN "+c.sql); err != nil || store.asked != nil {
+		if _, err := enginetest.Rows(t.Context(), engine, "EXPLAIN "+c.sql); err != nil || store.asked != nil {
 			t.Fatalf("%s: planning read %v: %v", c.sql, store.asked, err)
 		}
-		rows, err := rowsOf(t.Context(), engine, c.sql)
+		rows, err := enginetest.Rows(t.Context(), engine, c.sql)
 		if err == nil {
 			err = golden.Compare(rows, []string{c.sum}, true)
 		}
@@ -91,7 +92,7 @@ func TestATrillionChunksCostNothing(t *testing.T) {
 		"SELECT SUM(v) FROM g WHERE t = 77 AND y < 100 AND x >= 99900":  "10000",
 		"SELECT COUNT(*) FROM (SELECT t, y, x, v FROM g LIMIT 10) AS s": "10",
 	} {
-		if rows, err := rowsOf(t.Context(), engine, sql); err != nil || !slices.Equal(rows, []string{want}) {
+		if rows, err := enginetest.Rows(t.Context(), engine, sql); err != nil || !slices.Equal(rows, []string{want}) {
 			t.Errorf("%s: got %v, %v, want %s", sql, rows, err, want)
 		}
 	}

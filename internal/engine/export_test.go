@@ -1,10 +1,9 @@
-package ravel_test
+package engine_test
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,32 +14,13 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/statement"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 	"github.com/ravelsql/ravel/stats"
 )
 
-func ExampleEngine_Export() {
-	ctx := context.Background()
-	engine := ravel.New(ravel.Options{})
-	defer engine.Close()
-	if err := engine.Register(ctx, "air", "examples/air.zarr"); err != nil {
-		log.Fatal(err)
-	}
-	folder, err := os.MkdirTemp("", "example")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(folder)
-
-	path := filepath.Join(folder, "mean.zarr")
-	report, err := engine.Export(ctx, path, ravel.ExportOptions{Codec: "blosc"},
-		"SELECT month(time) AS month, AVG(air) AS air FROM air WHERE month(time) = $1 GROUP BY month", 7)
-	fmt.Println(report.Rows, err)
-	// Output: 1 <nil>
-}
-
 func exporter(t *testing.T, options ravel.Options) *ravel.Engine {
 	options.AllowPaths, options.Threads = true, 3
-	engine := fixtures(t, "netcdf4", options)
+	engine := enginetest.Fixtures(t, "netcdf4", options)
 	for _, name := range []string{"air", "scene", "odd", "day360", "noleap", "forecast"} {
 		if err := engine.Register(t.Context(), name, "testdata/fixtures/netcdf4/"+name+".nc"); err != nil {
 			t.Fatal(err)
@@ -51,7 +31,7 @@ func exporter(t *testing.T, options ravel.Options) *ravel.Engine {
 
 func mustRows(t *testing.T, engine *ravel.Engine, sql string) []string {
 	t.Helper()
-	rows, err := rowsOf(t.Context(), engine, sql)
+	rows, err := enginetest.Rows(t.Context(), engine, sql)
 	if err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
@@ -163,13 +143,13 @@ func TestExportErrors(t *testing.T) {
 		{"SELECT * FROM air", "a.nc' (OVERWRIT)", "overwrite"},
 		{"SELECT * FROM air WHERE lat > 1000", "a.nc'", "empty"},
 	} {
-		_, err := rowsOf(t.Context(), engine, "COPY ("+c.sql+") TO '"+folder+"/"+c.target)
+		_, err := enginetest.Rows(t.Context(), engine, "COPY ("+c.sql+") TO '"+folder+"/"+c.target)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s to %s: got %v, want %q", c.sql, c.target, err, c.want)
 		}
 	}
-	closed := fixtures(t, "netcdf4", ravel.Options{})
-	if _, err := rowsOf(t.Context(), closed, "COPY (SELECT 1) TO '"+folder+"/a.csv'"); !errors.Is(err, ravel.ErrPermission) {
+	closed := enginetest.Fixtures(t, "netcdf4", ravel.Options{})
+	if _, err := enginetest.Rows(t.Context(), closed, "COPY (SELECT 1) TO '"+folder+"/a.csv'"); !errors.Is(err, ravel.ErrPermission) {
 		t.Errorf("COPY without AllowPaths: got %v", err)
 	}
 	if left, _ := os.ReadDir(folder); len(left) > 0 {

@@ -1,4 +1,4 @@
-package ravel_test
+package engine_test
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/statement"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 )
 
 // Hashing cannot split a side whose rows have one key, or a join that has none.
@@ -30,13 +31,13 @@ func TestJoinsThatHashingCannotSplitStillSpill(t *testing.T) {
 			"SELECT sum(i) FROM %s WHERE (SELECT j FROM %s WHERE %s) IS DISTINCT FROM 0": "45",
 		} {
 			sql := fmt.Sprintf(template, left, right, on)
-			if rows, err := rowsOf(ctx, engine, sql); err != nil || len(rows) != 1 || rows[0] != want {
+			if rows, err := enginetest.Rows(ctx, engine, sql); err != nil || len(rows) != 1 || rows[0] != want {
 				t.Errorf("%s: got %q, %v, want %q", sql, rows, err, want)
 			}
 		}
 	}
 	twice := fmt.Sprintf("SELECT (SELECT j FROM %s WHERE j %% 4000 BETWEEN i AND i) FROM %s", right, left)
-	if _, err := rowsOf(ctx, engine, twice); !errors.Is(err, ravel.ErrValue) {
+	if _, err := enginetest.Rows(ctx, engine, twice); !errors.Is(err, ravel.ErrValue) {
 		t.Errorf("a second row in a later portion gave the error %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package ravel_test
+package engine_test
 
 import (
 	"archive/zip"
@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 )
 
 // shardedAir returns the files of a Zarr v3 store whose shards each hold 2 x 2 x 2 chunks of 9 x 3 x 4 cells.
@@ -65,7 +66,7 @@ func TestOnePointOfAShardOverHTTP(t *testing.T) {
 			requests = append(requests, strings.TrimSpace(key+" "+r.Header.Get("Range")))
 		}
 	})
-	if rows, err := rowsOf(t.Context(), engine, onePoint); err != nil || len(rows) != 1 {
+	if rows, err := enginetest.Rows(t.Context(), engine, onePoint); err != nil || len(rows) != 1 {
 		t.Fatal(rows, err)
 	}
 	// By the specification, a shard ends with an offset and a length for each chunk, and a checksum.
@@ -106,7 +107,7 @@ func TestRemoteAxesAreFetchedSideBySide(t *testing.T) {
 	engine := serve(t, shardedAir(t), together(t, 3, func(key string) bool {
 		return slices.Contains([]string{"time/c/0", "lat/c/0", "lon/c/0"}, key)
 	}))
-	if _, err := rowsOf(t.Context(), engine, onePoint); err != nil {
+	if _, err := enginetest.Rows(t.Context(), engine, onePoint); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -122,7 +123,7 @@ func TestRemoteChunksAreFetchedSideBySide(t *testing.T) {
 		"SELECT b.value FROM (SELECT t, x FROM air WHERE x = 5) a JOIN air b ON b.t = 23 - a.t AND b.x = a.x + 1",
 	} {
 		engine := serve(t, files, together(t, 24, func(key string) bool { return strings.HasPrefix(key, "c/") }))
-		if rows, err := rowsOf(t.Context(), engine, sql); err != nil || len(rows) != 24 {
+		if rows, err := enginetest.Rows(t.Context(), engine, sql); err != nil || len(rows) != 24 {
 			t.Errorf("%s: got %v, %v", sql, rows, err)
 		}
 	}
@@ -132,13 +133,13 @@ func TestDamagedChunkIsNamed(t *testing.T) {
 	files := shardedAir(t)
 	files["air.zarr/air/c/1/0/0"].Data = []byte("not a shard")
 	engine := serve(t, files, func(string, *http.Request) {})
-	_, err := rowsOf(t.Context(), engine, "SELECT AVG(air) FROM air")
+	_, err := enginetest.Rows(t.Context(), engine, "SELECT AVG(air) FROM air")
 	var where *ravel.Error
 	if !errors.Is(err, ravel.ErrCorrupt) || !errors.As(err, &where) ||
 		!strings.HasSuffix(where.Source, "/air.zarr") || where.Variable != "air" || !strings.Contains(where.Chunk, "c/1/0/0") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := rowsOf(t.Context(), engine, "SELECT AVG(rh) FROM air"); err != nil {
+	if _, err := enginetest.Rows(t.Context(), engine, "SELECT AVG(rh) FROM air"); err != nil {
 		t.Errorf("another variable gave %v", err)
 	}
 }

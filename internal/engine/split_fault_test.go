@@ -1,4 +1,4 @@
-package ravel_test
+package engine_test
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
 )
 
 func wantFault(t *testing.T, what string, err, kind error, words string) {
@@ -22,7 +23,7 @@ func wantFault(t *testing.T, what string, err, kind error, words string) {
 }
 
 func TestSplitSaysWhyItCannot(t *testing.T) {
-	engine := fixtures(t, "set", ravel.Options{})
+	engine := enginetest.Fixtures(t, "set", ravel.Options{})
 	huge, _ := watched(t, "1000, 1000, 1000", "10, 100, 100")
 	for _, c := range []struct {
 		engine   *ravel.Engine
@@ -69,7 +70,7 @@ func TestTasksHoldNoCredentials(t *testing.T) {
 }
 
 func TestMergeTakesEachResultOnceAndWhole(t *testing.T) {
-	engine, ctx := fixtures(t, "zarr2", ravel.Options{}), t.Context()
+	engine, ctx := enginetest.Fixtures(t, "zarr2", ravel.Options{}), t.Context()
 	c, err := scatter(ctx, engine, engine, 2, "SELECT air FROM air WHERE lat > 20 AND lon < 206")
 	other, otherErr := scatter(ctx, engine, engine, 2, "SELECT air FROM air WHERE lat > 20 AND lon < 206 AND true")
 	if err != nil || otherErr != nil {
@@ -100,7 +101,7 @@ func TestMergeTakesEachResultOnceAndWhole(t *testing.T) {
 }
 
 func TestASharedResultThatChangesIsAnError(t *testing.T) {
-	engine, ctx := fixtures(t, "zarr2", ravel.Options{}), t.Context()
+	engine, ctx := enginetest.Fixtures(t, "zarr2", ravel.Options{}), t.Context()
 	c, err := scatter(ctx, engine, engine, 2, "SELECT count(*) FROM air WHERE rh > (SELECT random())")
 	if err = errors.Join(err, c.run(ctx, 0), c.run(ctx, 2)); err != nil {
 		t.Fatal(err)
