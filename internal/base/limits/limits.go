@@ -10,6 +10,7 @@ const (
 	ExpandedTerms = 1 << 25   // of a statement with its views, CTEs and aliases written out
 	Nesting       = 1000      // of expressions and subqueries
 	MetadataBytes = 256 << 20 // of one metadata document, header or chunk index
+	FooterMemory  = 1 << 30   // of the footer of one Parquet file, decoded
 	Rank          = 32
 	ChunkBytes    = 2 << 30   // of one chunk, decoded
 	AxisLength    = 1 << 28   // of an axis whose coordinates are loaded

@@ -8,11 +8,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/ravelsql/ravel/internal/base/version"
+	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
 )
 
 // A row group is held in memory until it has either this many rows or this many bytes.
@@ -22,115 +20,124 @@ const (
 )
 
 type parquetWriter struct {
-	out     *bufio.Writer
-	file    *file.Writer
-	scratch parquetScratch
-
-	group       file.BufferedRowGroupWriter // nil between groups
-	rows, bytes int
+	out     *bufio.Writer // whose first error sticks
+	written int64
+	footer  meta.Footer
+	columns []*parquetColumn
+	rows    int // of the row group in memory
 }
 
-func newParquet(out io.Writer, columns *arrow.Schema) (Writer, error) {
-	fields, nodes := columns.Fields(), make(schema.FieldList, columns.NumFields())
-	properties := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy)}
-	for i, name := range distinctNames(columns) {
+func newParquet(out io.Writer, schema *arrow.Schema, compression string) (Writer, error) {
+	scratch, err := newParquetScratch(compression)
+	if err != nil {
+		return nil, err
+	}
+	w := &parquetWriter{out: bufio.NewWriterSize(out, flushSize), footer: meta.Footer{
+		Version: 2, CreatedBy: new("ravel version " + version.String()), RowGroups: []meta.RowGroup{},
+		Schema: []meta.Element{{Name: "schema", Repetition: new(meta.Required), Children: new(int32(schema.NumFields()))}},
+	}}
+	fields := schema.Fields()
+	for i, name := range distinctNames(schema) {
 		fields[i].Name = name
 		if fields[i].Type.ID() == arrow.INTERVAL_MONTH_DAY_NANO {
 			fields[i].Type = arrow.BinaryTypes.String // Parquet's own interval has no sign
 		}
 		physical, logical := parquetType(fields[i].Type)
-		var err error
-		if nodes[i], err = schema.NewPrimitiveNodeLogical(name, parquet.Repetitions.Optional, logical, physical, -1, -1); err != nil {
-			return nil, err
-		}
-		if arrow.IsFloating(fields[i].Type.ID()) {
-			// A dictionary would make one value of 0.0 and -0.0, and measurements seldom repeat.
-			properties = append(properties, parquet.WithDictionaryFor(name, false))
-		}
+		element := meta.Element{Name: name, Physical: &physical, Repetition: new(meta.Optional)}
+		element.SetMeaning(logical)
+		w.footer.Schema = append(w.footer.Schema, element)
+		w.footer.ColumnOrders = append(w.footer.ColumnOrders, meta.ColumnOrder{ByType: new(meta.Flag)})
+		w.columns = append(w.columns, newParquetColumn(name, physical, scratch))
 	}
-	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1)
+	note, err := arrowSchemaNote(arrow.NewSchema(fields, nil))
+	w.footer.Notes = []meta.Note{note}
 	if err != nil {
 		return nil, err
 	}
-	notes, err := arrowSchemaNote(arrow.NewSchema(fields, nil))
-	if err != nil {
-		return nil, err
-	}
-	w := &parquetWriter{out: bufio.NewWriterSize(out, flushSize)}
-	w.file, err = file.NewParquetWriterWithError(w.out, root,
-		file.WithWriterProps(parquet.NewWriterProperties(properties...)), file.WithWriteMetadata(notes))
-	return w, err
+	return w, w.emit([]byte(meta.Magic))
 }
 
 // arrowSchemaNote records what Parquet's schema cannot, where Arrow's readers look for it: units, durations and calendars.
-func arrowSchemaNote(columns *arrow.Schema) (metadata.KeyValueMetadata, error) {
+func arrowSchemaNote(schema *arrow.Schema) (meta.Note, error) {
 	var stream bytes.Buffer
-	if err := ipc.NewWriter(&stream, ipc.WithSchema(columns)).Close(); err != nil {
-		return nil, err
-	}
-	notes := metadata.NewKeyValueMetadata()
-	err := notes.Append("ARROW:schema", base64.StdEncoding.EncodeToString(stream.Bytes()))
-	return notes, err
+	err := ipc.NewWriter(&stream, ipc.WithSchema(schema)).Close()
+	return meta.Note{Key: "ARROW:schema", Value: base64.StdEncoding.AppendEncode(nil, stream.Bytes())}, err
 }
 
-func parquetType(t arrow.DataType) (parquet.Type, schema.LogicalType) {
+func parquetType(t arrow.DataType) (meta.Physical, *meta.Logical) {
+	flag := new(meta.Flag)
 	switch id := t.ID(); id {
 	case arrow.NULL:
-		return parquet.Types.Int32, schema.NullLogicalType{}
+		return meta.Int32, &meta.Logical{Null: flag}
 	case arrow.BOOL:
-		return parquet.Types.Boolean, schema.NoLogicalType{}
+		return meta.Boolean, nil
 	case arrow.INT8, arrow.INT16, arrow.INT32, arrow.UINT8, arrow.UINT16, arrow.UINT32:
-		return parquet.Types.Int32, schema.NewIntLogicalType(int8(t.(arrow.FixedWidthDataType).BitWidth()), arrow.IsSignedInteger(id))
+		return meta.Int32, &meta.Logical{Int: &meta.Int{Bits: int8(t.(arrow.FixedWidthDataType).BitWidth()), Signed: arrow.IsSignedInteger(id)}}
 	case arrow.INT64, arrow.UINT64:
-		return parquet.Types.Int64, schema.NewIntLogicalType(64, id == arrow.INT64)
+		return meta.Int64, &meta.Logical{Int: &meta.Int{Bits: 64, Signed: id == arrow.INT64}}
 	case arrow.FLOAT32:
-		return parquet.Types.Float, schema.NoLogicalType{}
+		return meta.Float, nil
 	case arrow.FLOAT64:
-		return parquet.Types.Double, schema.NoLogicalType{}
+		return meta.Double, nil
 	case arrow.DATE32:
-		return parquet.Types.Int32, schema.DateLogicalType{}
+		return meta.Int32, &meta.Logical{Date: flag}
 	case arrow.TIMESTAMP:
-		return parquet.Types.Int64, schema.NewTimestampLogicalType(false, schema.TimeUnitMicros)
+		return meta.Int64, &meta.Logical{Timestamp: &meta.Time{Unit: meta.TimeUnit{Micros: flag}}}
 	case arrow.DURATION, arrow.EXTENSION:
-		return parquet.Types.Int64, schema.NoLogicalType{}
+		return meta.Int64, nil
 	case arrow.BINARY:
-		return parquet.Types.ByteArray, schema.NoLogicalType{}
+		return meta.ByteArray, nil
 	default:
-		return parquet.Types.ByteArray, schema.StringLogicalType{}
+		return meta.ByteArray, &meta.Logical{String: flag}
 	}
 }
 
-func (w *parquetWriter) Write(record arrow.RecordBatch) (err error) {
-	if record.NumRows() == 0 {
-		return nil
-	}
-	if w.group == nil {
-		if w.group, err = w.file.AppendBufferedRowGroupChecked(); err != nil {
+func (w *parquetWriter) Write(record arrow.RecordBatch) error {
+	held := 0
+	for i, values := range record.Columns() {
+		if err := w.columns[i].add(values); err != nil {
 			return err
 		}
+		held += w.columns[i].held()
 	}
-	for i, column := range record.Columns() {
-		chunk, err := w.group.Column(i)
-		if err != nil {
-			return err
-		}
-		if err := w.scratch.write(chunk, column); err != nil {
-			return err
-		}
-		for _, buffer := range column.Data().Buffers() {
-			if buffer != nil {
-				w.bytes += buffer.Len()
-			}
-		}
-	}
-	if w.rows += int(record.NumRows()); w.rows >= rowGroupRows || w.bytes >= rowGroupBytes {
-		w.group, w.rows, w.bytes = nil, 0, 0 // the next group, or the footer, writes this one out
+	if w.rows += int(record.NumRows()); w.rows >= rowGroupRows || held >= rowGroupBytes {
+		return w.endGroup()
 	}
 	return nil
 }
 
+func (w *parquetWriter) emit(pieces ...[]byte) (err error) {
+	for _, piece := range pieces {
+		_, err = w.out.Write(piece)
+		w.written += int64(len(piece))
+	}
+	return err
+}
+
+func (w *parquetWriter) endGroup() error {
+	if w.rows == 0 {
+		return nil
+	}
+	group := meta.RowGroup{Rows: int64(w.rows), Chunks: []meta.Chunk{}}
+	for _, column := range w.columns {
+		chunk, pages, err := column.endChunk(w.written)
+		if err == nil {
+			err = w.emit(pages...)
+		}
+		if err != nil {
+			return err
+		}
+		group.Chunks, group.Bytes = append(group.Chunks, meta.Chunk{Meta: chunk}), group.Bytes+chunk.DecodedBytes
+	}
+	w.footer.RowGroups, w.footer.Rows, w.rows = append(w.footer.RowGroups, group), w.footer.Rows+group.Rows, 0
+	return nil
+}
+
 func (w *parquetWriter) Close() error {
-	if err := w.file.Close(); err != nil {
+	if err := w.endGroup(); err != nil {
+		return err
+	}
+	if err := w.emit(w.footer.Append(nil)); err != nil {
 		return err
 	}
 	return w.out.Flush()

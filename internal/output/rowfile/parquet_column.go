@@ -1,108 +1,138 @@
 package rowfile
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
+	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
 )
 
-// parquetScratch holds a column as Parquet takes it: a level for each row, 0 for
-// NULL and 1 otherwise, and the values of the rows that are not NULL.
-type parquetScratch struct {
-	levels   []int16
-	flags    []bool
-	int32s   []int32
-	int64s   []int64
-	float32s []float32
-	float64s []float64
-	texts    []parquet.ByteArray
+const (
+	sliceRows       = 4096 // that are added between looks at the sizes below
+	pageRows        = 1 << 16
+	pageBytes       = 1 << 20
+	dictionaryBytes = 1 << 20 // past which the rest of a chunk is plain
+)
+
+// parquetColumn builds one column's chunk of each row group.
+type parquetColumn struct {
+	name     string
+	physical meta.Physical
+	scratch  *parquetScratch
+
+	// The page has a level for each row: 0 for NULL, and otherwise 1.
+	levels  []uint8
+	plain   []byte
+	numbers []uint32 // in place of plain: of the dictionary's entries, or Booleans
+
+	// The chunk.
+	pages                   [][]byte
+	rows, nulls             int64
+	storedSize, decodedSize int64
+	bounds                  bounds
+	dictionary              dictionary
+	indexing                bool
 }
 
-func (s *parquetScratch) write(chunk file.ColumnChunkWriter, column arrow.Array) (err error) {
-	s.levels = slices.Grow(s.levels[:0], column.Len())[:column.Len()]
-	hasNulls := column.NullN() > 0
-	for row := range s.levels {
-		if s.levels[row] = 1; hasNulls && IsNull(column, row) {
-			s.levels[row] = 0
+// dictionary numbers the distinct values of a chunk.
+type dictionary struct {
+	integers map[int64]uint32
+	texts    map[string]uint32
+	plain    []byte
+}
+
+func (d *dictionary) len() int { return len(d.integers) + len(d.texts) }
+
+func newParquetColumn(name string, physical meta.Physical, scratch *parquetScratch) *parquetColumn {
+	c := &parquetColumn{name: name, physical: physical, scratch: scratch}
+	c.dictionary = dictionary{integers: map[int64]uint32{}, texts: map[string]uint32{}}
+	c.startChunk()
+	return c
+}
+
+func (c *parquetColumn) startChunk() {
+	c.pages, c.rows, c.nulls, c.storedSize, c.decodedSize, c.bounds = nil, 0, 0, 0, 0, bounds{}
+	clear(c.dictionary.integers)
+	clear(c.dictionary.texts)
+	c.dictionary.plain = c.dictionary.plain[:0]
+	// Not floats: measurements seldom repeat.
+	c.indexing = c.physical == meta.Int32 || c.physical == meta.Int64 || c.physical == meta.ByteArray
+}
+
+// held estimates the bytes in memory.
+func (c *parquetColumn) held() int {
+	const entryBytes = 32 // in a map
+	return int(c.storedSize) + len(c.levels) + len(c.plain) + 4*len(c.numbers) + 2*len(c.dictionary.plain) + entryBytes*c.dictionary.len()
+}
+
+func (c *parquetColumn) add(values arrow.Array) error {
+	for lo := 0; lo < values.Len(); lo += sliceRows {
+		start, hi, hasNulls := len(c.levels), min(lo+sliceRows, values.Len()), values.NullN() > 0
+		c.levels = append(c.levels, make([]uint8, hi-lo)...)
+		levels := c.levels[start:]
+		for i := range levels {
+			if levels[i] = 1; hasNulls && IsNull(values, lo+i) {
+				levels[i] = 0
+				c.nulls++
+			}
 		}
+		c.addValues(values, lo, levels)
+		full := c.indexing && len(c.dictionary.plain) > dictionaryBytes
+		if full || len(c.levels) >= pageRows || len(c.plain) >= pageBytes {
+			if err := c.endPage(); err != nil {
+				return err
+			}
+		}
+		c.indexing = c.indexing && !full
 	}
-	switch chunk := chunk.(type) {
-	case *file.BooleanColumnChunkWriter:
-		s.flags = presentCells(s.flags, s.levels, column.(*array.Boolean).Value)
-		_, err = chunk.WriteBatch(s.flags, s.levels, nil)
-	case *file.Int32ColumnChunkWriter:
-		s.int32s = s.widened(column)
-		_, err = chunk.WriteBatch(s.int32s, s.levels, nil)
-	case *file.Int64ColumnChunkWriter:
-		s.int64s = present[int64](s.int64s, s.levels, column)
-		_, err = chunk.WriteBatch(s.int64s, s.levels, nil)
-	case *file.Float32ColumnChunkWriter:
-		s.float32s = present[float32](s.float32s, s.levels, column)
-		_, err = chunk.WriteBatch(s.float32s, s.levels, nil)
-	case *file.Float64ColumnChunkWriter:
-		s.float64s = present[float64](s.float64s, s.levels, column)
-		_, err = chunk.WriteBatch(s.float64s, s.levels, nil)
-	case *file.ByteArrayColumnChunkWriter:
-		s.texts = presentCells(s.texts, s.levels, byteArrays(column))
-		_, err = chunk.WriteBatch(s.texts, s.levels, nil)
+	return nil
+}
+
+func (c *parquetColumn) endPage() error {
+	if len(c.levels) == 0 {
+		return nil
+	}
+	described := &meta.DataPage{Values: int32(len(c.levels)), Encoding: meta.Plain, Definitions: meta.RLE, Repetitions: meta.RLE}
+	body := appendLevels(c.scratch.body[:0], c.levels)
+	switch {
+	case c.physical == meta.Boolean:
+		body = appendPacked(body, c.numbers, 1)
+	case len(c.numbers) > 0:
+		width := max(1, bits.Len(uint(c.dictionary.len()-1)))
+		body, described.Encoding = appendRuns(append(body, byte(width)), c.numbers, width), meta.RLEDictionary
 	default:
-		err = fault.New(fault.ErrUnsupported, "a column of %s cannot be written as Parquet", column.DataType())
+		body = append(body, c.plain...)
 	}
+	c.rows += int64(len(c.levels))
+	c.scratch.body, c.levels, c.plain, c.numbers = body, c.levels[:0], c.plain[:0], c.numbers[:0]
+	page, err := c.seal(meta.PageHeader{Kind: meta.KindData, Data: described}, body)
+	c.pages = append(c.pages, page)
 	return err
 }
 
-func (s *parquetScratch) widened(column arrow.Array) []int32 {
-	switch column.DataType().ID() {
-	case arrow.NULL:
-		return s.int32s[:0]
-	case arrow.INT8:
-		return present[int8](s.int32s, s.levels, column)
-	case arrow.INT16:
-		return present[int16](s.int32s, s.levels, column)
-	case arrow.UINT8:
-		return present[uint8](s.int32s, s.levels, column)
-	case arrow.UINT16:
-		return present[uint16](s.int32s, s.levels, column)
-	default:
-		return present[int32](s.int32s, s.levels, column)
-	}
+// seal returns a page as it is stored, and counts it.
+func (c *parquetColumn) seal(header meta.PageHeader, body []byte) ([]byte, error) {
+	page, err := c.scratch.seal(&header, body)
+	c.storedSize += int64(len(page))
+	c.decodedSize += int64(len(page)) + int64(header.DecodedBytes-header.StoredBytes)
+	return page, err
 }
 
-// present refills dst with the values of a column that stores them as From.
-func present[From, To arrow.NumericType](dst []To, levels []int16, column arrow.Array) []To {
-	dst = dst[:0]
-	for row, value := range arrow.GetValues[From](column.Data(), 1) {
-		if levels[row] != 0 {
-			dst = append(dst, To(value))
-		}
+// endChunk returns the pages to write at an offset of the file, and their description.
+func (c *parquetColumn) endChunk(offset int64) (*meta.ChunkMeta, [][]byte, error) {
+	defer c.startChunk()
+	err := c.endPage()
+	chunk := &meta.ChunkMeta{
+		Physical: c.physical, Encodings: []meta.Encoding{meta.Plain, meta.RLE}, Path: []string{c.name}, Codec: c.scratch.codec,
+		Values: c.rows, DataOffset: offset, Statistics: c.bounds.statistics(c.nulls),
 	}
-	return dst
-}
-
-func presentCells[T any](dst []T, levels []int16, cell func(row int) T) []T {
-	dst = dst[:0]
-	for row, level := range levels {
-		if level != 0 {
-			dst = append(dst, cell(row))
-		}
+	var first []byte
+	if n := c.dictionary.len(); n > 0 && err == nil {
+		first, err = c.seal(meta.PageHeader{Kind: meta.KindDictionary, Dictionary: &meta.DictionaryPage{Values: int32(n)}}, c.dictionary.plain)
+		chunk.DictionaryOffset, chunk.DataOffset = &offset, offset+int64(len(first))
+		chunk.Encodings = append(chunk.Encodings, meta.RLEDictionary)
 	}
-	return dst
-}
-
-// byteArrays returns cells that are copies, since the column's statistics keep them after the record is released.
-func byteArrays(column arrow.Array) func(row int) parquet.ByteArray {
-	cell, arena := Text(column), []byte{}
-	if blobs, ok := column.(*array.Binary); ok {
-		cell = func(dst []byte, row int) []byte { return append(dst, blobs.Value(row)...) }
-	}
-	return func(row int) parquet.ByteArray {
-		start := len(arena)
-		arena = cell(arena, row)
-		return arena[start:]
-	}
+	chunk.StoredBytes, chunk.DecodedBytes = c.storedSize, c.decodedSize
+	return chunk, append([][]byte{first}, c.pages...), err
 }

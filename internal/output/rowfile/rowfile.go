@@ -66,6 +66,8 @@ type Options struct {
 	Delimiter string
 	// NoHeader leaves the line of names out of CSV.
 	NoHeader bool
+	// Compression is that of Parquet: snappy, which is the default, zstd, gzip, lz4 or none.
+	Compression string
 	// Warn, if it is set, is told what the user should know of the output.
 	Warn func(message string)
 }
@@ -90,7 +92,7 @@ func New(out io.Writer, format Format, schema *arrow.Schema, options Options) (W
 	case Markdown:
 		return newMarkdown(out, schema), nil
 	case Parquet:
-		return newParquet(out, schema)
+		return newParquet(out, schema, options.Compression)
 	case ArrowStream:
 		return newArrowStream(out, schema), nil
 	case ArrowFile:

@@ -3,6 +3,7 @@ package rowfile
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io"
@@ -15,10 +16,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/parquetmeta"
 )
 
 var allFormats = []Format{CSV, JSON, JSONLines, Markdown, Parquet, ArrowStream, ArrowFile}
@@ -172,28 +173,20 @@ func TestArrowReadsBack(t *testing.T) {
 	}
 }
 
-func openParquet(t *testing.T, record arrow.RecordBatch, times int) *file.Reader {
+func parquetFooter(t *testing.T, record arrow.RecordBatch, times int) (footer parquetmeta.Footer) {
 	t.Helper()
-	reader, err := file.NewParquetReader(strings.NewReader(written(t, Parquet, Options{}, record, times)))
-	if err != nil {
+	content := []byte(written(t, Parquet, Options{}, record, times))
+	end := len(content) - 8
+	if err := footer.Decode(content[end-int(binary.LittleEndian.Uint32(content[end:])) : end]); err != nil {
 		t.Fatal(err)
 	}
-	return reader
+	return footer
 }
 
-func TestParquetReadsBack(t *testing.T) {
+// The values are read back in storage/internal/tabular, and by pyarrow in .ci/roundtrip.py.
+func TestParquetKeepsUnitsAndCalendars(t *testing.T) {
 	columns, _ := typed(t)
-	reader := openParquet(t, recordOf(alphabet, columns...), 2)
-	chunk, err := reader.RowGroup(0).Column(1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	values, levels := make([]int32, 4), make([]int16, 4)
-	_, n, err := chunk.(*file.Int32ColumnChunkReader).ReadBatch(4, values, levels, nil)
-	if err != nil || !slices.Equal(values[:n], []int32{-128, -128}) || !slices.Equal(levels, []int16{1, 0, 1, 0}) {
-		t.Errorf("got %v with the levels %v, and %v", values[:n], levels, err)
-	}
-	note := *reader.MetaData().KeyValueMetadata().FindValue("ARROW:schema")
+	note := string(parquetFooter(t, recordOf(alphabet, columns...), 2).Notes[0].Value)
 	stream, err := ipc.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(note)))
 	if err != nil {
 		t.Fatal(err)
@@ -208,8 +201,8 @@ func TestParquetReadsBack(t *testing.T) {
 func TestParquetRowGroups(t *testing.T) {
 	record := recordOf("a", floatColumn(make([]float64, rowGroupRows/2)...))
 	for times, groups := range map[int]int{0: 0, 2: 1, 3: 2} {
-		if reader := openParquet(t, record, times); reader.NumRowGroups() != groups || reader.NumRows() != int64(times)*record.NumRows() {
-			t.Errorf("%d records: got %d rows in %d groups", times, reader.NumRows(), reader.NumRowGroups())
+		if footer := parquetFooter(t, record, times); len(footer.RowGroups) != groups || footer.Rows != int64(times)*record.NumRows() {
+			t.Errorf("%d records: got %d rows in %d groups", times, footer.Rows, len(footer.RowGroups))
 		}
 	}
 }
@@ -217,8 +210,13 @@ func TestParquetRowGroups(t *testing.T) {
 func TestAFailedResultDoesNotReadAsWhole(t *testing.T) {
 	damaged := errors.New("damaged")
 	for format, read := range map[Format]func(*bytes.Reader) error{
-		JSON:      func(r *bytes.Reader) error { return json.NewDecoder(r).Decode(new(any)) },
-		Parquet:   func(r *bytes.Reader) error { _, err := file.NewParquetReader(r); return err },
+		JSON: func(r *bytes.Reader) error { return json.NewDecoder(r).Decode(new(any)) },
+		Parquet: func(r *bytes.Reader) error {
+			if content, _ := io.ReadAll(r); len(content) < 12 || !bytes.HasSuffix(content, []byte("PAR1")) {
+				return io.ErrUnexpectedEOF
+			}
+			return nil
+		},
 		ArrowFile: func(r *bytes.Reader) error { _, err := ipc.NewFileReader(r); return err },
 		ArrowStream: func(r *bytes.Reader) error {
 			stream, err := ipc.NewReader(r)

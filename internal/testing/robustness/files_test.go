@@ -5,15 +5,14 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/data/parquetmeta"
 )
 
 // fixture returns a store that has a file of testdata as f.
@@ -64,13 +63,11 @@ func sharded(length, inner, levels int) store {
 func parquetDeclaring(t *testing.T, rows int64) []byte {
 	t.Helper()
 	data := exported(t, "parquet", "SELECT 1")
-	reader, err := file.NewParquetReader(bytes.NewReader(data))
-	must(t, err)
-	metadata := reader.MetaData()
-	metadata.NumRows, metadata.RowGroups[0].NumRows = rows, rows
-	footer, err := metadata.Serialize(t.Context())
-	must(t, err)
-	return slices.Concat(data, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
+	var footer parquetmeta.Footer
+	end := len(data) - 8
+	must(t, footer.Decode(data[end-int(binary.LittleEndian.Uint32(data[end:])):end]))
+	footer.Rows, footer.RowGroups[0].Rows = rows, rows
+	return footer.Append(data)
 }
 
 // arrowOf is a stream that has one batch of a column, so many times.

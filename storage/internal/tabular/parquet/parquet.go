@@ -5,17 +5,15 @@
 package parquet
 
 import (
-	"cmp"
 	"context"
+	"encoding/binary"
+	"errors"
 	"fmt"
-
-	pq "github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
@@ -32,36 +30,18 @@ const (
 )
 
 type table struct {
-	file     source.File
-	size     int64
-	metadata *metadata.FileMetaData
-	columns  []column
-	blocks   []block
-	cursors  *[]part.Shelf[cursor] // for each column; the files of a set share them
-}
-
-type rowGroup struct {
-	number int
-	rows   int64
+	file    source.File
+	size    int64
+	footer  meta.Footer
+	leaves  int // of the schema
+	columns []column
+	blocks  []block
+	cursors *[]part.Shelf[cursor] // for each column; the files of a set share them
 }
 
 type block struct {
-	group       *rowGroup
+	group       *meta.RowGroup
 	first, rows int64
-}
-
-// cursor is a decoder that is part of the way through one column of a row group.
-type cursor struct {
-	input  *part.Reader
-	pages  checkedPages
-	chunk  file.ColumnChunkReader
-	levels []int16
-	values any // a slice of the physical type
-}
-
-// bytes estimates the memory held. A page is there both as it was stored and decoded.
-func (c *cursor) bytes() int64 {
-	return int64(c.input.BufferSize()) + 2*int64(c.pages.dictionaryBytes+c.pages.largestBytes)
 }
 
 // Open reads the footer of each file.
@@ -82,18 +62,14 @@ func (t *table) open(ctx context.Context) (opened *part.Part, err error) {
 		return nil, err
 	}
 	r := part.NewReader(ctx, t.file, t.size, nil)
-	err = r.Decode(Format, func() error {
-		reader, err := file.NewParquetReader(r)
-		if err != nil {
-			return err
-		}
-		t.metadata = reader.MetaData()
-		t.metadata.WriterVersion() // which is parsed on first use, without a lock
-		opened = t.describe()
-		return t.cut(reader.NumRowGroups())
-	})
+	if err = t.readFooter(r); err == nil {
+		opened, err = t.describe()
+	}
+	if err == nil {
+		err = t.cut()
+	}
 	if err != nil {
-		return nil, err
+		return nil, t.blame(r, err)
 	}
 	if len(t.blocks) > limits.TableBlocks {
 		return nil, fault.New(fault.ErrLimit, "%s declares more than %d blocks of rows", t.file.Name(), limits.TableBlocks)
@@ -105,94 +81,91 @@ func (t *table) open(ctx context.Context) (opened *part.Part, err error) {
 	return opened, nil
 }
 
-// cut divides the row groups into blocks. It stops once there are too many.
-func (t *table) cut(groups int) error {
-	var total int64
-	for number := range groups {
-		stored := t.metadata.RowGroups[number]
-		group := &rowGroup{number, stored.NumRows}
-		count := (group.rows-1)/blockRows + 1
-		for _, chunk := range stored.Columns {
-			if chunk.MetaData != nil {
-				count = max(count, chunk.MetaData.TotalUncompressedSize/blockBytes)
-			}
+// blame takes an error for damage, unless it says that the file is beyond Ravel.
+func (t *table) blame(r *part.Reader, err error) error {
+	for _, kind := range []error{fault.ErrUnsupported, fault.ErrLimit} {
+		if errors.Is(err, kind) && !r.Failed() {
+			return fault.New(kind, "%s: %v", t.file.Name(), err)
 		}
-		for first := int64(0); first < group.rows && len(t.blocks) <= limits.TableBlocks; {
-			rows := min((group.rows-1)/count+1, group.rows-first)
-			t.blocks = append(t.blocks, block{group, first, rows})
-			first += rows
-		}
-		total += max(0, group.rows)
 	}
-	if total != t.metadata.NumRows {
-		return fmt.Errorf("it declares %d rows, but its row groups have %d", t.metadata.NumRows, total)
+	return r.Blame(Format, err)
+}
+
+func (t *table) readFooter(r *part.Reader) error {
+	const trailerBytes = 8
+	tail := make([]byte, min(t.size, 64<<10)) // which holds most footers whole
+	if _, err := r.ReadAt(tail, t.size-int64(len(tail))); err != nil {
+		return err
+	}
+	if len(tail) < trailerBytes || string(tail[len(tail)-len(meta.Magic):]) != meta.Magic {
+		return errors.New("it does not end with a footer")
+	}
+	size := int64(binary.LittleEndian.Uint32(tail[len(tail)-trailerBytes:])) + trailerBytes
+	switch {
+	case size > t.size:
+		return fmt.Errorf("its footer of %d bytes is larger than the file", size)
+	case size > limits.MetadataBytes:
+		return fault.New(fault.ErrLimit, "its footer has more than %d bytes", limits.MetadataBytes)
+	case size > int64(len(tail)):
+		tail = make([]byte, size)
+		if _, err := r.ReadAt(tail, t.size-size); err != nil {
+			return err
+		}
+	}
+	if err := t.footer.Decode(tail[len(tail)-int(size) : len(tail)-trailerBytes]); err != nil {
+		return fmt.Errorf("its footer: %w", err)
 	}
 	return nil
 }
 
-func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, clock *meter.Clock) error {
+// cut divides the row groups into blocks. It stops once there are too many.
+func (t *table) cut() error {
+	var total int64
+	for number := range t.footer.RowGroups {
+		group := &t.footer.RowGroups[number]
+		if len(group.Chunks) != t.leaves {
+			return fmt.Errorf("its schema has %d columns, but a row group has %d", t.leaves, len(group.Chunks))
+		}
+		count := (group.Rows-1)/blockRows + 1
+		for _, chunk := range group.Chunks {
+			if chunk.Meta != nil {
+				count = max(count, chunk.Meta.DecodedBytes/blockBytes)
+			}
+		}
+		for first := int64(0); first < group.Rows && len(t.blocks) <= limits.TableBlocks; {
+			rows := min((group.Rows-1)/count+1, group.Rows-first)
+			t.blocks = append(t.blocks, block{group, first, rows})
+			first += rows
+		}
+		total += max(0, group.Rows)
+	}
+	if total != t.footer.Rows {
+		return fmt.Errorf("it declares %d rows, but its row groups have %d", t.footer.Rows, total)
+	}
+	return nil
+}
+
+func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, clock *meter.Clock) (err error) {
 	b, column, shelf := t.blocks[number], &t.columns[index], &(*t.cursors)[index]
 	c, at := shelf.TakeBefore(part.Place{Sequence: b.group, Position: b.first})
 	if c == nil {
-		c = &cursor{input: part.NewReader(ctx, t.file, t.size, clock)}
-	}
-	c.input.Bind(ctx, clock)
-	dst.Reset(column.typ, int(b.rows))
-	err := c.input.Decode(Format, func() error {
-		if c.chunk == nil {
-			if err := t.start(c, b.group.number, column.leaf); err != nil {
-				return err
-			}
+		input := part.NewReader(ctx, t.file, t.size, clock)
+		if c, err = newCursor(input, column, &b.group.Chunks[column.leaf]); err != nil {
+			return t.blame(input, fmt.Errorf("column %q: %w", column.name, err))
 		}
-		return column.decode(c, b.first-at, dst)
-	})
-	if err != nil {
-		return err
 	}
-	if next := b.first + b.rows; next < b.group.rows && !c.input.Failed() {
+	c.pages.input.Bind(ctx, clock)
+	dst.Reset(column.typ, int(b.rows))
+	if err := c.read(b.first-at, dst); err != nil {
+		return t.blame(c.pages.input, fmt.Errorf("column %q: %w", column.name, err))
+	}
+	if next := b.first + b.rows; next < b.group.Rows {
 		shelf.Put(ctx, part.Place{Sequence: b.group, Position: next}, c, c.bytes())
+	} else {
+		c.pages.release()
 	}
 	if column.unit != 0 {
 		return arrowconv.ToMicros(dst, column.unit)
 	}
 	return nil
 }
-
-func (t *table) start(c *cursor, group, leaf int) error {
-	properties := pq.NewReaderProperties(new(part.Allocator))
-	properties.BufferedStreamEnabled, properties.BufferSize = true, int64(c.input.BufferSize())
-	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = t.size, limits.ChunkBytes
-	reader, err := file.NewParquetReader(c.input, file.WithMetadata(t.metadata), file.WithReadProps(properties))
-	if err != nil {
-		return err
-	}
-	c.pages.PageReader, err = reader.RowGroup(group).GetColumnPageReader(leaf)
-	if err == nil {
-		//nolint:staticcheck // Nothing else lets the pages be checked, and the pool is the one that it needs.
-		c.chunk = file.NewColumnReader(t.metadata.Schema.Column(leaf), &c.pages, properties.Allocator(), reader.BufferPool())
-	}
-	return err
-}
-
-// checkedPages stops at a dictionary that declares more values than it has bytes, before memory is taken for them.
-type checkedPages struct {
-	file.PageReader
-	err error
-
-	dictionaryBytes, largestBytes int // of the pages so far
-}
-
-func (p *checkedPages) Next() bool {
-	if !p.PageReader.Next() {
-		return false
-	}
-	size := len(p.Page().Data())
-	if page, ok := p.Page().(*file.DictionaryPage); !ok {
-		p.largestBytes = max(p.largestBytes, size)
-	} else if p.dictionaryBytes = size; int(page.NumValues()) > size {
-		p.err = fmt.Errorf("a dictionary of %d bytes declares %d values", size, page.NumValues())
-	}
-	return p.err == nil
-}
-
-func (p *checkedPages) Err() error { return cmp.Or(p.err, p.PageReader.Err()) }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
@@ -45,6 +46,11 @@ func Zstd(dst, src []byte) (int, error) {
 // Bzip2 decompresses bzip2 streams.
 func Bzip2(dst, src []byte) (int, error) {
 	return drain(dst, bzip2.NewReader(bytes.NewReader(src)))
+}
+
+// Brotli decompresses a Brotli stream.
+func Brotli(dst, src []byte) (int, error) {
+	return drain(dst, brotli.NewReader(bytes.NewReader(src)))
 }
 
 // Snappy decompresses one Snappy block.
