@@ -1,6 +1,6 @@
 """Writes fixtures.zip: small files that bend the CF conventions, and how each should read.
 
-usage: generate.py   (needs xarray, zarr, netCDF4 and cftime)
+usage: generate.py   (needs xarray, zarr, netCDF4, cftime, h5py and hdf5plugin)
 
 Expected values come from xarray and cftime. They are written out by hand only
 where docs/formats.md says that Ravel differs from xarray.
@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import cftime
+import h5py
+import hdf5plugin
 import netCDF4
 import numpy as np
 import xarray as xr
@@ -267,6 +269,84 @@ def structure(root: Path) -> None:
         case(f"no such group in {source}", source + "#a/c", error="a/c")
 
 
+def clocks(root: Path) -> None:
+    def times_of(name: str, units: str, calendar: str, values: Any, *texts: str | None, **more: Any) -> None:
+        source = netcdf(root / f"clocks/{name}.nc", t=("n", values, {"units": units, "calendar": calendar}))
+        sql_type = "TIMESTAMP(360_day)" if calendar == "360_day" else "TIMESTAMP"
+        case(f"{units} in {calendar}", f"clocks/{source}", {"t": column(sql_type, *texts)}, **more)
+
+    times_of("cdo", "day as %Y%m%d.%f", "360_day", [19710230.75, 20001201 + 1 / 24, 19711301],
+             "1971-02-30 18:00:00", "2000-12-01 01:00:00", None, warning="out of range")
+    times_of("zone", "hours since 2000-01-01 12:00 -330", "standard", [0], "2000-01-01 15:30:00")
+    times_of("tai", "seconds since 2016-12-31 23:59:58", "tai", [2], "2017-01-01 00:00:00")
+    # The example of the CF conventions' section on leap seconds, and the 27 of them since 1972.
+    times_of("utc", "seconds since 2016-12-31 23:59:58", "utc", [1, 2, 3, 86401],
+             "2016-12-31 23:59:59", "2016-12-31 23:59:59.999999", "2017-01-01 00:00:00", "2017-01-01 23:59:58")
+    times_of("utc_back", "seconds since 2017-01-01", "utc", [0, -2, -16437 * 86400 - 27],
+             "2017-01-01 00:00:00", "2016-12-31 23:59:59", "1972-01-01 00:00:00")
+
+
+def hdf5_conventions(root: Path) -> None:
+    ramp = np.arange(301, dtype="i4") ** 2
+    with h5py.File(root / "named.h5", "w") as f:
+        for name, dims, values in (("v", "nscan,nray", np.ones((2, 2))), ("angle", "nray", [5.0, 6.0])):
+            f[name] = values
+            f[name].attrs["DimensionNames"] = np.bytes_(dims)
+        f["when"] = [7.0, 8.0]
+        f["when"].dims[0].label = "nscan"
+    case("DimensionNames", "named.h5", tables={"nray": "nray angle", "nscan_nray": "nscan nray v", "nscan": "nscan when"})
+    with h5py.File(root / "blanks.h5", "w") as f:
+        padded = h5py.h5t.FORTRAN_S1.copy()
+        padded.set_size(6)
+        names = h5py.h5d.create(f.id, b"name", padded, h5py.h5s.create_simple((2,)))
+        names.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([b"Lima  ", b" a b  "]), padded)
+    case("text padded with blanks", "blanks.h5", {"name": column("VARCHAR", "Lima", " a b")})
+    with h5py.File(root / "bitshuffle.h5", "w") as f:
+        for name in ("none", "lz4", "zstd"):
+            f.create_dataset(name, data=ramp, chunks=(203,), **hdf5plugin.Bitshuffle(cname=name))
+            f.create_dataset(name + "_blocks", data=ramp, chunks=(203,), **hdf5plugin.Bitshuffle(nelems=64, cname=name))
+        case("bitshuffle", "bitshuffle.h5", {name: column("INTEGER", *ramp.tolist()) for name in f})
+    with netCDF4.Dataset(root / "paths.nc", "w") as f:
+        f.createDimension("x", 2)
+        for number, path in enumerate(("nav/lat", "nav/lon", "nav/v", "geo/v")):
+            f.createVariable(path, "i4", ["x"])[:] = [number, 9]
+        f["geo/v"].coordinates = "/nav/lat ../nav/lon /nav/v /nav/gone"
+    case("coordinates by path", "paths.nc#geo", {"lon": column("INTEGER", 1, 9), "nav_v": column("INTEGER", 2, 9)},
+         tables={"x": "x lon lat nav_v v"})
+
+
+def zarr_extensions(root: Path) -> None:
+    def array(name: str, values: Any, **options: Any) -> Column:
+        zarr.create_array(root / "extended.zarr", name=name, data=values, compressors=None, **options)
+        return from_xarray(xr.DataArray(zarr.open_array(root / "extended.zarr" / name)[...]))
+
+    cells = np.arange(42, dtype="i4").reshape(6, 7)
+    narrow = {"name": "numcodecs.astype", "configuration": {"encode_dtype": ">i2", "decode_dtype": "<i4"}}
+    with zarr.config.set({"array.rectilinear_chunks": True}):
+        columns = {
+            "uneven": array("uneven", cells, chunks=[[1, 1, 4], [5, 2]]),
+            "turned": array("turned", cells, chunks=[[2, 4], [3, 3, 1]], filters=[zarr.codecs.TransposeCodec(order=(1, 0))]),
+            "shards": array("shards", cells[:, :6], chunks=(2, 2), shards=[[2, 4], [4, 2]]),
+            "scaled": array("scaled", cells / np.float32(3), filters=[zarr.codecs.ScaleOffset(scale=10, offset=0.1)]),
+            "stepped": array("stepped", cells, filters=[zarr.codecs.ScaleOffset(scale=-3, offset=5)]),
+            "swapped": array("swapped", cells, filters=[narrow]),
+        }
+        zarr.open_array(root / "extended.zarr/turned").resize((5, 5))  # so that chunks reach past the end
+        columns["turned"] = from_xarray(xr.DataArray(cells[:5, :5]))
+    array("gdal", np.array([1, -9], "i2"), fill_value=-9, dimension_names=["X"], attributes={"_CRS": {"url": "EPSG"}})
+    case("extensions of Zarr v3", "extended.zarr", {**columns, "gdal": column("SMALLINT", 1, None)}, starts={"uneven": [0, 1, 2]})
+
+    for version in (2, 3):
+        image = zarr.open_group(root / f"ome{version}.zarr", mode="w", zarr_format=version)
+        image.create_array("0", data=np.array([[0, 1]], "i2"))
+        scales = {"multiscales": [{"axes": [{"name": "c"}, {"name": "x"}], "datasets": [{"path": "0"}]}]}
+        image.attrs.update(scales if version == 2 else {"ome": scales})
+        case(f"OME's axes in v{version}", f"ome{version}.zarr#0", {"value": column("SMALLINT", 0, 1)}, tables={"c_x": "c x value"})
+    (root / "strict.zarr").mkdir()
+    (root / "strict.zarr/zarr.json").write_text(json.dumps({"zarr_format": 3, "node_type": "group", "spin": {"must_understand": True}}))
+    case("a group that must be understood", "strict.zarr", error='extension "spin"')
+
+
 def file_sets(root: Path) -> None:
     def part(path: str, days: Any, year: int = 2000, lat: Any = (1.1, 2.2), name: str = "v", dtype: str = "i2", **attrs: Any) -> None:
         values = (np.add.outer(days, [0, 100]) + year - 2000).astype(dtype)
@@ -331,7 +411,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
-        for write in (masks_and_packing, zarr_stores, times, structure, file_sets):
+        for write in (masks_and_packing, zarr_stores, times, clocks, structure, hdf5_conventions, zarr_extensions, file_sets):
             write(root)
         (root / "cases.json").write_text(json.dumps(cases, ensure_ascii=False), encoding="utf-8")
         with zipfile.ZipFile(Path(__file__).with_name("fixtures.zip"), "w") as archive:

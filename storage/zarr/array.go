@@ -134,17 +134,6 @@ func (c *container) describeV3(array *format.Array, n *node) error {
 	if err := checkUnderstood(n.meta); err != nil {
 		return err
 	}
-	grid, config := extension(n.meta.Get("chunk_grid"))
-	if grid == "" {
-		return invalid("chunk_grid", n.meta.Get("chunk_grid"))
-	}
-	if grid != "regular" {
-		return unsupported("the chunk grid %q is not supported", grid)
-	}
-	outer, err := parseChunkShape(config.Get("chunk_shape"), array.Shape)
-	if err != nil {
-		return err
-	}
 	keys, err := parseKeyEncoding(n.meta.Get("chunk_key_encoding"), n.path)
 	if err != nil {
 		return err
@@ -152,8 +141,30 @@ func (c *container) describeV3(array *format.Array, n *node) error {
 	if array.Fill, _, err = parseFill(n.meta.Get("fill_value"), t); err != nil {
 		return err
 	}
-	chunk := chunkSpec{shape: outer, dataType: t, fill: array.Fill}
-	shards, stages, err := parseCodecs(n.meta.Get("codecs"), &chunk)
+	array.FillMasks = hasNodata(n, array)
+	chunk := chunkSpec{dataType: t, fill: array.Fill}
+	switch grid, config := extension(n.meta.Get("chunk_grid")); grid {
+	case "":
+		return invalid("chunk_grid", n.meta.Get("chunk_grid"))
+	case "rectilinear":
+		return c.connectRectilinear(array, config, keys, n.meta.Get("codecs"), chunk)
+	case "regular":
+		if chunk.shape, err = parseChunkShape(config.Get("chunk_shape"), array.Shape); err != nil {
+			return err
+		}
+		return c.connectV3(array, keys, n.meta.Get("codecs"), chunk)
+	default:
+		return unsupported("the chunk grid %q is not supported", grid)
+	}
+}
+
+// hasNodata reports whether an array is GDAL's, which keeps its nodata as the fill.
+func hasNodata(n *node, array *format.Array) bool {
+	return n.attrs.Get("_CRS").Kind() != jsondoc.Null && n.meta.Get("fill_value").Kind() != jsondoc.Null && array.Dims != nil
+}
+
+func (c *container) connectV3(array *format.Array, keys chunkKeys, codecs jsondoc.Value, chunk chunkSpec) error {
+	shards, stages, err := parseCodecs(codecs, &chunk)
 	if err != nil {
 		return err
 	}
@@ -177,6 +188,17 @@ func checkUnderstood(meta jsondoc.Value) error {
 			if value.Kind() != jsondoc.Null && !isOptional(value) && !isNCZarrKey(key) {
 				return unsupported("the metadata extension %q is not supported", key)
 			}
+		}
+	}
+	return nil
+}
+
+// checkGroupUnderstood refuses a group with an extension, unless that says it need not be understood.
+func checkGroupUnderstood(meta jsondoc.Value) error {
+	for key, value := range meta.Members() {
+		known := key == "attributes" || key == "consolidated_metadata" || isNCZarrKey(key)
+		if !known && value.Kind() == jsondoc.Object && !isOptional(value) {
+			return unsupported("the metadata extension %q is not supported", key)
 		}
 	}
 	return nil

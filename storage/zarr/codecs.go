@@ -59,6 +59,9 @@ func stagesV3(list jsondoc.Value, spec chunkSpec) ([]codec.Stage, error) {
 		case "transpose":
 			stage, err = spec.transpose(config.Get("order"))
 			givesBytes = false
+		case "scale_offset":
+			stage, err = spec.scaleOffset(config)
+			givesBytes = false
 		case "bytes", "endian":
 			stage, err = spec.byteOrder(config.Get("endian"))
 		case "vlen-utf8", "vlen-bytes":
@@ -92,12 +95,34 @@ func (s *chunkSpec) borrowed(name string, config jsondoc.Value) (codec.Stage, er
 	if !prefixed && !slices.Contains([]string{"blosc", "zstd", "gzip", "crc32c", "zlib", "bz2", "bitround"}, id) {
 		return nil, unknownCodec(name)
 	}
-	stage, known, err := numcodec(id, config, &s.dataType)
+	stage, known, err := numcodec(id, config, &s.dataType, false)
 	if !known {
 		return nil, unknownCodec(name)
 	}
 	s.filtered = s.filtered || id != "bitround"
 	return stage, err
+}
+
+// scaleOffset reads a scale and an offset, which are written as fill values are.
+func (s *chunkSpec) scaleOffset(config jsondoc.Value) (codec.Stage, error) {
+	number, ok := s.number()
+	if !ok || s.Class != format.Int && s.Class != format.Uint && s.Class != format.Float {
+		return nil, unsupported("the codec \"scale_offset\" is supported only for numbers")
+	}
+	number.BigEndian, s.filtered = false, true
+	factors := map[string]uint64{"scale": number.BitsOf(1), "offset": 0}
+	for name := range factors {
+		if given := config.Get(name); given.Kind() != jsondoc.Null {
+			if factors[name], ok = fillBits(given, number); !ok {
+				return nil, invalid(name, given)
+			}
+		}
+	}
+	stage, ok := codec.ScaleOffset(number, factors["scale"], factors["offset"])
+	if !ok {
+		return nil, invalid("scale", config.Get("scale"))
+	}
+	return stage, nil
 }
 
 func (s *chunkSpec) byteOrder(endian jsondoc.Value) (codec.Stage, error) {

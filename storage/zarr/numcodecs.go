@@ -39,7 +39,7 @@ func stagesV2(meta jsondoc.Value, t *dataType, chunk []int) ([]codec.Stage, erro
 		if id == "" {
 			return nil, invalid("codec", config)
 		}
-		stage, known, err := numcodec(id, config, &current)
+		stage, known, err := numcodec(id, config, &current, true)
 		if !known {
 			err = unknownCodec(id)
 		}
@@ -55,8 +55,9 @@ func stagesV2(meta jsondoc.Value, t *dataType, chunk []int) ([]codec.Stage, erro
 func unknownCodec(name string) error { return unsupported("the codec %q is not supported", name) }
 
 // numcodec makes the stage for an ID of the numcodecs library. It is given
-// cells of type t, which it changes to the type that it stores.
-func numcodec(id string, config jsondoc.Value, t *dataType) (stage codec.Stage, known bool, err error) {
+// cells of type t, which it changes to the type that it stores. Filters pass on bytes in
+// their types' order only in version 2: in version 3 they pass on values, which a later codec orders.
+func numcodec(id string, config jsondoc.Value, t *dataType, ordered bool) (stage codec.Stage, known bool, err error) {
 	switch id {
 	case "blosc":
 		stage = codec.Blosc(config.Get("cname").Text(), bloscShuffle(config.Get("shuffle")))
@@ -89,7 +90,7 @@ func numcodec(id string, config jsondoc.Value, t *dataType) (stage codec.Stage, 
 	case "vlen-utf8", "vlen-bytes":
 		stage = codec.VarLen(id)
 	case "delta", "fixedscaleoffset", "quantize", "astype":
-		stage, err = numberFilter(id, config, t)
+		stage, err = numberFilter(id, config, t, ordered)
 	default:
 		return nil, false, nil
 	}
@@ -144,11 +145,12 @@ func lzmaStage(config jsondoc.Value) (codec.Stage, error) {
 	return codec.RawLZMA(filters), nil
 }
 
-func numberFilter(id string, config jsondoc.Value, t *dataType) (codec.Stage, error) {
+func numberFilter(id string, config jsondoc.Value, t *dataType, ordered bool) (codec.Stage, error) {
 	decodedKey, storedKey := "dtype", "astype"
 	if id == "astype" {
 		decodedKey, storedKey = "decode_dtype", "encode_dtype"
 	}
+	givenBigEndian := t.bigEndian
 	decoded, err := filterType(id, config.Get(decodedKey), t)
 	if err != nil {
 		return nil, err
@@ -156,6 +158,12 @@ func numberFilter(id string, config jsondoc.Value, t *dataType) (codec.Stage, er
 	stored, err := filterType(id, config.Get(storedKey), t)
 	if err != nil {
 		return nil, err
+	}
+	if !ordered {
+		if decoded.BigEndian != givenBigEndian && decoded.Size > 1 {
+			return nil, unsupported("the codec %q takes another byte order than it is given, so the metadata does not say which was written", id)
+		}
+		decoded.BigEndian, stored.BigEndian = false, false
 	}
 	switch id {
 	case "delta":

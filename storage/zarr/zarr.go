@@ -56,10 +56,21 @@ func (c *container) Group(ctx context.Context, path string) (*format.Group, erro
 	}
 	group := &format.Group{Bare: parent.isArray}
 	members := []*node{parent}
-	if !parent.isArray {
+	if group.Bare {
+		parent, err = c.holder(ctx, parent)
+	} else {
 		group.Attrs = convertAttrs(parent.attrs)
-		if members, err = c.members(ctx, parent); err != nil {
-			return nil, err
+		members, err = c.members(ctx, parent)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, above := range []*node{c.root, parent} {
+		if above == nil || above.isArray || above.version != 3 {
+			continue
+		}
+		if err := checkGroupUnderstood(above.meta); err != nil {
+			return nil, fmt.Errorf("%s: %w", join(c.store.Name(), above.path), err)
 		}
 	}
 	slices.SortFunc(members, func(a, b *node) int { return strings.Compare(a.path, b.path) })
@@ -69,6 +80,11 @@ func (c *container) Group(ctx context.Context, path string) (*format.Group, erro
 			continue
 		}
 		array, warning := c.array(member)
+		if array.Dims == nil && parent != nil {
+			if names := imageAxes(parent, member.name()); len(names) == len(array.Shape) {
+				array.Dims = names
+			}
+		}
 		group.Arrays = append(group.Arrays, array)
 		if warning != "" {
 			group.Warnings = append(group.Warnings, warning)

@@ -16,6 +16,7 @@ const (
 	AxisLength    = 1 << 28   // of an axis whose coordinates are loaded
 	AxisBytes     = 256 << 20 // of the axes that one statement loads outside the memory limit
 	CountedAxis   = 1 << 24   // positions of a dimension without a coordinate that nearest searches
+	UnevenChunks  = 1 << 22   // along one dimension of a rectilinear chunk grid
 	GroupDepth    = 64
 	SoftLinks     = 16       // that one name in an HDF5 file leads through, as in the HDF5 library
 	Codecs        = 32       // of one array, and its levels of shards within shards

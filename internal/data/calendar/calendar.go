@@ -24,6 +24,9 @@ var names = [...]string{"proleptic_gregorian", "standard", "julian", "noleap", "
 // String returns the calendar's name in CF.
 func (c Calendar) String() string { return names[c] }
 
+// CountsAs reports whether two calendars give every day the same number, if not the same label.
+func (c Calendar) CountsAs(other Calendar) bool { return c == other || max(c, other) <= Standard }
+
 // Parse returns the calendar that a CF calendar attribute names, in any letter case.
 func Parse(name string) (Calendar, bool) {
 	switch strings.ToLower(strings.TrimSpace(name)) {

@@ -60,7 +60,7 @@ func (c Calendar) ParseInstant(text string) (int64, bool) {
 
 // ParseLabel reads
 //
-//	[-]Y-M-D[( |T)H[:M[:S[.fraction]]]][ ][Z|UTC|GMT][(+|-)HH[[:]MM]]
+//	[-]Y-M-D[( |T)H[:M[:S[.fraction]]]][ ][Z|UTC|GMT][(+|-)[H]H[[:]MM]]
 //
 // where / may stand for - in the date. It returns the zone's offset from UTC
 // in microseconds. Any month may have 31 days: Instant says which ones do.
@@ -156,7 +156,11 @@ func (s *scanner) zone() int64 {
 	} else if !s.accept("+") {
 		return 0
 	}
-	hours, minutes := s.number(2), 0
+	hourDigits := 2
+	if s.digits() == 3 {
+		hourDigits = 1
+	}
+	hours, minutes := s.number(hourDigits), 0
 	if s.accept(":") || s.digits() > 0 {
 		minutes = s.number(2)
 	}

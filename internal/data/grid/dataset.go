@@ -5,6 +5,8 @@
 package grid
 
 import (
+	"slices"
+
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
@@ -57,6 +59,7 @@ type Variable struct {
 	Name   string
 	Role   Role
 	Hidden bool // left out of *, as filename is
+	Bounds bool // it holds the corners of a coordinate's cells
 	Type   types.Type
 	Dims   []*Dim
 	// Attrs leaves out those that decoding used up, such as scale_factor.
@@ -72,6 +75,10 @@ type Variable struct {
 	// Axis is set on a Coordinate of one dimension. It keeps the values that [Session.Axis] has read.
 	Axis *Lazy[*vec.Vector]
 
+	// Forms are the variable along dimensions whose positions each belong to one of
+	// its own, as a station's latitude is along the observations of a ragged array.
+	Forms []*Variable
+
 	// Unsupported is the error of a query that reads the variable.
 	Unsupported error
 	// Warnings are for a query that reads the variable.
@@ -81,6 +88,19 @@ type Variable struct {
 // OnAxis reports whether the variable's values are known from positions on one dimension.
 func (v *Variable) OnAxis() bool { return v.Role == Index || v.Axis != nil }
 
+// Over returns the variable, or else a form of it, that can be broadcast over a grid. It is nil if there is none.
+func (v *Variable) Over(dims []*Dim) *Variable {
+	if !slices.ContainsFunc(v.Dims, func(dim *Dim) bool { return !slices.Contains(dims, dim) }) {
+		return v
+	}
+	for _, form := range v.Forms {
+		if form.Over(dims) != nil {
+			return form
+		}
+	}
+	return nil
+}
+
 // Cells returns the table's number of rows, as a float because it may pass 2^63.
 func (t *Table) Cells() float64 {
 	cells := 1.0
@@ -88,4 +108,23 @@ func (t *Table) Cells() float64 {
 		cells *= float64(dim.Len)
 	}
 	return cells
+}
+
+// OfBounds reports whether the table is there for bounds alone.
+func (t *Table) OfBounds() (bounds bool) {
+	for _, v := range t.Columns {
+		if v.Role == Data && !v.Bounds {
+			return false
+		}
+		bounds = bounds || v.Bounds && len(v.Dims) == len(t.Dims)
+	}
+	return bounds
+}
+
+// Outranks reports whether a query that both tables would suit means t: the one with more cells, but never bounds.
+func (t *Table) Outranks(other *Table) bool {
+	if bounds := other.OfBounds(); bounds != t.OfBounds() {
+		return bounds
+	}
+	return t.Cells() > other.Cells()
 }

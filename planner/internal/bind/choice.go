@@ -15,20 +15,20 @@ func (g *gridScan) choose() (err error) {
 	if g.table != nil {
 		return nil
 	}
-	wanted, aliases := slices.Clone(g.mentions), map[string]bool{}
-	for _, it := range g.block.syntax.Items {
-		aliases[strings.ToLower(it.Alias)] = true
-	}
-	visitNames(g.block.syntax, g.block.order, func(name *ast.Name) {
-		qualifier, column := split(name)
-		key := strings.ToLower(column)
-		ours := len(qualifier) == 0 && !aliases[key] || len(qualifier) == 1 && strings.EqualFold(qualifier[0], g.qualifier)
-		if found := matching(column, g.byName[key], variableName); ours && len(found) == 1 {
-			wanted = append(wanted, mention{found[0], name.Offset()})
-		}
-	})
-	g.table, err = g.gridFor(wanted)
+	g.table, err = g.gridFor(append(slices.Clone(g.mentions), g.written(g.block.columnNames())...))
 	return err
+}
+
+// written returns the variables that names may refer to.
+func (g *gridScan) written(names []*ast.Name) (variables []mention) {
+	for _, name := range names {
+		qualifier, column := split(name)
+		ours := len(qualifier) == 0 || strings.EqualFold(qualifier[0], g.qualifier) || len(qualifier) == 1 && !g.whole && strings.EqualFold(qualifier[0], g.table.Name)
+		if found := matching(column, g.byName[strings.ToLower(column)], variableName); ours && len(found) == 1 {
+			variables = append(variables, mention{found[0], name.Offset()})
+		}
+	}
+	return variables
 }
 
 // gridFor returns the table with the most cells that has all the variables. Failing that, it
@@ -39,6 +39,13 @@ func (g *gridScan) gridFor(wanted []mention) (*grid.Table, error) {
 	}
 	if len(wanted) == 0 {
 		return nil, g.noTables()
+	}
+	// A scalar fits any grid, so it has no say.
+	if arrays := slices.DeleteFunc(slices.Clone(wanted), isScalar); 0 < len(arrays) && len(arrays) < len(wanted) {
+		return g.gridFor(arrays)
+	}
+	if t := g.raggedWith(wanted); t != nil {
+		return t, nil
 	}
 	data := slices.DeleteFunc(slices.Clone(wanted), func(m mention) bool { return m.Role != grid.Data || m.Hidden })
 	if len(data) == 0 {
@@ -53,11 +60,25 @@ func (g *gridScan) gridFor(wanted []mention) (*grid.Table, error) {
 	return t, g.check(t, wanted)
 }
 
-// largestWith returns the table with the most cells that has all the variables, or nil.
+// raggedWith returns the table of one of the variables, if another reaches it in one of its forms and none is left out.
+func (g *gridScan) raggedWith(wanted []mention) *grid.Table {
+	for _, m := range wanted {
+		t := g.largestWith(m)
+		if t != nil && !slices.ContainsFunc(wanted, func(m mention) bool { return m.Over(t.Dims) == nil }) &&
+			slices.ContainsFunc(wanted, func(m mention) bool { return !fits(m.Variable, t.Dims) }) {
+			return t
+		}
+	}
+	return nil
+}
+
+func isScalar(m mention) bool { return len(m.Dims) == 0 }
+
+// largestWith returns the table with the most cells that has all the variables, or nil. Bounds come last.
 func (g *gridScan) largestWith(wanted ...mention) (largest *grid.Table) {
 	for _, t := range g.node.Dataset.Tables {
 		lacks := slices.ContainsFunc(wanted, func(m mention) bool { return !g.has(t, m.Variable) })
-		if !lacks && (largest == nil || t.Cells() > largest.Cells()) {
+		if !lacks && (largest == nil || t.Outranks(largest)) {
 			largest = t
 		}
 	}
@@ -80,14 +101,48 @@ func (g *gridScan) check(t *grid.Table, wanted []mention) error {
 		message += "; the tables are " + suggest.List(tables)
 	}
 	if other := g.largestWith(misfit); other != nil && t.Name != "" {
-		shared := slices.DeleteFunc(slices.Clone(t.Dims), func(dim *grid.Dim) bool { return !slices.Contains(other.Dims, dim) })
-		join := "CROSS JOIN " + g.fullName(other)
-		if len(shared) > 0 {
-			join = "JOIN " + g.fullName(other) + " USING (" + dimNames(shared) + ")"
-		}
-		message += "; to combine them, write FROM " + g.fullName(t) + " " + join
+		message += g.joinHint(t, other)
 	}
 	return invalid(misfit.offset, "%s", message)
+}
+
+// joinHint shows the join of two tables, and says where it pairs positions that the file does not.
+func (g *gridScan) joinHint(a, b *grid.Table) string {
+	onlyA, onlyB := without(a.Dims, b.Dims), without(b.Dims, a.Dims)
+	shared := without(a.Dims, onlyA)
+	var staggered []string
+	for _, own := range onlyA {
+		if i := slices.IndexFunc(onlyB, func(other *grid.Dim) bool { return staggers(own, other) }); i >= 0 {
+			staggered = append(staggered, quoted(own.Name)+" = "+quoted(onlyB[i].Name))
+			onlyA, onlyB = without(onlyA, []*grid.Dim{own}), slices.Delete(onlyB, i, i+1)
+		}
+	}
+	hint := "; to combine them, write FROM " + g.fullName(a)
+	if len(shared) == 0 {
+		hint += " CROSS JOIN " + g.fullName(b)
+	} else {
+		hint += " JOIN " + g.fullName(b) + " USING (" + dimNames(shared) + ")"
+	}
+	if staggered != nil {
+		hint += " WHERE " + strings.Join(staggered, " AND ") + ", which takes the first edge of each cell"
+	}
+	if len(onlyA) > 0 && len(onlyB) > 0 {
+		hint += fmt.Sprintf(", which pairs every (%s) with every (%s)", dimNames(onlyA), dimNames(onlyB))
+	}
+	return hint
+}
+
+// staggers reports whether one dimension counts cells and the other their edges, as WRF's x and x_stag do.
+func staggers(a, b *grid.Dim) bool {
+	cells, edges := a, b
+	if a.Len > b.Len {
+		cells, edges = b, a
+	}
+	return edges.Len == cells.Len+1 && strings.HasPrefix(edges.Name, cells.Name) && a.Column.Role == grid.Index && b.Column.Role == grid.Index
+}
+
+func without(dims, others []*grid.Dim) []*grid.Dim {
+	return slices.DeleteFunc(slices.Clone(dims), func(dim *grid.Dim) bool { return slices.Contains(others, dim) })
 }
 
 func (g *gridScan) noTables() error {

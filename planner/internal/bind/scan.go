@@ -2,7 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
@@ -47,9 +46,7 @@ func (x *datasetIndex) has(t *grid.Table, v *grid.Variable) bool {
 }
 
 // fits reports whether a variable can be broadcast over a grid.
-func fits(v *grid.Variable, dims []*grid.Dim) bool {
-	return !slices.ContainsFunc(v.Dims, func(dim *grid.Dim) bool { return !slices.Contains(dims, dim) })
-}
+func fits(v *grid.Variable, dims []*grid.Dim) bool { return v.Over(dims) == v }
 
 // gridScan is the relation of a dataset or of one of its tables. It reads only the
 // variables that are named. Under the dataset's own name, those choose the grid,
@@ -107,6 +104,9 @@ func (g *gridScan) find(name string) []field {
 	}
 	var found []field
 	for _, v := range variables {
+		if g.whole && v.Forms != nil && g.choose() == nil {
+			v = cmp.Or(v.Over(g.table.Dims), v)
+		}
 		if within == nil || g.has(within, v) || g.whole && fits(v, within.Dims) {
 			found = append(found, g.field(v))
 		}

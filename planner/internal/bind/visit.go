@@ -2,25 +2,48 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
-// visitNames calls visit for each name in a block's clauses, outside its subqueries.
-func visitNames(s *ast.Select, order []ast.Order, visit func(*ast.Name)) {
-	pending := slices.Concat(s.DistinctOn, s.GroupBy, []ast.Expr{s.Where, s.Having, s.Qualify}, orderExprs(order), joinConditions(s.From))
+// columnNames returns the names in a block's clauses, outside its subqueries, but for those that mean an alias.
+func (b *block) columnNames() []*ast.Name {
+	early, late := clausesOf(b.syntax, b.order)
+	isAlias := func(name *ast.Name) bool {
+		return len(name.Parts) == 1 && slices.ContainsFunc(b.syntax.Items, func(it ast.Item) bool { return strings.EqualFold(it.Alias, name.Parts[0]) })
+	}
+	return append(namesIn(early...), slices.DeleteFunc(namesIn(late...), isAlias)...)
+}
+
+// clausesOf returns a block's expressions: those in which a column comes before an alias, and the others.
+func clausesOf(s *ast.Select, order []ast.Order) (early, late []ast.Expr) {
 	for _, it := range s.Items {
-		pending = append(pending, it.Expr)
+		early = append(early, it.Expr)
 	}
+	late = slices.Concat(s.DistinctOn, s.GroupBy, []ast.Expr{s.Having, s.Qualify}, orderExprs(order))
 	for _, w := range s.Windows {
-		pending = append(pending, windowExprs(w.Window)...)
+		late = append(late, windowExprs(w.Window)...)
 	}
-	for i := 0; i < len(pending); i++ {
-		if name, ok := pending[i].(*ast.Name); ok {
-			visit(name)
+	return append(append(early, s.Where), joinConditions(s.From)...), late
+}
+
+// partsOf returns expressions and all that is in them, outside subqueries. Some may be nil.
+func partsOf(exprs ...ast.Expr) []ast.Expr {
+	all := slices.Clone(exprs)
+	for i := 0; i < len(all); i++ {
+		all = append(all, operandsOf(all[i])...)
+	}
+	return all
+}
+
+func namesIn(exprs ...ast.Expr) (names []*ast.Name) {
+	for _, part := range partsOf(exprs...) {
+		if name, ok := part.(*ast.Name); ok {
+			names = append(names, name)
 		}
-		pending = append(pending, operandsOf(pending[i])...)
 	}
+	return names
 }
 
 // operandsOf returns the expressions directly inside e. Some may be nil.
@@ -56,7 +79,11 @@ func joinConditions(t ast.Table) []ast.Expr {
 	if !ok {
 		return nil
 	}
-	return append(append(joinConditions(join.Left), joinConditions(join.Right)...), join.On)
+	conditions := append(append(joinConditions(join.Left), joinConditions(join.Right)...), join.On)
+	for _, column := range join.Using {
+		conditions = append(conditions, &ast.Name{Pos: join.Pos, Parts: []string{column}})
+	}
+	return conditions
 }
 
 func windowExprs(w *ast.Window) []ast.Expr {

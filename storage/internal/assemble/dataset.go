@@ -57,15 +57,18 @@ func (d *Draft) Dataset() *grid.Dataset {
 		}
 	}
 	t.tabulate(data, coordinates)
+	variables := append(coordinates, data...)
+	addForms(variables, t.dims)
 	return &grid.Dataset{
 		Attrs: d.Attrs, Groups: d.Groups, Warnings: d.Warnings,
-		Variables: append(coordinates, data...), Tables: t.ordered,
+		Variables: variables, Tables: t.ordered,
 	}
 }
 
 type tabulator struct {
 	draft           *Draft
 	numbers         map[*grid.Dim]int
+	dims            []*grid.Dim
 	axes, auxiliary []*grid.Variable
 
 	tables  map[string]*grid.Table // by the numbers of their dimensions
@@ -83,7 +86,7 @@ func (t *tabulator) addDims(dims []*grid.Dim) {
 			own := []*grid.Dim{dim}
 			dim.Column = &grid.Variable{Name: dim.Name, Role: grid.Index, Type: types.Of(types.Int64), Dims: own, Chunks: Unchunked(own)}
 		}
-		t.axes = append(t.axes, dim.Column)
+		t.dims, t.axes = append(t.dims, dim), append(t.axes, dim.Column)
 	}
 }
 
@@ -93,14 +96,27 @@ func (t *tabulator) tabulate(data, coordinates []*grid.Variable) {
 		table := t.table(v.Dims, v.Name)
 		table.Columns = append(table.Columns, v)
 	}
-	if len(data) == 0 {
+	if !slices.ContainsFunc(data, func(v *grid.Variable) bool { return !v.Bounds }) {
 		t.addBareGrid()
+	}
+	for _, table := range t.ordered {
+		t.show(table)
 	}
 	// A coordinate that no variable uses can still be asked for.
 	for _, v := range coordinates {
 		if v.Role == grid.Coordinate && !v.Hidden && !t.shown[v] {
-			t.table(v.Dims, v.Name)
+			t.show(t.table(v.Dims, v.Name))
 		}
+	}
+}
+
+// show notes the coordinates that a table has. One of bounds repeats them for each corner, so it does not count.
+func (t *tabulator) show(table *grid.Table) {
+	if table.OfBounds() {
+		return
+	}
+	for _, v := range table.Columns {
+		t.shown[v] = true
 	}
 }
 
@@ -134,9 +150,6 @@ func (t *tabulator) table(dims []*grid.Dim, variable string) *grid.Table {
 		if !v.Hidden && !slices.ContainsFunc(v.Dims, func(dim *grid.Dim) bool { return !slices.Contains(dims, dim) }) {
 			table.Columns = append(table.Columns, v)
 		}
-	}
-	for _, v := range table.Columns {
-		t.shown[v] = true
 	}
 	t.tables[string(key)], t.ordered = table, append(t.ordered, table)
 	return table

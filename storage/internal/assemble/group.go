@@ -4,13 +4,10 @@ package assemble
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/cf"
@@ -25,67 +22,12 @@ func Read(ctx context.Context, container format.Container, at string, origin chu
 	if err != nil {
 		return nil, err
 	}
-	if at != "" && !group.Bare {
-		if group, err = inherit(ctx, container, at, *group); err != nil {
+	if !group.Bare && (at != "" || namesPaths(group)) {
+		if group, err = inherit(ctx, container, at, group); err != nil {
 			return nil, err
 		}
 	}
 	return FromGroup(group, origin, options), nil
-}
-
-// inherit adds the coordinates that a group refers to and lacks, from the nearest parent that has them.
-func inherit(ctx context.Context, container format.Container, at string, group format.Group) (*format.Group, error) {
-	lengths, lacking := map[string]int{}, namedCoordinates(&group)
-	for _, array := range slices.Backward(group.Arrays) {
-		for d, name := range array.Dims {
-			lengths[name], lacking[name] = array.Shape[d], true
-		}
-	}
-	for _, array := range group.Arrays {
-		delete(lacking, array.Name)
-	}
-	fits := func(array *format.Array) bool {
-		for d, name := range array.Dims {
-			length, known := lengths[name]
-			spelling := d == len(array.Dims)-1 && isCharacters(array)
-			if known && length != array.Shape[d] || !known && !spelling {
-				return false
-			}
-		}
-		return len(array.Dims) == len(array.Shape)
-	}
-	group.Arrays = slices.Clip(group.Arrays)
-	for at != "" && len(lacking) > 0 {
-		at = strings.TrimSuffix(path.Dir("/" + at)[1:], "/")
-		parent, err := container.Group(ctx, at)
-		if errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrUnsupported) {
-			continue // a plain folder, or one that cannot be listed
-		} else if err != nil {
-			return nil, err
-		}
-		for _, array := range parent.Arrays {
-			if lacking[array.Name] && fits(array) {
-				delete(lacking, array.Name)
-				group.Arrays = append(group.Arrays, array)
-			}
-		}
-	}
-	return &group, nil
-}
-
-// namedCoordinates returns the names in the coordinates attributes of a group and its arrays.
-func namedCoordinates(group *format.Group) map[string]bool {
-	names := map[string]bool{}
-	add := func(attrs types.Attrs) {
-		for name := range strings.FieldsSeq(attrs.Text("coordinates")) {
-			names[name] = true
-		}
-	}
-	add(group.Attrs)
-	for _, array := range group.Arrays {
-		add(array.Attrs)
-	}
-	return names
 }
 
 func isCharacters(array *format.Array) bool {
@@ -182,6 +124,15 @@ func (b *builder) isCoordinate(array *format.Array) bool {
 	return !b.bare && (b.coordinates[array.Name] || slices.Contains(array.Dims, array.Name))
 }
 
+// isBounds reports whether an array holds the corners of cells. Tools often drop the attribute that says so.
+func (b *builder) isBounds(array *format.Array) bool {
+	coordinate, suffixed := strings.CutSuffix(array.Name, "_bnds")
+	if !suffixed {
+		coordinate, suffixed = strings.CutSuffix(array.Name, "_bounds")
+	}
+	return b.parents[array.Name] != nil || suffixed && b.names[coordinate]
+}
+
 func (b *builder) variable(array *format.Array) *grid.Variable {
 	v := &grid.Variable{Name: b.columnName(array), Dims: b.dimsOf(array), Attrs: array.Attrs, Seekable: array.Seekable}
 	if b.isCoordinate(array) {
@@ -190,6 +141,7 @@ func (b *builder) variable(array *format.Array) *grid.Variable {
 	if b.isAxis(array) {
 		v.Dims[0].Column = v
 	}
+	v.Bounds = b.isBounds(array)
 	err := array.Unsupported
 	if err == nil || array.Element != (format.Element{}) {
 		decoding := cf.Decode(array, b.options, b.context(array))

@@ -16,6 +16,8 @@ func (d *decoder) decodeText() {
 	switch {
 	case d.Characters:
 		d.Rule.Element.Size, d.Rule.Padding = d.array.Shape[len(d.array.Shape)-1], "\x00 "
+	case d.array.Blanks:
+		d.Rule.Padding = "\x00 "
 	case class != format.VarText:
 		d.Rule.Padding = "\x00"
 	}

@@ -40,8 +40,8 @@ func (d *decoder) inherited(name string) string {
 
 func (d *decoder) decodeTime() {
 	units := d.inherited("units")
-	if unit, origin, ok := cutSince(units); ok {
-		ticks, in, err := parseReference(unit, origin, cmp.Or(d.inherited("calendar"), "standard"))
+	if isDated(units) {
+		ticks, in, err := parseDated(units, cmp.Or(d.inherited("calendar"), "standard"))
 		if err != nil {
 			d.warn("%s stays a number, because its units %q cannot be decoded: %v", d.array.Name, units, err)
 			return
@@ -60,25 +60,40 @@ func (d *decoder) decodeTime() {
 
 // IsTimestamp reports whether Decode makes timestamps of an array that is not bounds.
 func IsTimestamp(array *format.Array, options Options) bool {
-	_, _, since := cutSince(array.Attrs.Text("units"))
-	return (since || array.Element.Class == format.Datetime) && Decode(array, options, Context{}).Rule.Type.IsInstant()
+	return (isDated(array.Attrs.Text("units")) || array.Element.Class == format.Datetime) && Decode(array, options, Context{}).Rule.Type.IsInstant()
 }
 
-// cutSince splits units such as "days since 1850-01-01".
-func cutSince(units string) (unit, origin string, ok bool) {
+// isDated reports whether units are such as "days since 1850-01-01", or CDO's "day as %Y%m%d.%f".
+func isDated(units string) bool {
 	words := strings.Fields(units)
-	if len(words) < 3 || !strings.EqualFold(words[1], "since") {
-		return "", "", false
-	}
-	return words[0], strings.Join(words[2:], " "), true
+	return len(words) >= 3 && (strings.EqualFold(words[1], "since") || words[1] == "as" && strings.HasPrefix(words[2], "%Y"))
 }
 
-func parseReference(unit, origin, calendarName string) (*convert.Ticks, calendar.Calendar, error) {
-	in, ok := calendar.Parse(calendarName)
-	if !ok {
-		return nil, in, fmt.Errorf("the calendar %q is unknown", calendarName)
+// parseCalendar also takes the two scales of real time, whose days have Gregorian labels.
+func parseCalendar(name string) (_ calendar.Calendar, _ convert.Clock, ok bool) {
+	switch strings.ToLower(name) {
+	case "tai":
+		return calendar.Proleptic, convert.Even, true
+	case "utc":
+		return calendar.Proleptic, convert.LeapSeconds, true
 	}
-	ticks := new(convert.Ticks)
+	in, ok := calendar.Parse(name)
+	return in, convert.Even, ok
+}
+
+func parseDated(units, calendarName string) (*convert.Ticks, calendar.Calendar, error) {
+	in, clock, ok := parseCalendar(calendarName)
+	words := strings.Fields(units)
+	unit, origin := words[0], strings.Join(words[2:], " ")
+	switch {
+	case !ok:
+		return nil, in, fmt.Errorf("the calendar %q is unknown", calendarName)
+	case origin == "%Y%m%d.%f":
+		return &convert.Ticks{Length: day, Clock: convert.Digits}, in, nil
+	case words[1] == "as":
+		return nil, in, errors.New("they do not give a day")
+	}
+	ticks := &convert.Ticks{Clock: clock}
 	if ticks.Length, ok = tickLength(unit); !ok {
 		switch name := strings.TrimSuffix(strings.ToLower(unit), "s"); {
 		case name == "month" && in == calendar.Day360:

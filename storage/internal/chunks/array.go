@@ -35,7 +35,8 @@ type Array struct {
 	netCDF    bool
 
 	edges      []grid.Edges
-	chunks     int // in the whole array
+	uneven     []grid.Edges // the chunks as stored, if they differ in shape
+	chunks     int          // in the whole array
 	chunkCells int
 	cellSize   int // 0 for text of variable length
 
@@ -56,6 +57,9 @@ func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacter
 	}
 	for d, length := range stored.Shape {
 		a.edges[d] = grid.Edges{Len: length, Step: max(stored.ChunkShape[d], 1)}
+		if a.uneven = stored.Uneven; a.uneven != nil && a.uneven[d].Starts != nil {
+			a.edges[d] = grid.Edges{Len: length, Starts: a.uneven[d].Starts}
+		}
 		count := a.edges[d].Count()
 		if count > 0 && a.chunks > math.MaxInt/count {
 			return nil, fault.New(fault.ErrLimit, "it has more than %d chunks", math.MaxInt)
@@ -112,6 +116,14 @@ func (a *Array) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.
 	return nil
 }
 
+// storedLength returns how many positions a chunk holds along a dimension, past the array's end too.
+func (a *Array) storedLength(d, chunk int) int {
+	if a.uneven != nil {
+		return a.uneven[d].Chunk(chunk).Len()
+	}
+	return a.edges[d].Step
+}
+
 // chunkBytes returns the memory that a decoded chunk takes, not counting the characters of strings.
 func (a *Array) chunkBytes() int64 {
 	if a.cellSize == 0 {
@@ -143,6 +155,18 @@ func (c chunkID) index(buf []int) []int {
 		buf[d], rest = rest%count, rest/count
 	}
 	return buf
+}
+
+// cells returns how many the chunk holds.
+func (c chunkID) cells() int {
+	if c.array.uneven == nil {
+		return c.array.chunkCells
+	}
+	cells := 1
+	for d, chunk := range c.index(nil) {
+		cells *= c.array.storedLength(d, chunk)
+	}
+	return cells
 }
 
 // blame names the chunk in an error, unless the query was only cancelled.

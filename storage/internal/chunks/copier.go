@@ -76,7 +76,7 @@ func (c *copier) measure(box grid.Box) {
 	from, to := 1, 1
 	for d := rank - 1; d >= 0; d-- {
 		c.fromSteps[d], c.toSteps[d] = from, to
-		inChunk, inBox := c.array.edges[d].Step, box[d].Len()
+		inChunk, inBox := c.array.storedLength(d, c.piece[d].chunk), box[d].Len()
 		if d > 0 && d == c.runDim && c.piece[d].n == inChunk && inChunk == inBox {
 			c.runDim--
 		}

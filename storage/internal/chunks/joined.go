@@ -3,7 +3,6 @@ package chunks
 import (
 	"context"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
@@ -104,7 +103,7 @@ func (j *Joined) readPart(ctx context.Context, r *reader, box grid.Box, c *cut, 
 	if err := part.Read(ctx, r, r.partBox, &r.part); err != nil {
 		return err
 	}
-	widenVector(dst, &r.part)
+	Widen(dst, &r.part, j.Kind)
 	return nil
 }
 
@@ -115,29 +114,4 @@ func (j *Joined) sameChunks(part grid.Cells) bool {
 	same := func(a, b grid.Edges) bool { return min(a.Step, a.Len) == min(b.Step, b.Len) }
 	return slices.EqualFunc(edges[:j.Axis], j.Chunks[:j.Axis], same) &&
 		slices.EqualFunc(edges[len(edges)-after:], j.Chunks[j.Axis+1:], same)
-}
-
-// widenVector makes dst the float64 values of src, which holds integers or float32s.
-func widenVector(dst, src *vec.Vector) {
-	dst.Reset(types.Of(types.Float64), src.Len())
-	out := vec.Values[float64](dst)
-	switch src.Type.Kind {
-	case types.Float32:
-		widen(out, vec.Values[float32](src))
-	case types.Uint64:
-		widen(out, vec.Values[uint64](src))
-	default:
-		widen(out, vec.Values[int64](src))
-	}
-	for i, null := range src.Nulls {
-		if null != 0 {
-			out[i] = math.NaN()
-		}
-	}
-}
-
-func widen[S float32 | int64 | uint64](dst []float64, src []S) {
-	for i, v := range src {
-		dst[i] = float64(v)
-	}
 }

@@ -40,3 +40,25 @@ func (k *Known) Read(_ context.Context, _ grid.Worker, box grid.Box, dst *vec.Ve
 	}
 	return nil
 }
+
+// Counting is the Cells of a dimension that has no coordinate.
+type Counting struct{ Len int }
+
+// Type implements grid.Cells.
+func (Counting) Type() types.Type { return types.Of(types.Int64) }
+
+// Edges implements grid.Cells.
+func (c Counting) Edges() []grid.Edges { return []grid.Edges{{Len: c.Len, Step: max(c.Len, 1)}} }
+
+// Remote implements grid.Cells.
+func (Counting) Remote() bool { return false }
+
+// Arrays implements grid.Cells.
+func (Counting) Arrays(grid.Box) iter.Seq2[grid.Cells, grid.Box] { return grid.NoArrays }
+
+// Read implements grid.Cells.
+func (c Counting) Read(_ context.Context, _ grid.Worker, box grid.Box, dst *vec.Vector) error {
+	dst.Reset(c.Type(), box.Cells())
+	grid.AppendPositions(vec.Values[int64](dst)[:0], box[0])
+	return nil
+}

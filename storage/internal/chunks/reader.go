@@ -173,7 +173,7 @@ func (r *reader) decode(ctx context.Context, id chunkID, e *entry) (err error) {
 		return err
 	}
 	if e.cellSize = a.cellSize; e.cellSize == 0 {
-		texts, err := chunk.cursor.Strings(0, a.chunkCells)
+		texts, err := chunk.cursor.Strings(0, id.cells())
 		if err != nil {
 			return err
 		}
@@ -181,7 +181,7 @@ func (r *reader) decode(ctx context.Context, id chunkID, e *entry) (err error) {
 		return s.cache.charge(e, int64(textBytes(texts)), a.reason())
 	}
 	e.buffer = s.cache.takeBuffer(int(a.chunkBytes()))
-	if e.cells, err = chunk.cursor.Cells(0, a.chunkCells, *e.buffer); err != nil {
+	if e.cells, err = chunk.cursor.Cells(0, id.cells(), *e.buffer); err != nil {
 		return err
 	}
 	if unsafe.SliceData(e.cells) != unsafe.SliceData(*e.buffer) {

@@ -15,7 +15,7 @@ func (r *reader) Skim(ctx context.Context, box grid.Box) (bytes int64, err error
 		if a.cellSize == 0 {
 			continue
 		}
-		unconverted := &Array{kind: a.kind, converter: discard{}, edges: a.edges, chunkCells: a.chunkCells, cellSize: a.cellSize}
+		unconverted := &Array{kind: a.kind, converter: discard{}, edges: a.edges, uneven: a.uneven, chunkCells: a.chunkCells, cellSize: a.cellSize}
 		r.piece = r.piece.first(a.edges, part)
 		for more := true; more; more = r.piece.next(a.edges, part) {
 			chunk := a.chunkOf(r.piece)

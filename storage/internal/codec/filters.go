@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"io"
+	"math"
 
 	"github.com/ravelsql/ravel/internal/run/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
@@ -95,6 +96,28 @@ func FixedScaleOffset(decoded, stored Number, scale, offset float64) Stage {
 			return stored.round(stored.round(value/scale) + offset)
 		})
 	}}
+}
+
+// ScaleOffset stores (value - offset) * scale in the value's own type, of which the
+// two are the bits. Integers are exact. It reports false for a scale that cannot be undone.
+func ScaleOffset(n Number, scale, offset uint64) (Stage, bool) {
+	const name = "scale-offset"
+	if factor := n.float(scale); factor == 0 || math.IsNaN(factor) {
+		return nil, false
+	}
+	if n.Class == format.Float {
+		return FixedScaleOffset(n, n, n.float(scale), n.float(offset)), true
+	}
+	return &filter{name, n, n, func(dst, src []byte) {
+		for at := 0; at < len(src); at += n.Size {
+			stored := n.integer(n.bits(src[at:]))
+			quotient := uint64(int64(stored) / int64(n.integer(scale)))
+			if n.Class == format.Uint {
+				quotient = stored / scale
+			}
+			n.PutBits(dst[at:], quotient+offset)
+		}
+	}}, true
 }
 
 // Cast stores numbers as another type, as the filters astype and quantize do.

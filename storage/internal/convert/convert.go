@@ -47,6 +47,7 @@ type Ticks struct {
 	Length time.Duration
 	Months int
 	Origin int64 // in microseconds
+	Clock  Clock
 }
 
 // Loss is a set of the ways in which values were not kept exactly.
@@ -73,7 +74,7 @@ func New(rule *Rule) Converter {
 	case rule.Type.Kind == types.Bool:
 		return truths{}
 	case rule.Ticks != nil:
-		return newTimes(rule)
+		return newClock(rule)
 	default:
 		return newNumbers(rule, rule.Type.Layout())
 	}

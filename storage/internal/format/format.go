@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 )
 
@@ -41,15 +42,20 @@ type Array struct {
 	// chunk of a shard, or a virtual chunk of a contiguous array. A cursor numbers
 	// cells within this whole shape, at the array's edges too.
 	ChunkShape []int
-	Codecs     string // for users, such as "Blosc-LZ4, shuffle"
-	Seekable   bool   // what the chunks' Decoder reports, known before any is located
-	Chunks     Locator
+	// Uneven, if set, gives each chunk a shape of its own, of which ChunkShape is the
+	// largest. The last chunk along a dimension may reach past the array's end.
+	Uneven   []grid.Edges
+	Codecs   string // for users, such as "Blosc-LZ4, shuffle"
+	Seekable bool   // what the chunks' Decoder reports, known before any is located
+	Chunks   Locator
 
 	// Fill is the cell of an absent chunk, as Cursor.Cells would give it; nil is zeros.
 	// For VarText it is the text itself.
 	Fill []byte
-	// FillMasks is set where the format's fill is also the missing value: in Zarr v2.
+	// FillMasks is set where the format's fill is also the missing value: in Zarr v2, and as GDAL writes v3.
 	FillMasks bool
+	// Blanks is set if text of fixed width is padded with spaces.
+	Blanks bool
 	// NetCDF is set where that library's conventions hold, such as its default fill for floats.
 	NetCDF bool
 

@@ -21,6 +21,7 @@ const (
 	lzfID         = 32000
 	bloscID       = 32001
 	lz4ID         = 32004
+	bitshuffleID  = 32008
 	zstdID        = 32015
 )
 
@@ -61,6 +62,10 @@ func Stage(f hdf5.Filter, cells hdf5.Datatype) (codec.Stage, error) {
 		return codec.Blosc(bloscCompressor(p.at(6)), p.at(5)), nil
 	case lz4ID:
 		return codec.Compressor("LZ4", decodeLZ4), nil
+	case bitshuffleID: // after two numbers of its version
+		if stage, known := codec.Bitshuffle(p.at(2), p.at(3), p.at(4)); known {
+			return stage, nil
+		}
 	case zstdID:
 		return codec.Zstd(), nil
 	}
@@ -79,7 +84,7 @@ func describe(f hdf5.Filter) string {
 	switch f.ID {
 	case nBitID:
 		name = "n-bit"
-	case 32008:
+	case bitshuffleID:
 		name = "bitshuffle"
 	case 32013:
 		name = "ZFP"

@@ -23,6 +23,8 @@ type Datatype struct {
 	BigEndian bool
 	// Terminated is set if a FixedString ends at its first NUL, whatever follows.
 	Terminated bool
+	// Blanks is set if a FixedString is padded with spaces, as in Fortran.
+	Blanks bool
 	// Name says what an Other or References is, such as "compound".
 	Name string
 }
@@ -61,7 +63,7 @@ func datatype(s *fields) Datatype {
 	case floatClass:
 		t.float(s, bits)
 	case stringClass:
-		t.Class, t.Terminated = FixedString, bits&0xf == 0
+		t.Class, t.Terminated, t.Blanks = FixedString, bits&0xf == 0, bits&0xf == 2
 	case varLengthClass:
 		t.varLength(s, bits)
 	default:

@@ -1,11 +1,13 @@
 package netcdf4
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/codec"
@@ -35,11 +37,14 @@ func element(t hdf5.Datatype) format.Element {
 func (f *File) array(v *variable, names dimensionNames) *format.Array {
 	rank := len(v.dimensions)
 	a := &format.Array{
-		Name: v.name, Attrs: v.attrs, Element: element(v.dataset.Type), NetCDF: true,
+		Name: v.name, Attrs: v.attrs, Element: element(v.dataset.Type), NetCDF: true, Blanks: v.dataset.Type.Blanks,
 		Dims: make([]string, rank), Shape: make([]int, rank),
 	}
 	for i, d := range v.dimensions {
 		a.Dims[i], a.Shape[i] = names.of(d), d.length
+	}
+	for i, label := range v.axisLabels() {
+		a.Dims[i] = cmp.Or(strings.TrimSpace(label), a.Dims[i])
 	}
 	a.Unsupported = f.locateCells(a, v)
 	return a

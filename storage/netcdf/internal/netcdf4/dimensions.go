@@ -1,6 +1,7 @@
 package netcdf4
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -177,4 +178,23 @@ func (names dimensionNames) of(d *dimension) string {
 		path = "/" + g.name + path
 	}
 	return path
+}
+
+// axisLabels returns the names that an attribute gives to the axes that have no scale, as
+// in GPM's files or from HDF5's own labels. Without them, axes are matched by their lengths.
+func (v *variable) axisLabels() []string {
+	labels, _ := v.attrs.Get("DIMENSION_LABELS").([]string)
+	if list := cmp.Or(v.attrs.Text("DimensionNames"), v.attrs.Text("DIMENSION_LABELS")); list != "" {
+		labels = strings.Split(list, ",")
+	}
+	if len(labels) != len(v.dimensions) || v.scale {
+		return nil
+	}
+	labels = slices.Clone(labels)
+	for i, scales := range v.scales[:min(len(v.scales), len(labels))] {
+		if len(scales) > 0 {
+			labels[i] = ""
+		}
+	}
+	return labels
 }
