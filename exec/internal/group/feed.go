@@ -12,6 +12,7 @@ import (
 type feed struct {
 	call               *plan.AggCall
 	weighable, ordered bool
+	broadcasts         bool
 	filtered           bool // a Bool column follows the arguments
 
 	// Of the current tile: its rows that pass the filter, or nil if none does.
@@ -28,7 +29,7 @@ type feed struct {
 }
 
 func newFeed(call *plan.AggCall, phase plan.Phase) feed {
-	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call), layers: newLayers(call)}
+	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call), broadcasts: aggregate.Broadcasts(call), layers: newLayers(call)}
 	args := len(call.Args)
 	switch {
 	case !phase.TakesStates():
@@ -89,7 +90,11 @@ func (f *feed) arrange(groups *placement) (*aggregate.Rows, vec.Dims) {
 		f.rows.Mask = f.mask.Over(mask, shape, dims).Bytes()
 	}
 	for i, arg := range f.args {
-		f.rows.Args[i] = f.spread[i].Over(arg, shape, dims)
+		own := dims
+		if f.broadcasts {
+			own &^= trailing(dims, dimsOf(shape, arg))
+		}
+		f.rows.Args[i] = f.spread[i].Over(arg, shape, own)
 	}
 	runs := groups.over(dims)
 	f.rows.Groups, f.rows.Run, f.rows.Consecutive = runs.groups, runs.length, runs.consecutive

@@ -47,29 +47,6 @@ func addEach(f float) {
 	end()
 }
 
-func momentsEach(f float) {
-	k := begin(f, double(), "momentsEach", "takes a step of Welford's method for each number.",
-		"unit float64, counts, means, squares *float64")
-	unit, counts, means, squares := double().broadcast("unit"), load("counts"), load("means"), load("squares")
-	k.loop(eachCells, func() {
-		for i := 0; i < eachCells; i += 4 {
-			v := k.read(double(), i)
-			valid, count, before, mean := double().numbers(v), build.YMM(), build.YMM(), build.YMM()
-			build.VANDPD(valid, unit, count)
-			increase(k.cell(counts, 8, i), count)
-			build.VSUBPD(k.cell(means, 8, i), v, before)
-			build.VDIVPD(count, before, mean)
-			build.VANDPD(valid, mean, mean)
-			increase(k.cell(means, 8, i), mean)
-			build.VSUBPD(mean, v, v)
-			build.VMULPD(before, v, v)
-			build.VANDPD(valid, v, v)
-			increase(k.cell(squares, 8, i), v)
-		}
-	})
-	end()
-}
-
 func extremeEach(f float, name string, pick binary) {
 	k := begin(f, f, name+"Each", "replaces each of best that is NaN or less extreme than its value.",
 		fmt.Sprintf("best *float%d", 8*f.bytes))

@@ -66,27 +66,6 @@ func sumAll(f float) {
 	end()
 }
 
-func deviations(f float) {
-	k := begin(f, double(), "deviations", "adds up the numbers' distances from centre, and their squares.",
-		"centre float64, sums, squares *[4]float64")
-	centre := double().broadcast("centre")
-	sums, squares := several(foldCells/4, zero), several(foldCells/4, zero)
-	k.loop(foldCells, func() {
-		for i := range sums {
-			v := k.read(double(), 4*i)
-			valid := double().numbers(v)
-			build.VSUBPD(centre, v, v)
-			build.VANDPD(valid, v, v)
-			build.VADDPD(v, sums[i], sums[i])
-			build.VMULPD(v, v, v)
-			build.VADDPD(v, squares[i], squares[i])
-		}
-	})
-	store(sums, build.VADDPD, "sums")
-	store(squares, build.VADDPD, "squares")
-	end()
-}
-
 func extreme(f float, name string, pick binary) {
 	k := begin(f, f, name, "finds the extreme of start and the numbers, for each of a vector's lanes.",
 		fmt.Sprintf("start float%[1]d, lanes *float%[1]d", 8*f.bytes))

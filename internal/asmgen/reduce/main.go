@@ -43,16 +43,16 @@ func main() {
 		sumAll(f)
 		sumWide(f)
 		sumAllWide(f)
-		deviations(f)
 		extreme(f, "min", f.least)
 		extreme(f, "max", f.greatest)
 		addEach(f)
-		momentsEach(f)
+		for _, with := range []partner{alone, paired, steady} {
+			moments(avx2, f, with)
+			moments(avx512, f, with)
+		}
 		extremeEach(f, "min", f.least)
 		extremeEach(f, "max", f.greatest)
 	}
-	products()
-	comomentsEach()
 	build.Generate()
 }
 
@@ -105,12 +105,16 @@ func several(n int, create func() vector) []vector {
 // broadcast fills a vector with a float parameter.
 func (f float) broadcast(param string) vector {
 	v := build.YMM()
-	address, err := build.Param(param).Resolve()
+	f.broadcastParameter(address(param), v)
+	return v
+}
+
+func address(param string) operand.Mem {
+	resolved, err := build.Param(param).Resolve()
 	if err != nil {
 		panic(err)
 	}
-	f.broadcastParameter(address.Addr, v)
-	return v
+	return resolved.Addr
 }
 
 // loop writes body twice, with and without the mask. n is a positive multiple of step.

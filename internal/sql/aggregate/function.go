@@ -53,7 +53,7 @@ const (
 )
 
 // Trait is a set of liberties that a function allows.
-type Trait uint8
+type Trait uint16
 
 // The traits.
 const (
@@ -63,6 +63,7 @@ const (
 	weighable                       // it reads Rows.Weights
 	orderless                       // the positions of rows do not matter
 	idempotent                      // a row that comes again changes nothing
+	broadcasting                    // it takes short Rows.Args
 
 	picking   = bounded | weighable
 	algebraic = picking | orderless
@@ -88,22 +89,22 @@ func table() []Function {
 		{Name: "bool_and every", takes: flag, start: extremes(false), traits: algebraic | idempotent, Reduction: Least},
 		{Name: "bool_or", takes: flag, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest},
 
-		{Name: "var_samp variance var", takes: number, start: spreads(true, false), traits: algebraic},
-		{Name: "var_pop", takes: number, start: spreads(false, false), traits: algebraic},
-		{Name: "stddev_samp stddev", takes: number, start: spreads(true, true), traits: algebraic, Keeps: Units},
-		{Name: "stddev_pop", takes: number, start: spreads(false, true), traits: algebraic, Keeps: Units},
-		{Name: "corr", takes: numbers, start: ofPairs(pairs.correlation), traits: algebraic},
-		{Name: "covar_samp covar", takes: numbers, start: ofPairs(func(p pairs) float64 { return given(p.n > 1, p.xy/(p.n-1)) }), traits: algebraic},
-		{Name: "covar_pop", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.xy / p.n }), traits: algebraic},
+		{Name: "var_samp variance var", takes: number, start: fromMoments(yy, scatter.sampleVariance), traits: algebraic},
+		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic},
+		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Keeps: Units},
+		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Keeps: Units},
+		{Name: "corr", takes: numbers, start: fromMoments(xy|xx|yy, scatter.correlation), traits: algebraic | broadcasting},
+		{Name: "covar_samp covar", takes: numbers, start: fromMoments(xy, scatter.sampleCovariance), traits: algebraic | broadcasting},
+		{Name: "covar_pop", takes: numbers, start: fromMoments(xy, scatter.covariance), traits: algebraic | broadcasting},
 		{Name: "regr_count", takes: signature{2, numeric, bigint}, start: newCounter, traits: algebraic | ZeroForNoRows},
-		{Name: "regr_avgx", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.x }), traits: algebraic},
-		{Name: "regr_avgy", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.y }), traits: algebraic},
-		{Name: "regr_sxx", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.xx }), traits: algebraic},
-		{Name: "regr_syy", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.yy }), traits: algebraic},
-		{Name: "regr_sxy", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.xy }), traits: algebraic},
-		{Name: "regr_slope", takes: numbers, start: ofPairs(pairs.slope), traits: algebraic},
-		{Name: "regr_intercept", takes: numbers, start: ofPairs(func(p pairs) float64 { return p.y - p.slope()*p.x }), traits: algebraic},
-		{Name: "regr_r2", takes: numbers, start: ofPairs(pairs.determination), traits: algebraic},
+		{Name: "regr_avgy", takes: numbers, start: ofArgument(0, sums(true)), traits: algebraic},
+		{Name: "regr_avgx", takes: numbers, start: ofArgument(1, sums(true)), traits: algebraic},
+		{Name: "regr_syy", takes: numbers, start: ofArgument(0, fromMoments(yy, scatter.sumOfSquares)), traits: algebraic},
+		{Name: "regr_sxx", takes: numbers, start: ofArgument(1, fromMoments(yy, scatter.sumOfSquares)), traits: algebraic},
+		{Name: "regr_sxy", takes: numbers, start: fromMoments(xy, scatter.sumOfProducts), traits: algebraic | broadcasting},
+		{Name: "regr_slope", takes: numbers, start: fromMoments(xy|xx, scatter.slope), traits: algebraic | broadcasting},
+		{Name: "regr_intercept", takes: numbers, start: fromMoments(xy|xx, scatter.intercept), traits: algebraic | broadcasting},
+		{Name: "regr_r2", takes: numbers, start: fromMoments(xy|xx|yy, scatter.determination), traits: algebraic | broadcasting},
 
 		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Keeps: Quantity},
 		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Keeps: Quantity},
@@ -149,6 +150,9 @@ func New(call *plan.AggCall) Accumulator { return Of(call).start(call) }
 // Weighable reports whether a call can take a value that is repeated along some
 // dimensions of a tile once, with the number of repeats as its weight.
 func Weighable(call *plan.AggCall) bool { return call.Distinct || Of(call).Has(weighable) }
+
+// Broadcasts reports whether a call takes an argument that is constant along a tile's last dimensions without their repeats.
+func Broadcasts(call *plan.AggCall) bool { return Of(call).Has(broadcasting) }
 
 // Grows reports whether a call's accumulator takes more memory for a group as the group takes more rows.
 func Grows(call *plan.AggCall) bool { return !Of(call).Has(bounded) }

@@ -9,7 +9,8 @@ import (
 // Rows is a call's arguments, and the groups that they belong to.
 // The rows come in runs of equal length, so that a grid needs no group number for each cell.
 type Rows struct {
-	// Args each have a value for every row.
+	// Args each have a value for every row. For a call that Broadcasts, one may
+	// have fewer, each of which stands for the same number of rows in turn.
 	Args []*vec.Vector
 	// Groups holds the group of each run's first row.
 	Groups []int32
@@ -38,11 +39,25 @@ func (r *Rows) folds() bool { return r.Run > 1 && !r.Consecutive && r.Weights ==
 func (r *Rows) pairs() bool { return r.Consecutive && r.Weights == nil }
 
 // cut returns the part of a slice, which may be nil, that belongs to a run.
-func cut[T any](r *Rows, values []T, run int) []T {
+func cut[T any](r *Rows, values []T, run int) []T { return cutRuns(r, values, run, run+1) }
+
+func cutRuns[T any](r *Rows, values []T, from, to int) []T {
 	if values == nil {
 		return nil
 	}
-	return values[run*r.Run:][:r.Run]
+	return values[from*r.Run : to*r.Run]
+}
+
+// expand returns an argument with a value for every row.
+func (r *Rows) expand(arg *vec.Vector, expander *vec.Expander) *vec.Vector {
+	if arg.Len() == r.Len() {
+		return arg
+	}
+	var column vec.Vector
+	column.View(arg, 0, arg.Len())
+	column.Dims = vec.Dim(0)
+	shape := vec.Shape{arg.Len(), r.Len() / arg.Len()}
+	return expander.Over(&column, shape, shape.All())
 }
 
 // each yields every row that is neither masked nor marked in nulls, and its group.

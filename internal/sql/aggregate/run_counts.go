@@ -35,16 +35,17 @@ func (s *state) addCounts(c *runCounts) {
 // addPresent adds each flag to its count in a run, or 1 if there are no flags.
 func (c *runCounts) addPresent(first int32, flags []uint8, length int) {
 	if flags == nil {
-		c.addRun(first, length)
+		c.addRuns(first, length, 1)
 	} else {
 		simd.AddFlags(c.of[first:][:length], flags)
 	}
 }
 
-func (c *runCounts) addRun(first int32, length int) {
+// addRuns adds to each count in a run.
+func (c *runCounts) addRuns(first int32, length, times int) {
 	if length < leastOwed {
 		for i := range length {
-			c.of[int(first)+i]++
+			c.of[int(first)+i] += int64(times)
 		}
 		return
 	}
@@ -54,7 +55,7 @@ func (c *runCounts) addRun(first int32, length int) {
 	if c.owed == nil {
 		c.owed = map[groupRun]int64{}
 	}
-	c.owed[groupRun{first, int32(length)}]++
+	c.owed[groupRun{first, int32(length)}] += int64(times)
 	c.owing.Store(true)
 }
 

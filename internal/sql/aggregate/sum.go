@@ -52,7 +52,7 @@ func (s *floatSum[T]) Update(rows *Rows) {
 	case rows.pairs():
 		for run, group := range rows.Groups {
 			reduce.AddEach(sums[group:], counts[group:], cut(rows, values, run), cut(rows, rows.Mask, run))
-			s.count.addRun(group, rows.Run)
+			s.count.addRuns(group, rows.Run, 1)
 		}
 	case rows.Weights == nil:
 		scatterSums(sums, counts, values, rows.Groups, rows.Mask)

@@ -75,19 +75,6 @@ func sumAllFast[T Float](values []T) (done int, sum float64) {
 	return n, total(&sums)
 }
 
-func deviationsFast[T Float](values []T, mask []uint8, centre float64) (done int, sum, squared float64) {
-	n, flags := whole(len(values), mask, foldCells)
-	var sums, squares [4]float64
-	switch {
-	case n == 0:
-	case single(values):
-		deviations32AVX2(as32(values), flags, n, centre, &sums, &squares)
-	default:
-		deviations64AVX2(as64(values), flags, n, centre, &sums, &squares)
-	}
-	return n, total(&sums), total(&squares)
-}
-
 func extremeFast[T Float](best T, values []T, mask []uint8, greatest bool) (int, T) {
 	n, flags := whole(len(values), mask, foldCells)
 	var room [8]T
@@ -124,18 +111,6 @@ func addEachFast[T Float](sums []float64, counts []int64, values []T, mask []uin
 	return n
 }
 
-func momentsEachFast[T Float](counts, means, squares []float64, values []T, mask []uint8) int {
-	n, flags := whole(len(values), mask, eachCells)
-	switch {
-	case n == 0:
-	case single(values):
-		momentsEach32AVX2(as32(values), flags, n, 1, &counts[0], &means[0], &squares[0])
-	default:
-		momentsEach64AVX2(as64(values), flags, n, 1, &counts[0], &means[0], &squares[0])
-	}
-	return n
-}
-
 func extremeEachFast[T Float](best, values []T, mask []uint8, greatest bool) int {
 	n, flags := whole(len(values), mask, eachCells)
 	switch {
@@ -152,22 +127,37 @@ func extremeEachFast[T Float](best, values []T, mask []uint8, greatest bool) int
 	return n
 }
 
-func productsFast(ys, xs []float64, mask []uint8, y0, x0 float64) (done int, sums [6]float64) {
-	n, flags := whole(len(ys), mask, eachCells)
-	if n > 0 {
-		var lanes [6][4]float64
-		products64AVX2(&ys[0], flags, n, &xs[0], y0, x0, 1, &lanes)
-		for k := range sums {
-			sums[k] = total(&lanes[k])
-		}
+func addLayersFast[T Float](s *States, first int, l *Layers[T]) int {
+	n, _ := whole(l.Width, nil, eachCells)
+	if n == 0 || len(l.Ys) == 0 {
+		return 0
 	}
-	return n, sums
+	// The kernels check no bounds.
+	rows := len(l.Ys)
+	ys, xs, mask, layers := (*byte)(unsafe.Pointer(&l.Ys[0])), (*byte)(nil), start(l.Mask, 0, rows), rows/l.Width
+	counts, y0, y, yy := start(s.N, first, n), start(s.Y0, first, n), start(s.Y, first, n), start(s.YY, first, n)
+	x0, x, xx, xy := start(s.X0, first, n), start(s.X, first, n), start(s.XX, first, n), start(s.XY, first, n)
+	form := 0
+	if l.Xs != nil {
+		form, xs = 1, (*byte)(unsafe.Pointer(start(l.Xs, 0, rows)))
+	} else if l.Steady != nil {
+		form, xs = 2, (*byte)(unsafe.Pointer(start(l.Steady, 0, layers)))
+	}
+	kernel := momentKernels[form][simd.Flag(single(l.Ys))][simd.Flag(simd.Wide)]
+	kernel(ys, xs, mask, n, l.Width, layers, counts, y0, x0, y, x, yy, xx, xy)
+	return n
 }
 
-func comomentsEachFast(s *[6][]float64, ys, xs []float64, mask []uint8) int {
-	n, flags := whole(len(ys), mask, eachCells)
-	if n > 0 {
-		comomentsEach64AVX2(&ys[0], flags, n, &xs[0], 1, &s[0][0], &s[1][0], &s[2][0], &s[3][0], &s[4][0], &s[5][0])
+var momentKernels = [3][2][2]func(ys, xs *byte, mask *uint8, n, stride, layers int, counts *int64, y0, x0, y, x, yy, xx, xy *float64){
+	{{moments64AVX2, moments64Wide}, {moments32AVX2, moments32Wide}},
+	{{comoments64AVX2, comoments64Wide}, {comoments32AVX2, comoments32Wide}},
+	{{steadyComoments64AVX2, steadyComoments64Wide}, {steadyComoments32AVX2, steadyComoments32Wide}},
+}
+
+// start returns the address of n values, or nil for a nil slice.
+func start[T any](values []T, first, n int) *T {
+	if values == nil {
+		return nil
 	}
-	return n
+	return &values[first : first+n : len(values)][0]
 }

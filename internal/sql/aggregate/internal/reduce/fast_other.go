@@ -2,12 +2,9 @@
 
 package reduce
 
-func sumFast[T Float]([]T, []uint8) (int, float64, int64)                    { return 0, 0, 0 }
-func deviationsFast[T Float]([]T, []uint8, float64) (int, float64, float64)  { return 0, 0, 0 }
-func extremeFast[T Float](best T, _ []T, _ []uint8, _ bool) (int, T)         { return 0, best }
-func addEachFast[T Float]([]float64, []int64, []T, []uint8) int              { return 0 }
-func momentsEachFast[T Float](_, _, _ []float64, _ []T, _ []uint8) int       { return 0 }
-func extremeEachFast[T Float](_, _ []T, _ []uint8, _ bool) int               { return 0 }
-func productsFast(_, _ []float64, _ []uint8, _, _ float64) (int, [6]float64) { return 0, [6]float64{} }
-func comomentsEachFast(_ *[6][]float64, _, _ []float64, _ []uint8) int       { return 0 }
-func sumAllFast[T Float]([]T) (int, float64)                                 { return 0, 0 }
+func sumFast[T Float]([]T, []uint8) (int, float64, int64)            { return 0, 0, 0 }
+func extremeFast[T Float](best T, _ []T, _ []uint8, _ bool) (int, T) { return 0, best }
+func addEachFast[T Float]([]float64, []int64, []T, []uint8) int      { return 0 }
+func extremeEachFast[T Float](_, _ []T, _ []uint8, _ bool) int       { return 0 }
+func sumAllFast[T Float]([]T) (int, float64)                         { return 0, 0 }
+func addLayersFast[T Float](*States, int, *Layers[T]) int            { return 0 }

@@ -24,11 +24,6 @@ func sum32Wide(values *float32, mask *uint8, n int, sums *[4]float64, counts *[8
 //go:noescape
 func sumAll32Wide(values *float32, n int, sums *[4]float64)
 
-// deviations32AVX2 adds up the numbers' distances from centre, and their squares.
-//
-//go:noescape
-func deviations32AVX2(values *float32, mask *uint8, n int, centre float64, sums *[4]float64, squares *[4]float64)
-
 // min32AVX2 finds the extreme of start and the numbers, for each of a vector's lanes.
 //
 //go:noescape
@@ -44,10 +39,35 @@ func max32AVX2(values *float32, mask *uint8, n int, start float32, lanes *float3
 //go:noescape
 func addEach32AVX2(values *float32, mask *uint8, n int, sums *float64, counts *int64)
 
-// momentsEach32AVX2 takes a step of Welford's method for each number.
+// moments32AVX2 adds some layers to the states of their first n cells.
 //
 //go:noescape
-func momentsEach32AVX2(values *float32, mask *uint8, n int, unit float64, counts *float64, means *float64, squares *float64)
+func moments32AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// moments32Wide adds some layers to the states of their first n cells.
+//
+//go:noescape
+func moments32Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// comoments32AVX2 adds some layers to the states of their first n cells.
+//
+//go:noescape
+func comoments32AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// comoments32Wide adds some layers to the states of their first n cells.
+//
+//go:noescape
+func comoments32Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// steadyComoments32AVX2 adds some layers to the states of their first n cells.
+//
+//go:noescape
+func steadyComoments32AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// steadyComoments32Wide adds some layers to the states of their first n cells.
+//
+//go:noescape
+func steadyComoments32Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
 
 // minEach32AVX2 replaces each of best that is NaN or less extreme than its value.
 //
@@ -79,11 +99,6 @@ func sum64Wide(values *float64, mask *uint8, n int, sums *[4]float64, counts *[8
 //go:noescape
 func sumAll64Wide(values *float64, n int, sums *[4]float64)
 
-// deviations64AVX2 adds up the numbers' distances from centre, and their squares.
-//
-//go:noescape
-func deviations64AVX2(values *float64, mask *uint8, n int, centre float64, sums *[4]float64, squares *[4]float64)
-
 // min64AVX2 finds the extreme of start and the numbers, for each of a vector's lanes.
 //
 //go:noescape
@@ -99,10 +114,35 @@ func max64AVX2(values *float64, mask *uint8, n int, start float64, lanes *float6
 //go:noescape
 func addEach64AVX2(values *float64, mask *uint8, n int, sums *float64, counts *int64)
 
-// momentsEach64AVX2 takes a step of Welford's method for each number.
+// moments64AVX2 adds some layers to the states of their first n cells.
 //
 //go:noescape
-func momentsEach64AVX2(values *float64, mask *uint8, n int, unit float64, counts *float64, means *float64, squares *float64)
+func moments64AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// moments64Wide adds some layers to the states of their first n cells.
+//
+//go:noescape
+func moments64Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// comoments64AVX2 adds some layers to the states of their first n cells.
+//
+//go:noescape
+func comoments64AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// comoments64Wide adds some layers to the states of their first n cells.
+//
+//go:noescape
+func comoments64Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// steadyComoments64AVX2 adds some layers to the states of their first n cells.
+//
+//go:noescape
+func steadyComoments64AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+
+// steadyComoments64Wide adds some layers to the states of their first n cells.
+//
+//go:noescape
+func steadyComoments64Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
 
 // minEach64AVX2 replaces each of best that is NaN or less extreme than its value.
 //
@@ -113,13 +153,3 @@ func minEach64AVX2(values *float64, mask *uint8, n int, best *float64)
 //
 //go:noescape
 func maxEach64AVX2(values *float64, mask *uint8, n int, best *float64)
-
-// products64AVX2 counts pairs, and adds up their distances from a centre and the products of those.
-//
-//go:noescape
-func products64AVX2(values *float64, mask *uint8, n int, xs *float64, y0 float64, x0 float64, unit float64, sums *[6][4]float64)
-
-// comomentsEach64AVX2 takes a step of Welford's method for each pair.
-//
-//go:noescape
-func comomentsEach64AVX2(values *float64, mask *uint8, n int, xs *float64, unit float64, counts *float64, yMeans *float64, xMeans *float64, yy *float64, xx *float64, xy *float64)

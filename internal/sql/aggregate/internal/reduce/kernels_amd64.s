@@ -212,122 +212,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func deviations32AVX2(values *float32, mask *uint8, n int, centre float64, sums *[4]float64, squares *[4]float64)
-// Requires: AVX, AVX2
-TEXT ·deviations32AVX2(SB), NOSPLIT, $0-48
-	MOVQ         values+0(FP), AX
-	MOVQ         mask+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VPXOR        Y0, Y0, Y0
-	VPXOR        Y1, Y1, Y1
-	VPCMPEQB     Y1, Y1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	VBROADCASTSD centre+24(FP), Y1
-	VPXOR        Y2, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VPXOR        Y4, Y4, Y4
-	VPXOR        Y5, Y5, Y5
-	VPXOR        Y6, Y6, Y6
-	VPXOR        Y7, Y7, Y7
-	VPXOR        Y8, Y8, Y8
-	VPXOR        Y9, Y9, Y9
-	XORQ         BX, BX
-	TESTQ        CX, CX
-	JNZ          masked
-
-unmasked:
-	VCVTPS2PD (AX)(BX*4), Y0
-	VCMPPD    $0x07, Y0, Y0, Y10
-	VSUBPD    Y1, Y0, Y0
-	VANDPD    Y10, Y0, Y0
-	VADDPD    Y0, Y2, Y2
-	VMULPD    Y0, Y0, Y0
-	VADDPD    Y0, Y6, Y6
-	VCVTPS2PD 16(AX)(BX*4), Y0
-	VCMPPD    $0x07, Y0, Y0, Y10
-	VSUBPD    Y1, Y0, Y0
-	VANDPD    Y10, Y0, Y0
-	VADDPD    Y0, Y3, Y3
-	VMULPD    Y0, Y0, Y0
-	VADDPD    Y0, Y7, Y7
-	VCVTPS2PD 32(AX)(BX*4), Y0
-	VCMPPD    $0x07, Y0, Y0, Y10
-	VSUBPD    Y1, Y0, Y0
-	VANDPD    Y10, Y0, Y0
-	VADDPD    Y0, Y4, Y4
-	VMULPD    Y0, Y0, Y0
-	VADDPD    Y0, Y8, Y8
-	VCVTPS2PD 48(AX)(BX*4), Y0
-	VCMPPD    $0x07, Y0, Y0, Y10
-	VSUBPD    Y1, Y0, Y0
-	VANDPD    Y10, Y0, Y0
-	VADDPD    Y0, Y5, Y5
-	VMULPD    Y0, Y0, Y0
-	VADDPD    Y0, Y9, Y9
-	ADDQ      $0x10, BX
-	CMPQ      BX, DX
-	JLT       unmasked
-	JMP       done
-
-masked:
-	VCVTPS2PD (AX)(BX*4), Y10
-	VPMOVZXBQ (CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y2, Y2
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y6, Y6
-	VCVTPS2PD 16(AX)(BX*4), Y10
-	VPMOVZXBQ 4(CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y3, Y3
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y7, Y7
-	VCVTPS2PD 32(AX)(BX*4), Y10
-	VPMOVZXBQ 8(CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y8, Y8
-	VCVTPS2PD 48(AX)(BX*4), Y10
-	VPMOVZXBQ 12(CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y5, Y5
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y9, Y9
-	ADDQ      $0x10, BX
-	CMPQ      BX, DX
-	JLT       masked
-
-done:
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y5, Y2, Y2
-	MOVQ    sums+32(FP), AX
-	VMOVUPS Y2, (AX)
-	VADDPD  Y7, Y6, Y6
-	VADDPD  Y8, Y6, Y6
-	VADDPD  Y9, Y6, Y6
-	MOVQ    squares+40(FP), AX
-	VMOVUPS Y6, (AX)
-	VZEROUPPER
-	RET
-
 // func min32AVX2(values *float32, mask *uint8, n int, start float32, lanes *float32)
 // Requires: AVX, AVX2
 TEXT ·min32AVX2(SB), NOSPLIT, $0-40
@@ -501,102 +385,812 @@ done:
 	VZEROUPPER
 	RET
 
-// func momentsEach32AVX2(values *float32, mask *uint8, n int, unit float64, counts *float64, means *float64, squares *float64)
+// func moments32AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
 // Requires: AVX, AVX2
-TEXT ·momentsEach32AVX2(SB), NOSPLIT, $0-56
-	MOVQ         values+0(FP), AX
-	MOVQ         mask+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VPXOR        Y0, Y0, Y0
-	VPXOR        Y1, Y1, Y1
-	VPCMPEQB     Y1, Y1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	VBROADCASTSD unit+24(FP), Y1
-	MOVQ         counts+32(FP), SI
-	MOVQ         means+40(FP), DI
-	MOVQ         squares+48(FP), R8
-	XORQ         BX, BX
-	TESTQ        CX, CX
-	JNZ          masked
+TEXT ·moments32AVX2(SB), NOSPLIT, $0-112
+	MOVQ   ys+0(FP), AX
+	MOVQ   xs+8(FP), CX
+	MOVQ   mask+16(FP), CX
+	MOVQ   stride+32(FP), DX
+	MOVQ   layers+40(FP), BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	XORQ   SI, SI
+
+cells:
+	MOVQ    y0+56(FP), DI
+	TESTQ   DI, DI
+	JZ      skip0
+	VMOVUPD (DI)(SI*8), Y0
+
+skip0:
+	MOVQ    y+72(FP), DI
+	TESTQ   DI, DI
+	JZ      skip1
+	VMOVUPD (DI)(SI*8), Y1
+
+skip1:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip2
+	VMOVUPD (DI)(SI*8), Y2
+
+skip2:
+	VPBROADCASTQ layers+40(FP), Y3
+	MOVQ         SI, DI
+	XORQ         R8, R8
+
+layer:
+	VCVTPS2PD (AX)(DI*4), Y4
+	VCMPPD    $0x07, Y4, Y4, Y5
+	TESTQ     CX, CX
+	JZ        unmasked
+	VPMOVZXBQ (CX)(DI*1), Y6
+	VXORPD    Y7, Y7, Y7
+	VPCMPEQQ  Y7, Y6, Y6
+	VANDNPD   Y5, Y6, Y5
 
 unmasked:
-	VCVTPS2PD (AX)(BX*4), Y0
-	VCMPPD    $0x07, Y0, Y0, Y2
-	VANDPD    Y2, Y1, Y3
-	VADDPD    (SI)(BX*8), Y3, Y3
-	VMOVUPD   Y3, (SI)(BX*8)
-	VSUBPD    (DI)(BX*8), Y0, Y4
-	VDIVPD    Y3, Y4, Y3
-	VANDPD    Y2, Y3, Y3
-	VADDPD    (DI)(BX*8), Y3, Y3
-	VMOVUPD   Y3, (DI)(BX*8)
-	VSUBPD    Y3, Y0, Y0
-	VMULPD    Y4, Y0, Y0
-	VANDPD    Y2, Y0, Y0
-	VADDPD    (R8)(BX*8), Y0, Y0
-	VMOVUPD   Y0, (R8)(BX*8)
-	VCVTPS2PD 16(AX)(BX*4), Y0
-	VCMPPD    $0x07, Y0, Y0, Y2
-	VANDPD    Y2, Y1, Y3
-	VADDPD    32(SI)(BX*8), Y3, Y3
-	VMOVUPD   Y3, 32(SI)(BX*8)
-	VSUBPD    32(DI)(BX*8), Y0, Y4
-	VDIVPD    Y3, Y4, Y3
-	VANDPD    Y2, Y3, Y3
-	VADDPD    32(DI)(BX*8), Y3, Y3
-	VMOVUPD   Y3, 32(DI)(BX*8)
-	VSUBPD    Y3, Y0, Y0
-	VMULPD    Y4, Y0, Y0
-	VANDPD    Y2, Y0, Y0
-	VADDPD    32(R8)(BX*8), Y0, Y0
-	VMOVUPD   Y0, 32(R8)(BX*8)
-	ADDQ      $0x08, BX
-	CMPQ      BX, DX
-	JLT       unmasked
-	JMP       done
+	VCMPPD    $0x03, Y0, Y0, Y6
+	VANDPD    Y5, Y6, Y6
+	VTESTPD   Y6, Y6
+	JZ        centred
+	VBLENDVPD Y6, Y4, Y0, Y0
+	MOVQ      y0+56(FP), R9
+	TESTQ     R9, R9
+	JZ        skip3
+	VMOVUPD   Y0, (R9)(SI*8)
 
-masked:
-	VCVTPS2PD (AX)(BX*4), Y2
-	VPMOVZXBQ (CX)(BX*1), Y3
-	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y2, Y2
-	VCMPPD    $0x07, Y2, Y2, Y3
-	VANDPD    Y3, Y1, Y4
-	VADDPD    (SI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (SI)(BX*8)
-	VSUBPD    (DI)(BX*8), Y2, Y5
-	VDIVPD    Y4, Y5, Y4
-	VANDPD    Y3, Y4, Y4
-	VADDPD    (DI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (DI)(BX*8)
-	VSUBPD    Y4, Y2, Y2
-	VMULPD    Y5, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VADDPD    (R8)(BX*8), Y2, Y2
-	VMOVUPD   Y2, (R8)(BX*8)
-	VCVTPS2PD 16(AX)(BX*4), Y2
-	VPMOVZXBQ 4(CX)(BX*1), Y3
-	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y2, Y2
-	VCMPPD    $0x07, Y2, Y2, Y3
-	VANDPD    Y3, Y1, Y4
-	VADDPD    32(SI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, 32(SI)(BX*8)
-	VSUBPD    32(DI)(BX*8), Y2, Y5
-	VDIVPD    Y4, Y5, Y4
-	VANDPD    Y3, Y4, Y4
-	VADDPD    32(DI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, 32(DI)(BX*8)
-	VSUBPD    Y4, Y2, Y2
-	VMULPD    Y5, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VADDPD    32(R8)(BX*8), Y2, Y2
-	VMOVUPD   Y2, 32(R8)(BX*8)
-	ADDQ      $0x08, BX
-	CMPQ      BX, DX
-	JLT       masked
+skip3:
+centred:
+	VPADDQ  Y5, Y3, Y3
+	VSUBPD  Y0, Y4, Y4
+	VANDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y1, Y1
+	VMULPD  Y4, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	ADDQ    DX, DI
+	INCQ    R8
+	CMPQ    R8, BX
+	JLT     layer
+	MOVQ    y+72(FP), DI
+	TESTQ   DI, DI
+	JZ      skip4
+	VMOVUPD Y1, (DI)(SI*8)
 
-done:
+skip4:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip5
+	VMOVUPD Y2, (DI)(SI*8)
+
+skip5:
+	VPTEST  Y3, Y3
+	JZ      counted
+	MOVQ    counts+48(FP), DI
+	VMOVUPD (DI)(SI*8), Y4
+	VPSUBQ  Y3, Y4, Y4
+	VMOVUPD Y4, (DI)(SI*8)
+
+counted:
+	ADDQ $0x04, SI
+	CMPQ SI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func moments32Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·moments32Wide(SB), NOSPLIT, $0-112
+	MOVQ       ys+0(FP), AX
+	MOVQ       xs+8(FP), CX
+	MOVQ       mask+16(FP), CX
+	MOVQ       stride+32(FP), DX
+	MOVQ       layers+40(FP), BX
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGQ $0xff, Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	XORQ       SI, SI
+
+cells:
+	MOVQ    y0+56(FP), DI
+	TESTQ   DI, DI
+	JZ      skip0
+	VMOVUPD (DI)(SI*8), Z1
+
+skip0:
+	MOVQ    y+72(FP), DI
+	TESTQ   DI, DI
+	JZ      skip1
+	VMOVUPD (DI)(SI*8), Z2
+
+skip1:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip2
+	VMOVUPD (DI)(SI*8), Z3
+
+skip2:
+	VPBROADCASTQ layers+40(FP), Z4
+	MOVQ         SI, DI
+	XORQ         R8, R8
+
+layer:
+	VCVTPS2PD (AX)(DI*4), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	TESTQ     CX, CX
+	JZ        unmasked
+	VPMOVZXBQ (CX)(DI*1), Z6
+	VPTESTMQ  Z6, Z6, K1, K1
+
+unmasked:
+	VCMPPD   $0x03, Z1, Z1, K1, K2
+	KORTESTB K2, K2
+	JZ       centred
+	VMOVAPD  Z5, K2, Z1
+	MOVQ     y0+56(FP), R9
+	TESTQ    R9, R9
+	JZ       skip3
+	VMOVUPD  Z1, (R9)(SI*8)
+
+skip3:
+centred:
+	VPADDQ   Z0, Z4, K1, Z4
+	VSUBPD.Z Z1, Z5, K1, Z5
+	VADDPD   Z5, Z2, Z2
+	VMULPD   Z5, Z5, Z5
+	VADDPD   Z5, Z3, Z3
+	ADDQ     DX, DI
+	INCQ     R8
+	CMPQ     R8, BX
+	JLT      layer
+	MOVQ     y+72(FP), DI
+	TESTQ    DI, DI
+	JZ       skip4
+	VMOVUPD  Z2, (DI)(SI*8)
+
+skip4:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip5
+	VMOVUPD Z3, (DI)(SI*8)
+
+skip5:
+	VPTESTMQ Z4, Z4, K1
+	KORTESTB K1, K1
+	JZ       counted
+	MOVQ     counts+48(FP), DI
+	VMOVUPD  (DI)(SI*8), Z5
+	VPSUBQ   Z4, Z5, Z5
+	VMOVUPD  Z5, (DI)(SI*8)
+
+counted:
+	ADDQ $0x08, SI
+	CMPQ SI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func comoments32AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX2
+TEXT ·comoments32AVX2(SB), NOSPLIT, $0-112
+	MOVQ   ys+0(FP), AX
+	MOVQ   xs+8(FP), CX
+	MOVQ   mask+16(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   layers+40(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	XORQ   DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Y0
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Y1
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Y2
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Y3
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Y4
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Y5
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Y6
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Y7
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VCVTPS2PD (AX)(R8*4), Y8
+	VCVTPS2PD (CX)(R8*4), Y9
+	VCMPPD    $0x07, Y9, Y8, Y10
+	TESTQ     DX, DX
+	JZ        unmasked
+	VPMOVZXBQ (DX)(R8*1), Y11
+	VXORPD    Y12, Y12, Y12
+	VPCMPEQQ  Y12, Y11, Y11
+	VANDNPD   Y10, Y11, Y10
+
+unmasked:
+	VCMPPD    $0x03, Y0, Y0, Y11
+	VANDPD    Y10, Y11, Y11
+	VTESTPD   Y11, Y11
+	JZ        centred
+	VBLENDVPD Y11, Y8, Y0, Y0
+	VBLENDVPD Y11, Y9, Y1, Y1
+	MOVQ      y0+56(FP), R10
+	TESTQ     R10, R10
+	JZ        skip7
+	VMOVUPD   Y0, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Y1, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ  Y10, Y7, Y7
+	VSUBPD  Y0, Y8, Y8
+	VANDPD  Y10, Y8, Y8
+	VSUBPD  Y1, Y9, Y9
+	VANDPD  Y10, Y9, Y9
+	VADDPD  Y8, Y2, Y2
+	VMULPD  Y8, Y8, Y10
+	VADDPD  Y10, Y3, Y3
+	VADDPD  Y9, Y4, Y4
+	VMULPD  Y9, Y9, Y10
+	VADDPD  Y10, Y5, Y5
+	VMULPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	ADDQ    BX, R8
+	INCQ    R9
+	CMPQ    R9, SI
+	JLT     layer
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip9
+	VMOVUPD Y2, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Y3, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Y4, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Y5, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Y6, (R8)(DI*8)
+
+skip13:
+	VPTEST  Y7, Y7
+	JZ      counted
+	MOVQ    counts+48(FP), R8
+	VMOVUPD (R8)(DI*8), Y8
+	VPSUBQ  Y7, Y8, Y8
+	VMOVUPD Y8, (R8)(DI*8)
+
+counted:
+	ADDQ $0x04, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func comoments32Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·comoments32Wide(SB), NOSPLIT, $0-112
+	MOVQ       ys+0(FP), AX
+	MOVQ       xs+8(FP), CX
+	MOVQ       mask+16(FP), DX
+	MOVQ       stride+32(FP), BX
+	MOVQ       layers+40(FP), SI
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGQ $0xff, Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	XORQ       DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Z1
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Z2
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Z3
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Z4
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Z5
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Z6
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Z7
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Z8
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VCVTPS2PD (AX)(R8*4), Z9
+	VCVTPS2PD (CX)(R8*4), Z10
+	VCMPPD    $0x07, Z10, Z9, K1
+	TESTQ     DX, DX
+	JZ        unmasked
+	VPMOVZXBQ (DX)(R8*1), Z11
+	VPTESTMQ  Z11, Z11, K1, K1
+
+unmasked:
+	VCMPPD   $0x03, Z1, Z1, K1, K2
+	KORTESTB K2, K2
+	JZ       centred
+	VMOVAPD  Z9, K2, Z1
+	VMOVAPD  Z10, K2, Z2
+	MOVQ     y0+56(FP), R10
+	TESTQ    R10, R10
+	JZ       skip7
+	VMOVUPD  Z1, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Z2, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ   Z0, Z8, K1, Z8
+	VSUBPD.Z Z1, Z9, K1, Z9
+	VSUBPD.Z Z2, Z10, K1, Z10
+	VADDPD   Z9, Z3, Z3
+	VMULPD   Z9, Z9, Z11
+	VADDPD   Z11, Z4, Z4
+	VADDPD   Z10, Z5, Z5
+	VMULPD   Z10, Z10, Z11
+	VADDPD   Z11, Z6, Z6
+	VMULPD   Z10, Z9, Z9
+	VADDPD   Z9, Z7, Z7
+	ADDQ     BX, R8
+	INCQ     R9
+	CMPQ     R9, SI
+	JLT      layer
+	MOVQ     y+72(FP), R8
+	TESTQ    R8, R8
+	JZ       skip9
+	VMOVUPD  Z3, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Z4, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Z5, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Z6, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Z7, (R8)(DI*8)
+
+skip13:
+	VPTESTMQ Z8, Z8, K1
+	KORTESTB K1, K1
+	JZ       counted
+	MOVQ     counts+48(FP), R8
+	VMOVUPD  (R8)(DI*8), Z9
+	VPSUBQ   Z8, Z9, Z9
+	VMOVUPD  Z9, (R8)(DI*8)
+
+counted:
+	ADDQ $0x08, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func steadyComoments32AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX2
+TEXT ·steadyComoments32AVX2(SB), NOSPLIT, $0-112
+	MOVQ   ys+0(FP), AX
+	MOVQ   xs+8(FP), CX
+	MOVQ   mask+16(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   layers+40(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	XORQ   DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Y0
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Y1
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Y2
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Y3
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Y4
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Y5
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Y6
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Y7
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VCVTPS2PD    (AX)(R8*4), Y8
+	VBROADCASTSD (CX)(R9*8), Y9
+	VCMPPD       $0x07, Y9, Y8, Y10
+	TESTQ        DX, DX
+	JZ           unmasked
+	VPMOVZXBQ    (DX)(R8*1), Y11
+	VXORPD       Y12, Y12, Y12
+	VPCMPEQQ     Y12, Y11, Y11
+	VANDNPD      Y10, Y11, Y10
+
+unmasked:
+	VCMPPD    $0x03, Y0, Y0, Y11
+	VANDPD    Y10, Y11, Y11
+	VTESTPD   Y11, Y11
+	JZ        centred
+	VBLENDVPD Y11, Y8, Y0, Y0
+	VBLENDVPD Y11, Y9, Y1, Y1
+	MOVQ      y0+56(FP), R10
+	TESTQ     R10, R10
+	JZ        skip7
+	VMOVUPD   Y0, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Y1, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ  Y10, Y7, Y7
+	VSUBPD  Y0, Y8, Y8
+	VANDPD  Y10, Y8, Y8
+	VSUBPD  Y1, Y9, Y9
+	VANDPD  Y10, Y9, Y9
+	VADDPD  Y8, Y2, Y2
+	VMULPD  Y8, Y8, Y10
+	VADDPD  Y10, Y3, Y3
+	VADDPD  Y9, Y4, Y4
+	VMULPD  Y9, Y9, Y10
+	VADDPD  Y10, Y5, Y5
+	VMULPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	ADDQ    BX, R8
+	INCQ    R9
+	CMPQ    R9, SI
+	JLT     layer
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip9
+	VMOVUPD Y2, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Y3, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Y4, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Y5, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Y6, (R8)(DI*8)
+
+skip13:
+	VPTEST  Y7, Y7
+	JZ      counted
+	MOVQ    counts+48(FP), R8
+	VMOVUPD (R8)(DI*8), Y8
+	VPSUBQ  Y7, Y8, Y8
+	VMOVUPD Y8, (R8)(DI*8)
+
+counted:
+	ADDQ $0x04, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func steadyComoments32Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·steadyComoments32Wide(SB), NOSPLIT, $0-112
+	MOVQ       ys+0(FP), AX
+	MOVQ       xs+8(FP), CX
+	MOVQ       mask+16(FP), DX
+	MOVQ       stride+32(FP), BX
+	MOVQ       layers+40(FP), SI
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGQ $0xff, Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	XORQ       DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Z1
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Z2
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Z3
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Z4
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Z5
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Z6
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Z7
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Z8
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VCVTPS2PD    (AX)(R8*4), Z9
+	VBROADCASTSD (CX)(R9*8), Z10
+	VCMPPD       $0x07, Z10, Z9, K1
+	TESTQ        DX, DX
+	JZ           unmasked
+	VPMOVZXBQ    (DX)(R8*1), Z11
+	VPTESTMQ     Z11, Z11, K1, K1
+
+unmasked:
+	VCMPPD   $0x03, Z1, Z1, K1, K2
+	KORTESTB K2, K2
+	JZ       centred
+	VMOVAPD  Z9, K2, Z1
+	VMOVAPD  Z10, K2, Z2
+	MOVQ     y0+56(FP), R10
+	TESTQ    R10, R10
+	JZ       skip7
+	VMOVUPD  Z1, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Z2, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ   Z0, Z8, K1, Z8
+	VSUBPD.Z Z1, Z9, K1, Z9
+	VSUBPD.Z Z2, Z10, K1, Z10
+	VADDPD   Z9, Z3, Z3
+	VMULPD   Z9, Z9, Z11
+	VADDPD   Z11, Z4, Z4
+	VADDPD   Z10, Z5, Z5
+	VMULPD   Z10, Z10, Z11
+	VADDPD   Z11, Z6, Z6
+	VMULPD   Z10, Z9, Z9
+	VADDPD   Z9, Z7, Z7
+	ADDQ     BX, R8
+	INCQ     R9
+	CMPQ     R9, SI
+	JLT      layer
+	MOVQ     y+72(FP), R8
+	TESTQ    R8, R8
+	JZ       skip9
+	VMOVUPD  Z3, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Z4, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Z5, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Z6, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Z7, (R8)(DI*8)
+
+skip13:
+	VPTESTMQ Z8, Z8, K1
+	KORTESTB K1, K1
+	JZ       counted
+	MOVQ     counts+48(FP), R8
+	VMOVUPD  (R8)(DI*8), Z9
+	VPSUBQ   Z8, Z9, Z9
+	VMOVUPD  Z9, (R8)(DI*8)
+
+counted:
+	ADDQ $0x08, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
 	VZEROUPPER
 	RET
 
@@ -908,122 +1502,6 @@ loop:
 	VZEROUPPER
 	RET
 
-// func deviations64AVX2(values *float64, mask *uint8, n int, centre float64, sums *[4]float64, squares *[4]float64)
-// Requires: AVX, AVX2
-TEXT ·deviations64AVX2(SB), NOSPLIT, $0-48
-	MOVQ         values+0(FP), AX
-	MOVQ         mask+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VPXOR        Y0, Y0, Y0
-	VPXOR        Y1, Y1, Y1
-	VPCMPEQB     Y1, Y1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	VBROADCASTSD centre+24(FP), Y1
-	VPXOR        Y2, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VPXOR        Y4, Y4, Y4
-	VPXOR        Y5, Y5, Y5
-	VPXOR        Y6, Y6, Y6
-	VPXOR        Y7, Y7, Y7
-	VPXOR        Y8, Y8, Y8
-	VPXOR        Y9, Y9, Y9
-	XORQ         BX, BX
-	TESTQ        CX, CX
-	JNZ          masked
-
-unmasked:
-	VMOVUPS (AX)(BX*8), Y0
-	VCMPPD  $0x07, Y0, Y0, Y10
-	VSUBPD  Y1, Y0, Y0
-	VANDPD  Y10, Y0, Y0
-	VADDPD  Y0, Y2, Y2
-	VMULPD  Y0, Y0, Y0
-	VADDPD  Y0, Y6, Y6
-	VMOVUPS 32(AX)(BX*8), Y0
-	VCMPPD  $0x07, Y0, Y0, Y10
-	VSUBPD  Y1, Y0, Y0
-	VANDPD  Y10, Y0, Y0
-	VADDPD  Y0, Y3, Y3
-	VMULPD  Y0, Y0, Y0
-	VADDPD  Y0, Y7, Y7
-	VMOVUPS 64(AX)(BX*8), Y0
-	VCMPPD  $0x07, Y0, Y0, Y10
-	VSUBPD  Y1, Y0, Y0
-	VANDPD  Y10, Y0, Y0
-	VADDPD  Y0, Y4, Y4
-	VMULPD  Y0, Y0, Y0
-	VADDPD  Y0, Y8, Y8
-	VMOVUPS 96(AX)(BX*8), Y0
-	VCMPPD  $0x07, Y0, Y0, Y10
-	VSUBPD  Y1, Y0, Y0
-	VANDPD  Y10, Y0, Y0
-	VADDPD  Y0, Y5, Y5
-	VMULPD  Y0, Y0, Y0
-	VADDPD  Y0, Y9, Y9
-	ADDQ    $0x10, BX
-	CMPQ    BX, DX
-	JLT     unmasked
-	JMP     done
-
-masked:
-	VMOVUPS   (AX)(BX*8), Y10
-	VPMOVZXBQ (CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y2, Y2
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y6, Y6
-	VMOVUPS   32(AX)(BX*8), Y10
-	VPMOVZXBQ 4(CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y3, Y3
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y7, Y7
-	VMOVUPS   64(AX)(BX*8), Y10
-	VPMOVZXBQ 8(CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y8, Y8
-	VMOVUPS   96(AX)(BX*8), Y10
-	VPMOVZXBQ 12(CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VCMPPD    $0x07, Y10, Y10, Y11
-	VSUBPD    Y1, Y10, Y10
-	VANDPD    Y11, Y10, Y10
-	VADDPD    Y10, Y5, Y5
-	VMULPD    Y10, Y10, Y10
-	VADDPD    Y10, Y9, Y9
-	ADDQ      $0x10, BX
-	CMPQ      BX, DX
-	JLT       masked
-
-done:
-	VADDPD  Y3, Y2, Y2
-	VADDPD  Y4, Y2, Y2
-	VADDPD  Y5, Y2, Y2
-	MOVQ    sums+32(FP), AX
-	VMOVUPS Y2, (AX)
-	VADDPD  Y7, Y6, Y6
-	VADDPD  Y8, Y6, Y6
-	VADDPD  Y9, Y6, Y6
-	MOVQ    squares+40(FP), AX
-	VMOVUPS Y6, (AX)
-	VZEROUPPER
-	RET
-
 // func min64AVX2(values *float64, mask *uint8, n int, start float64, lanes *float64)
 // Requires: AVX, AVX2
 TEXT ·min64AVX2(SB), NOSPLIT, $0-40
@@ -1233,102 +1711,812 @@ done:
 	VZEROUPPER
 	RET
 
-// func momentsEach64AVX2(values *float64, mask *uint8, n int, unit float64, counts *float64, means *float64, squares *float64)
+// func moments64AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
 // Requires: AVX, AVX2
-TEXT ·momentsEach64AVX2(SB), NOSPLIT, $0-56
-	MOVQ         values+0(FP), AX
-	MOVQ         mask+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VPXOR        Y0, Y0, Y0
-	VPXOR        Y1, Y1, Y1
-	VPCMPEQB     Y1, Y1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	VBROADCASTSD unit+24(FP), Y1
-	MOVQ         counts+32(FP), SI
-	MOVQ         means+40(FP), DI
-	MOVQ         squares+48(FP), R8
-	XORQ         BX, BX
-	TESTQ        CX, CX
-	JNZ          masked
+TEXT ·moments64AVX2(SB), NOSPLIT, $0-112
+	MOVQ   ys+0(FP), AX
+	MOVQ   xs+8(FP), CX
+	MOVQ   mask+16(FP), CX
+	MOVQ   stride+32(FP), DX
+	MOVQ   layers+40(FP), BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	XORQ   SI, SI
+
+cells:
+	MOVQ    y0+56(FP), DI
+	TESTQ   DI, DI
+	JZ      skip0
+	VMOVUPD (DI)(SI*8), Y0
+
+skip0:
+	MOVQ    y+72(FP), DI
+	TESTQ   DI, DI
+	JZ      skip1
+	VMOVUPD (DI)(SI*8), Y1
+
+skip1:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip2
+	VMOVUPD (DI)(SI*8), Y2
+
+skip2:
+	VPBROADCASTQ layers+40(FP), Y3
+	MOVQ         SI, DI
+	XORQ         R8, R8
+
+layer:
+	VMOVUPD   (AX)(DI*8), Y4
+	VCMPPD    $0x07, Y4, Y4, Y5
+	TESTQ     CX, CX
+	JZ        unmasked
+	VPMOVZXBQ (CX)(DI*1), Y6
+	VXORPD    Y7, Y7, Y7
+	VPCMPEQQ  Y7, Y6, Y6
+	VANDNPD   Y5, Y6, Y5
 
 unmasked:
-	VMOVUPS (AX)(BX*8), Y0
-	VCMPPD  $0x07, Y0, Y0, Y2
-	VANDPD  Y2, Y1, Y3
-	VADDPD  (SI)(BX*8), Y3, Y3
-	VMOVUPD Y3, (SI)(BX*8)
-	VSUBPD  (DI)(BX*8), Y0, Y4
-	VDIVPD  Y3, Y4, Y3
-	VANDPD  Y2, Y3, Y3
-	VADDPD  (DI)(BX*8), Y3, Y3
-	VMOVUPD Y3, (DI)(BX*8)
-	VSUBPD  Y3, Y0, Y0
-	VMULPD  Y4, Y0, Y0
-	VANDPD  Y2, Y0, Y0
-	VADDPD  (R8)(BX*8), Y0, Y0
-	VMOVUPD Y0, (R8)(BX*8)
-	VMOVUPS 32(AX)(BX*8), Y0
-	VCMPPD  $0x07, Y0, Y0, Y2
-	VANDPD  Y2, Y1, Y3
-	VADDPD  32(SI)(BX*8), Y3, Y3
-	VMOVUPD Y3, 32(SI)(BX*8)
-	VSUBPD  32(DI)(BX*8), Y0, Y4
-	VDIVPD  Y3, Y4, Y3
-	VANDPD  Y2, Y3, Y3
-	VADDPD  32(DI)(BX*8), Y3, Y3
-	VMOVUPD Y3, 32(DI)(BX*8)
-	VSUBPD  Y3, Y0, Y0
-	VMULPD  Y4, Y0, Y0
-	VANDPD  Y2, Y0, Y0
-	VADDPD  32(R8)(BX*8), Y0, Y0
-	VMOVUPD Y0, 32(R8)(BX*8)
-	ADDQ    $0x08, BX
-	CMPQ    BX, DX
-	JLT     unmasked
-	JMP     done
+	VCMPPD    $0x03, Y0, Y0, Y6
+	VANDPD    Y5, Y6, Y6
+	VTESTPD   Y6, Y6
+	JZ        centred
+	VBLENDVPD Y6, Y4, Y0, Y0
+	MOVQ      y0+56(FP), R9
+	TESTQ     R9, R9
+	JZ        skip3
+	VMOVUPD   Y0, (R9)(SI*8)
 
-masked:
-	VMOVUPS   (AX)(BX*8), Y2
-	VPMOVZXBQ (CX)(BX*1), Y3
-	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y2, Y2
-	VCMPPD    $0x07, Y2, Y2, Y3
-	VANDPD    Y3, Y1, Y4
-	VADDPD    (SI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (SI)(BX*8)
-	VSUBPD    (DI)(BX*8), Y2, Y5
-	VDIVPD    Y4, Y5, Y4
-	VANDPD    Y3, Y4, Y4
-	VADDPD    (DI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (DI)(BX*8)
-	VSUBPD    Y4, Y2, Y2
-	VMULPD    Y5, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VADDPD    (R8)(BX*8), Y2, Y2
-	VMOVUPD   Y2, (R8)(BX*8)
-	VMOVUPS   32(AX)(BX*8), Y2
-	VPMOVZXBQ 4(CX)(BX*1), Y3
-	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y2, Y2
-	VCMPPD    $0x07, Y2, Y2, Y3
-	VANDPD    Y3, Y1, Y4
-	VADDPD    32(SI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, 32(SI)(BX*8)
-	VSUBPD    32(DI)(BX*8), Y2, Y5
-	VDIVPD    Y4, Y5, Y4
-	VANDPD    Y3, Y4, Y4
-	VADDPD    32(DI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, 32(DI)(BX*8)
-	VSUBPD    Y4, Y2, Y2
-	VMULPD    Y5, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VADDPD    32(R8)(BX*8), Y2, Y2
-	VMOVUPD   Y2, 32(R8)(BX*8)
-	ADDQ      $0x08, BX
-	CMPQ      BX, DX
-	JLT       masked
+skip3:
+centred:
+	VPADDQ  Y5, Y3, Y3
+	VSUBPD  Y0, Y4, Y4
+	VANDPD  Y5, Y4, Y4
+	VADDPD  Y4, Y1, Y1
+	VMULPD  Y4, Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	ADDQ    DX, DI
+	INCQ    R8
+	CMPQ    R8, BX
+	JLT     layer
+	MOVQ    y+72(FP), DI
+	TESTQ   DI, DI
+	JZ      skip4
+	VMOVUPD Y1, (DI)(SI*8)
 
-done:
+skip4:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip5
+	VMOVUPD Y2, (DI)(SI*8)
+
+skip5:
+	VPTEST  Y3, Y3
+	JZ      counted
+	MOVQ    counts+48(FP), DI
+	VMOVUPD (DI)(SI*8), Y4
+	VPSUBQ  Y3, Y4, Y4
+	VMOVUPD Y4, (DI)(SI*8)
+
+counted:
+	ADDQ $0x04, SI
+	CMPQ SI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func moments64Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·moments64Wide(SB), NOSPLIT, $0-112
+	MOVQ       ys+0(FP), AX
+	MOVQ       xs+8(FP), CX
+	MOVQ       mask+16(FP), CX
+	MOVQ       stride+32(FP), DX
+	MOVQ       layers+40(FP), BX
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGQ $0xff, Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	XORQ       SI, SI
+
+cells:
+	MOVQ    y0+56(FP), DI
+	TESTQ   DI, DI
+	JZ      skip0
+	VMOVUPD (DI)(SI*8), Z1
+
+skip0:
+	MOVQ    y+72(FP), DI
+	TESTQ   DI, DI
+	JZ      skip1
+	VMOVUPD (DI)(SI*8), Z2
+
+skip1:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip2
+	VMOVUPD (DI)(SI*8), Z3
+
+skip2:
+	VPBROADCASTQ layers+40(FP), Z4
+	MOVQ         SI, DI
+	XORQ         R8, R8
+
+layer:
+	VMOVUPD   (AX)(DI*8), Z5
+	VCMPPD    $0x07, Z5, Z5, K1
+	TESTQ     CX, CX
+	JZ        unmasked
+	VPMOVZXBQ (CX)(DI*1), Z6
+	VPTESTMQ  Z6, Z6, K1, K1
+
+unmasked:
+	VCMPPD   $0x03, Z1, Z1, K1, K2
+	KORTESTB K2, K2
+	JZ       centred
+	VMOVAPD  Z5, K2, Z1
+	MOVQ     y0+56(FP), R9
+	TESTQ    R9, R9
+	JZ       skip3
+	VMOVUPD  Z1, (R9)(SI*8)
+
+skip3:
+centred:
+	VPADDQ   Z0, Z4, K1, Z4
+	VSUBPD.Z Z1, Z5, K1, Z5
+	VADDPD   Z5, Z2, Z2
+	VMULPD   Z5, Z5, Z5
+	VADDPD   Z5, Z3, Z3
+	ADDQ     DX, DI
+	INCQ     R8
+	CMPQ     R8, BX
+	JLT      layer
+	MOVQ     y+72(FP), DI
+	TESTQ    DI, DI
+	JZ       skip4
+	VMOVUPD  Z2, (DI)(SI*8)
+
+skip4:
+	MOVQ    yy+88(FP), DI
+	TESTQ   DI, DI
+	JZ      skip5
+	VMOVUPD Z3, (DI)(SI*8)
+
+skip5:
+	VPTESTMQ Z4, Z4, K1
+	KORTESTB K1, K1
+	JZ       counted
+	MOVQ     counts+48(FP), DI
+	VMOVUPD  (DI)(SI*8), Z5
+	VPSUBQ   Z4, Z5, Z5
+	VMOVUPD  Z5, (DI)(SI*8)
+
+counted:
+	ADDQ $0x08, SI
+	CMPQ SI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func comoments64AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX2
+TEXT ·comoments64AVX2(SB), NOSPLIT, $0-112
+	MOVQ   ys+0(FP), AX
+	MOVQ   xs+8(FP), CX
+	MOVQ   mask+16(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   layers+40(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	XORQ   DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Y0
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Y1
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Y2
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Y3
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Y4
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Y5
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Y6
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Y7
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VMOVUPD   (AX)(R8*8), Y8
+	VMOVUPD   (CX)(R8*8), Y9
+	VCMPPD    $0x07, Y9, Y8, Y10
+	TESTQ     DX, DX
+	JZ        unmasked
+	VPMOVZXBQ (DX)(R8*1), Y11
+	VXORPD    Y12, Y12, Y12
+	VPCMPEQQ  Y12, Y11, Y11
+	VANDNPD   Y10, Y11, Y10
+
+unmasked:
+	VCMPPD    $0x03, Y0, Y0, Y11
+	VANDPD    Y10, Y11, Y11
+	VTESTPD   Y11, Y11
+	JZ        centred
+	VBLENDVPD Y11, Y8, Y0, Y0
+	VBLENDVPD Y11, Y9, Y1, Y1
+	MOVQ      y0+56(FP), R10
+	TESTQ     R10, R10
+	JZ        skip7
+	VMOVUPD   Y0, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Y1, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ  Y10, Y7, Y7
+	VSUBPD  Y0, Y8, Y8
+	VANDPD  Y10, Y8, Y8
+	VSUBPD  Y1, Y9, Y9
+	VANDPD  Y10, Y9, Y9
+	VADDPD  Y8, Y2, Y2
+	VMULPD  Y8, Y8, Y10
+	VADDPD  Y10, Y3, Y3
+	VADDPD  Y9, Y4, Y4
+	VMULPD  Y9, Y9, Y10
+	VADDPD  Y10, Y5, Y5
+	VMULPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	ADDQ    BX, R8
+	INCQ    R9
+	CMPQ    R9, SI
+	JLT     layer
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip9
+	VMOVUPD Y2, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Y3, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Y4, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Y5, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Y6, (R8)(DI*8)
+
+skip13:
+	VPTEST  Y7, Y7
+	JZ      counted
+	MOVQ    counts+48(FP), R8
+	VMOVUPD (R8)(DI*8), Y8
+	VPSUBQ  Y7, Y8, Y8
+	VMOVUPD Y8, (R8)(DI*8)
+
+counted:
+	ADDQ $0x04, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func comoments64Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·comoments64Wide(SB), NOSPLIT, $0-112
+	MOVQ       ys+0(FP), AX
+	MOVQ       xs+8(FP), CX
+	MOVQ       mask+16(FP), DX
+	MOVQ       stride+32(FP), BX
+	MOVQ       layers+40(FP), SI
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGQ $0xff, Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	XORQ       DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Z1
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Z2
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Z3
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Z4
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Z5
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Z6
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Z7
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Z8
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VMOVUPD   (AX)(R8*8), Z9
+	VMOVUPD   (CX)(R8*8), Z10
+	VCMPPD    $0x07, Z10, Z9, K1
+	TESTQ     DX, DX
+	JZ        unmasked
+	VPMOVZXBQ (DX)(R8*1), Z11
+	VPTESTMQ  Z11, Z11, K1, K1
+
+unmasked:
+	VCMPPD   $0x03, Z1, Z1, K1, K2
+	KORTESTB K2, K2
+	JZ       centred
+	VMOVAPD  Z9, K2, Z1
+	VMOVAPD  Z10, K2, Z2
+	MOVQ     y0+56(FP), R10
+	TESTQ    R10, R10
+	JZ       skip7
+	VMOVUPD  Z1, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Z2, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ   Z0, Z8, K1, Z8
+	VSUBPD.Z Z1, Z9, K1, Z9
+	VSUBPD.Z Z2, Z10, K1, Z10
+	VADDPD   Z9, Z3, Z3
+	VMULPD   Z9, Z9, Z11
+	VADDPD   Z11, Z4, Z4
+	VADDPD   Z10, Z5, Z5
+	VMULPD   Z10, Z10, Z11
+	VADDPD   Z11, Z6, Z6
+	VMULPD   Z10, Z9, Z9
+	VADDPD   Z9, Z7, Z7
+	ADDQ     BX, R8
+	INCQ     R9
+	CMPQ     R9, SI
+	JLT      layer
+	MOVQ     y+72(FP), R8
+	TESTQ    R8, R8
+	JZ       skip9
+	VMOVUPD  Z3, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Z4, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Z5, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Z6, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Z7, (R8)(DI*8)
+
+skip13:
+	VPTESTMQ Z8, Z8, K1
+	KORTESTB K1, K1
+	JZ       counted
+	MOVQ     counts+48(FP), R8
+	VMOVUPD  (R8)(DI*8), Z9
+	VPSUBQ   Z8, Z9, Z9
+	VMOVUPD  Z9, (R8)(DI*8)
+
+counted:
+	ADDQ $0x08, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func steadyComoments64AVX2(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX2
+TEXT ·steadyComoments64AVX2(SB), NOSPLIT, $0-112
+	MOVQ   ys+0(FP), AX
+	MOVQ   xs+8(FP), CX
+	MOVQ   mask+16(FP), DX
+	MOVQ   stride+32(FP), BX
+	MOVQ   layers+40(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	XORQ   DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Y0
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Y1
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Y2
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Y3
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Y4
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Y5
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Y6
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Y7
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VMOVUPD      (AX)(R8*8), Y8
+	VBROADCASTSD (CX)(R9*8), Y9
+	VCMPPD       $0x07, Y9, Y8, Y10
+	TESTQ        DX, DX
+	JZ           unmasked
+	VPMOVZXBQ    (DX)(R8*1), Y11
+	VXORPD       Y12, Y12, Y12
+	VPCMPEQQ     Y12, Y11, Y11
+	VANDNPD      Y10, Y11, Y10
+
+unmasked:
+	VCMPPD    $0x03, Y0, Y0, Y11
+	VANDPD    Y10, Y11, Y11
+	VTESTPD   Y11, Y11
+	JZ        centred
+	VBLENDVPD Y11, Y8, Y0, Y0
+	VBLENDVPD Y11, Y9, Y1, Y1
+	MOVQ      y0+56(FP), R10
+	TESTQ     R10, R10
+	JZ        skip7
+	VMOVUPD   Y0, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Y1, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ  Y10, Y7, Y7
+	VSUBPD  Y0, Y8, Y8
+	VANDPD  Y10, Y8, Y8
+	VSUBPD  Y1, Y9, Y9
+	VANDPD  Y10, Y9, Y9
+	VADDPD  Y8, Y2, Y2
+	VMULPD  Y8, Y8, Y10
+	VADDPD  Y10, Y3, Y3
+	VADDPD  Y9, Y4, Y4
+	VMULPD  Y9, Y9, Y10
+	VADDPD  Y10, Y5, Y5
+	VMULPD  Y9, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	ADDQ    BX, R8
+	INCQ    R9
+	CMPQ    R9, SI
+	JLT     layer
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip9
+	VMOVUPD Y2, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Y3, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Y4, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Y5, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Y6, (R8)(DI*8)
+
+skip13:
+	VPTEST  Y7, Y7
+	JZ      counted
+	MOVQ    counts+48(FP), R8
+	VMOVUPD (R8)(DI*8), Y8
+	VPSUBQ  Y7, Y8, Y8
+	VMOVUPD Y8, (R8)(DI*8)
+
+counted:
+	ADDQ $0x04, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
+	VZEROUPPER
+	RET
+
+// func steadyComoments64Wide(ys *byte, xs *byte, mask *uint8, n int, stride int, layers int, counts *int64, y0 *float64, x0 *float64, y *float64, x *float64, yy *float64, xx *float64, xy *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·steadyComoments64Wide(SB), NOSPLIT, $0-112
+	MOVQ       ys+0(FP), AX
+	MOVQ       xs+8(FP), CX
+	MOVQ       mask+16(FP), DX
+	MOVQ       stride+32(FP), BX
+	MOVQ       layers+40(FP), SI
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGQ $0xff, Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	XORQ       DI, DI
+
+cells:
+	MOVQ    y0+56(FP), R8
+	TESTQ   R8, R8
+	JZ      skip0
+	VMOVUPD (R8)(DI*8), Z1
+
+skip0:
+	MOVQ    x0+64(FP), R8
+	TESTQ   R8, R8
+	JZ      skip1
+	VMOVUPD (R8)(DI*8), Z2
+
+skip1:
+	MOVQ    y+72(FP), R8
+	TESTQ   R8, R8
+	JZ      skip2
+	VMOVUPD (R8)(DI*8), Z3
+
+skip2:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip3
+	VMOVUPD (R8)(DI*8), Z4
+
+skip3:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip4
+	VMOVUPD (R8)(DI*8), Z5
+
+skip4:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip5
+	VMOVUPD (R8)(DI*8), Z6
+
+skip5:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip6
+	VMOVUPD (R8)(DI*8), Z7
+
+skip6:
+	VPBROADCASTQ layers+40(FP), Z8
+	MOVQ         DI, R8
+	XORQ         R9, R9
+
+layer:
+	VMOVUPD      (AX)(R8*8), Z9
+	VBROADCASTSD (CX)(R9*8), Z10
+	VCMPPD       $0x07, Z10, Z9, K1
+	TESTQ        DX, DX
+	JZ           unmasked
+	VPMOVZXBQ    (DX)(R8*1), Z11
+	VPTESTMQ     Z11, Z11, K1, K1
+
+unmasked:
+	VCMPPD   $0x03, Z1, Z1, K1, K2
+	KORTESTB K2, K2
+	JZ       centred
+	VMOVAPD  Z9, K2, Z1
+	VMOVAPD  Z10, K2, Z2
+	MOVQ     y0+56(FP), R10
+	TESTQ    R10, R10
+	JZ       skip7
+	VMOVUPD  Z1, (R10)(DI*8)
+
+skip7:
+	MOVQ    x0+64(FP), R10
+	TESTQ   R10, R10
+	JZ      skip8
+	VMOVUPD Z2, (R10)(DI*8)
+
+skip8:
+centred:
+	VPADDQ   Z0, Z8, K1, Z8
+	VSUBPD.Z Z1, Z9, K1, Z9
+	VSUBPD.Z Z2, Z10, K1, Z10
+	VADDPD   Z9, Z3, Z3
+	VMULPD   Z9, Z9, Z11
+	VADDPD   Z11, Z4, Z4
+	VADDPD   Z10, Z5, Z5
+	VMULPD   Z10, Z10, Z11
+	VADDPD   Z11, Z6, Z6
+	VMULPD   Z10, Z9, Z9
+	VADDPD   Z9, Z7, Z7
+	ADDQ     BX, R8
+	INCQ     R9
+	CMPQ     R9, SI
+	JLT      layer
+	MOVQ     y+72(FP), R8
+	TESTQ    R8, R8
+	JZ       skip9
+	VMOVUPD  Z3, (R8)(DI*8)
+
+skip9:
+	MOVQ    yy+88(FP), R8
+	TESTQ   R8, R8
+	JZ      skip10
+	VMOVUPD Z4, (R8)(DI*8)
+
+skip10:
+	MOVQ    x+80(FP), R8
+	TESTQ   R8, R8
+	JZ      skip11
+	VMOVUPD Z5, (R8)(DI*8)
+
+skip11:
+	MOVQ    xx+96(FP), R8
+	TESTQ   R8, R8
+	JZ      skip12
+	VMOVUPD Z6, (R8)(DI*8)
+
+skip12:
+	MOVQ    xy+104(FP), R8
+	TESTQ   R8, R8
+	JZ      skip13
+	VMOVUPD Z7, (R8)(DI*8)
+
+skip13:
+	VPTESTMQ Z8, Z8, K1
+	KORTESTB K1, K1
+	JZ       counted
+	MOVQ     counts+48(FP), R8
+	VMOVUPD  (R8)(DI*8), Z9
+	VPSUBQ   Z8, Z9, Z9
+	VMOVUPD  Z9, (R8)(DI*8)
+
+counted:
+	ADDQ $0x08, DI
+	CMPQ DI, n+24(FP)
+	JLT  cells
 	VZEROUPPER
 	RET
 
@@ -1445,193 +2633,6 @@ masked:
 	VBLENDVPD Y2, Y3, Y1, Y3
 	VMOVUPS   Y3, 32(SI)(BX*8)
 	ADDQ      $0x08, BX
-	CMPQ      BX, DX
-	JLT       masked
-
-done:
-	VZEROUPPER
-	RET
-
-// func products64AVX2(values *float64, mask *uint8, n int, xs *float64, y0 float64, x0 float64, unit float64, sums *[6][4]float64)
-// Requires: AVX, AVX2
-TEXT ·products64AVX2(SB), NOSPLIT, $0-64
-	MOVQ         values+0(FP), AX
-	MOVQ         mask+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VPXOR        Y0, Y0, Y0
-	VPXOR        Y1, Y1, Y1
-	VPCMPEQB     Y1, Y1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	MOVQ         xs+24(FP), SI
-	VBROADCASTSD y0+32(FP), Y1
-	VBROADCASTSD x0+40(FP), Y2
-	VBROADCASTSD unit+48(FP), Y3
-	VPXOR        Y4, Y4, Y4
-	VPXOR        Y5, Y5, Y5
-	VPXOR        Y6, Y6, Y6
-	VPXOR        Y7, Y7, Y7
-	VPXOR        Y8, Y8, Y8
-	VPXOR        Y9, Y9, Y9
-	XORQ         BX, BX
-	TESTQ        CX, CX
-	JNZ          masked
-
-unmasked:
-	VMOVUPS (AX)(BX*8), Y0
-	VMOVUPS (SI)(BX*8), Y10
-	VCMPPD  $0x07, Y10, Y0, Y11
-	VSUBPD  Y1, Y0, Y0
-	VSUBPD  Y2, Y10, Y10
-	VANDPD  Y11, Y0, Y0
-	VANDPD  Y11, Y10, Y10
-	VANDPD  Y3, Y11, Y11
-	VADDPD  Y11, Y4, Y4
-	VADDPD  Y0, Y5, Y5
-	VADDPD  Y10, Y6, Y6
-	VMULPD  Y0, Y0, Y11
-	VADDPD  Y11, Y7, Y7
-	VMULPD  Y10, Y10, Y11
-	VADDPD  Y11, Y8, Y8
-	VMULPD  Y0, Y10, Y0
-	VADDPD  Y0, Y9, Y9
-	ADDQ    $0x04, BX
-	CMPQ    BX, DX
-	JLT     unmasked
-	JMP     done
-
-masked:
-	VMOVUPS   (AX)(BX*8), Y10
-	VPMOVZXBQ (CX)(BX*1), Y11
-	VPSUBQ    Y0, Y11, Y11
-	VORPS     Y11, Y10, Y10
-	VMOVUPS   (SI)(BX*8), Y11
-	VCMPPD    $0x07, Y11, Y10, Y12
-	VSUBPD    Y1, Y10, Y10
-	VSUBPD    Y2, Y11, Y11
-	VANDPD    Y12, Y10, Y10
-	VANDPD    Y12, Y11, Y11
-	VANDPD    Y3, Y12, Y12
-	VADDPD    Y12, Y4, Y4
-	VADDPD    Y10, Y5, Y5
-	VADDPD    Y11, Y6, Y6
-	VMULPD    Y10, Y10, Y12
-	VADDPD    Y12, Y7, Y7
-	VMULPD    Y11, Y11, Y12
-	VADDPD    Y12, Y8, Y8
-	VMULPD    Y10, Y11, Y10
-	VADDPD    Y10, Y9, Y9
-	ADDQ      $0x04, BX
-	CMPQ      BX, DX
-	JLT       masked
-
-done:
-	MOVQ    sums+56(FP), AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	VMOVUPS Y6, 64(AX)
-	VMOVUPS Y7, 96(AX)
-	VMOVUPS Y8, 128(AX)
-	VMOVUPS Y9, 160(AX)
-	VZEROUPPER
-	RET
-
-// func comomentsEach64AVX2(values *float64, mask *uint8, n int, xs *float64, unit float64, counts *float64, yMeans *float64, xMeans *float64, yy *float64, xx *float64, xy *float64)
-// Requires: AVX, AVX2
-TEXT ·comomentsEach64AVX2(SB), NOSPLIT, $0-88
-	MOVQ         values+0(FP), AX
-	MOVQ         mask+8(FP), CX
-	MOVQ         n+16(FP), DX
-	VPXOR        Y0, Y0, Y0
-	VPXOR        Y1, Y1, Y1
-	VPCMPEQB     Y1, Y1, Y1
-	VPSUBQ       Y1, Y0, Y0
-	MOVQ         xs+24(FP), SI
-	VBROADCASTSD unit+32(FP), Y1
-	MOVQ         counts+40(FP), DI
-	MOVQ         yMeans+48(FP), R8
-	MOVQ         xMeans+56(FP), R9
-	MOVQ         yy+64(FP), R10
-	MOVQ         xx+72(FP), R11
-	MOVQ         xy+80(FP), R12
-	XORQ         BX, BX
-	TESTQ        CX, CX
-	JNZ          masked
-
-unmasked:
-	VMOVUPS (AX)(BX*8), Y0
-	VMOVUPS (SI)(BX*8), Y2
-	VCMPPD  $0x07, Y2, Y0, Y3
-	VSUBPD  (R8)(BX*8), Y0, Y0
-	VSUBPD  (R9)(BX*8), Y2, Y2
-	VANDPD  Y3, Y0, Y0
-	VANDPD  Y3, Y2, Y2
-	VMOVUPS (DI)(BX*8), Y4
-	VADDPD  Y1, Y4, Y5
-	VDIVPD  Y5, Y1, Y5
-	VMULPD  Y5, Y4, Y4
-	VANDPD  Y1, Y3, Y3
-	VADDPD  (DI)(BX*8), Y3, Y3
-	VMOVUPD Y3, (DI)(BX*8)
-	VMULPD  Y5, Y0, Y3
-	VADDPD  (R8)(BX*8), Y3, Y3
-	VMOVUPD Y3, (R8)(BX*8)
-	VMULPD  Y5, Y2, Y3
-	VADDPD  (R9)(BX*8), Y3, Y3
-	VMOVUPD Y3, (R9)(BX*8)
-	VMULPD  Y0, Y4, Y3
-	VMULPD  Y0, Y3, Y3
-	VADDPD  (R10)(BX*8), Y3, Y3
-	VMOVUPD Y3, (R10)(BX*8)
-	VMULPD  Y2, Y4, Y3
-	VMULPD  Y2, Y3, Y3
-	VADDPD  (R11)(BX*8), Y3, Y3
-	VMOVUPD Y3, (R11)(BX*8)
-	VMULPD  Y2, Y4, Y2
-	VMULPD  Y0, Y2, Y0
-	VADDPD  (R12)(BX*8), Y0, Y0
-	VMOVUPD Y0, (R12)(BX*8)
-	ADDQ    $0x04, BX
-	CMPQ    BX, DX
-	JLT     unmasked
-	JMP     done
-
-masked:
-	VMOVUPS   (AX)(BX*8), Y2
-	VPMOVZXBQ (CX)(BX*1), Y3
-	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y2, Y2
-	VMOVUPS   (SI)(BX*8), Y3
-	VCMPPD    $0x07, Y3, Y2, Y4
-	VSUBPD    (R8)(BX*8), Y2, Y2
-	VSUBPD    (R9)(BX*8), Y3, Y3
-	VANDPD    Y4, Y2, Y2
-	VANDPD    Y4, Y3, Y3
-	VMOVUPS   (DI)(BX*8), Y5
-	VADDPD    Y1, Y5, Y6
-	VDIVPD    Y6, Y1, Y6
-	VMULPD    Y6, Y5, Y5
-	VANDPD    Y1, Y4, Y4
-	VADDPD    (DI)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (DI)(BX*8)
-	VMULPD    Y6, Y2, Y4
-	VADDPD    (R8)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (R8)(BX*8)
-	VMULPD    Y6, Y3, Y4
-	VADDPD    (R9)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (R9)(BX*8)
-	VMULPD    Y2, Y5, Y4
-	VMULPD    Y2, Y4, Y4
-	VADDPD    (R10)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (R10)(BX*8)
-	VMULPD    Y3, Y5, Y4
-	VMULPD    Y3, Y4, Y4
-	VADDPD    (R11)(BX*8), Y4, Y4
-	VMOVUPD   Y4, (R11)(BX*8)
-	VMULPD    Y3, Y5, Y3
-	VMULPD    Y2, Y3, Y2
-	VADDPD    (R12)(BX*8), Y2, Y2
-	VMOVUPD   Y2, (R12)(BX*8)
-	ADDQ      $0x04, BX
 	CMPQ      BX, DX
 	JLT       masked
 

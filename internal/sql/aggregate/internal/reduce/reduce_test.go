@@ -63,7 +63,11 @@ func checkFolds[T Float](t *testing.T, random *rand.Rand, n, offset int, masked 
 	if all := SumAll(values); !masked && (int(count) == n && all != sum || int(count) < n && !math.IsNaN(all)) {
 		t.Fatalf("%d of %T, of which %d are numbers: got %v, want %v", n, values, count, all, sum)
 	}
-	counted, mean, squares := Moments(values, mask)
+	var m Moments
+	if Summarise(&m, new(Lanes), values, nil, mask); m.N > 0 {
+		m.Centre()
+	}
+	counted, mean, squares := float64(m.N), m.Y0, m.YY
 	least, greatest := Extreme(T(math.NaN()), values, mask, false), Extreme(T(math.NaN()), values, mask, true)
 	got := []float64{counted, sum, mean, squares, float64(least), float64(greatest)}
 	if want := naive(taken(values, mask)); !slices.EqualFunc(got, want, near) || float64(count) != counted {
@@ -74,13 +78,12 @@ func checkFolds[T Float](t *testing.T, random *rand.Rand, n, offset int, masked 
 func checkEach[T Float](t *testing.T, random *rand.Rand, n, offset int, masked bool) {
 	t.Helper()
 	zeros := func() []float64 { return make([]float64, offset+n+1)[offset:] } // the last must stay 0
-	counts, sums, counted, means, squares := make([]int64, n+1), zeros(), zeros(), zeros(), zeros()
+	counts, sums := make([]int64, n+1), zeros()
 	least, greatest := slices.Repeat([]T{T(math.NaN())}, n+1), slices.Repeat([]T{T(math.NaN())}, n+1)
 	history := make([][]float64, n+1)
 	for range 4 {
 		values, mask := sample[T](random, n, offset, masked)
 		AddEach(sums, counts, values, mask)
-		MomentsEach(counted, means, squares, values, mask)
 		ExtremeEach(least, values, mask, false)
 		ExtremeEach(greatest, values, mask, true)
 		for i := range values {
@@ -90,39 +93,11 @@ func checkEach[T Float](t *testing.T, random *rand.Rand, n, offset int, masked b
 		}
 	}
 	for i, values := range history {
-		got := []float64{counted[i], sums[i], means[i], squares[i], float64(least[i]), float64(greatest[i])}
-		if want := naive(values); !slices.EqualFunc(got, want, near) || i < n && float64(4+counts[i]) != counted[i] {
+		want := slices.Delete(naive(values), 2, 4)
+		got := []float64{want[0], sums[i], float64(least[i]), float64(greatest[i])}
+		if !slices.EqualFunc(got, want, near) || i < n && int(4+counts[i]) != len(values) {
 			t.Fatalf("state %d of %d of %T, masked %v: got %v, want %v", i, n, least[0], masked, got, want)
 		}
-	}
-}
-
-// checkPairs measures pairs from the point (3, -2), as a run and one to a state.
-func checkPairs(t *testing.T, random *rand.Rand, n, offset int, masked bool) {
-	t.Helper()
-	ys, mask := sample[float64](random, n, offset, masked)
-	xs, _ := sample[float64](random, n, offset, false)
-	var want [6]float64
-	var states [6][]float64
-	for k := range states {
-		states[k] = make([]float64, n+1)
-	}
-	ComomentsEach(&states, ys, xs, mask)
-	ComomentsEach(&states, slices.Repeat([]float64{3}, n), slices.Repeat([]float64{-2}, n), nil)
-	for i := range n {
-		each := []float64{1, 3, -2, 0, 0, 0}
-		if y, x := ys[i]-3, xs[i]+2; !math.IsNaN(y+x) && (mask == nil || mask[i] == 1) {
-			each = []float64{2, 3 + y/2, x/2 - 2, y * y / 2, x * x / 2, x * y / 2}
-			want = [6]float64{want[0] + 1, want[1] + y, want[2] + x, want[3] + y*y, want[4] + x*x, want[5] + x*y}
-		}
-		for k, state := range states {
-			if !near(state[i], each[k]) || state[n] != 0 {
-				t.Fatalf("part %d of state %d of %d, masked %v: got %v, want %v", k, i, n, masked, state[i], each[k])
-			}
-		}
-	}
-	if got := Products(ys, xs, mask, 3, -2); !slices.EqualFunc(got[:], want[:], near) {
-		t.Fatalf("%d pairs, masked %v: got %v, want %v", n, masked, got, want)
 	}
 }
 
@@ -135,16 +110,7 @@ func TestEveryLengthAndAlignment(t *testing.T) {
 				checkFolds[float64](t, random, n, offset, masked)
 				checkEach[float32](t, random, n, offset, masked)
 				checkEach[float64](t, random, n, offset, masked)
-				checkPairs(t, random, n, offset, masked)
 			}
-		}
-	}
-}
-
-func TestConstantRunHasNoSpread(t *testing.T) {
-	for n := 1; n < 200; n++ {
-		if _, mean, squares := Moments(slices.Repeat([]float64{0.1}, n), nil); mean != 0.1 || squares != 0 {
-			t.Fatalf("%d values have mean %v and squares %v", n, mean, squares)
 		}
 	}
 }
@@ -153,7 +119,7 @@ func benchmark[T Float](b *testing.B, width int64) {
 	b.Helper()
 	const n = 1440
 	values, flags := make([]T, n), slices.Repeat([]uint8{1, 1, 0}, n/3)
-	counts, x, y, z, best := make([]int64, n), make([]float64, n), make([]float64, n), make([]float64, n), make([]T, n)
+	counts, x, best, lanes := make([]int64, n), make([]float64, n), make([]T, n), new(Lanes)
 	for _, mask := range [][]uint8{nil, flags} {
 		for _, kernel := range []struct {
 			name string
@@ -161,12 +127,9 @@ func benchmark[T Float](b *testing.B, width int64) {
 		}{
 			{"Sum", func() { Sum(values, mask) }},
 			{"SumAll", func() { SumAll(values) }},
-			{"Moments", func() { Moments(values, mask) }},
+			{"Summarise", func() { Summarise(new(Moments), lanes, values, nil, mask) }},
 			{"Extreme", func() { Extreme(0, values, mask, true) }},
-			{"Products", func() { Products(x, y, mask, 0, 0) }},
-			{"ComomentsEach", func() { ComomentsEach(&[6][]float64{z, z, z, z, z, z}, x, y, mask) }},
 			{"AddEach", func() { AddEach(x, counts, values, mask) }},
-			{"MomentsEach", func() { MomentsEach(x, y, z, values, mask) }},
 			{"ExtremeEach", func() { ExtremeEach(best, values, mask, true) }},
 		} {
 			b.Run(fmt.Sprintf("%s/masked=%v", kernel.name, mask != nil), func(b *testing.B) {
