@@ -40,7 +40,7 @@ func runGolden(t *testing.T, name, format string, threads int, knobs statement.K
 	})
 }
 
-// ruleNames learns the planner's rules by watching a query ask about each.
+// ruleNames learns the planner's rules, and the shortcuts, by watching a query ask about each.
 func ruleNames(t *testing.T) (names []string) {
 	ctx := caller.WithKnobs(t.Context(), statement.Knobs{SkipRule: func(name string) bool {
 		names = append(names, name)

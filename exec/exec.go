@@ -113,8 +113,7 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 	case *plan.OneRow:
 		return block(&oneRow{columns: n.Columns()})
 	case *plan.Aggregate:
-		numbered, named := numberLabels(n)
-		return project(named, env, block(group.New(numbered, env)))
+		return block(group.New(n, env))
 	case *plan.Sort:
 		return block(order.New(n, env))
 	case *plan.Window:

@@ -19,7 +19,7 @@ func project(n *plan.Project, env *pipe.Env, input pipe.Source) pipe.Source {
 		return input
 	}
 	return pipe.Stream(input, env, func() pipe.Stage {
-		program := eval.New(exprs, n.Input.Columns())
+		program := eval.New(exprs, n.Input.Columns()).Without(env.Off)
 		return func(_ context.Context, _ *pipe.Worker, b *vec.Batch, push pipe.Push) error {
 			b, err := program.Run(b)
 			if err != nil {

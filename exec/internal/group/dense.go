@@ -56,7 +56,7 @@ func newDense(node *plan.Aggregate, env *pipe.Env) *dense {
 		return nil
 	}
 	d.workers = newPerWorker(env, func() *denseWorker {
-		return &denseWorker{input: newInput(node), axes: make([]axisCodes, len(node.Dense))}
+		return &denseWorker{input: newInput(node, env.Off), axes: make([]axisCodes, len(node.Dense))}
 	})
 	return d
 }

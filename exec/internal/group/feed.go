@@ -3,6 +3,7 @@ package group
 import (
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -12,7 +13,7 @@ import (
 type feed struct {
 	call               *plan.AggCall
 	weighable, ordered bool
-	broadcasts         bool
+	broadcasts, inRuns bool
 	filtered           bool // a Bool column follows the arguments
 
 	// Of the current tile: its rows that pass the filter, or nil if none does.
@@ -28,8 +29,12 @@ type feed struct {
 	layers  *layers
 }
 
-func newFeed(call *plan.AggCall, phase plan.Phase) feed {
-	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call), broadcasts: aggregate.Broadcasts(call), layers: newLayers(call)}
+func newFeed(call *plan.AggCall, phase plan.Phase, off shortcut.Set) feed {
+	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call)}
+	f.broadcasts, f.inRuns = aggregate.Broadcasts(call) && !off.Has(shortcut.SteadyArgument), !off.Has(shortcut.GroupRuns)
+	if !off.Has(shortcut.LayeredSum) {
+		f.layers = newLayers(call)
+	}
 	args := len(call.Args)
 	switch {
 	case !phase.TakesStates():
@@ -97,6 +102,9 @@ func (f *feed) arrange(groups *placement) (*aggregate.Rows, vec.Dims) {
 		f.rows.Args[i] = f.spread[i].Over(arg, shape, own)
 	}
 	runs := groups.over(dims)
+	if !f.inRuns {
+		runs.groups, runs.length, runs.consecutive = groups.each(dims), 1, false
+	}
 	f.rows.Groups, f.rows.Run, f.rows.Consecutive = runs.groups, runs.length, runs.consecutive
 	return &f.rows, dims
 }

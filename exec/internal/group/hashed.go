@@ -61,7 +61,7 @@ func newHashed(node *plan.Aggregate, env *pipe.Env) *hashed {
 		}
 	}
 	h.workers = newPerWorker(env, func() *hashWorker {
-		return &hashWorker{input: newInput(node), distinct: make([]locator, len(node.Calls))}
+		return &hashWorker{input: newInput(node, env.Off), distinct: make([]locator, len(node.Calls))}
 	})
 	return h
 }

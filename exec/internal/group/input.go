@@ -3,6 +3,7 @@ package group
 import (
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/eval"
@@ -27,7 +28,7 @@ type input struct {
 	states    vec.Flattener
 }
 
-func newInput(node *plan.Aggregate) *input {
+func newInput(node *plan.Aggregate, off shortcut.Set) *input {
 	var exprs []plan.Expr
 	for _, axis := range node.Dense {
 		exprs = append(exprs, axis.Position)
@@ -39,12 +40,12 @@ func newInput(node *plan.Aggregate) *input {
 	}
 	in := &input{node: node, keyCount: len(exprs), feeds: make([]feed, len(node.Calls))}
 	for c, call := range node.Calls {
-		in.feeds[c] = newFeed(call, node.Phase)
+		in.feeds[c] = newFeed(call, node.Phase, off)
 		if !node.Phase.TakesStates() {
 			exprs = append(exprs, in.feeds[c].expressions()...)
 		}
 	}
-	in.program = eval.New(append(exprs, node.StatesIn...), node.Input.Columns())
+	in.program = eval.New(append(exprs, node.StatesIn...), node.Input.Columns()).Without(off)
 	return in
 }
 

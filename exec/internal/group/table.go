@@ -47,7 +47,7 @@ func (g *grouping) newTable(overflow *spill.Parts) *table {
 
 // free empties the table and gives up its memory.
 func (t *table) free() {
-	t.keys, t.first, t.states = keys.NewTable(t.keyTypes), nil, newAccumulators(t.calls, 0)
+	t.keys, t.first, t.states = keys.NewTable(t.keyTypes).Without(t.env.Off), nil, newAccumulators(t.calls, 0)
 	t.generation++
 	t.env.Memory.Release(t.held)
 	t.held = 0

@@ -28,7 +28,7 @@ type emitter struct {
 func (o *Operator) newEmitter() *emitter {
 	e := &emitter{kind: o.Node.Kind, nulls: o.newRow(), earlier: o.rounds}
 	if o.Node.Cond != nil {
-		e.residual = eval.NewCondition(o.Node.Cond, o.pairColumns())
+		e.residual = eval.NewCondition(o.Node.Cond, o.pairColumns()).Without(o.Env.Off)
 	}
 	return e
 }

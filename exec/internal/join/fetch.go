@@ -45,7 +45,7 @@ type axisCursor struct {
 
 func (g *gridSide) newStage() pipe.Stage {
 	leftKeys, _ := g.keyExprs()
-	f := &fetcher{gridSide: g, emitter: g.newEmitter(), cursors: g.newCursors(), keys: eval.New(leftKeys, g.Node.Left.Columns())}
+	f := &fetcher{gridSide: g, emitter: g.newEmitter(), cursors: g.newCursors(), keys: eval.New(leftKeys, g.Node.Left.Columns()).Without(g.Env.Off)}
 	f.box, f.right = make(grid.Box, len(g.axes)), make([]vec.Vector, len(g.scan.Node.Reads))
 	f.rightAt = pointersTo(f.right)
 	return f.fetch

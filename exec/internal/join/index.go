@@ -1,6 +1,7 @@
 package join
 
 import (
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -27,12 +28,12 @@ type hashIndex struct {
 	table *keys.Table
 }
 
-func newHashIndex(joinKeys []plan.JoinKey) *hashIndex {
+func newHashIndex(joinKeys []plan.JoinKey, off shortcut.Set) *hashIndex {
 	keyTypes := make([]types.Type, len(joinKeys))
 	for k, key := range joinKeys {
 		keyTypes[k] = key.Right.ResultType()
 	}
-	return &hashIndex{joinKeys, keys.NewTable(keyTypes)}
+	return &hashIndex{joinKeys, keys.NewTable(keyTypes).Without(off)}
 }
 
 func (h *hashIndex) groups() int { return h.table.Len() }

@@ -90,7 +90,7 @@ func (g *gridSide) mapAxis(ctx context.Context, axis int, selected grid.Ranges) 
 		return nil, err
 	}
 	groups := make([]int32, selected.Len())
-	m.index = newHashIndex(joinKeys)
+	m.index = newHashIndex(joinKeys, g.Env.Off)
 	m.index.insert(values, groups)
 	m.positions = slices.Repeat([]int32{-1}, m.index.groups())
 	for i, position := range grid.AppendPositions[int32](nil, selected) {

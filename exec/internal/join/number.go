@@ -42,11 +42,11 @@ func (t *table) indexKeys(ctx context.Context, pieces []piece, groups []int32) (
 
 // number makes a dictionary of some keys. Where a piece is a tile of a grid, it hashes only their axes.
 func (t *table) number(ctx context.Context, pieces []piece, keys []plan.JoinKey) (dictionary, error) {
-	d, exprs := dictionary{hashIndex: newHashIndex(keys)}, make([]plan.Expr, len(keys))
+	d, exprs := dictionary{hashIndex: newHashIndex(keys, t.Env.Off)}, make([]plan.Expr, len(keys))
 	for k, key := range keys {
 		exprs[k] = key.Right
 	}
-	program, expanders := eval.New(exprs, t.Node.Right.Columns()), make([]vec.Expander, len(keys))
+	program, expanders := eval.New(exprs, t.Node.Right.Columns()).Without(t.Env.Off), make([]vec.Expander, len(keys))
 	for _, p := range pieces {
 		values, err := program.Run(p.Batch)
 		if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -36,7 +36,7 @@ type prober struct {
 func (t *table) newStage() pipe.Stage {
 	p := &prober{table: t, emitter: t.newEmitter(), right: t.newRow()}
 	leftKeys, _ := t.keyExprs()
-	p.keys = eval.New(leftKeys, t.Node.Left.Columns())
+	p.keys = eval.New(leftKeys, t.Node.Left.Columns()).Without(t.Env.Off)
 	if t.index != nil {
 		p.finder = t.index.newFinder()
 	} else {

@@ -30,7 +30,7 @@ type collector struct {
 }
 
 func newCollector(s *sink) *collector {
-	return &collector{buffer: s.newBuffer(), program: eval.New(s.exprs, s.input)}
+	return &collector{buffer: s.newBuffer(), program: eval.New(s.exprs, s.input).Without(s.env.Off)}
 }
 
 func (c *collector) consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
@@ -62,7 +63,7 @@ func (c *collector) sampleThreshold(ctx context.Context, run table) error {
 // contenders returns, flat, the rows of b that may be among the first, or nil.
 // Rows that tie stay in order.
 func (c *collector) contenders(ctx context.Context, b *vec.Batch) (*vec.Batch, error) {
-	if len(c.keys) == 1 {
+	if len(c.keys) == 1 || c.env.Off.Has(shortcut.TopThreshold) {
 		return c.flattener.Flatten(b), nil
 	}
 	t := &c.top

@@ -11,7 +11,7 @@ import (
 // Filter keeps the rows of a source, which has the columns, where a condition is true.
 func Filter(input Source, env *Env, where plan.Expr, columns []*plan.Column) Source {
 	return Stream(input, env, func() Stage {
-		cond := eval.NewCondition(where, columns)
+		cond := eval.NewCondition(where, columns).Without(env.Off)
 		var sieve vec.Sieve
 		return func(_ context.Context, _ *Worker, b *vec.Batch, push Push) error {
 			holds, err := cond.Run(b)

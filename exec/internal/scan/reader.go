@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
@@ -138,12 +139,12 @@ type tileReader struct {
 }
 
 // newTileReader has r give an absent chunk's cells as one value, which operators broadcast.
-func newTileReader(r *Reader) *tileReader {
+func newTileReader(r *Reader, off shortcut.Set) *tileReader {
 	for _, v := range r.variables {
 		if v == nil {
 			continue
 		}
-		if sparse, ok := v.Reader.(grid.SparseReader); ok {
+		if sparse, ok := v.Reader.(grid.SparseReader); ok && !off.Has(shortcut.SparseReads) {
 			v.readBox = sparse.ReadSparse
 		}
 	}

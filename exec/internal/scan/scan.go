@@ -203,7 +203,7 @@ func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces []piece, pus
 		if err != nil {
 			return err
 		}
-		o.readers[w.ID] = newTileReader(reader)
+		o.readers[w.ID] = newTileReader(reader, o.Env.Off)
 	}
 	reader := o.readers[w.ID]
 	defer reader.Close()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/exec/internal/sortkey"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
@@ -23,6 +24,9 @@ const (
 func (s *sink) methodFor(call *plan.WindowCall) method {
 	if !call.Aggregate {
 		return byLoop
+	}
+	if s.env.Off.Has(shortcut.FrameLoops) && !aggregate.Grows(&call.AggCall) {
+		return byTree
 	}
 	switch aggregate.Of(&call.AggCall).Reduction {
 	case aggregate.Commonest:

@@ -3,6 +3,7 @@ package window
 import (
 	"encoding/binary"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
@@ -25,10 +26,10 @@ type numberer struct {
 	identity  []byte
 }
 
-func newNumberer(keyTypes []types.Type, memory *budget.Budget) *numberer {
-	n := &numberer{table: keys.NewTable(keyTypes), seen: map[string][]int32{}, memory: memory, expanders: make([]vec.Expander, len(keyTypes))}
+func newNumberer(keyTypes []types.Type, memory *budget.Budget, off shortcut.Set) *numberer {
+	n := &numberer{table: keys.NewTable(keyTypes).Without(off), seen: map[string][]int32{}, memory: memory, expanders: make([]vec.Expander, len(keyTypes))}
 	for k := range keyTypes {
-		n.axes = append(n.axes, keys.NewTable(keyTypes[k:k+1]))
+		n.axes = append(n.axes, keys.NewTable(keyTypes[k:k+1]).Without(off))
 	}
 	return n
 }

@@ -100,7 +100,7 @@ func (s *store) count(ctx context.Context, memory *budget.Budget) ([]int32, erro
 	for _, c := range s.partitionBy {
 		keyTypes = append(keyTypes, s.typeOf(c))
 	}
-	numberer, ascent := newNumberer(keyTypes, memory), s.newAscent()
+	numberer, ascent := newNumberer(keyTypes, memory, s.env.Off), s.newAscent()
 	var (
 		counts, cells []int32
 		keys          []*vec.Vector

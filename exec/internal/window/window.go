@@ -82,7 +82,7 @@ func (s *sink) column(e plan.Expr) int {
 // Consume implements pipe.Sink.
 func (s *sink) Consume(ctx context.Context, w *pipe.Worker, b *vec.Batch) error {
 	if s.workers[w.ID] == nil {
-		s.workers[w.ID] = &collector{program: eval.New(s.exprs, s.node.Input.Columns())}
+		s.workers[w.ID] = &collector{program: eval.New(s.exprs, s.node.Input.Columns()).Without(s.env.Off)}
 	}
 	c := s.workers[w.ID]
 	b, err := c.program.Run(b)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
@@ -30,6 +31,7 @@ type Table struct {
 	direct direct
 	memo   memo
 	frugal bool
+	off    shortcut.Set
 	keys   []*vec.Vector // made by Keys
 }
 
@@ -48,11 +50,18 @@ func NewTable(keyTypes []types.Type) *Table {
 	return t
 }
 
+// Without switches off some shortcuts of an empty table, and returns it.
+func (t *Table) Without(off shortcut.Set) *Table {
+	t.off, t.direct.on = off, t.direct.on && !off.Has(shortcut.DirectSlots)
+	return t
+}
+
 // Reset empties the table, and keeps most of its memory.
 func (t *Table) Reset() {
 	clear(t.slots)
-	*t = Table{codec: newCodec(t.types), rows: t.rows[:0], slots: t.slots}
+	*t = Table{codec: newCodec(t.types), rows: t.rows[:0], slots: t.slots, off: t.off}
 	t.direct.init(t.types)
+	t.Without(t.off)
 }
 
 // Economize has an empty table spend no memory on going faster, until it is Reset.
@@ -93,7 +102,7 @@ func (t *Table) Insert(cols []*vec.Vector, n int, ids []int32) {
 	}
 	for at < n {
 		end := min(at+blockRows, n)
-		if !t.frugal && t.memo.suits(cols, t.len) {
+		if !t.frugal && !t.off.Has(shortcut.KeyMemo) && t.memo.suits(cols, t.len) {
 			at = t.insertRemembered(b, cols, at, ids[:end])
 		}
 		if at < end {

@@ -12,6 +12,6 @@ type Knobs struct {
 	DecodeFault func()
 	// Verify has the plan checked after binding and after each rule.
 	Verify bool
-	// SkipRule reports whether to leave out the planner rule of that name.
+	// SkipRule reports whether to leave out the planner rule, or the shortcut, of that name.
 	SkipRule func(name string) bool
 }

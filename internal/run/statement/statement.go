@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/chore"
@@ -40,6 +41,8 @@ type State struct {
 	// Session reads the statement's axes and chunks.
 	Session grid.Session
 	Knobs   Knobs
+	// Off is the shortcuts that the knobs leave out.
+	Off shortcut.Set
 
 	release func()
 
@@ -54,7 +57,7 @@ func (h *Host) Begin(ctx context.Context, counters *meter.Query, knobs Knobs) (c
 	account, closeAccount := h.Memory.Query()
 	s := &State{
 		Slots: h.Slots, Memory: account, TempDir: h.TempDir, Allocator: h.Allocator,
-		Meter: counters, Chores: chore.NewList(ctx, &h.Chores), Knobs: knobs,
+		Meter: counters, Chores: chore.NewList(ctx, &h.Chores), Knobs: knobs, Off: shortcut.Where(knobs.SkipRule),
 	}
 	s.Session = h.NewSession(s)
 	s.release = func() {

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -26,7 +27,7 @@ func (o *operands) refresh(f *frame) (stale bool, err error) {
 	if o.valid && o.turn == f.turn {
 		return false, nil
 	}
-	o.turn, o.dims = f.turn, 0
+	o.turn, o.dims, o.valid = f.turn, 0, o.valid && !f.off.Has(shortcut.KeptResults)
 	for i, operand := range o.nodes {
 		value, err := operand.eval(f)
 		if err != nil {
@@ -85,7 +86,7 @@ func (n *callNode) eval(f *frame) (*vec.Vector, error) {
 	if n.call.Volatile {
 		n.dims = f.Shape.All()
 	}
-	if n.deferred {
+	if n.deferred && !f.off.Has(shortcut.Strips) {
 		n.out.Reset(n.typ, 0)
 		n.out.Dims, n.valid, n.owed = n.dims, true, true
 		return &n.out, nil
@@ -131,7 +132,7 @@ func (n *callNode) settleOperands(f *frame) error {
 }
 
 func (n *callNode) runKernel(f *frame) error {
-	if n.inStrips() && n.out.Len() >= leastRun {
+	if n.inStrips() && n.out.Len() >= leastRun && !f.off.Has(shortcut.Strips) {
 		if n.strips == nil {
 			n.strips = new(strips)
 		}

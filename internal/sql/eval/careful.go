@@ -124,7 +124,7 @@ func (c *careful) on(f *frame, e operand, cells []int32) (*vec.Vector, error) {
 		} else {
 			c.programs[e] = New([]plan.Expr{e.Expr}, c.input)
 		}
-		c.programs[e].frame.wary = true
+		c.programs[e].Without(f.off).frame.wary = true
 	}
 	result, err := c.programs[e].Run(c.rows.Take(f.Batch, cells))
 	if err != nil {

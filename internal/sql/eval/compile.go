@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -20,6 +21,7 @@ type node interface {
 type frame struct {
 	*vec.Batch
 	turn uint64
+	off  shortcut.Set
 	// wary is set below a node that has failed. If each level tried the fast way first, the work would double with each.
 	wary bool
 }

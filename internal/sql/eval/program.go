@@ -6,6 +6,7 @@
 package eval
 
 import (
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -41,6 +42,12 @@ func NewCondition(cond plan.Expr, input []*plan.Column) *Program {
 	if logic, ok := p.roots[0].(*logicNode); ok {
 		logic.isCondition = true
 	}
+	return p
+}
+
+// Without switches off some shortcuts, and returns p.
+func (p *Program) Without(off shortcut.Set) *Program {
+	p.frame.off = off
 	return p
 }
 

@@ -69,6 +69,8 @@ type Call struct {
 	Strict bool
 	// Total is set if Kernel fails on no value, so that it may run on rows that a condition would have left out.
 	Total bool
+	// OneToOne is set if different values of the only argument give different results.
+	OneToOne bool
 	// Volatile is set if equal arguments can give different results.
 	Volatile bool
 }

@@ -91,8 +91,11 @@ func (t *Tracer) Of(n Node, e Expr) (out Lineage) {
 	if !grouped {
 		out.Keys = nil
 	}
+	if call, ok := e.(*Call); ok && call.OneToOne {
+		out.IsKey = t.Of(n, call.Args[0]).IsKey
+	}
 	if !located {
-		return Lineage{Keys: out.Keys}
+		return Lineage{Keys: out.Keys, IsKey: out.IsKey}
 	}
 	out.Expr = Substitute(e, exprs)
 	return out

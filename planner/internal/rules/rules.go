@@ -35,6 +35,7 @@ func all() []rule {
 		{"push_limit", everywhere(pushLimit)},
 		{"prune_columns", pruneColumns},
 		{"wide_tiles", everywhere(wideTiles)},
+		{"number_labels", everywhere(numberLabels)},
 	}
 }
 

@@ -1,4 +1,4 @@
-package exec
+package rules
 
 import (
 	"slices"
@@ -10,27 +10,29 @@ import (
 
 // numberLabels has an aggregate group by a number in place of each CASE that chooses among
 // fixed texts, so that no cell has a string. The projection gives the groups their texts.
-func numberLabels(n *plan.Aggregate) (*plan.Aggregate, *plan.Project) {
-	numbered := *n
-	numbered.Keys = slices.Clone(n.Keys)
-	named := &plan.Project{Unary: plan.Unary{Input: &numbered}}
-	for _, column := range n.Columns() {
-		named.Items = append(named.Items, plan.Named{Column: column, Expr: column})
+func numberLabels(_ *pass, n plan.Node) plan.Node {
+	grouping, ok := n.(*plan.Aggregate)
+	if !ok || grouping.Dense != nil {
+		return n
 	}
-	for k, key := range n.Keys {
-		if choice, labels := labelsOf(key.Expr); choice != nil && n.Dense == nil {
-			number := &plan.Column{Name: key.Column.Name, Type: choice.ResultType()}
-			numbered.Keys[k] = plan.Named{Column: number, Expr: choice}
-			named.Items[k].Expr = &plan.Call{Name: "label", Type: labels.Type, Args: []plan.Expr{number}, Table: labels,
-				Kernel: func(out *vec.Vector, args []*vec.Vector) error {
-					for i, number := range vec.Values[int64](args[0]) {
-						out.Set(i, labels.Value(int(number)))
-					}
-					return nil
-				}}
+	items := passing(n.Columns())
+	for k, key := range grouping.Keys {
+		choice, labels := labelsOf(key.Expr)
+		if choice == nil {
+			continue
 		}
+		number := &plan.Column{Name: key.Column.Name, Type: choice.ResultType()}
+		grouping.Keys[k] = plan.Named{Column: number, Expr: choice}
+		items[k].Expr = &plan.Call{Name: "label", Type: labels.Type, Args: []plan.Expr{number}, Table: labels, Total: true, OneToOne: true,
+			Kernel: func(out *vec.Vector, args []*vec.Vector) error {
+				for i, number := range vec.Values[int64](args[0]) {
+					out.Set(i, labels.Value(int(number)))
+				}
+				return nil
+			}}
+		n = project(grouping, items)
 	}
-	return &numbered, named
+	return n
 }
 
 // labelsOf returns a CASE that gives the place of e's result among the labels, or nil if e is not of that kind.

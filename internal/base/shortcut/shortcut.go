@@ -1,0 +1,38 @@
+// Package shortcut names the fast paths that are chosen while a query runs, rather than by a rule
+// of the planner. None is needed for the right answer: tests switch them off to show that.
+package shortcut
+
+// Set is some shortcuts.
+type Set uint32
+
+// The shortcuts, in the order of their names.
+const (
+	Strips         Set = 1 << iota // a chain of calls on floats runs a strip at a time
+	KeptResults                    // an expression is not computed again for the same operands
+	DirectSlots                    // small whole keys are not hashed
+	KeyMemo                        // nor are recent ones
+	GroupRuns                      // an aggregate takes cells in runs
+	LayeredSum                     // and a deep, narrow tile layer on layer
+	SteadyArgument                 // and an argument that is constant along a run as one value
+	SparseReads                    // a tile of an absent chunk is one value
+	TopThreshold                   // a sort with a limit turns rows away before it copies them
+	FrameLoops                     // sums and extremes over a window's frames need no tree
+)
+
+var names = [...]string{
+	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
+	"sparse_reads", "top_threshold", "frame_loops",
+}
+
+// Where returns the shortcuts whose names pass a test, which may be nil.
+func Where(test func(name string) bool) (set Set) {
+	for i, name := range names {
+		if test != nil && test(name) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// Has reports whether a shortcut is in the set.
+func (s Set) Has(shortcut Set) bool { return s&shortcut != 0 }
