@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"
@@ -118,7 +119,7 @@ func isHTML(s *format.Sample) bool {
 
 // markup returns a file's start in lower case, without leading space.
 func markup(s *format.Sample) *format.Sample {
-	return &format.Sample{Head: bytes.ToLower(bytes.TrimLeft(firstOf(s, sniffBytes), "\ufeff \t\r\n"))}
+	return &format.Sample{Head: bytes.ToLower(bytes.TrimSpace([]byte(text.Document(string(firstOf(s, sniffBytes))))))}
 }
 
 // isGRIB allows for a bulletin's header before the message, whose eighth byte is the edition.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/parser"
@@ -50,11 +51,11 @@ func (s *session) run(ctx context.Context) error {
 		return s.runShell(ctx)
 	}
 	if !s.hasSQL {
-		text, err := io.ReadAll(s.in)
+		script, err := io.ReadAll(s.in)
 		if err != nil {
 			return fmt.Errorf("reading standard input: %w", err)
 		}
-		s.sql = string(text)
+		s.sql = text.Document(string(script))
 	}
 	if strings.TrimSpace(s.sql) == "" {
 		return usagef("there is no SQL; give it as the last argument or on standard input")

@@ -3,8 +3,7 @@ package cf
 import (
 	"strings"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/convert"
 	"github.com/ravelsql/ravel/storage/internal/format"
@@ -50,28 +49,10 @@ func textsOf(attr any) []string {
 	}
 }
 
-// decodeCharset follows _Encoding, for UTF-8 and the encodings of one byte to a character.
+// decodeCharset follows _Encoding.
 func (d *decoder) decodeCharset() {
 	given, _ := d.use("_Encoding").(string)
-	switch name := charsetKey(given); name {
-	case "", "utf8", "ascii", "usascii":
-	case "latin1", "latin":
-		d.Rule.Charset = charmap.ISO8859_1
-	default:
-		for _, candidate := range charmap.All {
-			if charset, ok := candidate.(*charmap.Charmap); ok && charsetKey(charset.String()) == name {
-				d.Rule.Charset = charset
-				return
-			}
-		}
+	if d.Rule.Charset = text.Named(given); d.Rule.Charset == nil && given != "" {
 		d.warn("%s has the unknown _Encoding %q, so it is read as UTF-8 or Latin-1", d.array.Name, given)
 	}
-}
-
-// charsetKey spells the names of an encoding alike: "Windows 1252", "windows-1252" and "cp1252".
-func charsetKey(name string) string {
-	if name == "" {
-		return ""
-	}
-	return strings.NewReplacer("ibm code page", "cp", "windows", "cp", "-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 }

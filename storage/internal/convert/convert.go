@@ -7,8 +7,7 @@ import (
 	"time"
 	"unsafe"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/storage/internal/format"
@@ -33,7 +32,7 @@ type Rule struct {
 	// Padding holds the characters that are trimmed from the end of a text.
 	Padding string
 	// Charset is the encoding of text. Without it, text is UTF-8, or else Latin-1.
-	Charset *charmap.Charmap
+	Charset text.Encoding
 }
 
 // Interval is the numbers from Min to Max, both included.

@@ -3,10 +3,8 @@ package convert
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
@@ -35,15 +33,7 @@ func (c *Text) decode(stored string) string {
 	if c.rule.Element.Class == format.UTF32 {
 		return FromUTF32([]byte(stored))
 	}
-	charset := c.rule.Charset
-	if charset == nil {
-		if utf8.ValidString(stored) {
-			return stored
-		}
-		charset = charmap.ISO8859_1
-	}
-	text, _ := charset.NewDecoder().String(stored) // every byte decodes to something
-	return text
+	return text.Value(stored, c.rule.Charset)
 }
 
 func (c *Text) set(dst *vec.Vector, at int, text string) {

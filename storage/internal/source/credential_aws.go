@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/text"
 )
 
 // awsProfile is a profile's settings from the config and credentials files together.
@@ -38,10 +39,10 @@ func loadAWSProfile(chosen string) (awsProfile, error) {
 
 // iniSection returns the "key = value" lines under a "[section]". Indented
 // lines below a key with no value belong to that key, and are left out.
-func iniSection(text, section string) map[string]string {
+func iniSection(file, section string) map[string]string {
 	settings := map[string]string{}
 	inside, nested := false, false
-	for raw := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for raw := range strings.Lines(text.Document(file)) {
 		line := strings.TrimSpace(raw)
 		switch {
 		case line == "", line[0] == '#', line[0] == ';':

@@ -2,22 +2,20 @@ package delimited
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
 
-const byteOrderMark = "\ufeff"
+// zeroWidth is what a byte-order mark is in text that needed no decoding.
+const zeroWidth = "\ufeff"
 
 // decoderBytes is about what an inflater holds.
 const decoderBytes = 48 << 10
@@ -27,7 +25,7 @@ type content struct {
 	file     source.File
 	size     int64
 	gzipped  bool
-	encoding encoding.Encoding // nil for UTF-8
+	encoding text.Encoding // nil for UTF-8
 }
 
 // stream reads content from its start. Text that is compressed or in another
@@ -37,7 +35,7 @@ type stream struct {
 	text  io.Reader
 }
 
-func openContent(ctx context.Context, file source.File, given encoding.Encoding) (*content, error) {
+func openContent(ctx context.Context, file source.File, given text.Encoding) (*content, error) {
 	head, size, err := file.ReadHead(ctx, 2)
 	if err != nil {
 		return nil, err
@@ -52,10 +50,11 @@ func openContent(ctx context.Context, file source.File, given encoding.Encoding)
 			return nil, err
 		}
 	}
-	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
-		c.encoding = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	} else if given != unicode.UTF8 {
+	if given != text.UTF8 {
 		c.encoding = given
+	}
+	if c.encoding == nil && text.Document(string(head)) != string(head) {
+		c.encoding = text.UTF8 // so that it is decoded, as its mark says
 	}
 	return c, nil
 }
@@ -70,7 +69,7 @@ func (c *content) stream(ctx context.Context, clock *meter.Clock) (*stream, erro
 		}
 	}
 	if c.encoding != nil {
-		s.text = transform.NewReader(s.text, unicode.BOMOverride(c.encoding.NewDecoder()))
+		s.text = text.Reader(s.text, c.encoding)
 	}
 	return s, nil
 }

@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/data/types"
 )
 
@@ -17,7 +15,7 @@ type Options struct {
 	delimiter byte
 	header    *bool
 	skip      *int
-	encoding  encoding.Encoding
+	encoding  text.Encoding
 	decimal   readings
 	dateOrder readings
 	nulls     []string              // not nil once given
@@ -64,8 +62,8 @@ func (o *Options) setSkip(text string) error {
 	return nil
 }
 
-func (o *Options) setEncoding(text string) (err error) {
-	if o.encoding, err = htmlindex.Get(text); err != nil {
+func (o *Options) setEncoding(name string) error {
+	if o.encoding = text.Labelled(name); o.encoding == nil {
 		return errors.New("it is a name such as utf-8, utf-16le, windows-1252 or shift_jis")
 	}
 	return nil

@@ -41,7 +41,7 @@ type dialect struct {
 
 // sniff works out a dialect from the start of a file. It returns nil if that has no rows.
 func sniff(text string, final bool, o *Options) *dialect {
-	at := len(text) - len(strings.TrimLeft(text, byteOrderMark))
+	at := len(text) - len(strings.TrimLeft(text, zeroWidth))
 	for line := 0; o.skip != nil && line < *o.skip && at < len(text); line++ {
 		at = nextLine(text, at)
 	}

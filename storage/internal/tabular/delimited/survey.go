@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
@@ -54,7 +53,7 @@ func surveyFile(ctx context.Context, file source.File, o *Options) (*survey, err
 	}
 	s := &survey{content: c, options: o, line: 1}
 	if err = s.run(ctx); errors.Is(err, errLegacy) {
-		c.encoding = charmap.Windows1252
+		c.encoding = text.Windows1252
 		s = &survey{content: c, options: o, line: 1, warnings: []string{
 			err.Error() + ", so the file is read as Windows-1252; the option encoding names another",
 		}}
@@ -137,7 +136,7 @@ func (s *survey) sniff(input *stream) (buffer []byte, ended bool, err error) {
 // refuseOthers returns an error for the start of a file that is not a table as text.
 func (s *survey) refuseOthers(text string) error {
 	text = text[:min(len(text), 1024)]
-	start := strings.Join(strings.Fields(strings.TrimPrefix(text, byteOrderMark)), "")
+	start := strings.Join(strings.Fields(strings.TrimPrefix(text, zeroWidth)), "")
 	switch {
 	case len(text) >= 4 && (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0) && (text[0] == 0) != (text[1] == 0):
 		return fault.New(fault.ErrUnsupported, "%s %w; if it is UTF-16 without a byte-order mark, set the option encoding to utf-16le or utf-16be",
@@ -177,23 +176,21 @@ func (s *survey) begin(text string) error {
 	return s.checkEncoding(text[:s.start])
 }
 
-func (s *survey) checkEncoding(text string) error {
-	if at := strings.IndexByte(text, 0); at >= 0 {
-		return fault.New(fault.ErrCorrupt, "%s has a NUL byte, which text never has", s.place(text, at))
+func (s *survey) checkEncoding(page string) error {
+	if at := strings.IndexByte(page, 0); at >= 0 {
+		return fault.New(fault.ErrCorrupt, "%s has a NUL byte, which text never has", s.place(page, at))
 	}
-	if utf8.ValidString(text) {
-		s.unicode = s.unicode || utf8.RuneCountInString(text) < len(text)
+	at := len(text.ValidPrefix(page))
+	s.unicode = s.unicode || utf8.RuneCountInString(page[:at]) < at
+	switch {
+	case at == len(page):
 		return nil
-	}
-	at := 0
-	for r, size := utf8.DecodeRuneInString(text); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRuneInString(text[at:]) {
-		at, s.unicode = at+size, s.unicode || size > 1
-	}
-	if s.unicode || s.options.encoding != nil {
+	case s.unicode || s.options.encoding != nil:
 		return fault.New(fault.ErrCorrupt, "%s has the byte %#x, which is not UTF-8 as the text before it is; mend the line, or set the option encoding",
-			s.place(text, at), text[at])
+			s.place(page, at), page[at])
+	default:
+		return fmt.Errorf("%s %w", s.place(page, at), errLegacy)
 	}
-	return fmt.Errorf("%s %w", s.place(text, at), errLegacy)
 }
 
 func (s *survey) observe(page *sheet, offset int64) error {

@@ -5,23 +5,15 @@ import (
 	"encoding/binary"
 	"math"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 
 // Text decodes a name or a string. NULs are dropped, as C programs often store
 // their terminator, and bytes that are not UTF-8 are Latin-1.
 func Text(data []byte) string {
-	text := strings.ReplaceAll(string(data), "\x00", "")
-	if utf8.ValidString(text) {
-		return text
-	}
-	runes := make([]rune, len(text))
-	for i := range runes {
-		runes[i] = rune(text[i])
-	}
-	return string(runes)
+	return text.Value(strings.ReplaceAll(string(data), "\x00", ""), nil)
 }
 
 // Numbers decodes the cells of a numeric element into a slice of its Go type.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/base/text"
 )
 
 // A token is a value or a key. Those inside an array or an object follow it.
@@ -28,12 +29,12 @@ type parser struct {
 }
 
 // Parse reads a document of at most limits.MetadataBytes.
-func Parse(text string) (Value, error) {
-	if len(text) > limits.MetadataBytes {
-		return Value{}, fault.New(fault.ErrLimit, "JSON of %d bytes is over the limit of %d", len(text), limits.MetadataBytes)
+func Parse(file string) (Value, error) {
+	if len(file) > limits.MetadataBytes {
+		return Value{}, fault.New(fault.ErrLimit, "JSON of %d bytes is over the limit of %d", len(file), limits.MetadataBytes)
 	}
 	const typicalBytesPerToken = 16
-	p := &parser{document: document{strings.TrimPrefix(text, "\uFEFF"), make([]token, 0, len(text)/typicalBytesPerToken+8)}}
+	p := &parser{document: document{text.Document(file), make([]token, 0, len(file)/typicalBytesPerToken+8)}}
 	if err := p.value(0); err != nil {
 		return Value{}, err
 	}
