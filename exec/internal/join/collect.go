@@ -16,7 +16,8 @@ import (
 // indexBytesPerRow is about what a row costs in a table's index, beside its values.
 const indexBytesPerRow = 40
 
-// collector gathers the right side's rows, and moves them to disk if they do not fit.
+// collector gathers the right side's rows, and diverts them to a layout once they
+// are seen to fill much of it, or to the disk if they do not fit.
 type collector struct {
 	*Operator
 	whole       bool      // they are all of the right side, not a spilled part
@@ -26,13 +27,16 @@ type collector struct {
 	reserved    atomic.Int64
 
 	mu       sync.Mutex
+	rows     int
+	layout   *layout
 	overflow *spill.Parts
+	divert   func() pipe.Push // makes a worker's writer to one of those two; nil until then
 }
 
 type collectorLane struct {
 	flattener vec.Flattener
 	pieces    []piece
-	write     pipe.Push // to the overflow; nil while the pieces fit
+	write     pipe.Push // once it is diverted
 }
 
 // piece is a tile with no mask, from one partition of the input.
@@ -59,11 +63,11 @@ func (c *collector) consume(_ context.Context, w *pipe.Worker, b *vec.Batch) err
 		}
 	}
 	if lane.write == nil {
-		if bytes := c.bytesOf(b); c.reserve(bytes) {
+		if bytes := c.bytesOf(b); c.reserve(b.Cells(), bytes) {
 			lane.pieces = append(lane.pieces, piece{b.Clone(), w.Partition, bytes})
 			return nil
 		}
-		if err := c.spillLane(lane); err != nil {
+		if err := c.divertLane(lane); err != nil {
 			return err
 		}
 	}
@@ -74,27 +78,43 @@ func (c *collector) bytesOf(b *vec.Batch) int64 {
 	return b.Footprint() + int64(b.Cells())*c.bytesPerRow
 }
 
-// reserve reports whether rows of this size can stay in memory.
-func (c *collector) reserve(bytes int64) bool {
+// reserve reports whether some rows can be kept as pieces. If not, it has set divert.
+func (c *collector) reserve(rows int, bytes int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.overflow != nil {
+	if c.divert != nil {
 		return false
 	}
-	if memory := c.Env.Memory; c.reserved.Load()+bytes > min(memory.Share(budget.JoinTable), maxTableBytes) || !memory.TryReserve(bytes) {
-		c.overflow = c.newParts(c.cut)
-		return false
+	memory := c.Env.Memory
+	fits := c.reserved.Load()+bytes <= min(memory.Share(budget.JoinTable), maxTableBytes)
+	// A few rows are better in a table, which prunes by just those.
+	if c.rows += rows; c.layout != nil && (!fits || c.rows > min(c.layout.slots/sparse, maxPointRows)) {
+		allocated, err := c.layout.allocate()
+		if err != nil { // the planes are not there for other workers to write to
+			c.divert = func() pipe.Push { return func(*vec.Batch) error { return err } }
+			return false
+		}
+		if allocated {
+			c.divert = c.layout.newWriter
+			return false
+		}
+		c.layout = nil
 	}
-	c.reserved.Add(bytes)
-	return true
+	if fits && memory.TryReserve(bytes) {
+		c.reserved.Add(bytes)
+		return true
+	}
+	_, keys := c.keyExprs()
+	c.overflow = c.newParts(c.cut)
+	c.divert = func() pipe.Push { return newWriter(c.overflow, keys, c.Node.Right.Columns()) }
+	return false
 }
 
 // maxTableBytes keeps a table's row numbers within int32.
 const maxTableBytes = indexBytesPerRow << 30
 
-func (c *collector) spillLane(lane *collectorLane) error {
-	_, keys := c.keyExprs()
-	lane.write = newWriter(c.overflow, keys, c.Node.Right.Columns())
+func (c *collector) divertLane(lane *collectorLane) error {
+	lane.write = c.divert()
 	for _, p := range lane.pieces {
 		if err := lane.write(p.Batch); err != nil {
 			return err

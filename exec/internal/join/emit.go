@@ -50,6 +50,18 @@ func (e *emitter) test(left *vec.Batch, right []*vec.Vector, candidates *vec.Vec
 	return e.survivors.Mask(pairs, holds.Cols[0]), nil
 }
 
+// emit produces the output for a tile in which each cell has at most one candidate.
+func (e *emitter) emit(left *vec.Batch, right []*vec.Vector, candidates *vec.Vector, push pipe.Push) error {
+	pairs, err := e.test(left, right, candidates)
+	if err == nil {
+		err = e.pushPairs(pairs, push)
+	}
+	if err != nil {
+		return err
+	}
+	return e.conclude(left, e.matchedIn(pairs), push)
+}
+
 // matchedIn returns the cells that test kept, as a Bool vector.
 func (e *emitter) matchedIn(pairs *vec.Batch) *vec.Vector {
 	if pairs != nil && pairs.Mask != nil {

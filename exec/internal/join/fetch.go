@@ -53,7 +53,7 @@ func (g *gridSide) newStage() pipe.Stage {
 
 func (g *gridSide) newCursors() (cursors []axisCursor) {
 	for i := range g.axes {
-		cursor := axisCursor{axisMap: &g.axes[i], values: make([]*vec.Vector, len(g.axes[i].keys))}
+		cursor := axisCursor{axisMap: &g.axes[i]}
 		if cursor.index != nil {
 			cursor.finder = cursor.index.newHashFinder()
 		} else {
@@ -83,14 +83,7 @@ func (f *fetcher) fetch(ctx context.Context, w *pipe.Worker, b *vec.Batch, push 
 	if err := f.read(ctx, w, b.Shape); err != nil {
 		return err
 	}
-	pairs, err := f.test(b, f.rightAt, f.candidateCells(b.Shape))
-	if err != nil {
-		return err
-	}
-	if err := f.pushPairs(pairs, push); err != nil {
-		return err
-	}
-	return f.conclude(b, f.matchedIn(pairs), push)
+	return f.emit(b, f.rightAt, f.candidateCells(b.Shape), push)
 }
 
 // fetchHalves deals with scattered points, the box around which is too large.
@@ -107,9 +100,7 @@ func (f *fetcher) fetchHalves(ctx context.Context, w *pipe.Worker, b *vec.Batch,
 
 func (c *axisCursor) move(keys *vec.Batch) grid.Ranges {
 	if c.finder != nil {
-		for i, k := range c.keys {
-			c.values[i] = keys.Cols[k]
-		}
+		c.values = pick(c.values, keys.Cols, c.keys)
 		if groups := c.finder.find(c.values, keys.Shape); c.finder.fresh {
 			c.dims = spanOf(c.values...)
 			c.rank(groups)

@@ -154,6 +154,7 @@ type slotFinder struct {
 	*slotIndex
 	finders []*hashFinder
 	sum     offsetSum
+	stamps  []vec.Stamp
 }
 
 func (s *slotIndex) newFinder() finder {
@@ -165,6 +166,9 @@ func (s *slotIndex) newFinder() finder {
 }
 
 func (f *slotFinder) find(values []*vec.Vector, shape vec.Shape) []int32 {
+	if !changed(&f.stamps, values...) {
+		return f.sum.total
+	}
 	f.sum.reset(shape, spanOf(values...))
 	for k, v := range values {
 		f.sum.add(f.finders[k].find(values[k:k+1], shape), v.Dims, f.strides[k])

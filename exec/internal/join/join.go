@@ -46,7 +46,7 @@ func (o *Operator) Source() pipe.Source {
 			right = o.filteredGrid()
 		}
 		rows := o.newCollector(spill.FirstCut(o.Env))
-		rows.whole = true
+		rows.whole, rows.layout = true, o.newLayout()
 		return o.buildAndProbe(ctx, o.Left, right, rows, offer)
 	})
 }
@@ -56,8 +56,16 @@ func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, r
 	if err := o.Env.Drain(ctx, right, rows.consume); err != nil {
 		return err
 	}
-	if rows.overflow != nil {
-		return o.joinSpilled(ctx, left, rows, offer)
+	if rows.divert != nil {
+		for i := range rows.lanes {
+			if err := rows.divertLane(&rows.lanes[i]); err != nil {
+				return err
+			}
+		}
+		if rows.overflow != nil {
+			return o.joinSpilled(ctx, left, rows, offer)
+		}
+		return rows.layout.join(ctx, left, offer)
 	}
 	return o.joinInMemory(ctx, left, rows, offer)
 }
@@ -108,6 +116,15 @@ func spanOf(vectors ...*vec.Vector) (dims vec.Dims) {
 		}
 	}
 	return dims
+}
+
+// pick returns, in dst, the items at some indexes.
+func pick[T any, I int | int32](dst, items []T, indexes []I) []T {
+	dst = dst[:0]
+	for _, i := range indexes {
+		dst = append(dst, items[i])
+	}
+	return dst
 }
 
 func pointersTo(vectors []vec.Vector) []*vec.Vector {

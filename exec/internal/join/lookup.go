@@ -47,8 +47,10 @@ func (o *Operator) newGridSide(ctx context.Context) (*gridSide, error) {
 		g.axes = append(g.axes, *m)
 	}
 	g.scan.Env.Meter.SetStrategy("looked up")
-	if err := g.prune(ctx); err != nil {
-		return nil, err
+	for _, m := range g.axes {
+		if err := g.pruneByAxis(ctx, m.keys, m.index); err != nil {
+			return nil, err
+		}
 	}
 	return g, g.fetchAhead(ctx)
 }
@@ -103,29 +105,6 @@ func (g *gridSide) mapAxis(ctx context.Context, axis int, selected grid.Ranges) 
 		m.positions[groups[i]] = position
 	}
 	return m, g.Env.Memory.Reserve(m.index.table.Bytes()+4*int64(len(m.positions)), "the join")
-}
-
-// prune narrows the scans on the left to the cells whose keys are on the grid.
-func (g *gridSide) prune(ctx context.Context) error {
-	for _, prune := range g.Node.Prunes {
-		for _, m := range g.axes {
-			exprs := make([]plan.Expr, len(m.keys))
-			for i, k := range m.keys {
-				exprs[i] = prune.Keys[k]
-			}
-			if len(exprs) == 0 || slices.Contains(exprs, nil) {
-				continue
-			}
-			if span, _ := prune.Scan.AxesOf(exprs...); !axes.Affordable(prune.Scan, span) {
-				continue
-			}
-			err := g.narrow(prune.Scan, func() (*grid.Selection, error) { return g.selectIn(ctx, prune.Scan, exprs, m.index) })
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // fetchAhead has the scan on the left fetch a remote grid's chunks for the partitions that wait for a worker.

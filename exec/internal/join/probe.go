@@ -31,6 +31,7 @@ type prober struct {
 	repeated, cells []int32
 	left            vec.Flattener
 	loop            *loop
+	gatherer        *gatherer // nil unless the table gathers
 }
 
 func (t *table) newStage() pipe.Stage {
@@ -41,6 +42,9 @@ func (t *table) newStage() pipe.Stage {
 		p.finder = t.index.newFinder()
 	} else {
 		p.loop = t.newLoop()
+	}
+	if t.gathers() {
+		p.gatherer = &gatherer{known: map[string]*listing{}, right: t.newRow(), columns: make([]foldedColumn, len(t.Node.Left.Columns())+1)}
 	}
 	return p.probe
 }
@@ -57,6 +61,11 @@ func (p *prober) probe(ctx context.Context, _ *pipe.Worker, b *vec.Batch, push p
 		return err
 	}
 	dims := spanOf(keys.Cols...)
+	if p.gatherer != nil && dims != 0 {
+		if pairs := p.listingFor(keys, dims); !pairs.inPlace {
+			return p.probeListed(b, pairs, dims, push)
+		}
+	}
 	if !p.unique && (p.kind.Pairs() || p.residual != nil) {
 		return p.probePairs(ctx, b, p.finder.find(keys.Cols, b.Shape), dims, push)
 	}

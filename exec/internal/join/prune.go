@@ -35,6 +35,23 @@ func (t *table) prune(ctx context.Context) error {
 	return nil
 }
 
+// pruneByAxis narrows the scans on the left to the cells at which some of the keys are in an index.
+func (o *Operator) pruneByAxis(ctx context.Context, keys []int, index *hashIndex) error {
+	for _, prune := range o.Node.Prunes {
+		exprs := pick(nil, prune.Keys, keys)
+		if len(exprs) == 0 || slices.Contains(exprs, nil) {
+			continue
+		}
+		if span, _ := prune.Scan.AxesOf(exprs...); !axes.Affordable(prune.Scan, span) {
+			continue
+		}
+		if err := o.narrow(prune.Scan, func() (*grid.Selection, error) { return o.selectIn(ctx, prune.Scan, exprs, index) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // narrow applies a selection, unless computing it failed on a value: the join may never come to that value.
 func (o *Operator) narrow(scan *plan.Scan, compute func() (*grid.Selection, error)) error {
 	selection, err := compute()
@@ -74,13 +91,6 @@ func (o *Operator) selectIn(ctx context.Context, scan *plan.Scan, exprs []plan.E
 	return axes.Select(ctx, o.Env.Session, scan, &plan.Call{Name: "in join", Type: types.Of(types.Bool), Args: exprs, Kernel: member})
 }
 
-// axisKey is a key that depends on one axis, with the positions that have each of its values.
-type axisKey struct {
-	axis      int
-	codes     []int32
-	positions []grid.Ranges // by code
-}
-
 func (t *table) selectByKeys(ctx context.Context, prune plan.Prune) (*grid.Selection, error) {
 	var selections []*grid.Selection
 	var points []axisKey
@@ -105,7 +115,12 @@ func (t *table) selectByKeys(ctx context.Context, prune plan.Prune) (*grid.Selec
 	}
 	if len(points) > 0 {
 		slices.SortStableFunc(points, func(a, b axisKey) int { return cmp.Compare(a.axis, b.axis) })
-		selections = append(selections, selectPoints(points, grid.AppendPositions[int32](nil, grid.Ranges{{Hi: t.rows}})))
+		rows := grid.AppendPositions[int32](nil, grid.Ranges{{Hi: t.rows}})
+		if t.gathers() && len(prune.Scan.Variables()) > 0 && streamsFrom(t.Node.Left, prune.Scan) {
+			selections = append(selections, selectAround(prune.Scan, points, rows))
+		} else {
+			selections = append(selections, selectPoints(points, rows))
+		}
 	}
 	return grid.Intersect(selections...), nil
 }
@@ -117,39 +132,4 @@ func (t *table) isSparse() bool {
 		combinations *= float64(d.groups())
 	}
 	return t.rows <= maxPointRows && float64(t.index.groups()) < combinations
-}
-
-func (t *table) newAxisKey(ctx context.Context, scan *plan.Scan, expr plan.Expr, axis int, d dictionary) (axisKey, error) {
-	key := axisKey{axis, d.expand(make([]int32, t.rows)), make([]grid.Ranges, d.groups())}
-	values, err := axes.Along(ctx, t.Env.Session, scan, []plan.Expr{expr}, axis, grid.Ranges{scan.Bounds()[axis]})
-	if err != nil {
-		return key, err
-	}
-	for position, code := range d.newHashFinder().find(values, vec.Shape{values[0].Len()}) {
-		if code >= 0 {
-			key.positions[code] = key.positions[code].Add(grid.Range{Lo: position, Hi: position + 1})
-		}
-	}
-	return key, nil
-}
-
-// selectPoints returns the cells that have the keys of one of the rows, which it reorders.
-func selectPoints(keys []axisKey, rows []int32) *grid.Selection {
-	if len(keys) == 0 {
-		return grid.Everything
-	}
-	key := keys[0]
-	slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(key.codes[a], key.codes[b]) })
-	var parts []*grid.Selection
-	for len(rows) > 0 {
-		code, n := key.codes[rows[0]], 1
-		for n < len(rows) && key.codes[rows[n]] == code {
-			n++
-		}
-		if code >= 0 && key.positions[code] != nil {
-			parts = append(parts, grid.Intersect(grid.Along(key.axis, key.positions[code]), selectPoints(keys[1:], rows[:n])))
-		}
-		rows = rows[n:]
-	}
-	return grid.Union(parts...)
 }

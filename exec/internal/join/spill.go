@@ -15,11 +15,6 @@ func (o *Operator) joinSpilled(ctx context.Context, leftSource pipe.Source, rows
 	if o.Env.Meter.SetStrategy("hash, spilled"); len(o.Node.Keys) == 0 {
 		o.Env.Meter.SetStrategy("nested loop, spilled")
 	}
-	for i := range rows.lanes {
-		if err := rows.spillLane(&rows.lanes[i]); err != nil {
-			return err
-		}
-	}
 	lefts, rights := o.newParts(rows.cut), rows.overflow
 	leftKeys, _ := o.keyExprs()
 	writers := make([]pipe.Push, o.Env.Threads)

@@ -17,11 +17,12 @@ const (
 	SparseReads                    // a tile of an absent chunk is one value
 	TopThreshold                   // a sort with a limit turns rows away before it copies them
 	FrameLoops                     // sums and extremes over a window's frames need no tree
+	GatheredPairs                  // a join gathers the few cells of a tile that match, and keeps its other dimensions
 )
 
 var names = [...]string{
 	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
-	"sparse_reads", "top_threshold", "frame_loops",
+	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs",
 }
 
 // Where returns the shortcuts whose names pass a test, which may be nil.

@@ -38,18 +38,36 @@ func NewFile(disk Disk) *File { return &File{disk: disk} }
 
 // Put appends a block.
 func (f *File) Put(block []byte) (Ref, error) {
-	if err := f.disk.Chores.Err(); err != nil {
-		return Ref{}, err
-	}
 	ref, err := f.allot(int64(len(block)))
-	if err == nil && f.disk.Fault != nil {
+	if err != nil {
+		return Ref{}, failure("create", err)
+	}
+	return ref, f.WriteAt(block, ref.At)
+}
+
+// Allot appends a block of zeros, for WriteAt to fill.
+func (f *File) Allot(n int64) (Ref, error) {
+	ref, err := f.allot(n)
+	if err != nil {
+		return Ref{}, failure("create", err)
+	}
+	return ref, f.WriteAt([]byte{0}, ref.At+n-1)
+}
+
+// WriteAt fills a part of a block.
+func (f *File) WriteAt(part []byte, at int64) error {
+	err := f.disk.Chores.Err()
+	if err != nil {
+		return err
+	}
+	if f.disk.Fault != nil {
 		err = f.disk.Fault()
 	}
 	if err == nil {
-		_, err = f.file.WriteAt(block, ref.At)
-		f.disk.Written.Add(ref.Len)
+		_, err = f.file.WriteAt(part, at)
+		f.disk.Written.Add(int64(len(part)))
 	}
-	return ref, failure("write", err)
+	return failure("write", err)
 }
 
 func (f *File) allot(n int64) (_ Ref, err error) {

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/data/vec"
+)
 
 // JoinKind says what a join makes of a left row and its matches on the right.
 type JoinKind uint8
@@ -38,7 +42,21 @@ type Join struct {
 	KeysOnly []*Column
 	// Crop, for the Boxes method, is conditions that were taken out of Cond.
 	Crop *Crop
+	// Layout, if set, is the axes of a grid that the right's rows fill, at most one to a slot. It has all the Keys.
+	Layout []LayoutAxis
 }
+
+// LayoutAxis is the keys of a join that vary along one axis of its right side.
+type LayoutAxis struct {
+	// Values[i] holds the value of Keys[i], an index among the join's, at each position.
+	Keys   []int
+	Values []*vec.Vector
+	// Rows tend to come, and to be wanted, in blocks of Block positions. The first lacks Phase of them.
+	Block, Phase int
+}
+
+// Blocks returns the number of blocks.
+func (a LayoutAxis) Blocks() int { return (a.Phase+a.Values[0].Len()-1)/a.Block + 1 }
 
 // JoinKey is an equality between an expression of each side.
 type JoinKey struct {

@@ -118,7 +118,8 @@ func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs,
 	for _, operator := range profile.Operators {
 		if operator.BytesSpilled > 0 {
 			y.add(operator.Name + " spilled")
-		} else if operator.Strategy != "" && operator.RowsOut > 0 {
+		}
+		if operator.Strategy != "" && operator.RowsOut > 0 {
 			y.add(operator.Name + " " + operator.Strategy)
 		}
 	}

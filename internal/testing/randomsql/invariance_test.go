@@ -2,6 +2,7 @@ package randomsql
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,7 +38,7 @@ func TestAnswerIsTheSameHoweverAQueryRuns(t *testing.T) {
 			}
 		}
 	})
-	seen.require(t, "Join lookup by position", "Join aligned on axes", "Join boxes", "Join hash", "Join nested loop",
+	seen.require(t, "Join lookup by position", "Join aligned on axes", "Join boxes", "Join laid out as a grid", "Join hash", "Join nested loop",
 		"Aggregate dense", "Aggregate hash", "Aggregate ungrouped")
 }
 
@@ -63,6 +64,25 @@ func TestAnswerIsTheSameInLittleMemory(t *testing.T) {
 		}
 	})
 	seen.require(t, "Join spilled", "Aggregate spilled", "Sort spilled", "Window spilled", "Shared spilled")
+}
+
+func TestALaidOutGridIsTheSameOnDisk(t *testing.T) {
+	seen := tally{counts: map[string]int{}}
+	eachWorld(t, 6, 4*largeWorld, func(t *testing.T, w *World, seed uint64) {
+		d := newDice(seed, 3)
+		roomy := open(t, w, pick(d, Formats()), seed, ravel.Options{})
+		cramped := open(t, w, pick(d, Formats()), seed, ravel.Options{Threads: 2, MemoryLimit: 160 << 10, TempDir: t.TempDir()})
+		hashing := statement.Knobs{SkipRule: func(name string) bool { return name == "layout_join" }}
+		for generator, n := w.Generator(seed), 0; n < 4; n++ {
+			q := generator.JoinedBack()
+			want, knobs := rowsOf(t, roomy, hashing, q.SQL), statement.Knobs{BatchCells: pick(d, []int{64, 500})}
+			err := cmp.Or(seen.check(t, roomy, knobs, q, want), seen.check(t, cramped, knobs, q, want))
+			if err != nil && !errors.Is(err, ravel.ErrMemory) {
+				t.Errorf("%s\n%v", q.SQL, err)
+			}
+		}
+	})
+	seen.require(t, "Join laid out as a grid", "Join laid out as a grid, spilled")
 }
 
 func TestScanOrderIsTheSameOnAnyThreads(t *testing.T) {

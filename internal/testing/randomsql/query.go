@@ -1,6 +1,8 @@
 package randomsql
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -68,6 +70,22 @@ func (g *Generator) BulkyQuery() Query {
 		r := whole(g.aliased(g.shared[0]), "")
 		r.sql, r.columns = r.sql+g.setOperator()+whole(g.aliased(g.shared[0]), "").sql, r.columns.mixed()
 		return r
+	})
+}
+
+// JoinedBack returns a query that joins a grid to its own aggregate by all of its dimensions.
+func (g *Generator) JoinedBack() Query {
+	return g.statement(0, func() relation {
+		cells, from := g.scan(g.world.grids[0]), g.scan(g.world.grids[0])
+		dims := len(from.grid.dims)
+		items := append(slices.Clone(from.columns[:dims]), g.aggregateCall(from.columns, ""), g.aggregateCall(from.columns, ""))
+		groups := g.derived(g.selection(from, items, "", g.filter(from, 0)+" GROUP BY "+list(items[:dims].sql())))
+		var conds []string
+		for d := range dims {
+			conds = append(conds, g.equality(cells.columns[d], groups.columns[d]))
+		}
+		cells.sql = fmt.Sprintf("%s %s %s ON %s", cells.sql, g.oneOf("JOIN", "LEFT JOIN"), groups.sql, strings.Join(conds, " AND "))
+		return g.selection(cells, slices.Concat(cells.columns[:dims], groups.columns[dims:]), "", "")
 	})
 }
 

@@ -32,6 +32,7 @@ func all() []rule {
 		{"prune_across_joins", everywhere(pruneAcrossJoins)},
 		{"box_join", everywhere(boxJoin)},
 		{"dense_aggregate", everywhere(denseAggregate)},
+		{"layout_join", everywhere(layoutJoin)},
 		{"push_limit", everywhere(pushLimit)},
 		{"prune_columns", pruneColumns},
 		{"wide_tiles", everywhere(wideTiles)},
