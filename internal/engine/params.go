@@ -3,12 +3,17 @@ package engine
 import (
 	"database/sql"
 	"database/sql/driver"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 type params struct {
@@ -34,6 +39,27 @@ func newParams(args []any) (params, error) {
 		}
 	}
 	return p, nil
+}
+
+// surplus warns of the parameters that no statement of some SQL mentions.
+func (p params) surplus(sql string) (warnings []string) {
+	var unused []string
+	for i := range p.numbered {
+		unused = append(unused, strconv.Itoa(i+1))
+	}
+	if unused = append(unused, slices.Sorted(maps.Keys(p.named))...); len(unused) == 0 {
+		return nil
+	}
+	used := map[string]bool{}
+	for token := range lex.Tokens(sql) {
+		if token.Kind == lex.Param {
+			used[strings.TrimLeft(token.Text, "0")] = true
+		}
+	}
+	if unused = slices.DeleteFunc(unused, func(name string) bool { return used[name] }); len(unused) == 0 {
+		return nil
+	}
+	return []string{"the SQL does not use $" + strings.Join(unused, ", $") + ", for which it was given a value"}
 }
 
 func valueOf(arg any) (types.Value, error) {

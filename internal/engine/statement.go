@@ -63,6 +63,9 @@ func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, err
 	x.meter = s.newMeter(node, x.caller.Hooks)
 	x.scope = catalog.Scope{Namespace: s.names.snapshot(), Open: x.open, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
 	x.beginState(x.meter)
+	if node == s.statements[len(s.statements)-1] { // whose warnings every client shows
+		x.state.Warn(s.params.surplus(s.sql)...)
+	}
 	return x, nil
 }
 

@@ -176,3 +176,37 @@ SELECT ROUND(rh, 1) AS a, FLOOR(air / 12.5) * 12.5 AS b, COUNT(*), SUM(flag), AR
 0.200000003 | 275 | 24 | 0 | 2020-06-01 12:00:00
 0.200000003 | 287.5 | 6 | 5 | 2020-05-07 00:00:00
 0.200000003 | 300 | 1 | 1 | 2020-04-28 12:00:00
+
+SELECT quantile_cont(i, 0.9 ORDER BY i DESC), quantile_disc(i, 0.9 ORDER BY i DESC), quantile_cont(i, 0.9 ORDER BY i), median(i ORDER BY i DESC), sum(i ORDER BY i DESC) FROM range(11) t(i)
+----
+1 | 1 | 9 | 5 | 55
+
+SELECT quantile_disc(i, 0.01 ORDER BY i DESC), quantile_disc(i, 0.3 ORDER BY i DESC), quantile_disc(i, 0.5 ORDER BY i DESC), quantile_disc(i, 1 ORDER BY i DESC), percentile_disc(0.2) WITHIN GROUP (ORDER BY 'n' || i DESC) FROM range(10) t(i)
+----
+9 | 7 | 5 | 0 | n8
+
+SELECT mode(i % 3 ORDER BY i), mode(i % 3 ORDER BY i DESC), arg_max(i, i % 3 ORDER BY i), arg_max(i, i % 3 ORDER BY i DESC), arg_min(i, nullif(i % 3, 0) ORDER BY i DESC), mode() WITHIN GROUP (ORDER BY i % 3 DESC) FROM range(9) t(i)
+----
+0 | 2 | 2 | 8 | 7 | 2
+
+SELECT i % 2 AS odd, string_agg(i::VARCHAR, '-' ORDER BY nullif(i % 3, 1) DESC NULLS FIRST, -i / 2), string_agg(DISTINCT (i % 5)::VARCHAR, '' ORDER BY (i % 5)::VARCHAR DESC), any_value(nullif(i, 11) ORDER BY i DESC), last(nullif(i, 2) ORDER BY i % 3, i DESC) FROM range(12) t(i) GROUP BY 1
+----
+0 | 10-4-8-2-6-0 | 43210 | 10 | NULL
+1 | 7-1-11-5-9-3 | 43210 | 9 | 5
+
+SELECT i, string_agg(i::VARCHAR, '' ORDER BY i DESC) OVER w, mode(i % 2 ORDER BY i DESC) OVER w, quantile_cont(i, 0.25 ORDER BY i DESC) OVER w FROM range(5) t(i) WINDOW w AS (ORDER BY i ROWS 3 PRECEDING)
+-- as: SELECT i, (SELECT string_agg(j::VARCHAR, '' ORDER BY j DESC) FROM range(5) u(j) WHERE j BETWEEN i - 3 AND i), (SELECT mode(j % 2 ORDER BY j DESC) FROM range(5) u(j) WHERE j BETWEEN i - 3 AND i), (SELECT quantile_cont(j, 0.75) FROM range(5) u(j) WHERE j BETWEEN i - 3 AND i) FROM range(5) t(i)
+----
+0 | 0 | 0 | 0
+1 | 10 | 1 | 0.75
+2 | 210 | 0 | 1.5
+3 | 3210 | 1 | 2.25
+4 | 4321 | 0 | 3.25
+
+SELECT lat, arg_max(time, FLOOR(air / 10) ORDER BY time DESC), last(air ORDER BY time, lon), mode(flag ORDER BY flag DESC) FROM air GROUP BY lat
+----
+19.1000004 | 2020-07-05 12:00:00 | 266.184422 | 1
+24.75 | 2020-06-10 00:00:00 | 260.480288 | -1
+30 | 2020-06-10 00:00:00 | 288.504107 | 3
+35.5 | 2020-04-20 00:00:00 | 267.736611 | 0
+40.0999985 | 2020-02-20 12:00:00 | 275.249673 | -1

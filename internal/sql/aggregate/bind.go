@@ -110,6 +110,12 @@ func takeFraction(call *plan.AggCall, name string) error {
 	return nil
 }
 
+// fromTheTop has a quantile count from the greatest value. The excess takes
+// a discrete one past the row at which it would stop, coming from below.
+func fromTheTop(excess float64) func(*plan.AggCall) {
+	return func(call *plan.AggCall) { call.Params[0].Float = min(1-call.Params[0].Float+excess, 1) }
+}
+
 func takeSeparator(call *plan.AggCall, name string) (err error) {
 	separator := types.TextValue(",")
 	if len(call.Args) > 1 {

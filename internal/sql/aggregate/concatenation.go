@@ -18,8 +18,10 @@ type concatenation struct {
 	separator string
 }
 
-func newConcatenation(call *plan.AggCall) Accumulator {
-	c := &concatenation{separator: call.Params[0].Text}
+func newConcatenation(call *plan.AggCall) Accumulator { return joining(call.Params[0].Text) }
+
+func joining(separator string) *concatenation {
+	c := &concatenation{separator: separator}
 	c.state = state{&c.pieces, &c.positions}
 	return c
 }

@@ -17,6 +17,9 @@ type Function struct {
 	Keeps     Meaning
 	// Window is the window function that it is with OVER and no other clause, if any.
 	Window string
+	Picks  Pick
+	// Descend, if not nil, changes a call that has ORDER BY … DESC.
+	Descend func(call *plan.AggCall)
 
 	takes  signature
 	params func(call *plan.AggCall, name string) error // moves the arguments that are not per row to Params
@@ -50,6 +53,19 @@ const (
 	Nothing  Meaning = iota
 	Units            // a spread has a quantity's units, but is not that quantity
 	Quantity         // all of them
+)
+
+// Pick says which row's value a function returns, so that it can have an ORDER BY and yet not sort.
+type Pick uint8
+
+// The picks.
+const (
+	NoOneRow Pick = iota
+	FirstRow
+	LastRow
+	FirstValue // that is not NULL
+	AtLeast    // where its second argument is least
+	AtGreatest
 )
 
 // Trait is a set of liberties that a function allows.
@@ -106,15 +122,15 @@ func table() []Function {
 		{Name: "regr_intercept", takes: numbers, start: fromMoments(xy|xx, scatter.intercept), traits: algebraic | broadcasting},
 		{Name: "regr_r2", takes: numbers, start: fromMoments(xy|xx|yy, scatter.determination), traits: algebraic | broadcasting},
 
-		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Keeps: Quantity},
-		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Keeps: Quantity},
-		{Name: "any_value", takes: value, start: ends(false, true), traits: picking | idempotent, Keeps: Quantity},
-		{Name: "first arbitrary", takes: value, start: ends(false, false), traits: picking | idempotent, Keeps: Quantity, Window: "first_value"},
-		{Name: "last", takes: value, start: ends(true, false), traits: picking, Keeps: Quantity, Window: "last_value"},
+		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Picks: AtLeast, Keeps: Quantity},
+		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Picks: AtGreatest, Keeps: Quantity},
+		{Name: "any_value", takes: value, start: ends(false, true), traits: picking | idempotent, Picks: FirstValue, Keeps: Quantity},
+		{Name: "first arbitrary", takes: value, start: ends(false, false), traits: picking | idempotent, Picks: FirstRow, Keeps: Quantity, Window: "first_value"},
+		{Name: "last", takes: value, start: ends(true, false), traits: picking, Picks: LastRow, Keeps: Quantity, Window: "last_value"},
 
 		{Name: "median", takes: signature{1, anything, quantileType}, params: half, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
-		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
-		{Name: "quantile_disc quantile", takes: value, params: takeFraction, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
+		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, Descend: fromTheTop(0), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
+		{Name: "quantile_disc quantile", takes: value, params: takeFraction, Descend: fromTheTop(0x1p-48), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
 		{Name: "mode", takes: value, start: modes, traits: weighable, Reduction: Commonest, Keeps: Quantity},
 		{Name: "string_agg group_concat listagg", takes: signature{1, textual, text}, params: takeSeparator, start: newConcatenation, Reduction: Joined},
 	}
@@ -141,8 +157,14 @@ func Exists(name string) bool { return Lookup(name) != nil }
 // Names returns the names of all aggregate functions, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(functions())) }
 
-// Of returns a call's function.
-func Of(call *plan.AggCall) *Function { return functions()[call.Name] }
+// Of returns a call's function. Little of what is known of it holds once its rows are Sorted.
+func Of(call *plan.AggCall) *Function {
+	f := functions()[call.Name]
+	if call.Sorted {
+		return &Function{Name: f.Name, Keeps: f.Keeps, start: newSorted, traits: f.traits & (weighable | ZeroForNoRows)}
+	}
+	return f
+}
 
 // New returns an accumulator with no groups. The call's Distinct and Filter are the caller's to apply.
 func New(call *plan.AggCall) Accumulator { return Of(call).start(call) }

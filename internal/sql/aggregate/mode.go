@@ -23,7 +23,9 @@ type groupValue[T vec.Element] struct {
 	value T
 }
 
-func (familyOf[T]) mode(t types.Type) Accumulator {
+func (familyOf[T]) mode(t types.Type) Accumulator { return newMode[T](t) }
+
+func newMode[T vec.Element](t types.Type) *mode[T] {
 	m := &mode[T]{typ: t, entries: map[groupValue[T]]int32{}}
 	m.state = state{&m.values, &m.counts, &m.firsts}
 	return m

@@ -22,7 +22,7 @@ func (r registry) addMath() {
 	finite := domain{-math.MaxFloat64, math.MaxFloat64, "the angle is infinite"}
 	unit := domain{-1, 1, "the argument is outside [-1, 1]"}
 	for name, f := range map[string]func(float64) float64{
-		"cbrt": math.Cbrt, "sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "erf": math.Erf,
+		"cbrt": math.Cbrt, "sinh": hyperbolic(math.Sinh), "cosh": hyperbolic(math.Cosh), "tanh": math.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "erf": math.Erf,
 	} {
 		r.add(name, def(double, total1(f), double))
 	}
@@ -38,8 +38,8 @@ func (r registry) addMath() {
 	r.add("cos", finite.def(elementary(simd.Cos)))
 	r.add("tan", finite.def(total1(math.Tan)))
 	r.add("cot", finite.def(total1(func(x float64) float64 { return 1 / math.Tan(x) })))
-	r.add("asin", unit.def(total1(math.Asin)))
-	r.add("acos", unit.def(total1(math.Acos)))
+	r.add("asin", unit.def(total1(func(x float64) float64 { return math.Atan2(x, otherSide(x)) })))
+	r.add("acos", unit.def(total1(func(x float64) float64 { return math.Atan2(otherSide(x), x) })))
 	r.add("atanh", unit.def(total1(math.Atanh)))
 	r.add("gamma", def(double, lift1(exceptAtZero(math.Gamma)), double))
 	r.add("lgamma", def(double, lift1(exceptAtZero(logGamma)), double))
@@ -121,7 +121,23 @@ func exceptAtZero(f func(float64) float64) func(float64) (float64, error) {
 	}
 }
 
+// otherSide is sqrt(1 - x²), without the digits that math.Asin and math.Acos lose near 1.
+func otherSide(x float64) float64 { return math.Sqrt((1 - x) * (1 + x)) }
+
+// hyperbolic covers the last of the range of sinh or cosh, where e^x overflows but its half does not.
+func hyperbolic(f func(float64) float64) func(float64) float64 {
+	return func(x float64) float64 {
+		if math.Abs(x) > 709 {
+			return f(x-math.Copysign(2, x)) * (math.E * math.E)
+		}
+		return f(x)
+	}
+}
+
 func logGamma(x float64) float64 {
+	if math.Abs(x) < 0x1p-1022 {
+		return -simd.Ln.Of(math.Abs(x), 0)
+	}
 	y, _ := math.Lgamma(x)
 	return y
 }

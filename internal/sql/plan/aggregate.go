@@ -51,6 +51,8 @@ type AggCall struct {
 	Params   []types.Value // constants that are not per row, such as a quantile's fraction
 	Distinct bool
 	Filter   Expr // or nil
+	// Sorted is set if the last of Args is not the function's, but a BLOB in whose order it takes its rows.
+	Sorted bool
 }
 
 // DenseAxis is the keys that depend on one axis of a scan. Their distinct values

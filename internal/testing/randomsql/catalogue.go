@@ -84,9 +84,14 @@ func rareAggregates(k kind) []string {
 
 // orderedAggregates take an order of their own, and so no OVER.
 func orderedAggregates(k kind) []string {
-	calls := []string{"⟨first¦last⟩(@= ORDER BY @1⟨¦ DESC¦ NULLS FIRST⟩)"}
+	const way = "⟨¦ DESC¦ NULLS FIRST¦ DESC NULLS FIRST⟩"
+	const keys = " ORDER BY ⟨@i¦@f¦@s¦@t¦@b⟩" + way + ", @1" + way + ")" // rows that tie are equal
+	calls := []string{"⟨first¦last⟩(@= ORDER BY @1" + way + ")", "⟨first¦last¦any_value¦mode⟩(@=" + keys, "⟨arg_min¦arg_max⟩(@=, @i" + keys}
+	if k == text {
+		calls = append(calls, "string_agg(@s, '/'"+keys, "string_agg(DISTINCT @s, '' ORDER BY @1"+way+")")
+	}
 	if k == float {
-		calls = append(calls, "⟨percentile_cont¦percentile_disc⟩(0.25) WITHIN GROUP (ORDER BY @f⟨¦ DESC⟩)")
+		calls = append(calls, "⟨percentile_cont¦percentile_disc⟩(0.25) WITHIN GROUP (ORDER BY @f⟨¦ DESC⟩)", "⟨quantile_cont¦quantile_disc⟩(@f, 0.25 ORDER BY @1 DESC)")
 	}
 	return calls
 }

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -16,7 +15,7 @@ func isAggregate(name string) bool {
 	return aggregate.Exists(name) || name == "percentile_cont" || name == "percentile_disc"
 }
 
-// aggregateUse is an aggregate as written. An ordered one is computed by several plain calls.
+// aggregateUse is an aggregate as written. An ordered one may be computed by several plain calls.
 type aggregateUse struct {
 	formula
 	syntax *ast.Call
@@ -87,25 +86,26 @@ func (s site) sortKey(order ast.Order) (plan.SortKey, error) {
 
 func (u *aggregateUse) result() (plan.Expr, error) {
 	var result plan.Expr
-	switch name := u.syntax.Name; {
-	case u.syntax.WithinGroup || strings.HasPrefix(name, "percentile_"):
-		return u.withinGroup()
-	case len(u.order) == 1 && len(u.args) == 1 && (name == "first" || name == "last"):
-		result = u.endOf(u.args[0], u.order[0], name == "first")
-	case len(u.order) > 0 && slices.Contains([]string{"first", "last", "arbitrary", "any_value", "string_agg", "group_concat", "listagg"}, name):
-		return nil, fault.New(fault.ErrUnsupported, "this ORDER BY inside %s is not supported; only first and last take one, of one key", name)
-	default:
-		result = u.plain(name, nil, u.args...)
+	if u.syntax.WithinGroup || !aggregate.Exists(u.syntax.Name) {
+		result = u.withinGroup()
+	} else {
+		result = u.ordered(u.syntax.Name, u.args...)
 	}
 	return result, u.err
 }
 
-// plain adds one call, over the rows that pass the use's filter and also, if it is not nil.
+// plain adds one call, without regard to the use's order.
 func (u *aggregateUse) plain(name string, also plan.Expr, args ...plan.Expr) plan.Expr {
 	call, err := aggregate.Bind(name, slices.Clone(args))
 	if err != nil {
 		return u.keep(nil, err)
 	}
+	return u.complete(call, also)
+}
+
+// complete adds a call, over the rows that pass the use's filter and also, if it is not nil.
+func (u *aggregateUse) complete(call *plan.AggCall, also plan.Expr) plan.Expr {
+	args := slices.Clone(call.Args)
 	call.Distinct = u.syntax.Distinct
 	call.Filter = plan.And(slices.Concat(plan.Conjuncts(u.filter), plan.Conjuncts(also))...)
 	shield(call)
@@ -129,50 +129,4 @@ func shield(call *plan.AggCall) {
 	if _, several := call.Filter.(*plan.Logic); several && function.MayFail(call.Filter) {
 		call.Filter = choose(call.Filter, boolean(true), boolean(false)) // a WHEN takes NULL as false, and stops there
 	}
-}
-
-// endOf returns x in the first or the last row by a key. arg_min and arg_max alone would
-// pass over the rows where x or the key is NULL.
-func (u *aggregateUse) endOf(x plan.Expr, key plan.SortKey, first bool) plan.Expr {
-	extreme, nullKeysDecide := "arg_max", "bool_and"
-	if first != key.Desc {
-		extreme = "arg_min"
-	}
-	if first == key.NullsFirst {
-		nullKeysDecide = "bool_or"
-	}
-	value, keyless := u.plain(extreme, nil, x, key.Expr), u.call("is null", key.Expr)
-	return &plan.Case{
-		Conds:   []plan.Expr{u.plain(nullKeysDecide, nil, keyless), u.plain(extreme, nil, u.call("is null", x), key.Expr)},
-		Results: []plan.Expr{u.plain(u.syntax.Name, keyless, x), null(value.ResultType())},
-		Else:    value,
-	}
-}
-
-// withinGroup rewrites a percentile or a mode as the plain aggregate of its order key.
-func (u *aggregateUse) withinGroup() (plan.Expr, error) {
-	name := u.syntax.Name
-	quantile := strings.Replace(name, "percentile_", "quantile_", 1)
-	switch {
-	case name == "mode" && len(u.args) == 0 && len(u.order) == 1:
-		result := u.plain(name, nil, u.order[0].Expr)
-		return result, u.err
-	case !strings.HasPrefix(quantile, "quantile_"):
-		return nil, fault.New(fault.ErrUnsupported, "WITHIN GROUP is only for percentile_cont(fraction), percentile_disc(fraction) and mode()")
-	case len(u.args) != 1 || len(u.order) != 1 || !u.syntax.WithinGroup:
-		return nil, fault.New(fault.ErrQuery, "write %s(fraction) WITHIN GROUP (ORDER BY value)", name)
-	}
-	var result plan.Expr
-	switch x, fraction := u.order[0].Expr, u.args[0]; {
-	case !u.order[0].Desc:
-		result = u.plain(quantile, nil, x, fraction)
-	case quantile == "quantile_cont":
-		result = u.plain(quantile, nil, x, u.call("-", bigint(1), fraction))
-	case x.ResultType().IsNumeric():
-		// Between two rows, 1 - fraction would pick the wrong one.
-		result = u.call("-", u.plain(quantile, nil, u.call("-", x), fraction))
-	default:
-		return nil, fault.New(fault.ErrUnsupported, "%s in descending order is supported only for numbers", name)
-	}
-	return result, u.err
 }

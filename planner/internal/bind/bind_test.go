@@ -135,7 +135,7 @@ func TestErrors(t *testing.T) {
 		SELECT max(air) FROM air GROUP BY §1 => cannot stand in GROUP BY
 		SELECT lat FROM air ORDER BY §2 => from 1 to 1
 		SELECT §celsius(DISTINCT air) FROM air => cannot take DISTINCT
-		SELECT §string_agg(name, ',' ORDER BY lon) FROM stations => ORDER BY inside string_agg
+		SELECT §string_agg(DISTINCT name, ',' ORDER BY lon) FROM stations => ordered only by its argument
 		SELECT lat FROM air LIMIT §-1 => LIMIT cannot be negative
 		SELECT sum(air) OVER (ROWS §lat PRECEDING) FROM air => must be a constant
 		SELECT sum(air) OVER (ORDER BY lat, lon RANGE §1 PRECEDING) FROM air => exactly one ORDER BY key

@@ -45,9 +45,10 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 		return s.nearest(args)
 	case slices.Contains(boundHere(), e.Name):
 		return s.clock(e.Name, args)
-	default:
-		return function.Call(e.Name, args...)
+	case slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Name):
+		s.warnOfNaN(e.Args, args)
 	}
+	return function.Call(e.Name, args...)
 }
 
 // boundHere returns the functions that need more than their arguments' values.

@@ -91,16 +91,24 @@ func literal(e *ast.Literal) (plan.Expr, error) {
 	}
 }
 
-// param binds a parameter as if its value had been written in its place.
-func (s site) param(e *ast.Param) (plan.Expr, error) {
+func (s site) paramValue(e *ast.Param) (types.Value, error) {
 	value, ok := s.scope.NamedParams[e.Name]
 	switch given := len(s.scope.Params); {
 	case e.Name != "" && !ok:
-		return nil, fault.New(fault.ErrQuery, "no value was given for the parameter $%s%s", e.Name, suggest.Hint(e.Name, slices.Collect(maps.Keys(s.scope.NamedParams))))
+		return value, fault.New(fault.ErrQuery, "no value was given for the parameter $%s%s", e.Name, suggest.Hint(e.Name, slices.Collect(maps.Keys(s.scope.NamedParams))))
 	case e.Name == "" && (e.Number < 1 || e.Number > given):
-		return nil, fault.New(fault.ErrQuery, "no value was given for the parameter $%d; the query was given %d", e.Number, given)
+		return value, fault.New(fault.ErrQuery, "no value was given for the parameter $%d; the query was given %d", e.Number, given)
 	case e.Name == "":
 		value = s.scope.Params[e.Number-1]
+	}
+	return value, nil
+}
+
+// param binds a parameter as if its value had been written in its place.
+func (s site) param(e *ast.Param) (plan.Expr, error) {
+	value, err := s.paramValue(e)
+	if err != nil {
+		return nil, err
 	}
 	constant := &plan.Const{Value: value}
 	switch {
@@ -144,6 +152,7 @@ func (s site) between(e *ast.Between) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.warnOfNaN([]ast.Expr{e.Expr, e.Low, e.High}, args)
 	low, err := function.Call(">=", args[0], args[1])
 	if err != nil {
 		return nil, fault.At(e.Low.Offset(), err)
@@ -177,6 +186,7 @@ func (s site) rowEquals(left []plan.Expr, other ast.Expr) (plan.Expr, error) {
 	if len(left) != len(right) {
 		return nil, invalid(other.Offset(), "a list of %d cannot be compared with a list of %d", len(left), len(right))
 	}
+	s.warnOfNaN([]ast.Expr{other}, left)
 	var f formula
 	equal := plan.And(f.pairwise("=", left, right)...)
 	return equal, fault.At(other.Offset(), f.err)
@@ -202,6 +212,7 @@ func (s site) isIn(e *ast.In) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.warnOfNaN(e.List, left)
 	return function.In(left[0], list)
 }
 

@@ -72,7 +72,7 @@ func (b *block) addCall(call *plan.AggCall) *plan.Column {
 }
 
 func sameCall(a, b *plan.AggCall) bool {
-	return a.Name == b.Name && a.Distinct == b.Distinct && slices.Equal(a.Params, b.Params) &&
+	return a.Name == b.Name && a.Distinct == b.Distinct && a.Sorted == b.Sorted && slices.Equal(a.Params, b.Params) &&
 		plan.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, plan.Equal)
 }
 

@@ -66,6 +66,9 @@ func (b *block) resultColumn(e ast.Expr, clause string) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if constant, ok := bound.(*plan.Const); ok && !constant.Value.Null {
+		b.state.Warn(clause + " " + plan.Text(constant) + " has no effect, since it is a constant; a column's name goes bare, or in double quotes")
+	}
 	for _, it := range b.items {
 		if plan.Equal(it.Expr, bound) {
 			return it.Column, nil
