@@ -11,24 +11,19 @@ import (
 
 // expr converts an expression, or nil to nil.
 func (c *converter) expr(node tidb.ExprNode) ast.Expr {
-	if enclosed, ok := node.(*tidb.ParenthesesExpr); ok {
-		return c.expr(enclosed.Expr)
-	}
+	expr, _ := c.node(node).(ast.Expr)
+	return expr
+}
+
+// operands converts the children of a node that TiDB has made.
+func (c *converter) operands(nodes []tidb.ExprNode) []ast.Expr {
 	defer c.ascend(1)
-	if !c.descend(1) || node == nil {
-		return nil
+	c.descend(1)
+	operands := make([]ast.Expr, len(nodes))
+	for i, node := range nodes {
+		operands[i] = c.expr(node)
 	}
-	if left, right, ok := carried(node); ok {
-		return c.operation(left, right)
-	}
-	switch node := node.(type) {
-	case *tidb.BinaryOperationExpr:
-		return c.logic(node)
-	case *tidb.RowExpr:
-		items := c.arguments(node.Values)
-		return &ast.Row{Pos: c.startOf(items[0]), Items: items}
-	}
-	return c.operand(node)
+	return operands
 }
 
 func (c *converter) startOf(node ast.Expr) ast.Pos {
@@ -38,68 +33,13 @@ func (c *converter) startOf(node ast.Expr) ast.Pos {
 	return ast.Pos(node.Offset())
 }
 
-// operand completes the note of a placeholder with its arguments.
-func (c *converter) operand(node tidb.ExprNode) ast.Expr {
-	note, arguments := c.placeholder(node)
-	switch note := note.(type) {
-	case *ast.Name, *ast.Star, *ast.Literal, *ast.Param:
-	case *ast.Call:
-		note.Args = c.arguments(arguments)
-	case reversedCall:
-		note.Args = c.arguments(arguments)
-		slices.Reverse(note.Args)
-		return note.Call
-	case *ast.Cast:
-		note.Expr = c.expr(arguments[0])
-	case *ast.Interval:
-		note.Value = c.expr(arguments[0])
-	case *ast.Subquery:
-		c.arguments(arguments)
-	case *ast.Case:
-		c.caseArms(note, arguments[0])
-	default:
-		c.unexpected(node)
-	}
-	expr, _ := note.(ast.Expr)
-	return expr
-}
-
-// arguments returns the plain arguments of a placeholder, and puts the clauses among them in their places.
-func (c *converter) arguments(nodes []tidb.ExprNode) []ast.Expr {
-	var plain []ast.Expr
-	for _, node := range nodes {
-		if subquery, ok := node.(*tidb.SubqueryExpr); ok {
-			c.query(subquery.Query)
-			continue
-		}
-		switch note, inner := c.placeholder(node); note := note.(type) {
-		case *ast.Expr:
-			*note = c.expr(inner[0])
-		case *sortKey:
-			note.order.Expr = c.expr(inner[0])
-			*note.list = append(*note.list, note.order)
-		case *literals:
-			plain = append(plain, *note...)
-		case *ast.Window:
-			note.PartitionBy = c.arguments(inner)
-		default:
-			plain = append(plain, c.expr(node))
-		}
-	}
-	return plain
-}
-
-func (c *converter) caseArms(result *ast.Case, node tidb.ExprNode) {
-	arms, ok := node.(*tidb.CaseExpr)
-	if !ok {
-		c.unexpected(node)
-		return
-	}
-	result.Operand = c.expr(arms.Value)
+func (c *converter) caseArms(arms *tidb.CaseExpr) *ast.Case {
+	result := &ast.Case{Operand: c.expr(arms.Value)}
 	for _, arm := range arms.WhenClauses {
 		result.Whens = append(result.Whens, ast.When{Cond: c.expr(arm.Expr), Then: c.expr(arm.Result)})
 	}
 	result.Else = c.expr(arms.ElseClause)
+	return result
 }
 
 // logic flattens a chain of AND or of OR, without recursion along it.
@@ -115,7 +55,7 @@ func (c *converter) logic(chain *tidb.BinaryOperationExpr) ast.Expr {
 	terms = append(terms, chain.L)
 	slices.Reverse(terms)
 
-	logic := &ast.Logic{Or: chain.Op == opcode.LogicOr, Args: c.arguments(terms)}
+	logic := &ast.Logic{Or: chain.Op == opcode.LogicOr, Args: c.operands(terms)}
 	logic.Pos = c.startOf(logic.Args[0])
 	return logic
 }
@@ -135,57 +75,25 @@ func carried(node tidb.ExprNode) (left, right tidb.ExprNode, ok bool) {
 
 // operation converts (operand, operator) or ((operand, operator), operand).
 func (c *converter) operation(left, right tidb.ExprNode) ast.Expr {
-	note, inner := c.placeholder(right)
-	op, postfix := note.(*operator)
-	operands := append([]tidb.ExprNode{left}, inner...)
+	n, inner := c.placeholder(right)
+	op, postfix := n.node.(*operator)
+	operands := []tidb.ExprNode{left}
 	if !postfix {
 		first, middle, _ := carried(left)
-		note, inner = c.placeholder(middle)
-		op, _ = note.(*operator)
-		operands = slices.Concat([]tidb.ExprNode{first}, inner, []tidb.ExprNode{right})
+		n, inner = c.placeholder(middle)
+		op, _ = n.node.(*operator)
+		operands = []tidb.ExprNode{first, right}
 	}
 	if op == nil {
 		c.unexpected(left)
 		return nil
 	}
-	if op.node != nil {
-		c.pos = ast.Pos(op.node.Offset())
-	}
-	args := c.arguments(operands)
+	sides := c.operands(operands)
+	c.descend(1)
+	c.complete(n, inner...)
+	c.ascend(1)
 	if c.err != nil {
 		return nil
 	}
-	return op.apply(args)
-}
-
-func (op *operator) apply(args []ast.Expr) ast.Expr {
-	switch node := op.node.(type) {
-	case *ast.Call:
-		node.Args = args
-	case *ast.Cast:
-		node.Expr = args[0]
-	case *ast.Between:
-		node.Expr, node.Low, node.High = args[0], args[1], args[2]
-	case *ast.In:
-		node.Expr = args[0]
-		if node.Query == nil {
-			node.List = args[1:]
-		}
-	case nil:
-		addEscape(args[0], args[1])
-		return args[0]
-	}
-	if op.negated {
-		return &ast.Call{Pos: ast.Pos(op.node.Offset()), Name: "not", Args: []ast.Expr{op.node}}
-	}
-	return op.node
-}
-
-// addEscape gives a LIKE, which may be under a NOT, its third argument.
-func addEscape(match, escape ast.Expr) {
-	if call, ok := match.(*ast.Call); ok && call.Name == "not" {
-		addEscape(call.Args[0], escape)
-	} else if ok {
-		call.Args = append(call.Args, escape)
-	}
+	return op.apply(sides)
 }

@@ -20,8 +20,8 @@ func (c *converter) query(node tidb.Node) *ast.Query {
 		c.unexpected(node)
 		return nil
 	}
-	note, clauses := c.placeholder(frame.Having.Expr)
-	query, isQuery := note.(*ast.Query)
+	n, clauses := c.placeholder(frame.Having.Expr)
+	query, isQuery := n.node.(*ast.Query)
 	body, hasBody := frame.From.TableRefs.Left.(*tidb.TableSource)
 	if !isQuery || !hasBody {
 		c.unexpected(node)
@@ -29,13 +29,11 @@ func (c *converter) query(node tidb.Node) *ast.Query {
 	}
 	if frame.With != nil {
 		for _, with := range frame.With.CTEs {
-			cte, _ := c.note(with.Name).(ast.CTE)
-			cte.Query = c.query(with.Query)
-			query.With = append(query.With, cte)
+			c.complete(c.note(with.Name), with.Query)
 		}
 	}
 	query.Body = c.body(body.Source)
-	c.arguments(clauses)
+	c.complete(n, clauses...)
 	mergeEnclosed(query)
 	return query
 }
@@ -125,35 +123,18 @@ func setOperator(kind tidb.SetOprType) (op ast.SetOperator, all bool) {
 	}
 }
 
+// term converts a SELECT whose first field says what it is.
 func (c *converter) term(node *tidb.SelectStmt) ast.Body {
-	first := node.Fields.Fields[0].Expr
-	switch note, arguments := c.placeholder(first); note := note.(type) {
-	case *ast.Select:
-		note.DistinctOn = c.arguments(arguments)
-		c.selectBlock(note, node)
-		return note
-	case *ast.Values:
-		c.values(note, arguments)
-		return note
+	body, _ := c.node(node.Fields.Fields[0].Expr).(ast.Body)
+	if block, ok := body.(*ast.Select); ok && node.From != nil {
+		c.selectBlock(block, node)
 	}
-	return c.query(first)
-}
-
-func (c *converter) values(values *ast.Values, rows []tidb.ExprNode) {
-	for _, row := range rows {
-		_, cells := c.placeholder(row)
-		if len(values.Rows) > 0 && len(cells) != len(values.Rows[0]) {
-			c.fail(malformed(c.pos, "the rows of VALUES differ in length: the first has %d and this one %d", len(values.Rows[0]), len(cells)))
-		}
-		values.Rows = append(values.Rows, c.arguments(cells))
-	}
+	return body
 }
 
 func (c *converter) selectBlock(block *ast.Select, node *tidb.SelectStmt) {
 	for _, field := range node.Fields.Fields[1:] {
-		item, _ := c.note(field.AsName).(ast.Item)
-		item.Expr = c.expr(field.Expr)
-		block.Items = append(block.Items, item)
+		c.complete(c.note(field.AsName), field.Expr)
 	}
 	block.From = c.table(node.From.TableRefs)
 	block.Where = c.expr(node.Where)
@@ -167,6 +148,5 @@ func (c *converter) selectBlock(block *ast.Select, node *tidb.SelectStmt) {
 			}
 		}
 	}
-	_, clauses := c.placeholder(node.Having.Expr)
-	c.arguments(clauses)
+	c.node(node.Having.Expr)
 }

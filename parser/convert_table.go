@@ -33,35 +33,23 @@ func (c *converter) join(node *tidb.Join) ast.Table {
 	if node.On == nil { // a comma
 		return &ast.Join{Pos: ast.Pos(right.Offset()), Left: left, Right: right}
 	}
-	note, condition := c.placeholder(node.On.Expr)
-	join, ok := note.(*ast.Join)
+	join, ok := c.node(node.On.Expr).(*ast.Join)
 	if !ok {
 		c.unexpected(node)
 		return nil
 	}
 	join.Left, join.Right = left, right
-	if len(condition) > 0 {
-		join.On = c.expr(condition[0])
-	}
 	return join
 }
 
-func (c *converter) tableSource(node *tidb.TableSource) ast.Table {
-	if name, ok := node.Source.(*tidb.TableName); ok {
-		table, _ := c.note(name.Name).(ast.Table)
-		return table
+func (c *converter) tableSource(node *tidb.TableSource) (table ast.Table) {
+	switch source := node.Source.(type) {
+	case *tidb.TableName:
+		table, _ = c.note(source.Name).node.(ast.Table)
+	case *tidb.SelectStmt: // see carryTable
+		table, _ = c.node(source.Fields.Fields[0].Expr).(ast.Table)
+	default:
+		c.unexpected(node)
 	}
-	switch note := c.note(node.AsName).(type) {
-	case *ast.Derived:
-		note.Query = c.query(node.Source)
-		return note
-	case *ast.TableCall:
-		if holder, ok := node.Source.(*tidb.SelectStmt); ok {
-			_, arguments := c.placeholder(holder.Fields.Fields[0].Expr)
-			note.Args = c.arguments(arguments)
-			return note
-		}
-	}
-	c.unexpected(node)
-	return nil
+	return table
 }

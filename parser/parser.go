@@ -5,7 +5,7 @@
 //  1. The lexer (package lex) splits the text by DuckDB's rules.
 //  2. The rewriter (rewrite*.go) spells the tokens in a part of MySQL that TiDB reads
 //     faithfully. Names, literals and whatever MySQL lacks become placeholders,
-//     p0, p1, …, each with a note of what it means and where the user wrote it.
+//     p0, p1, …, each with a note (note.go) of what it means and where the user wrote it.
 //  3. The converter (convert*.go) walks TiDB's tree and puts the notes in their places.
 //
 // TiDB never sees the user's text, so MySQL's reserved words, special functions and
@@ -18,6 +18,7 @@ import (
 	"fmt"
 
 	tidb "github.com/pingcap/tidb/pkg/parser"
+	tidbast "github.com/pingcap/tidb/pkg/parser/ast"
 	"github.com/pingcap/tidb/pkg/parser/mysql"
 	_ "github.com/pingcap/tidb/pkg/parser/test_driver" // TiDB does not start without a driver for literals.
 
@@ -65,11 +66,8 @@ func Statements(sql string) (_ []ast.Statement, err error) {
 	return statements, nil
 }
 
-// parseRewritten has TiDB parse the query in a statement, if it has one, and completes the statement from it.
+// parseRewritten has TiDB parse the children of a statement, and completes the statement from them.
 func parseRewritten(grammar *tidb.Parser, r *rewriter) error {
-	if len(r.pieces) == 0 {
-		return nil
-	}
 	tree, err := grammar.ParseOneStmt(r.render(), "", "")
 	if err != nil {
 		var line int
@@ -79,7 +77,7 @@ func parseRewritten(grammar *tidb.Parser, r *rewriter) error {
 		return r.syntaxError(r.tokenOfLine(line))
 	}
 	c := converter{notes: r.notes}
-	c.query(tree)
+	c.node(tree.(*tidbast.SelectStmt).Fields.Fields[0].Expr)
 	return c.err
 }
 

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/sql/ast"
@@ -12,10 +13,16 @@ func (r *rewriter) function() {
 	r.refuse("COLUMNS", "ARRAY")
 	t := r.next()
 	call := &ast.Call{Pos: t.pos(), Name: strings.ToLower(t.Text)}
-	note := len(r.notes)
-	r.call(call, func() {
+	var reversed, ordered bool // reversed: special syntax has the arguments from last to first
+	take := func(arg ast.Node) {
+		at := len(call.Args)
+		if reversed {
+			at = 0
+		}
+		call.Args = slices.Insert(call.Args, at, arg.(ast.Expr))
+	}
+	r.carry(call, take, func() {
 		r.expect("(")
-		var reversed, ordered bool
 		switch t.Key {
 		case "extract":
 			r.extract(call)
@@ -27,9 +34,6 @@ func (r *rewriter) function() {
 			reversed = r.position(call)
 		default:
 			ordered = r.plainArguments(call)
-		}
-		if reversed {
-			r.notes[note] = reversedCall{call}
 		}
 		r.expect(")")
 		if ordered && r.sees("within", "group") {
@@ -70,7 +74,7 @@ func (r *rewriter) callClauses(call *ast.Call) {
 	}
 	if r.accept("filter", "(") {
 		r.accept("where")
-		r.clause(&call.Filter)
+		r.child(&call.Filter)
 		r.expect(")")
 	}
 	// In lag(abs(x) IGNORE NULLS), the words are the outer call's.
@@ -102,7 +106,7 @@ func (r *rewriter) substring(call *ast.Call) {
 		r.argument()
 	} else if r.sees("for") {
 		r.comma()
-		r.place(&ast.Literal{Pos: r.peek().pos(), Kind: ast.NumberLiteral, Text: "1"}, "")
+		r.leaf(&ast.Literal{Pos: r.peek().pos(), Kind: ast.NumberLiteral, Text: "1"})
 	}
 	if r.accept("for") {
 		r.argument()

@@ -20,7 +20,7 @@ func (r *rewriter) operand() {
 		if number, err := strconv.Atoi(t.Text); err == nil {
 			param.Number, param.Name = number, ""
 		}
-		r.place(param, "")
+		r.leaf(param)
 	case lex.Word:
 		r.wordOperand(t)
 	case lex.Quoted:
@@ -32,13 +32,14 @@ func (r *rewriter) operand() {
 
 // literal writes a constant in place of the next token.
 func (r *rewriter) literal(kind ast.LiteralKind, text string) {
-	r.place(&ast.Literal{Pos: r.next().pos(), Kind: kind, Text: text}, "")
+	r.leaf(&ast.Literal{Pos: r.next().pos(), Kind: kind, Text: text})
 }
 
 // prefix writes ‹operator›(operand), where the operand runs up to an operator looser than reach.
 func (r *rewriter) prefix(reach level) {
 	t := r.next()
-	r.call(&ast.Call{Pos: t.pos(), Name: t.Key}, func() { r.chain(reach) })
+	call := &ast.Call{Pos: t.pos(), Name: t.Key}
+	r.carry(call, onto(&call.Args), func() { r.chain(reach) })
 }
 
 func (r *rewriter) symbolOperand(t *token) {
@@ -67,7 +68,7 @@ func (r *rewriter) symbolOperand(t *token) {
 }
 
 func (r *rewriter) subquery(node *ast.Subquery) {
-	r.call(node, func() { node.Query = r.enclosedQuery() })
+	r.carry(node, into(&node.Query), func() { r.enclosedQuery() })
 }
 
 func (r *rewriter) wordOperand(t *token) {
@@ -87,12 +88,13 @@ func (r *rewriter) wordOperand(t *token) {
 	case r.seesInterval():
 		r.interval()
 	case r.seesTypedLiteral():
-		r.call(&ast.Cast{Pos: t.pos(), To: r.typeName()}, func() {
+		cast := &ast.Cast{Pos: t.pos(), To: r.typeName()}
+		r.carry(cast, into(&cast.Expr), func() {
 			r.require(r.peek().Kind == lex.String)
 			r.operand()
 		})
 	case isClock(t.Key) && after.Key != "(" && after.Key != ".":
-		r.place(&ast.Call{Pos: r.next().pos(), Name: t.Key}, "")
+		r.leaf(&ast.Call{Pos: r.next().pos(), Name: t.Key})
 	default:
 		r.nameOrCall()
 	}
@@ -115,7 +117,7 @@ func (r *rewriter) nameOrCall() {
 	case len(name.Parts) > 3:
 		r.fail(unsupported(name.Pos, "a column name with more than two qualifiers"))
 	}
-	r.place(name, "")
+	r.leaf(name)
 }
 
 // caseExpression writes ‹case›(CASE … END); the placeholder only keeps the position.
@@ -124,7 +126,12 @@ func (r *rewriter) caseExpression() {
 		r.expect(word)
 		r.write(word)
 	}
-	r.call(&ast.Case{Pos: r.peek().pos()}, func() {
+	node := &ast.Case{Pos: r.peek().pos()}
+	take := func(child ast.Node) {
+		arms := child.(*ast.Case)
+		node.Operand, node.Whens, node.Else = arms.Operand, arms.Whens, arms.Else
+	}
+	r.carry(node, take, func() {
 		keyword("case")
 		if !r.sees("when") {
 			r.expression()
@@ -147,7 +154,7 @@ func (r *rewriter) cast() {
 	t := r.next()
 	cast := &ast.Cast{Pos: t.pos(), Try: t.Key == "try_cast"}
 	r.expect("(")
-	r.call(cast, r.expression)
+	r.carry(cast, into(&cast.Expr), r.expression)
 	r.expect("as")
 	cast.To = r.typeName()
 	r.expect(")")
@@ -169,7 +176,7 @@ func (c *cursor) seesInterval() bool {
 func (r *rewriter) interval() {
 	interval := &ast.Interval{Pos: r.next().pos()}
 	needsUnit := r.peek().Kind != lex.String && r.peek().Kind != lex.Param
-	r.call(interval, r.operand)
+	r.carry(interval, into(&interval.Value), r.operand)
 	interval.Unit = intervalUnit(r.peek().Key)
 	if needsUnit || interval.Unit != "" {
 		r.take(interval.Unit != "")

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/limits"
@@ -35,9 +36,26 @@ func (l level) carrier() string {
 //	a ^ b || c   →   ‹a› ^ ‹^› ^ ‹b› << ‹||› << ‹c›
 //	a IN (b, c)  →   (‹a› & ‹in›(‹b›, ‹c›))
 type operator struct {
-	node    ast.Expr // still without its operands; nil for ESCAPE
+	ast.Pos
+	// build makes the node from the left operand and, unless the operator is postfix, the right one.
+	build   func(sides []ast.Expr) ast.Expr
+	inner   []ast.Expr // the operands within the operator itself, as b is in BETWEEN b AND
 	negated bool
 	postfix bool
+}
+
+// calls makes the operator a call of a function, with all its operands in order.
+func (op *operator) calls(name string) {
+	op.build = func(sides []ast.Expr) ast.Expr {
+		return &ast.Call{Pos: op.Pos, Name: name, Args: slices.Insert(sides, 1, op.inner...)}
+	}
+}
+
+func (op *operator) apply(sides []ast.Expr) ast.Expr {
+	if op.negated {
+		return &ast.Call{Pos: op.Pos, Name: "not", Args: []ast.Expr{op.build(sides)}}
+	}
+	return op.build(sides)
 }
 
 // maxHeight keeps TiDB's recursion within the stack. The converter applies the exact limit.
@@ -145,20 +163,22 @@ func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
 
 // operator writes the placeholder of the next operator, whose level is l.
 func (r *rewriter) operator(l level) *operator {
-	op, pos := &operator{}, r.peek().pos()
-	r.call(op, func() {
+	op := &operator{Pos: r.peek().pos()}
+	r.carry(op, onto(&op.inner), func() {
 		switch {
 		case l == isLevel:
-			op.node, op.postfix = r.isTest(pos)
+			r.isTest(op)
 		case l == matchLevel:
-			r.match(op, pos)
+			r.match(op)
 		case l == castLevel:
 			r.next()
-			op.node, op.postfix = &ast.Cast{Pos: pos, To: r.typeName()}, true
+			to := r.typeName()
+			op.postfix = true
+			op.build = func(sides []ast.Expr) ast.Expr { return &ast.Cast{Pos: op.Pos, Expr: sides[0], To: to} }
 		case (l == compareLevel || r.sees("==")) && isQuantifier(r.ahead(1).Key):
-			r.quantified(op, pos)
+			r.quantified(op)
 		default:
-			op.node = &ast.Call{Pos: pos, Name: operatorName(r.next().Key)}
+			op.calls(operatorName(r.next().Key))
 		}
 	})
 	return op
@@ -176,91 +196,127 @@ func operatorName(symbol string) string {
 	return symbol
 }
 
-func (r *rewriter) isTest(pos ast.Pos) (test *ast.Call, postfix bool) {
-	test = &ast.Call{Pos: pos}
+func (r *rewriter) isTest(op *operator) {
+	op.postfix = true
 	switch {
 	case r.accept("isnull"), r.accept("is", "null"), r.accept("is", "unknown"):
-		test.Name = "is null"
-		return test, true
+		op.calls("is null")
+		return
 	case r.accept("notnull"), r.accept("not", "null"), r.accept("is", "not", "null"), r.accept("is", "not", "unknown"):
-		test.Name = "is not null"
-		return test, true
+		op.calls("is not null")
+		return
 	}
 	r.expect("is")
 	differs := r.accept("not")
-	if postfix = r.seesAny("true", "false"); postfix {
+	if op.postfix = r.seesAny("true", "false"); op.postfix {
 		r.operand()
 	} else {
 		r.expect("distinct", "from")
 		differs = !differs
 	}
-	test.Name = "is not distinct from"
+	op.calls("is not distinct from")
 	if differs {
-		test.Name = "is distinct from"
+		op.calls("is distinct from")
 	}
-	return test, postfix
 }
 
-func (r *rewriter) match(op *operator, pos ast.Pos) {
+func (r *rewriter) match(op *operator) {
 	if r.accept("escape") {
+		op.build = addEscape
 		return
 	}
 	op.negated = r.accept("not")
 	r.refuse("SIMILAR TO", "GLOB", "REGEXP", "RLIKE", "BETWEEN SYMMETRIC", "LIKE ANY", "LIKE ALL", "ILIKE ANY", "ILIKE ALL")
 	switch {
 	case r.accept("between"):
-		op.node = &ast.Between{Pos: pos}
 		r.chain(isLevel)
 		r.expect("and")
+		op.build = func(sides []ast.Expr) ast.Expr {
+			return &ast.Between{Pos: op.Pos, Expr: sides[0], Low: op.inner[0], High: sides[1]}
+		}
 	case r.accept("in"):
-		in := &ast.In{Pos: pos}
-		op.node, op.postfix = in, true
-		switch t := r.peek(); {
+		switch in, t := op.in(), r.peek(); {
 		case t.opensQuery:
-			in.Query = r.enclosedQuery()
+			in.Query = r.childQuery(r.enclosedQuery)
 		case t.Key == "[" || t.Kind == lex.Param:
 			r.reject("IN without parentheses")
 		default:
-			r.inList()
+			r.expect("(")
+			r.longList(&in.List, ")")
 		}
 	default:
-		op.node = &ast.Call{Pos: pos, Name: r.take(r.seesAny("like", "ilike")).Key}
+		op.calls(r.take(r.seesAny("like", "ilike")).Key)
 	}
 }
 
-// inList writes one placeholder for each run of literals, since TiDB takes a kilobyte for every value.
-func (r *rewriter) inList() {
+// in makes the operator an IN, whose right side is still to be set.
+func (op *operator) in() *ast.In {
+	in := &ast.In{Pos: op.Pos}
+	op.postfix = true
+	op.build = func(sides []ast.Expr) ast.Expr {
+		in.Expr = sides[0]
+		return in
+	}
+	return in
+}
+
+// addEscape gives a LIKE, which may be under a NOT, its third argument.
+func addEscape(sides []ast.Expr) ast.Expr {
+	if call, ok := sides[0].(*ast.Call); ok && call.Name == "not" {
+		addEscape([]ast.Expr{call.Args[0], sides[1]})
+	} else if ok {
+		call.Args = append(call.Args, sides[1])
+	}
+	return sides[0]
+}
+
+// literals stands for several constants in a row.
+type literals struct {
+	ast.Pos
+	items []ast.Expr
+}
+
+// longList rewrites expressions up to a closing bracket. It writes one placeholder
+// for each run of literals, since TiDB takes a kilobyte for every value.
+func (r *rewriter) longList(list *[]ast.Expr, closing string) {
+	take := func(child ast.Node) {
+		if run, ok := child.(*literals); ok {
+			*list = append(*list, run.items...)
+		} else {
+			*list = append(*list, child.(ast.Expr))
+		}
+	}
 	var run *literals
-	r.expect("(")
-	r.each(func() {
+	item := func() {
 		kind, isLiteral := r.peek().literalKind()
-		if after := r.ahead(1).Key; !isLiteral || after != "," && after != ")" {
+		if after := r.ahead(1).Key; !isLiteral || after != "," && after != closing {
 			run = nil
 			r.argument()
 			return
 		}
 		if run == nil {
-			run = new(literals)
+			run = &literals{Pos: r.peek().pos()}
 			r.comma()
-			r.place(run, "")
+			r.leaf(run)
 		}
 		t := r.next()
-		*run = append(*run, &ast.Literal{Pos: t.pos(), Kind: kind, Text: t.Text})
-	})
-	r.expect(")")
+		run.items = append(run.items, &ast.Literal{Pos: t.pos(), Kind: kind, Text: t.Text})
+	}
+	r.clause(take, func() { r.each(item) })
+	r.expect(closing)
 }
 
 func isQuantifier(word string) bool { return word == "any" || word == "some" || word == "all" }
 
 // quantified rewrites = ANY (query) as IN, and <> ALL (query) as NOT IN.
-func (r *rewriter) quantified(op *operator, pos ast.Pos) {
+func (r *rewriter) quantified(op *operator) {
 	comparison, quantifier := operatorName(r.next().Key), strings.ToUpper(r.next().Key)
-	op.negated, op.postfix = quantifier == "ALL", true
+	op.negated = quantifier == "ALL"
 	switch {
 	case op.negated && comparison != "<>", !op.negated && comparison != "=":
-		r.fail(unsupported(pos, comparison+" "+quantifier))
+		r.fail(unsupported(op.Pos, comparison+" "+quantifier))
 	case r.sees("(") && !r.peek().opensQuery:
-		r.fail(unsupported(pos, quantifier+" over a list"))
+		r.fail(unsupported(op.Pos, quantifier+" over a list"))
 	}
-	op.node = &ast.In{Pos: pos, Query: r.enclosedQuery()}
+	op.in().Query = r.childQuery(r.enclosedQuery)
 }

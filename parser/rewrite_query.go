@@ -18,7 +18,7 @@ func (r *rewriter) query() *ast.Query {
 	r.refuse("WITH RECURSIVE")
 	if r.accept("with") {
 		r.write("WITH")
-		for r.cte(); r.accept(","); r.cte() {
+		for r.cte(query); r.accept(","); r.cte(query) {
 			r.write(",")
 		}
 	}
@@ -27,7 +27,7 @@ func (r *rewriter) query() *ast.Query {
 		r.term()
 	}
 	r.write(") HAVING")
-	r.call(query, func() {
+	r.carry(query, nil, func() {
 		if r.accept("order", "by", "all") {
 			query.OrderByAll = new(r.direction())
 		} else {
@@ -49,8 +49,12 @@ func (r *rewriter) enclosedQuery() *ast.Query {
 	return query
 }
 
-func (r *rewriter) cte() {
-	r.place(ast.CTE{Pos: r.peek().pos(), Name: r.name(), Columns: r.optionalLabels()}, "AS")
+func (r *rewriter) cte(query *ast.Query) {
+	cte := ast.CTE{Pos: r.peek().pos(), Name: r.name(), Columns: r.optionalLabels()}
+	r.place(note{take: func(body ast.Node) {
+		cte.Query = body.(*ast.Query)
+		query.With = append(query.With, cte)
+	}}, "AS")
 	r.expect("as")
 	if !r.accept("materialized") {
 		r.accept("not", "materialized")
@@ -88,10 +92,23 @@ func (r *rewriter) term() {
 
 // values writes ‹values›(‹row›(…), …).
 func (r *rewriter) values() {
-	r.call(&ast.Values{Pos: r.next().pos()}, func() {
+	values := &ast.Values{Pos: r.next().pos()}
+	r.carry(values, nil, func() {
 		r.each(func() {
-			r.comma()
-			r.call(&ast.Row{Pos: r.peek().pos()}, r.arguments)
+			pos, row, width := r.peek().pos(), len(values.Rows), 0
+			values.Rows = append(values.Rows, nil)
+			r.expect("(")
+			r.clause(func(cell ast.Node) { values.Rows[row] = append(values.Rows[row], cell.(ast.Expr)) }, func() {
+				r.each(func() {
+					r.argument()
+					width++
+				})
+			})
+			r.expect(")")
+			// The capacity of a row is its length to be.
+			if values.Rows[row] = make([]ast.Expr, 0, width); width != cap(values.Rows[0]) {
+				r.fail(malformed(pos, "the rows of VALUES differ in length: the first has %d and this one %d", cap(values.Rows[0]), width))
+			}
 		})
 	})
 }
@@ -118,13 +135,13 @@ func (r *rewriter) selectBlock(block *ast.Select) {
 	}
 	r.groupBy(block)
 	r.write("HAVING")
-	r.call(nil, func() {
+	r.carry(nil, nil, func() {
 		if r.accept("having") {
-			r.clause(&block.Having)
+			r.child(&block.Having)
 		}
 		r.namedWindows(block)
 		if r.accept("qualify") {
-			r.clause(&block.Qualify)
+			r.child(&block.Qualify)
 			r.namedWindows(block)
 		}
 	})
@@ -132,13 +149,11 @@ func (r *rewriter) selectBlock(block *ast.Select) {
 
 func (r *rewriter) selectList(block *ast.Select) {
 	if !r.accept("select") {
-		all := starItem(block.Pos)
-		r.place(block, ",")
-		r.place(all.Expr, "AS")
-		r.place(all, "")
+		block.Items = []ast.Item{starItem(block.Pos)}
+		r.leaf(block)
 		return
 	}
-	r.call(block, func() {
+	r.carry(block, onto(&block.DistinctOn), func() {
 		if r.accept("distinct", "on") {
 			r.arguments()
 		} else if block.Distinct = r.accept("distinct"); !block.Distinct {
@@ -148,16 +163,16 @@ func (r *rewriter) selectList(block *ast.Select) {
 	if r.sees("top") && r.ahead(1).Kind == lex.Number {
 		r.reject("SELECT TOP")
 	}
-	r.each(r.item)
+	r.each(func() { r.item(block) })
 }
 
 func starItem(pos ast.Pos) ast.Item { return ast.Item{Expr: &ast.Star{Pos: pos}, Text: "*"} }
 
-func (r *rewriter) item() {
+func (r *rewriter) item(block *ast.Select) {
 	r.write(",")
 	start, isStar := r.peek().Start, r.seesStar()
 	if isStar {
-		r.place(r.star(), "")
+		r.leaf(r.star())
 	} else {
 		r.expression()
 	}
@@ -169,7 +184,10 @@ func (r *rewriter) item() {
 		item.Alias = r.aliasName()
 	}
 	r.write("AS")
-	r.place(item, "")
+	r.place(note{take: func(expr ast.Node) {
+		item.Expr = expr.(ast.Expr)
+		block.Items = append(block.Items, item)
+	}}, "")
 }
 
 // aliasName reads an alias, with AS or without, if there is one.
@@ -243,9 +261,12 @@ func (r *rewriter) orderBy(list *[]ast.Order) bool {
 	}
 	r.expect("by")
 	r.each(func() {
-		key := &sortKey{list: list}
-		r.clause(key)
-		key.order = r.direction()
+		var order ast.Order
+		r.clause(func(key ast.Node) {
+			order.Expr = key.(ast.Expr)
+			*list = append(*list, order)
+		}, r.expression)
+		order = r.direction()
 	})
 	return true
 }
@@ -262,7 +283,7 @@ func (c *cursor) direction() ast.Order {
 func (r *rewriter) limitAndOffset(query *ast.Query) {
 	limited := r.limit(query)
 	if r.accept("offset") {
-		r.clause(&query.Skip)
+		r.child(&query.Skip)
 		r.acceptAny("row", "rows")
 	}
 	if !limited {
@@ -278,7 +299,7 @@ func (r *rewriter) limit(query *ast.Query) bool {
 		if after := r.ahead(2); r.ahead(1).Key == "percent" || r.ahead(1).Key == "%" && after.Kind != lex.Number {
 			r.reject("LIMIT with a percentage")
 		}
-		r.clause(&query.Limit)
+		r.child(&query.Limit)
 		if r.sees(",") {
 			r.fail(malformed(pos, "write LIMIT count OFFSET start, not LIMIT start, count"))
 		}
@@ -287,7 +308,7 @@ func (r *rewriter) limit(query *ast.Query) bool {
 		if r.seesAny("row", "rows") {
 			query.Limit = &ast.Literal{Pos: pos, Kind: ast.NumberLiteral, Text: "1"}
 		} else {
-			r.clause(&query.Limit)
+			r.child(&query.Limit)
 		}
 		r.refuse("PERCENT")
 		r.require(r.acceptAny("row", "rows"))

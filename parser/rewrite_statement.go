@@ -7,9 +7,15 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
-// statement rewrites the query in a statement; the words around it need no grammar.
-func (r *rewriter) statement() ast.Statement {
-	var statement ast.Statement
+// statement writes SELECT ‹›(the children of the statement); the words around them need no grammar.
+func (r *rewriter) statement() (statement ast.Statement) {
+	r.write("SELECT")
+	r.carry(nil, nil, func() { statement = r.command() })
+	r.require(r.sees(";") || r.peek().Kind == lex.End)
+	return statement
+}
+
+func (r *rewriter) command() (statement ast.Statement) {
 	switch pos := r.peek().pos(); {
 	case r.accept("explain"):
 		statement = r.explain(pos)
@@ -26,9 +32,8 @@ func (r *rewriter) statement() ast.Statement {
 	case r.accept("copy"):
 		statement = r.copyTo(pos)
 	default:
-		statement = r.query()
+		statement = r.childQuery(r.query)
 	}
-	r.require(r.sees(";") || r.peek().Kind == lex.End)
 	return statement
 }
 
@@ -45,7 +50,7 @@ func (r *rewriter) explain(pos ast.Pos) *ast.Explain {
 	if r.seesAny("verbose", "format") || r.sees("(") && !r.peek().opensQuery && !r.sees("(", "(") {
 		r.reject("EXPLAIN with options")
 	}
-	return &ast.Explain{Pos: pos, Analyze: analyze, Query: r.query()}
+	return &ast.Explain{Pos: pos, Analyze: analyze, Query: r.childQuery(r.query)}
 }
 
 func (r *rewriter) show(pos ast.Pos) ast.Statement {
@@ -66,7 +71,7 @@ func (r *rewriter) show(pos ast.Pos) ast.Statement {
 func (r *rewriter) describe(pos ast.Pos) *ast.Describe {
 	r.accept("table")
 	if r.sees("(") || startsQuery(r.tokens[r.at:]) {
-		return &ast.Describe{Pos: pos, Query: r.query()}
+		return &ast.Describe{Pos: pos, Query: r.childQuery(r.query)}
 	}
 	return &ast.Describe{Pos: pos, Table: r.tableName()}
 }
@@ -82,7 +87,7 @@ func (r *rewriter) createView(pos ast.Pos) *ast.CreateView {
 	view.Name = r.viewName()
 	view.Columns = r.optionalLabels()
 	r.expect("as")
-	view.Query = r.query()
+	view.Query = r.childQuery(r.query)
 	return view
 }
 
@@ -103,7 +108,7 @@ func (r *rewriter) viewName() string {
 func (r *rewriter) copyTo(pos ast.Pos) *ast.Copy {
 	statement := &ast.Copy{Pos: pos}
 	if r.sees("(") {
-		statement.Query = r.enclosedQuery()
+		statement.Query = r.childQuery(r.enclosedQuery)
 	} else {
 		table := r.tableName()
 		all := &ast.Select{Pos: table.Pos, Items: []ast.Item{starItem(table.Pos)}, From: table}

@@ -12,7 +12,7 @@ import (
 func (r *rewriter) from() {
 	r.write("FROM")
 	if !r.accept("from") {
-		r.place(nil, "")
+		r.leaf(nil)
 		return
 	}
 	tables := 0
@@ -43,7 +43,7 @@ func (r *rewriter) joins() {
 			r.table()
 		}
 		r.write(") ON")
-		r.call(join, func() {
+		r.carry(join, into(&join.On), func() {
 			switch {
 			case !conditional:
 			case r.accept("using"):
@@ -104,19 +104,19 @@ func (c *cursor) joinType() (join *ast.Join, conditional bool) {
 	return join, !join.Natural
 }
 
-// table writes ‹name›, (query) AS ‹derived›, (SELECT ‹›(arguments)) AS ‹function› or (joins).
+// table writes ‹name›, (joins) or a table that is carried.
 func (r *rewriter) table() {
 	r.refuse("LATERAL")
 	switch t := r.peek(); {
 	case t.opensQuery:
-		r.enclosedQuery()
-		r.derived(t)
+		r.derived(func() { r.enclosedQuery() })
 	case r.sees("values", "("):
-		r.write("(SELECT * FROM (SELECT")
-		r.values()
-		r.write(") HAVING")
-		r.place(&ast.Query{Pos: t.pos()}, ")")
-		r.derived(t)
+		r.derived(func() {
+			r.write("(SELECT * FROM (SELECT")
+			r.values()
+			r.write(") HAVING")
+			r.place(note{node: &ast.Query{Pos: t.pos()}}, ")")
+		})
 	case r.accept("("):
 		r.write("(")
 		r.nestedJoins()
@@ -130,28 +130,26 @@ func (r *rewriter) table() {
 	default:
 		table := r.tableName()
 		table.Alias = r.tableAlias()
-		r.place(table, "")
+		r.leaf(table)
 	}
 	r.refuse("TABLESAMPLE", "USING SAMPLE", "PIVOT", "UNPIVOT")
 }
 
-func (r *rewriter) derived(start *token) {
-	r.write("AS")
-	r.place(&ast.Derived{Pos: start.pos(), Alias: r.tableAlias()}, "")
+func (r *rewriter) derived(query func()) {
+	table := &ast.Derived{Pos: r.peek().pos()}
+	r.carryTable(table, into(&table.Query), query)
+	table.Alias = r.tableAlias()
 }
 
 func (r *rewriter) tableCall() {
 	call := &ast.TableCall{Pos: r.peek().pos(), Name: strings.ToLower(r.name())}
-	r.write("(SELECT")
-	r.call(nil, func() {
+	r.carryTable(call, onto(&call.Args), func() {
 		if !r.accept("(", ")") {
 			r.arguments()
 		}
 	})
-	r.write(") AS")
 	r.refuse("WITH ORDINALITY")
 	call.Alias = r.tableAlias()
-	r.place(call, "")
 }
 
 func isReader(function string) bool {

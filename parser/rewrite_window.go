@@ -13,15 +13,14 @@ func (r *rewriter) namedWindows(block *ast.Select) {
 	})
 }
 
-// window writes ‹window›(partition keys, sort keys, distances) as an argument.
+// window writes ‹›(partition keys, sort keys, distances) as an argument.
 func (r *rewriter) window() *ast.Window {
 	window := &ast.Window{Pos: r.peek().pos()}
 	r.expect("(")
 	if r.peek().isName() && !r.seesAny("partition", "rows", "range", "groups") {
 		window.Base = r.name()
 	}
-	r.comma()
-	r.call(window, func() {
+	r.clause(onto(&window.PartitionBy), func() {
 		if r.accept("partition") {
 			r.expect("by")
 			r.each(r.argument)
@@ -65,7 +64,7 @@ func (r *rewriter) bound(bound *ast.Bound) {
 	case r.accept("current", "row"):
 		bound.Kind = ast.CurrentRow
 	default:
-		r.clause(&bound.Distance)
+		r.child(&bound.Distance)
 		bound.Kind = ast.Following
 		if !r.accept("following") {
 			r.expect("preceding")

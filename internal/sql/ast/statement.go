@@ -8,6 +8,9 @@ type Pos int
 // Offset returns the position.
 func (p Pos) Offset() int { return int(p) }
 
+// Node is any part of the tree.
+type Node interface{ Offset() int }
+
 // Statement is one statement.
 type Statement interface {
 	Offset() int
