@@ -66,11 +66,11 @@ func formats() []fileFormat {
 }
 
 func openZarr(ctx context.Context, store source.Store, given *settings.Settings) (format.Container, error) {
-	return zarr.Open(ctx, store, zarr.Options{IgnoreConsolidated: !given.Consolidated, Arrays: given.Arrays})
+	return zarr.Open(ctx, store, zarr.Options{IgnoreConsolidated: !given.Consolidated, Arrays: given.Arrays, Cache: given.Cache})
 }
 
 func openNetCDF(ctx context.Context, c *candidate) (format.Container, error) {
-	return netcdf.OpenSample(ctx, c.Sample)
+	return netcdf.OpenSample(ctx, c.Sample, c.given.Cache)
 }
 
 func openZip(ctx context.Context, c *candidate) (format.Container, error) {
@@ -81,16 +81,16 @@ func openZip(ctx context.Context, c *candidate) (format.Container, error) {
 	return openStore(ctx, store, c.given)
 }
 
-func openParquet(ctx context.Context, files []source.File, _ *settings.Settings) (*part.Set, error) {
-	return parquet.Open(ctx, files)
+func openParquet(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
+	return parquet.Open(ctx, files, given.Cache)
 }
 
-func openArrow(ctx context.Context, files []source.File, _ *settings.Settings) (*part.Set, error) {
-	return arrowipc.Open(ctx, files)
+func openArrow(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
+	return arrowipc.Open(ctx, files, given.Cache)
 }
 
 func openCSV(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
-	return delimited.Open(ctx, files, &given.Table)
+	return delimited.Open(ctx, files, &given.Table, given.Cache)
 }
 
 func magic(prefixes ...string) func(*format.Sample) bool {

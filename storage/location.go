@@ -42,12 +42,11 @@ func (o *Opener) resolve(ctx context.Context, location string, options source.Op
 }
 
 // localPaths returns the absolute paths of places on disk.
-func localPaths(places []source.Location) []string {
+func localPaths(places []source.Location, dir string) []string {
 	paths := make([]string, len(places))
 	for i, place := range places {
-		var err error
-		if paths[i], err = filepath.Abs(place.Name); err != nil {
-			paths[i] = place.Name
+		if paths[i] = filepath.Clean(place.Name); !filepath.IsAbs(paths[i]) {
+			paths[i] = filepath.Join(dir, place.Name)
 		}
 	}
 	return paths

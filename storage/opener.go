@@ -3,10 +3,12 @@ package storage
 import (
 	"context"
 	"io/fs"
+	"sync"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/fileset"
@@ -20,45 +22,93 @@ import (
 // It is safe for concurrent use.
 type Opener struct {
 	resolver *source.Resolver
+	cache    *cache.Cache
+
+	mu     sync.Mutex
+	quoted []*live // the least recently used first
+	closed bool
 }
 
-// NewOpener returns an Opener. It does no I/O. Its temporary files go in a folder, or if that is "", in the system's.
+// NewOpener is [NewOpenerIn] with a cache of its own, under the default memory limit.
+//
+// Deprecated: Use package ravel, whose Engine.Register opens sources.
 func NewOpener(tempDir string) *Opener {
-	return &Opener{source.NewResolver(source.Config{TempDir: tempDir})}
+	return NewOpenerIn(cache.New(budget.New(budget.Default())), tempDir)
+}
+
+// NewOpenerIn returns an Opener whose sources keep what they read in a cache. It does no I/O.
+// Its temporary files go in a folder, or if that is "", in the system's.
+func NewOpenerIn(shared *cache.Cache, tempDir string) *Opener {
+	return &Opener{resolver: source.NewResolver(source.Config{TempDir: tempDir}), cache: shared}
 }
 
 // Close gives up all descriptors, connections and temporary files.
-func (o *Opener) Close() { o.resolver.Close() }
+func (o *Opener) Close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, l := range o.quoted {
+		l.Close()
+	}
+	o.quoted, o.closed = nil, true
+	o.resolver.Close()
+}
 
-// Open is [Opener.OpenFor] outside any statement, under the default memory limit.
+// Request names a source.
+type Request struct {
+	// Location is a path, a glob or a URL. LOCATION#a/b picks a group or an array.
+	Location string
+	// FS is where it is, unless that is nil.
+	FS       fs.FS
+	Settings map[string]string
+}
+
+// Open opens a source as it is now, outside any statement.
+//
+// Deprecated: Use package ravel, whose Engine.Register follows a source as it changes.
 func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options map[string]string) (*grid.Dataset, error) {
 	session := chunks.NewSession(budget.New(budget.Default()))
 	defer session.Close()
-	return o.OpenFor(ctx, session, location, fsys, options)
+	v, err := o.openVersion(ctx, session, Request{location, fsys, options}, source.WorkingFolder())
+	if err != nil {
+		return nil, err
+	}
+	return v.dataset, nil
 }
 
-// OpenFor opens a path, a glob or a URL, in fsys unless that is nil. LOCATION#a/b picks a
-// group or an array. It reads no chunk, but for the axes that put a set of files in order.
-func (o *Opener) OpenFor(ctx context.Context, session grid.Session, location string, fsys fs.FS, options map[string]string) (_ *grid.Dataset, err error) {
+// openVersion opens a source, from a working folder, for the caller to leave.
+// It reads no chunk, but for the axes that put a set of files in order.
+func (o *Opener) openVersion(ctx context.Context, session grid.Session, request Request, dir string) (v *version, err error) {
+	owner := o.cache.NewOwner()
+	defer func() {
+		if err != nil {
+			owner.Close()
+		}
+	}()
 	defer fault.Contain(&err)
-	given, err := settings.Parse(options)
+	given, err := settings.Parse(request.Settings)
 	if err != nil {
 		return nil, err
 	}
-	given.Source.FS = fsys
-	places, group, err := o.resolve(ctx, location, given.Source)
+	given.Source.FS, given.Source.Dir, given.Cache, given.Fetched = request.FS, dir, owner, chunks.NewFetched(owner)
+	places, group, err := o.resolve(ctx, request.Location, given.Source)
 	if err != nil {
 		return nil, err
 	}
+	watch := source.NewWatch(request.Location, places, func(ctx context.Context) ([]source.Location, error) {
+		places, _, err := o.resolve(ctx, request.Location, given.Source)
+		return places, err
+	})
 	dataset, err := openPlaces(ctx, session, places, group, given)
 	if err != nil {
 		return nil, err
 	}
-	dataset.Source, dataset.Remote = Redact(location), places[0].Store.Remote()
-	if fsys == nil && !dataset.Remote {
-		dataset.Paths = localPaths(places)
+	dataset.Source, dataset.Remote = Redact(request.Location), places[0].Store.Remote()
+	if request.FS == nil && !dataset.Remote {
+		dataset.Paths = localPaths(places, dir)
 	}
-	return dataset, nil
+	v = &version{dataset: dataset, watch: watch, owner: owner}
+	v.users.Store(1)
+	return v, nil
 }
 
 // openPlaces makes one dataset of places, which is a grid or a table as the first of them is.
@@ -92,10 +142,12 @@ func openTable(ctx context.Context, kind *fileFormat, places []source.Location, 
 	if err != nil {
 		return nil, err
 	}
+	keep := part.Keepable(files, given.Cache)
 	set, err := kind.openTable(ctx, files, given)
 	if err != nil {
 		return nil, err
 	}
+	keep(ctx)
 	dataset, err := tabular.FromSet(set)
 	if err != nil {
 		return nil, err
@@ -123,7 +175,7 @@ func readGrid(ctx context.Context, what recognised, place source.Location, group
 		place.File.Release()
 		return nil, fault.New(fault.ErrUnsupported, "%s is not a Zarr store, a NetCDF file or an HDF5 file", place.Name)
 	}
-	origin := chunks.Origin{Name: place.Name, Remote: place.Store.Remote()}
+	origin := chunks.Origin{Name: place.Name, Remote: place.Store.Remote(), Fetched: given.Fetched}
 	draft, err := assemble.Read(ctx, container, group, origin, given.Decoding)
 	release := func() {
 		container.Release()

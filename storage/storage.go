@@ -9,6 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
@@ -18,8 +19,12 @@ import (
 )
 
 // NewSession returns the reading state of a statement, whose memory it charges for its large buffers.
-func NewSession(state *statement.State) grid.Session {
-	session := chunks.NewSession(state.Memory)
+func (o *Opener) NewSession(state *statement.State) grid.Session {
+	keep := min(chunks.FetchedBytes, state.Memory.Share(budget.Cache)) / 2
+	if state.Knobs.OneShot {
+		keep = 0
+	}
+	session := chunks.NewSessionIn(o.cache, state.Memory, keep)
 	session.Meter, session.DecodeFault = state.Meter, state.Knobs.DecodeFault
 	return session
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/parser"
 )
 
@@ -64,7 +65,8 @@ func (s *session) run(ctx context.Context) error {
 		if err := s.registerAll(ctx); err != nil {
 			return err
 		}
-		return s.runScript(ctx, s.sql)
+		isOne := !strings.Contains(strings.TrimRight(s.sql, "; \t\r\n"), ";") // a wrong no only costs memory
+		return s.runScript(caller.WithKnobs(ctx, statement.Knobs{OneShot: isOne}), s.sql)
 	})
 }
 

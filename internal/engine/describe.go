@@ -43,13 +43,19 @@ func (l listing) addLines(lines []string) {
 	}
 }
 
-func showTables(scope *catalog.Scope) plan.Node {
+func (x *execution) showTables() plan.Node {
+	scope := &x.scope
 	l := newListing("name", "dimensions", "variables", "format", "rows")
 	l.Out[4].Type = types.Of(types.Int64)
 	for _, name := range scope.Names() {
 		dataset := scope.Datasets[name]
 		if dataset == nil {
 			l.add(name, "", "", "view")
+			continue
+		}
+		dataset, err := x.latest(x.ctx, dataset)
+		if err != nil { // which should not hide the others
+			x.state.Warn(name + " cannot be read: " + err.Error())
 			continue
 		}
 		if len(dataset.Tables) == 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/storage"
 )
@@ -30,6 +31,7 @@ type Engine struct {
 	host    statement.Host
 	end     context.CancelFunc // of the host's Life
 	opener  *storage.Opener
+	cache   *cache.Cache
 	names   *names
 	publish func(err *error, sql string)
 	// walksStacks is set once there is a function that takes no context.
@@ -50,14 +52,18 @@ func New(options Options, publish func(err *error, sql string)) *Engine {
 		options.Allocator = memory.NewGoAllocator()
 	}
 	life, end := context.WithCancel(context.Background())
+	limit := budget.New(options.MemoryLimit)
+	shared := cache.New(limit)
+	opener := storage.NewOpenerIn(shared, options.TempDir)
 	return &Engine{
 		options: options,
 		host: statement.Host{
-			Life: life, Slots: make(chan struct{}, options.Threads), Memory: budget.New(options.MemoryLimit),
-			TempDir: options.TempDir, Allocator: options.Allocator, NewSession: storage.NewSession,
+			Life: life, Slots: make(chan struct{}, options.Threads), Memory: limit,
+			TempDir: options.TempDir, Allocator: options.Allocator, NewSession: opener.NewSession,
 		},
 		end:     end,
-		opener:  storage.NewOpener(options.TempDir),
+		opener:  opener,
+		cache:   shared,
 		names:   new(names),
 		publish: publish,
 	}

@@ -93,7 +93,7 @@ func (x *execution) planCopy(s *ast.Copy) (a action, err error) {
 
 // write runs a plan into a path, and sets its number of rows.
 func (x *execution) write(root plan.Node, path string, options export.Options, rows *int64) (err error) {
-	job := export.Job{Root: root, Path: path, Options: options, Sources: x.paths, State: x.state, Painter: x.caller.Painter}
+	job := export.Job{Root: root, Path: path, Options: options, Sources: x.paths, Confirm: x.confirm, State: x.state, Painter: x.caller.Painter}
 	*rows, err = job.Run(x.ctx)
 	return err
 }

@@ -39,7 +39,7 @@ func (n *names) close() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.closed = true
-	for _, dataset := range n.current.Datasets { // those in an fs.FS hold their own descriptors
+	for _, dataset := range n.current.Datasets {
 		release(dataset)
 	}
 }
@@ -52,7 +52,7 @@ func forget(names catalog.Namespace, name string) {
 }
 
 func release(dataset *grid.Dataset) {
-	if dataset != nil && dataset.Release != nil {
-		dataset.Release()
+	if dataset != nil && dataset.Live != nil {
+		dataset.Live.Close()
 	}
 }

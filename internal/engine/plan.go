@@ -29,7 +29,7 @@ func (x *execution) plan() (a action, err error) {
 	case *ast.Explain:
 		return x.planExplain(s)
 	case *ast.ShowTables:
-		a.rows = showTables(&x.scope)
+		a.rows = x.showTables()
 	case *ast.Describe:
 		a.rows, err = x.describe(s)
 	case *ast.ShowAttributes:

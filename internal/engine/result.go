@@ -12,10 +12,10 @@ import (
 
 // Result is the rows of a statement, as an array.RecordReader. See ravel.Result.
 type Result struct {
-	execution  *execution
-	records    *exec.Records
-	ended      bool
-	references atomic.Int64
+	execution    *execution
+	records      *exec.Records
+	begun, ended bool
+	references   atomic.Int64
 
 	current arrow.RecordBatch
 	err     error
@@ -38,6 +38,13 @@ func (r *Result) Next() bool {
 	}
 	asked := meter.Now()
 	r.current, r.err = r.records.Next()
+	// An aggregate's reader may stop at its first record, so that is vouched for as the end is.
+	if r.err == nil && (r.current == nil || !r.begun) {
+		if r.err = r.execution.confirm(); r.err != nil {
+			r.releaseCurrent()
+		}
+	}
+	r.begun = true
 	r.execution.meter.Asked(asked)
 	if r.current == nil {
 		r.finish()

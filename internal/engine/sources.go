@@ -24,17 +24,22 @@ func (e *Engine) Register(ctx context.Context, name, source string, fsys fs.FS, 
 	}
 	ctx, state := e.host.Begin(ctx, new(meter.Query), caller.Of(ctx).Knobs)
 	defer state.Close()
-	dataset, err := e.opener.OpenFor(ctx, state.Session, source, fsys, settings)
-	if err == nil {
-		err = renameTables(dataset, renames)
+	var recipe *grid.Recipe
+	if fsys == nil {
+		recipe = newRecipe(source, settings, renames)
 	}
+	live := e.opener.Follow(storage.Request{Location: source, FS: fsys, Settings: settings}, func(dataset *grid.Dataset) error {
+		dataset.Recipe = recipe
+		return renameTables(dataset, renames)
+	})
+	use, err := live.Use(ctx, state.Session)
 	if err != nil {
 		return err
 	}
-	if fsys == nil {
-		dataset.Recipe = newRecipe(source, settings, renames)
+	if err = e.AddDataset(name, use.Dataset()); err != nil {
+		live.Close()
 	}
-	return e.AddDataset(name, dataset)
+	return use.End(ctx, err)
 }
 
 func renameTables(dataset *grid.Dataset, renames map[string]string) error {
@@ -84,15 +89,42 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 	}
 	settings := settingsOf(options)
 	key := fmt.Sprintf("%q%q", source, settings)
-	if x.opened[key] == nil {
+	if x.uses[key] == nil {
 		defer x.meter.Opening(storage.Redact(source))()
-		dataset, err := x.opener.OpenFor(ctx, x.state.Session, source, nil, settings)
+		use, err := x.opener.Quote(ctx, x.state.Session, storage.Request{Location: source, Settings: settings})
 		if err != nil {
 			return nil, err
 		}
-		x.opened[key], x.paths = dataset, append(x.paths, dataset.Paths...)
+		x.uses[key], x.paths = use, append(x.paths, use.Dataset().Paths...)
 	}
-	return x.opened[key], nil
+	return x.uses[key].Dataset(), nil
+}
+
+// latest returns a registered dataset as it is now, and the same however often the statement names it.
+func (x *execution) latest(ctx context.Context, registered *grid.Dataset) (*grid.Dataset, error) {
+	live := registered.Live
+	if live == nil {
+		return registered, nil
+	}
+	if x.uses[live] == nil {
+		defer x.meter.Opening(registered.Source)()
+		use, err := live.Use(ctx, x.state.Session)
+		if err != nil {
+			return nil, err
+		}
+		x.uses[live] = use
+	}
+	return x.uses[live].Dataset(), nil
+}
+
+// confirm fails if a source has changed under what the statement has read so far.
+func (x *execution) confirm() error {
+	for _, use := range x.uses {
+		if err := use.Confirm(x.ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func settingsOf(options []ast.Option) map[string]string {

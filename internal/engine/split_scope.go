@@ -105,21 +105,22 @@ func (x *execution) sourceOfTask(name string, recipe *grid.Recipe, own *grid.Dat
 	case !x.options.AllowPaths:
 		return nil, fault.New(fault.ErrPermission, "a task may not name paths here: register %s as %s, or set Options.AllowPaths", storage.Redact(recipe.Location), name)
 	}
-	dataset, err := x.opener.OpenFor(x.ctx, x.state.Session, anchored(recipe.Location, recipe.Dir), nil, recipe.Settings)
-	if err != nil {
-		return nil, err
-	}
-	x.opened["registered "+name] = dataset
-	return dataset, renameTables(dataset, recipe.Renames)
+	request := storage.Request{Location: anchored(recipe.Location, recipe.Dir), Settings: recipe.Settings}
+	live := x.opener.Follow(request, func(dataset *grid.Dataset) error { return renameTables(dataset, recipe.Renames) })
+	defer live.Close()
+	return x.latest(x.ctx, &grid.Dataset{Source: storage.Redact(recipe.Location), Live: live})
 }
 
 func (x *execution) otherMetadata() error {
 	var sources []string
-	for _, dataset := range slices.Concat(slices.Collect(maps.Values(x.scope.Datasets)), slices.Collect(maps.Values(x.opened))) {
+	for _, use := range x.uses {
+		sources = append(sources, use.Dataset().Source)
+	}
+	for _, dataset := range x.scope.Datasets {
 		sources = append(sources, dataset.Source)
 	}
 	slices.Sort(sources)
-	return fault.New(fault.ErrIO, "this task sees other metadata or axes in %s than the query was split for; if the data has changed, register it again",
+	return fault.New(fault.ErrIO, "this task sees other metadata or axes in %s than the query was split for; if the data has changed, run the query again",
 		strings.Join(slices.Compact(sources), " or "))
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/engine/caller"
-	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
@@ -26,15 +25,14 @@ type execution struct {
 	outer  context.Context // the caller's
 	meter  *meter.Query
 	scope  catalog.Scope
-	opened map[string]*grid.Dataset // the quoted sources
-	paths  []string                 // of those that are local
+	uses   map[any]grid.Use // of sources: by their Live if they are registered, and otherwise by their text
+	paths  []string         // of the quoted sources that are local
 
 	ctx   context.Context
 	state *statement.State
 	// planning is the context of the user's functions in the plan. It ends before the workers are waited for.
 	planning      context.Context
 	stopFunctions context.CancelFunc
-	recallLoans   func()
 }
 
 // run starts the action that planOf makes of a statement.
@@ -59,9 +57,9 @@ func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, err
 	if s.host.Life.Err() != nil {
 		return nil, errClosed
 	}
-	x := &execution{script: s, node: node, caller: caller.Of(ctx), outer: ctx, opened: map[string]*grid.Dataset{}}
+	x := &execution{script: s, node: node, caller: caller.Of(ctx), outer: ctx, uses: map[any]grid.Use{}}
 	x.meter = s.newMeter(node, x.caller.Hooks)
-	x.scope = catalog.Scope{Namespace: s.names.snapshot(), Open: x.open, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
+	x.scope = catalog.Scope{Namespace: s.names.snapshot(), Open: x.open, Latest: x.latest, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
 	x.beginState(x.meter)
 	if node == s.statements[len(s.statements)-1] { // whose warnings every client shows
 		x.state.Warn(s.params.surplus(s.sql)...)
@@ -71,7 +69,6 @@ func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, err
 
 func (x *execution) beginState(counters *meter.Query) {
 	x.ctx, x.state = x.host.Begin(x.outer, counters, x.caller.Knobs)
-	x.ctx, x.recallLoans = budget.WithLoans(x.ctx, x.host.Memory)
 	x.planning, x.stopFunctions = context.WithCancel(x.ctx)
 	if x.caller.InFunction || x.walksStacks.Load() && insideFunction() { // whose thread is idle meanwhile, and may be the last
 		x.state.Slots = make(chan struct{}, 1)
@@ -120,12 +117,11 @@ func (x *execution) start(root plan.Node) *exec.Records {
 // end closes the state once the workers have stopped, and returns the statement's error as users see it.
 func (x *execution) end(err error) error {
 	asked := meter.Now()
-	x.state.Close()
-	x.recallLoans()
-	for _, dataset := range x.opened {
-		release(dataset)
+	for _, use := range x.uses {
+		err = use.End(x.ctx, err)
 	}
-	clear(x.opened)
+	clear(x.uses)
+	x.state.Close()
 	x.meter.Asked(asked)
 	// A worker that meets a deadline cancels the others, whose error may come first.
 	if errors.Is(err, context.Canceled) {

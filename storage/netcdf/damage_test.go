@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/hdf5"
@@ -236,5 +237,6 @@ func openWith(ctx context.Context, file source.File, options hdf5.Options) (form
 	if err != nil {
 		return nil, err
 	}
+	options.Cache = cache.Private()
 	return open(ctx, &format.Sample{File: file, Head: head, Size: size}, options)
 }

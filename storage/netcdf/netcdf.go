@@ -10,6 +10,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/classic"
@@ -24,12 +25,12 @@ func Open(ctx context.Context, file source.File) (format.Container, error) {
 	if err != nil {
 		return nil, err
 	}
-	return OpenSample(ctx, sample)
+	return OpenSample(ctx, sample, cache.Private())
 }
 
-// OpenSample is Open for a file whose start has been read.
-func OpenSample(ctx context.Context, sample *format.Sample) (format.Container, error) {
-	return open(ctx, sample, hdf5.Options{BlockSize: format.HeadBytes(sample.File)})
+// OpenSample is Open for a file whose start has been read, and whose metadata goes in an engine's cache.
+func OpenSample(ctx context.Context, sample *format.Sample, kept *cache.Owner) (format.Container, error) {
+	return open(ctx, sample, hdf5.Options{BlockSize: format.HeadBytes(sample.File), Cache: kept})
 }
 
 // IsClassic recognises the classic formats.

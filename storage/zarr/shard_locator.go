@@ -7,9 +7,22 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
+
+// indexCacheBytes is the room for the indexes of one store's shards.
+const indexCacheBytes = 64 << 20
+
+type indexCache = cache.Space[shardKey, *shard]
+
+// shardKey names a file, or at a greater depth a shard within it.
+type shardKey struct {
+	file  string
+	depth int
+	extent
+}
 
 // shardLocator finds the innermost chunks of shards, through one index at each level.
 type shardLocator struct {
@@ -53,12 +66,7 @@ func (l *shardLocator) Locate(ctx context.Context, index []int) (format.Chunk, e
 	key := shardKey{file: l.files.Key(outer)}
 	var file source.File
 	for depth, level := range l.levels {
-		found, err := l.cache.get(ctx, key, func() (*shard, error) {
-			if depth == 0 {
-				return readFileShard(ctx, level, l.files.store.File(key.file))
-			}
-			return readInnerShard(ctx, level, file, key.extent)
-		})
+		found, err := l.cache.Get(ctx, key, func(h *cache.Handle[*shard]) error { return l.load(ctx, h, level, file, key) })
 		if err != nil {
 			return format.Chunk{}, err
 		}
@@ -77,6 +85,26 @@ func (l *shardLocator) Locate(ctx context.Context, index []int) (format.Chunk, e
 	return format.Chunk{File: file, Offset: key.offset, Length: key.length, Decoder: l.files.decoder}, nil
 }
 
+// load reads a shard's index into the cache. A shard below the first level is in a file.
+func (l *shardLocator) load(ctx context.Context, h *cache.Handle[*shard], level *sharding, file source.File, key shardKey) (err error) {
+	if key.depth == 0 {
+		file = l.files.store.File(key.file)
+		source.HoldsChunks(file)
+		h.OnDrop(file.Release)
+		h.Value, err = readFileShard(ctx, level, file)
+	} else {
+		h.Value, err = readInnerShard(ctx, level, file, key.extent)
+	}
+	if err != nil {
+		return err
+	}
+	// A shard can be written with no change to the metadata. A remote one that is then read says so itself.
+	if h.Keep(int64(len(h.Value.index.entries))); h.Value.file == nil || !file.Remote() {
+		h.Fleeting()
+	}
+	return nil
+}
+
 // readFileShard gets the index and the file's size in one read.
 func readFileShard(ctx context.Context, layout *sharding, file source.File) (*shard, error) {
 	read := file.ReadTail
@@ -93,9 +121,6 @@ func readFileShard(ctx context.Context, layout *sharding, file source.File) (*sh
 	found := &shard{file: file}
 	if err == nil {
 		found.index, err = layout.decodeIndex(ctx, stored, size)
-	}
-	if err != nil {
-		file.Release()
 	}
 	return found, err
 }

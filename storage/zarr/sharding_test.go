@@ -1,12 +1,9 @@
 package zarr
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"testing"
-	"testing/synctest"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/source"
@@ -47,43 +44,6 @@ func TestEachIndexIsReadOnce(t *testing.T) {
 		if file != files[0] {
 			t.Fatal("the chunks of one shard have different files, so their ranges cannot merge")
 		}
-	}
-}
-
-func TestCancelledReadDoesNotFailThoseWhoWait(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		cache := indexCache{capacity: indexCacheBytes}
-		ctx, cancel := context.WithCancel(t.Context())
-		var waiter sync.WaitGroup
-		_, err := cache.get(ctx, shardKey{}, func() (*shard, error) {
-			waiter.Go(func() {
-				if _, err := cache.get(t.Context(), shardKey{}, func() (*shard, error) { return &shard{}, nil }); err != nil {
-					t.Error(err)
-				}
-			})
-			synctest.Wait()
-			cancel()
-			return nil, ctx.Err()
-		})
-		waiter.Wait()
-		if !errors.Is(err, context.Canceled) {
-			t.Errorf("got %v", err)
-		}
-	})
-}
-
-func TestIndexCacheKeepsWhatWasUsedLast(t *testing.T) {
-	cache, reads := indexCache{capacity: 10 * entryOverhead}, 0
-	for i := range 100 {
-		for _, file := range []string{"busy", fmt.Sprint(i)} {
-			must(cache.get(t.Context(), shardKey{file: file}, func() (*shard, error) {
-				reads++
-				return &shard{}, nil
-			}))
-		}
-	}
-	if reads != 101 || len(cache.entries) != 10 {
-		t.Errorf("%d reads left %d entries", reads, len(cache.entries))
 	}
 }
 

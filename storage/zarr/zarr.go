@@ -12,6 +12,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
@@ -23,18 +24,23 @@ type Options struct {
 	// Arrays names the arrays of a group that has no consolidated metadata, in place
 	// of listing it, which HTTP cannot do. Their coordinates are found without being named.
 	Arrays []string
+	// Cache keeps the indexes of shards. If it is nil, the store has a cache of its own.
+	Cache *cache.Owner
 }
 
 type container struct {
 	store   source.Store
 	options Options
 	root    *node
-	indexes indexCache
+	indexes *indexCache
 }
 
 // Open reads the metadata at the root of a store. If there is none, the error is a fault.ErrNotFound.
 func Open(ctx context.Context, store source.Store, options Options) (format.Container, error) {
-	c := &container{store: store, options: options, indexes: indexCache{capacity: indexCacheBytes}}
+	if options.Cache == nil {
+		options.Cache = cache.Private()
+	}
+	c := &container{store: store, options: options, indexes: cache.NewSpace[shardKey, *shard](options.Cache, cache.Room{Bytes: indexCacheBytes})}
 	var err error
 	if c.root, err = c.probe(ctx, ""); errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.New(fault.ErrNotFound, "%s is not a Zarr store: it has no zarr.json, .zgroup or .zarray", store.Name())
@@ -47,7 +53,7 @@ func Open(ctx context.Context, store source.Store, options Options) (format.Cont
 
 func (c *container) Format() string { return fmt.Sprintf("Zarr v%d", c.root.version) }
 
-func (c *container) Release() { c.indexes.releaseFiles() }
+func (c *container) Release() { c.indexes.Clear() }
 
 func (c *container) Group(ctx context.Context, path string) (*format.Group, error) {
 	parent, err := c.find(ctx, strings.Trim(path, "/"))

@@ -24,6 +24,8 @@ type Dataset struct {
 	Variables []*Variable
 	Tables    []*Table
 	Warnings  []string
+	// Live is the source that this is a version of, or nil if it cannot change.
+	Live Live
 	// Release gives up open descriptors, or is nil. A later read opens them again.
 	Release func()
 }

@@ -27,6 +27,8 @@ type Job struct {
 	Options Options
 	// Sources are paths that the statement reads, besides those of the plan's scans.
 	Sources []string
+	// Confirm is as in staging.Target.
+	Confirm func() error
 	State   *statement.State
 	// Painter is nil if pictures cannot be drawn.
 	Painter Painter
@@ -39,7 +41,7 @@ type Painter func(out io.Writer, format string, env gridding.Env, warn func(stri
 
 // Run writes the result, and returns its number of rows.
 func (j *Job) Run(ctx context.Context) (rows int64, err error) {
-	target := staging.Target{Path: j.Path, Overwrite: j.Options.Overwrite, Sources: j.Sources, Chores: j.State.Chores}
+	target := staging.Target{Path: j.Path, Overwrite: j.Options.Overwrite, Sources: j.Sources, Confirm: j.Confirm, Chores: j.State.Chores}
 	for n := range plan.Walk(j.Root) {
 		if scan, ok := n.(*plan.Scan); ok {
 			target.Sources = append(target.Sources, scan.Dataset.Paths...)

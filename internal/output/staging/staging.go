@@ -22,6 +22,8 @@ type Target struct {
 	Overwrite bool
 	// Sources are the files and folders that are read while the output is written.
 	Sources []string
+	// Confirm, if set, can refuse an output that is complete, before it takes its place.
+	Confirm func() error
 	Chores  *chore.List
 }
 
@@ -36,7 +38,7 @@ func (t Target) WriteFile(ctx context.Context, fill func(*os.File) error) error 
 		return closeAfter(file, fill)
 	}
 	if info, err := os.Stat(t.Path); err == nil && info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe) != 0 {
-		return t.failure(open(t.Path, 0))
+		return t.failure(t.confirmed(open(t.Path, 0)))
 	}
 	return t.failure(t.stage(ctx, func(temp string) error { return open(temp, os.O_CREATE|os.O_EXCL) }))
 }
@@ -63,7 +65,7 @@ func (t Target) stage(ctx context.Context, create func(temp string) error) error
 	// After an exchange, this is the old output.
 	remove := func() { _ = os.RemoveAll(temp) }
 	defer remove()
-	if err := create(temp); err != nil {
+	if err := t.confirmed(create(temp)); err != nil {
 		return err
 	}
 	// Much time may have passed.
@@ -85,6 +87,13 @@ func (t Target) stage(ctx context.Context, create func(temp string) error) error
 	default:
 		return os.Rename(temp, path)
 	}
+}
+
+func (t Target) confirmed(err error) error {
+	if err != nil || t.Confirm == nil {
+		return err
+	}
+	return t.Confirm()
 }
 
 // temporaryName is hidden, and has no extension that a glob would match.

@@ -3,7 +3,7 @@
 //
 // Memory is taken in two ways. TryReserve is for what only makes a query faster,
 // such as a table that could spill. Reserve is for what it cannot do without.
-// The first leaves room for other queries, and the second empties caches before it fails.
+// The first leaves room for other queries, and the second empties the cache before it fails.
 package budget
 
 import (
@@ -27,7 +27,7 @@ type Budget struct {
 type pool struct {
 	total   int64
 	queries atomic.Int64
-	caches  caches
+	shed    atomic.Pointer[func(n int64) bool]
 }
 
 // New returns a budget of limit bytes.

@@ -9,8 +9,8 @@ type Share float64
 
 // Reading.
 const (
-	// ChunkCache is for decoded chunks that will be needed again. They only save time.
-	ChunkCache Share = 1.0 / 4
+	// Cache is for all that the engine could read again. It only saves time. One query's decoded chunks may have this share too.
+	Cache Share = 1.0 / 4
 	// ReadAhead is for remote chunks that wait for a worker.
 	ReadAhead Share = 1.0 / 4
 	// KeptChunks is what one reader holds between boxes. Each thread has a reader for each variable.

@@ -3,6 +3,7 @@
 package meter
 
 import (
+	"context"
 	"time"
 
 	"github.com/ravelsql/ravel/stats"
@@ -97,6 +98,22 @@ func (c *Clock) Switch(phase Phase) Phase {
 	previous := c.phase
 	c.phase = phase
 	return previous
+}
+
+// Await waits in a phase for work that runs elsewhere.
+func (c *Clock) Await(ctx context.Context, ready <-chan struct{}, phase Phase) error {
+	select {
+	case <-ready:
+		return nil
+	default:
+	}
+	defer c.Switch(c.Switch(phase))
+	select {
+	case <-ready:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // SwitchCodec enters Decompress on behalf of a codec, named as users know it.

@@ -1,6 +1,6 @@
 package statement
 
-// Knobs let tests change how a statement runs, to show that its answer stays the same.
+// Knobs change how a statement runs, but not its answer. Most are for tests, to show just that.
 // The zero value changes nothing.
 type Knobs struct {
 	BatchCells int
@@ -10,6 +10,8 @@ type Knobs struct {
 	SpillFault func() error
 	// DecodeFault is called before a chunk is decoded, and may panic.
 	DecodeFault func()
+	// OneShot says that no statement will follow, so that nothing is cached for one. The command sets it.
+	OneShot bool
 	// Verify has the plan checked after binding and after each rule.
 	Verify bool
 	// SkipRule reports whether to leave out the planner rule, or the shortcut, of that name.

@@ -42,6 +42,8 @@ type Scope struct {
 	Namespace
 	// Open opens a quoted source, or refuses to when they are off.
 	Open func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error)
+	// Latest, if set, returns the version of a registered dataset that the statement sees.
+	Latest func(context.Context, *grid.Dataset) (*grid.Dataset, error)
 	// Used, if set, is told of each view and registered dataset that a name is resolved to.
 	Used func(Entry)
 
@@ -74,7 +76,7 @@ func (s *Scope) Resolve(ctx context.Context, name *ast.TableName) (Entry, error)
 	if len(name.Parts) == 0 {
 		entry, err = s.open(ctx, name)
 	} else {
-		if entry, err = s.registered(name.Parts); err == nil && s.Used != nil {
+		if entry, err = s.registered(ctx, name.Parts); err == nil && s.Used != nil {
 			s.Used(entry)
 		}
 	}
@@ -119,7 +121,7 @@ func (s *Scope) open(ctx context.Context, name *ast.TableName) (Entry, error) {
 	return Entry{Name: stem, Dataset: dataset}, nil
 }
 
-func (s *Scope) registered(parts []string) (Entry, error) {
+func (s *Scope) registered(ctx context.Context, parts []string) (Entry, error) {
 	names, written := s.Names(), strings.Join(parts, ".")
 	found := Match(parts[0], names)
 	switch {
@@ -133,6 +135,12 @@ func (s *Scope) registered(parts []string) (Entry, error) {
 	entry := Entry{Name: names[found[0]], View: s.Views[names[found[0]]]}
 	if entry.View == nil {
 		entry.Dataset = s.Datasets[entry.Name]
+	}
+	if entry.View == nil && s.Latest != nil {
+		var err error
+		if entry.Dataset, err = s.Latest(ctx, entry.Dataset); err != nil {
+			return Entry{}, err
+		}
 	}
 	if len(parts) == 1 {
 		return entry, nil

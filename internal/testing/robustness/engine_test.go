@@ -15,6 +15,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/testing/golden"
 )
 
@@ -39,6 +40,9 @@ func newEngine(t *testing.T, options ravel.Options) *watched {
 	t.Cleanup(func() {
 		must(t, e.Close())
 		e.checkClean("closing")
+		if left := e.cached(); left.Bytes != 0 {
+			t.Errorf("a closed engine's cache is %+v", left)
+		}
 	})
 	return e
 }
@@ -47,6 +51,10 @@ func newEngine(t *testing.T, options ravel.Options) *watched {
 func (e *watched) memory() *budget.Budget {
 	host := reflect.ValueOf(e.Engine).Elem().FieldByName("core").Elem().FieldByName("host")
 	return (*budget.Budget)(host.FieldByName("Memory").UnsafePointer())
+}
+
+func (e *watched) cached() cache.Stats {
+	return (*cache.Cache)(reflect.ValueOf(e.Engine).Elem().FieldByName("core").Elem().FieldByName("cache").UnsafePointer()).Stats()
 }
 
 // openDescriptors counts those on files, where the system lists them.
@@ -62,7 +70,11 @@ func openDescriptors() (n int) {
 
 func (e *watched) checkClean(after string) {
 	e.t.Helper()
-	if used := e.memory().Used(); used != 0 || e.memory().Limit() < e.memory().Total() {
+	cached := e.cached()
+	if cached.Handles != 0 {
+		e.t.Fatalf("after %s, %d entries of the cache are still in use", after, cached.Handles)
+	}
+	if used := e.memory().Used() - cached.Bytes; used != 0 || e.memory().Limit() < e.memory().Total() {
 		e.t.Fatalf("after %s, %d bytes are reserved, and a query's share is %d", after, used, e.memory().Limit())
 	}
 	if bytes := e.allocator.CurrentAlloc(); bytes != 0 {

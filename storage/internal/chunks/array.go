@@ -20,6 +20,8 @@ import (
 type Origin struct {
 	Name   string // for users
 	Remote bool
+	// Fetched keeps remote chunks, unless it is nil.
+	Fetched *Fetched
 }
 
 // Array is the Cells of one stored array.

@@ -28,7 +28,7 @@ func (s *Session) Axis(ctx context.Context, v *grid.Variable) (*vec.Vector, erro
 // scratch returns a session for the chunks that coordinates are decoded from, which a small memory limit must not refuse.
 func (s *Session) scratch() *Session {
 	scratch := NewSession(budget.New(max(limits.AxisBytes, s.memory.Total())))
-	scratch.DecodeFault = s.DecodeFault
+	scratch.DecodeFault, scratch.forAxes = s.DecodeFault, true
 	return scratch
 }
 

@@ -93,22 +93,21 @@ func (b *Blocks) decodeOwn(ctx context.Context, r *reader, number int) error {
 }
 
 func (b *Blocks) decodeShared(ctx context.Context, r *reader, number int) (err error) {
-	cache := &r.session.cache
-	r.block.shared, err = cache.acquire(ctx, cacheKey{b, number}, r.access, r.clock, func(e *entry) error {
-		if err := b.Decode(ctx, number, &e.block, r.clock); err != nil {
+	r.block.shared, err = r.share(ctx, cacheKey{b, number}, func(e *entry) error {
+		if err := b.Decode(ctx, number, &e.Value.block, r.clock); err != nil {
 			return err
 		}
-		return cache.charge(e, entryBytes+e.block.Footprint(), b.reason())
+		return e.Charge(e.Value.block.Footprint(), b.reason())
 	})
 	if err == nil {
-		r.block.values = &r.block.shared.block
+		r.block.values = &r.block.shared.Value.block
 	}
 	return err
 }
 
 func (o *openBlock) close(s *Session) {
 	if o.shared != nil {
-		s.cache.release(o.shared)
+		o.shared.Release()
 	}
 	s.memory.Release(o.reserved)
 	o.id, o.values, o.shared, o.reserved = cacheKey{}, nil, nil, 0

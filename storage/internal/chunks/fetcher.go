@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/ravelsql/ravel/internal/run/budget"
-	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 
@@ -28,6 +27,7 @@ type fetcher struct {
 	memory   *budget.Budget
 	capacity int64
 	requests *semaphore.Weighted
+	keepable atomic.Int64 // the bytes that may yet stay in the cache for later statements
 
 	closed  context.Context
 	cancel  context.CancelFunc
@@ -72,8 +72,10 @@ func estimate(id chunkID) int64 { return max(id.array.chunkBytes(), leastEstimat
 // readAhead starts a partition's fetches, once the earlier partitions have left room for them.
 func (f *fetcher) readAhead(ctx context.Context, ids []chunkID) (done func(), err error) {
 	for freed := f.admit(ids); freed != nil; freed = f.admit(ids) {
-		if err := await(ctx, freed, nil, meter.WaitRead); err != nil {
-			return nil, err
+		select {
+		case <-freed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
 		}
 	}
 	fetches := f.start(ctx, ids)

@@ -15,6 +15,9 @@ import (
 // smallChunk is the most stored bytes that are read at once, even if a part would do.
 const smallChunk = 128 << 10
 
+// watchedChunks is how many of the first chunks of an axis on disk are looked at for changes. So is its last.
+const watchedChunks = 64
+
 // openChunk is a cursor with what it reads from. It is reused from chunk to chunk.
 type openChunk struct {
 	cursor format.Cursor // nil if the chunk is absent
@@ -37,7 +40,7 @@ func (o *openChunk) open(ctx context.Context, s *Session, id chunkID, clock *met
 	if id.array.Remote() {
 		chunk, err = o.await(ctx, s, id, clock)
 	} else {
-		chunk, err = o.locate(ctx, id)
+		chunk, err = o.locate(ctx, id, s.forAxes)
 	}
 	clock.Switch(previous)
 	if err != nil || chunk.Absent {
@@ -69,13 +72,17 @@ func (o *openChunk) open(ctx context.Context, s *Session, id chunkID, clock *met
 }
 
 // locate finds a local chunk, and the length of one that is a file of its own.
-func (o *openChunk) locate(ctx context.Context, id chunkID) (format.Chunk, error) {
+func (o *openChunk) locate(ctx context.Context, id chunkID, ofAxis bool) (format.Chunk, error) {
 	o.index = id.index(o.index)
 	chunk, err := id.array.locator.Locate(ctx, o.index)
 	if err != nil || chunk.Absent || chunk.File == nil || chunk.Length != format.WholeFile {
 		return chunk, err
 	}
 	o.ownFile = chunk.File
+	// An axis is kept from one statement to the next, so its chunks count as metadata: all of them, unless they are many.
+	if !ofAxis || id.number >= watchedChunks && id.number < id.array.chunks-1 {
+		source.HoldsChunks(chunk.File)
+	}
 	if chunk.Length, err = chunk.File.Size(ctx); errors.Is(err, fault.ErrNotFound) {
 		return format.Chunk{Absent: true}, nil
 	}
@@ -87,29 +94,13 @@ func (o *openChunk) await(ctx context.Context, s *Session, id chunkID, clock *me
 	if o.fetched, err = s.fetcher.demand(ctx, id); err != nil {
 		return chunk, err
 	}
-	if err := await(ctx, o.fetched.ready, clock, meter.WaitRead); err != nil {
+	if err := clock.Await(ctx, o.fetched.ready, meter.WaitRead); err != nil {
 		return chunk, err
 	}
 	if clock != nil {
 		clock.BytesRead += o.fetched.uncounted.Swap(0)
 	}
 	return o.fetched.chunk, o.fetched.err
-}
-
-// await waits for work that runs elsewhere.
-func await(ctx context.Context, ready <-chan struct{}, clock *meter.Clock, phase meter.Phase) error {
-	select {
-	case <-ready:
-		return nil
-	default:
-	}
-	defer clock.Switch(clock.Switch(phase))
-	select {
-	case <-ready:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 func (o *openChunk) stored(ctx context.Context, chunk format.Chunk, clock *meter.Clock) (format.Encoded, error) {

@@ -113,8 +113,8 @@ func (r *reader) enter(ctx context.Context, id chunkID, shared bool) (cellSource
 	var cells cellSource
 	if r.shared == nil && r.own.cursor != nil {
 		cells = r.own.cursor
-	} else if r.shared != nil && !r.shared.absent {
-		cells = r.shared
+	} else if r.shared != nil && !r.shared.Value.absent {
+		cells = &r.shared.Value
 	}
 	if opened {
 		r.count(id, cells == nil)
@@ -133,7 +133,7 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 		}
 		return r.own.open(ctx, r.session, id, r.clock)
 	}
-	r.shared, err = r.session.cache.acquire(ctx, cacheKey{id.array, id.number}, r.access, r.clock, func(e *entry) error {
+	r.shared, err = r.share(ctx, cacheKey{id.array, id.number}, func(e *entry) error {
 		r.cost = id.array.chunkBytes()
 		return r.decode(ctx, id, e)
 	})
@@ -144,7 +144,7 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 func (r *reader) count(id chunkID, absent bool) {
 	first := r.tally.record(cacheKey{id.array, id.number}, absent)
 	if r.access == grid.Revisited && !absent && (first || r.cost > 0) {
-		r.tally.rereads.note(&r.session.cache, first, id.array.chunkBytes(), r.cost)
+		r.tally.rereads.note(r.session, first, id.array.chunkBytes(), r.cost)
 	}
 	switch {
 	case r.clock == nil || !first && r.access != grid.Once:
@@ -157,49 +157,47 @@ func (r *reader) count(id chunkID, absent bool) {
 
 // decode loads all of a chunk's cells into an entry of the cache.
 func (r *reader) decode(ctx context.Context, id chunkID, e *entry) (err error) {
-	s, a, chunk := r.session, id.array, new(openChunk)
-	defer func() {
-		if e.free == nil {
-			chunk.close(s)
-		}
-	}()
+	s, a, chunk, d := r.session, id.array, new(openChunk), &e.Value
+	defer chunk.close(s)
 	if err := chunk.open(ctx, s, id, r.clock); err != nil {
 		return err
 	}
-	if e.absent = chunk.cursor == nil; e.absent {
-		return s.cache.charge(e, entryBytes, a.reason())
+	if d.absent = chunk.cursor == nil; d.absent {
+		return e.Charge(0, a.reason())
 	}
-	if err := s.cache.charge(e, entryBytes+a.chunkBytes(), a.reason()); err != nil {
+	if err := e.Charge(a.chunkBytes(), a.reason()); err != nil {
 		return err
 	}
-	if e.cellSize = a.cellSize; e.cellSize == 0 {
+	if d.cellSize = a.cellSize; d.cellSize == 0 {
 		texts, err := chunk.cursor.Strings(0, id.cells())
 		if err != nil {
 			return err
 		}
-		e.strings = append(e.strings, texts...)
-		return s.cache.charge(e, int64(textBytes(texts)), a.reason())
+		d.strings = append(d.strings, texts...)
+		return e.Charge(int64(textBytes(texts)), a.reason())
 	}
-	e.buffer = s.cache.takeBuffer(int(a.chunkBytes()))
-	if e.cells, err = chunk.cursor.Cells(0, id.cells(), *e.buffer); err != nil {
+	buffer := s.takeBuffer(int(a.chunkBytes()))
+	if d.cells, err = chunk.cursor.Cells(0, id.cells(), *buffer); err != nil {
 		return err
 	}
-	if unsafe.SliceData(e.cells) != unsafe.SliceData(*e.buffer) {
-		// The cursor has them all in memory already. Keeping it saves a copy.
-		s.cache.buffers.Put(e.buffer)
-		s.memory.Release(chunk.reserved)
-		e.buffer, chunk.reserved, e.free = nil, 0, func() { chunk.close(s) }
+	if unsafe.SliceData(d.cells) == unsafe.SliceData(*buffer) {
+		e.OnDrop(func() { s.buffers.Put(buffer) })
+		return nil
 	}
+	// The cursor has them all in memory already. Keeping it saves a copy.
+	s.buffers.Put(buffer)
+	e.OnDrop(chunk.cursor.Close)
+	chunk.cursor = nil
 	return nil
 }
 
 // leave closes the chunk that is open.
 func (r *reader) leave() {
 	if e := r.shared; e != nil {
-		if r.access == grid.Revisited && len(r.kept) < maxKept && r.keptBytes()+e.size <= r.session.keptShare {
+		if r.access == grid.Revisited && len(r.kept) < maxKept && r.keptBytes()+e.Size() <= r.session.keptShare {
 			r.kept = append(r.kept, e)
 		} else {
-			r.session.cache.release(e)
+			e.Release()
 		}
 	}
 	r.own.close(r.session)
@@ -208,14 +206,14 @@ func (r *reader) leave() {
 
 func (r *reader) keptBytes() (n int64) {
 	for _, e := range r.kept {
-		n += e.size
+		n += e.Size()
 	}
 	return n
 }
 
 func (r *reader) letGo(entries []*entry) []*entry {
 	for _, e := range entries {
-		r.session.cache.release(e)
+		e.Release()
 	}
 	clear(entries)
 	return entries[:0]

@@ -13,6 +13,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
@@ -217,7 +218,7 @@ func TestCacheGrowsForChunksThatLieAcrossTheReads(t *testing.T) {
 		for limit, mostPasses := range map[int64]int64{plenty: patience + 3, 2 * series * chunkBytes: height} {
 			f := &fake{shape: []int{height, 5 * series}, chunk: []int{height, 5}, compressed: compressed}
 			s := newSession(t, limit)
-			s.cache.capacity, s.cacheShare = 8*chunkBytes, 2*chunkBytes
+			s.decoded, s.cacheShare = cache.NewSpace[cacheKey, decoded](s.owner, cache.Room{Bytes: 8 * chunkBytes}), 2*chunkBytes
 			r := s.NewReader(f.variable(t), grid.Revisited, nil)
 			for row := range height {
 				var dst vec.Vector

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
@@ -64,8 +65,32 @@ func (f *fetcher) request(ctx context.Context, running *sync.WaitGroup, fetches 
 // pending reports whether the chunk has been located in a file, and not yet read.
 func (ft *fetch) pending() bool { return ft.chunk.File != nil && !ft.chunk.Absent }
 
-// locate finds a chunk, and fetches it if it is a file of its own.
-func (f *fetcher) locate(ctx context.Context, ft *fetch) (err error) {
+// locate is find, unless another statement has fetched the chunk or is doing so.
+func (f *fetcher) locate(ctx context.Context, ft *fetch) error {
+	kept, found := ft.id.array.origin.Fetched, false
+	if kept == nil {
+		return f.find(ctx, ft)
+	}
+	chunk, err := kept.Get(ctx, ft.id, func(h *cache.Handle[format.Chunk]) error {
+		err := f.find(ctx, ft)
+		if h.Value, found = ft.chunk, true; err != nil || ft.pending() || !f.mayKeep(ft.chunk) {
+			h.Forget()
+			return err
+		}
+		if h.Keep(int64(cap(ft.chunk.Inline))); ft.chunk.Absent {
+			h.Fleeting() // it may be written at any time, with no change to the metadata
+		}
+		return nil
+	})
+	if ft.chunk = chunk; found || err != nil || ft.pending() {
+		return err
+	}
+	f.mayKeep(chunk) // or each run of a large scan would add another allowance
+	return f.resize(ft, max(int64(cap(chunk.Inline)), leastEstimate))
+}
+
+// find locates a chunk, and fetches it if it is a file of its own.
+func (f *fetcher) find(ctx context.Context, ft *fetch) (err error) {
 	if ft.chunk, err = ft.id.array.locator.Locate(ctx, ft.id.index(nil)); err != nil {
 		return err
 	}
@@ -78,6 +103,7 @@ func (f *fetcher) locate(ctx context.Context, ft *fetch) (err error) {
 	case ft.chunk.Length != format.WholeFile:
 		return nil
 	}
+	source.HoldsChunks(ft.chunk.File)
 	data, err := ft.chunk.File.ReadAll(ctx, nil, limit)
 	if errors.Is(err, fault.ErrNotFound) {
 		ft.chunk.Absent = true
@@ -137,7 +163,8 @@ func (f *fetcher) readRanges(ctx context.Context, group []*fetch) error {
 		return err
 	}
 	for i, ft := range group {
-		ft.arrived(data[ft.chunk.Offset-start:ft.end()-start], costs[i])
+		ft.arrived(slices.Clip(data[ft.chunk.Offset-start:ft.end()-start]), costs[i])
+		f.keepRange(ft, len(group) == 1)
 	}
 	return nil
 }

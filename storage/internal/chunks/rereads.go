@@ -3,6 +3,9 @@ package chunks
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 )
 
 const (
@@ -22,12 +25,12 @@ type rereads struct {
 }
 
 // note records a chunk's size if it is new, and otherwise the bytes that it cost to open again.
-func (r *rereads) note(c *cache, first bool, size, cost int64) {
+func (r *rereads) note(s *Session, first bool, size, cost int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if first {
-		r.distinct += size + entryBytes
-	} else if r.wasted += cost; r.wasted > patience*r.distinct && c.grow(r.distinct-r.room.Load()) {
+		r.distinct += size + cache.EntryBytes
+	} else if r.wasted += cost; r.wasted > patience*r.distinct && s.decoded.Grow(r.distinct-r.room.Load(), s.memory.Share(budget.Cache)) {
 		r.room.Store(r.distinct)
 		r.wasted = 0
 	}

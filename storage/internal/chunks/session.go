@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
@@ -18,11 +19,13 @@ type Session struct {
 	// DecodeFault is nil outside tests; see statement.Knobs.
 	DecodeFault func()
 
+	forAxes  bool
 	freeAxes *budget.Budget
 	memory   *budget.Budget
-	cache    cache
+	owner    *cache.Owner
+	decoded  *cache.Space[cacheKey, decoded]
+	buffers  sync.Pool // of *[]byte, from decoded chunks that were dropped
 	fetcher  *fetcher
-	dismiss  func() // ends the budget's hold on the cache
 
 	// The most bytes of seekable chunks that one box puts in the cache,
 	// and of shared chunks that one reader keeps between boxes.
@@ -33,20 +36,25 @@ type Session struct {
 	tallyOf map[*grid.Variable]*tally
 }
 
-// NewSession returns a session that charges its large buffers to memory.
-func NewSession(memory *budget.Budget) *Session {
-	capacity := min(cacheBytes, memory.Share(budget.ChunkCache))
+// NewSession returns a session outside any engine, with a cache of its own in memory.
+func NewSession(memory *budget.Budget) *Session { return NewSessionIn(cache.New(memory), memory, 0) }
+
+// NewSessionIn returns a session that charges its large buffers and decoded chunks to memory.
+// It leaves up to keep bytes of remote chunks in the cache, for later statements.
+func NewSessionIn(shared *cache.Cache, memory *budget.Budget, keep int64) *Session {
+	capacity, owner := min(decodedBytes, memory.Share(budget.Cache)), shared.OwnerIn(memory)
 	s := &Session{
 		Meter:      new(meter.Query),
 		freeAxes:   budget.New(limits.AxisBytes),
 		memory:     memory,
-		cache:      cache{memory: memory, capacity: capacity, entries: map[cacheKey]*entry{}},
+		owner:      owner,
+		decoded:    cache.NewSpace[cacheKey, decoded](owner, cache.Room{Bytes: max(capacity, 1)}),
 		fetcher:    newFetcher(memory),
 		cacheShare: capacity / 4,
 		keptShare:  memory.Share(budget.KeptChunks),
 		tallyOf:    map[*grid.Variable]*tally{},
 	}
-	s.dismiss = memory.Enlist(&s.cache)
+	s.fetcher.keepable.Store(keep)
 	return s
 }
 
@@ -89,7 +97,7 @@ func (s *Session) remoteChunks(ids []chunkID, cells grid.Cells, box grid.Box) []
 	for a, part := range arraysIn(cells, box) {
 		p = p.first(a.edges, part)
 		for more := a.Remote(); more; more = p.next(a.edges, part) {
-			if id := a.chunkOf(p); !s.cache.holds(cacheKey{a, id.number}) {
+			if id := a.chunkOf(p); !s.decoded.Has(cacheKey{a, id.number}) {
 				ids = append(ids, id)
 				if room -= estimate(id); room < 0 {
 					return ids
@@ -102,8 +110,7 @@ func (s *Session) remoteChunks(ids []chunkID, cells grid.Cells, box grid.Box) []
 
 // Close implements grid.Session.
 func (s *Session) Close() (warnings []string) {
-	s.dismiss()
-	s.cache.close()
+	s.owner.Close()
 	s.fetcher.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()

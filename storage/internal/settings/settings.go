@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/cf"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
 )
@@ -25,6 +27,10 @@ type Settings struct {
 	Arrays []string
 	// ConcatDim is the dimension along which a set of files is joined.
 	ConcatDim string
+
+	// Cache and Fetched are where this version of the source keeps what it has read. The opener sets them.
+	Cache   *cache.Owner
+	Fetched *chunks.Fetched
 }
 
 // fields returns where each setting goes. To add one, add a field and a line here.

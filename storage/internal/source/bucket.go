@@ -25,8 +25,9 @@ type bucket interface {
 
 // page is a part of a listing.
 type page struct {
-	keys []string // those of folders end in a slash
-	next string   // the token of the next page, if there is one
+	keys     []string // those of folders end in a slash
+	versions []string // of the first keys, which are objects
+	next     string   // the token of the next page, if there is one
 }
 
 func resolveBucket(ctx context.Context, c *client, location string, options Options) ([]Location, error) {
@@ -92,11 +93,14 @@ func (s *remoteStore) listPrefix(ctx context.Context, folder, prefix string) ([]
 		if err != nil {
 			return nil, err
 		}
-		for _, key := range listed.keys {
+		for i, key := range listed.keys {
 			below, inside := strings.CutPrefix(key, folder)
 			child, _, nested := strings.Cut(below, "/")
 			if inside && child != "" && child != "." && contained(child) {
 				entries = append(entries, Entry{Name: child, Folder: nested})
+				if i < len(listed.versions) && !nested {
+					entries[len(entries)-1].version = listed.versions[i]
+				}
 			}
 			exists, bytes = exists || inside, bytes+len(key)
 		}

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"sync"
@@ -80,7 +81,37 @@ func identify(info fs.FileInfo, err error) (identity, error) {
 	if err != nil {
 		return identity{}, err
 	}
-	return identity{size: max(0, info.Size()), modified: info.ModTime().UnixNano()}, checkRegular(info.Mode())
+	return describe(info), checkRegular(info.Mode())
+}
+
+func describe(info fs.FileInfo) identity {
+	id := identity{size: max(0, info.Size())}
+	if !info.ModTime().IsZero() {
+		id.modified = info.ModTime().UnixNano()
+	}
+	return id
+}
+
+// stat tells the versions of a file that has no date, as in a program's memory, by its start.
+func (s *fsStore) stat(path string) (identity, error) {
+	const sampled = 256 << 10
+	info, err := fs.Stat(s.fsys, path)
+	if err != nil {
+		return identity{}, err
+	}
+	id := describe(info)
+	if !id.undated() || !info.Mode().IsRegular() {
+		return id, nil
+	}
+	file, err := s.fsys.Open(path)
+	if err != nil {
+		return id, err
+	}
+	defer discard(file)
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, io.LimitReader(file, min(id.size, sampled)))
+	id.digest = sum.Sum32()
+	return id, err
 }
 
 // streamFile reads by offset from an fs.File that has no ReadAt.

@@ -52,7 +52,7 @@ func (b *gcsBucket) name(path string) string { return joinKey("gs://"+b.bucket, 
 func (b *gcsBucket) relocate(*refusal) bool  { return false }
 
 func (b *gcsBucket) listing(ctx context.Context, prefix, token string) (*http.Request, error) {
-	query := "/storage/v1/b/" + b.bucket + "/o?delimiter=%2F&fields=items(name),prefixes,nextPageToken&prefix=" + escapeComponent(prefix)
+	query := "/storage/v1/b/" + b.bucket + "/o?delimiter=%2F&fields=items(name,etag),prefixes,nextPageToken&prefix=" + escapeComponent(prefix)
 	if token != "" {
 		query += "&pageToken=" + escapeComponent(token)
 	}
@@ -61,14 +61,15 @@ func (b *gcsBucket) listing(ctx context.Context, prefix, token string) (*http.Re
 
 func (*gcsBucket) parseListing(body []byte) (page, error) {
 	var result struct {
-		Items         []struct{ Name string }
+		Items         []struct{ Name, ETag string }
 		Prefixes      []string
 		NextPageToken string
 	}
 	err := json.Unmarshal(body, &result)
-	listed := page{keys: result.Prefixes, next: result.NextPageToken}
+	listed := page{next: result.NextPageToken}
 	for _, item := range result.Items {
-		listed.keys = append(listed.keys, item.Name)
+		listed.keys, listed.versions = append(listed.keys, item.Name), append(listed.versions, item.ETag)
 	}
+	listed.keys = append(listed.keys, result.Prefixes...)
 	return listed, err
 }

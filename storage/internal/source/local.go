@@ -13,7 +13,7 @@ import (
 // Local returns the store in a folder on disk, with a pool of descriptors of
 // its own. Symbolic links are followed.
 func Local(dir string) Store {
-	return &localStore{anchorOf(dir), dir, &pool{capacity: defaultOpenFiles}}
+	return &localStore{anchorOf(dir, ""), dir, &pool{capacity: defaultOpenFiles}}
 }
 
 type localStore struct {
@@ -23,10 +23,18 @@ type localStore struct {
 
 // anchorOf returns what makes a path absolute when put before it. Without that,
 // a program that changed its working folder would find every chunk absent.
-func anchorOf(path string) string {
+func anchorOf(path, dir string) string {
 	if filepath.VolumeName(path) != "" || path != "" && os.IsPathSeparator(path[0]) {
 		return ""
 	}
+	if dir != "" {
+		return dir
+	}
+	return WorkingFolder()
+}
+
+// WorkingFolder returns the process's, with a final separator, or "" if it has none.
+func WorkingFolder() string {
 	working, err := os.Getwd()
 	if err != nil {
 		return ""

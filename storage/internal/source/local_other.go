@@ -16,3 +16,11 @@ func openRegular(path string) (descriptor, identity, error) {
 	}
 	return file, id, nil
 }
+
+func (disk) stat(path string) (identity, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return identity{}, err
+	}
+	return describe(info), nil
+}

@@ -27,7 +27,7 @@ func openRegular(path string) (descriptor, identity, error) {
 	if _, err = uninterrupted(func() (int, error) { return 0, unix.Fstat(fd, &stat) }); err == nil {
 		switch stat.Mode & unix.S_IFMT {
 		case unix.S_IFREG:
-			return rawFile(fd), identity{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano()}, nil
+			return rawFile(fd), identityIn(&stat), nil
 		case unix.S_IFDIR:
 			err = checkRegular(fs.ModeDir)
 		default:
@@ -36,6 +36,16 @@ func openRegular(path string) (descriptor, identity, error) {
 	}
 	discard(rawFile(fd))
 	return nil, identity{}, err
+}
+
+func (disk) stat(path string) (identity, error) {
+	var stat unix.Stat_t
+	_, err := uninterrupted(func() (int, error) { return 0, unix.Stat(path, &stat) })
+	return identityIn(&stat), err
+}
+
+func identityIn(stat *unix.Stat_t) identity {
+	return identity{inode: stat.Ino, size: stat.Size, modified: stat.Mtim.Nano(), altered: stat.Ctim.Nano()}
 }
 
 func (f rawFile) ReadAt(dst []byte, offset int64) (int, error) {

@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"container/list"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 )
@@ -17,11 +19,17 @@ type descriptor interface {
 	io.Closer
 }
 
-// identity tells a file from another that took its place.
+// identity tells a file from another that took its place, and from itself before it was written to.
 type identity struct {
-	inode          uint64
-	size, modified int64
+	inode  uint64
+	size   int64
+	digest uint32 // of what a server says of its version, or of content that has no date
+	// In nanoseconds since 1970, or 0: the date of its content, and that of its last change, which no program can set.
+	modified, altered int64
 }
+
+func (id identity) undated() bool      { return id.modified == 0 && id.altered == 0 && id != absent }
+func (id identity) written() time.Time { return time.Unix(0, cmp.Or(id.altered, id.modified)) }
 
 // pool keeps the most recently used descriptors open. One that is in use is
 // never closed, so the pool exceeds its capacity by at most the reads in progress.

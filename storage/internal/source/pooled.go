@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -12,38 +13,49 @@ import (
 // opener opens regular files by path: on disk, or in an fs.FS.
 type opener interface {
 	open(path string) (descriptor, identity, error)
+	stat(path string) (identity, error)
 }
 
 // pooledFile is a file whose descriptor comes and goes with its place in a pool.
 type pooledFile struct {
+	watched
 	opener     opener
 	pool       *pool
 	path, name string
 	slot       slot
 }
 
-func (f *pooledFile) open() (_ descriptor, err error) {
+func (f *pooledFile) open(ctx context.Context) (_ descriptor, err error) {
 	defer fault.Contain(&err)
+	seen := f.pool.hasSeen(&f.slot)
 	d, id, err := f.opener.open(f.path)
 	if err != nil {
-		err = localError(f.name, err)
-		if errors.Is(err, fault.ErrNotFound) && f.pool.hasSeen(&f.slot) {
-			return nil, changed(f.name) // a file that vanished under a reader is not an absent key
+		switch err = localError(f.name, err); {
+		case !errors.Is(err, fault.ErrNotFound):
+			return nil, err
+		case seen:
+			return nil, Changed(f.name) // a file that vanished under a reader is not an absent key
 		}
-		return nil, err
+		return nil, cmp.Or(f.saw(ctx, absent), err)
 	}
-	if !f.pool.recognise(&f.slot, id) {
+	if !seen {
+		err = f.saw(ctx, id)
+	}
+	if err == nil && !f.pool.recognise(&f.slot, id) {
+		err = Changed(f.name)
+	}
+	if err != nil {
 		discard(d)
-		return nil, changed(f.name)
+		return nil, err
 	}
 	return d, nil
 }
 
-func (f *pooledFile) borrow() (descriptor, error) {
+func (f *pooledFile) borrow(ctx context.Context) (descriptor, error) {
 	if d := f.pool.borrow(&f.slot); d != nil {
 		return d, nil
 	}
-	d, err := f.open()
+	d, err := f.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +72,7 @@ func (f *pooledFile) fill(ctx context.Context, d descriptor, dst []byte, offset 
 	}
 	n, err := d.ReadAt(dst, offset)
 	count(ctx, n)
+	f.touch()
 	switch {
 	case n == len(dst):
 		return nil
@@ -70,7 +83,7 @@ func (f *pooledFile) fill(ctx context.Context, d descriptor, dst []byte, offset 
 }
 
 func (f *pooledFile) ReadAt(ctx context.Context, dst []byte, offset int64) error {
-	d, err := f.borrow()
+	d, err := f.borrow(ctx)
 	if err != nil {
 		return err
 	}
@@ -80,7 +93,7 @@ func (f *pooledFile) ReadAt(ctx context.Context, dst []byte, offset int64) error
 
 // ReadAll leaves no descriptor in the pool: whoever has the whole file is done with it.
 func (f *pooledFile) ReadAll(ctx context.Context, buf []byte, limit int64) ([]byte, error) {
-	d, err := f.open()
+	d, err := f.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -103,9 +116,9 @@ func (f *pooledFile) ReadTail(ctx context.Context, n int64) ([]byte, int64, erro
 	return readEnd(ctx, f, tail, n)
 }
 
-func (f *pooledFile) Size(context.Context) (int64, error) {
+func (f *pooledFile) Size(ctx context.Context) (int64, error) {
 	if !f.pool.hasSeen(&f.slot) {
-		if _, err := f.borrow(); err != nil {
+		if _, err := f.borrow(ctx); err != nil {
 			return 0, err
 		}
 		f.pool.giveBack(&f.slot)

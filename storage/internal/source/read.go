@@ -81,7 +81,3 @@ func tooLarge(name string, limit int64) error {
 func notFound(name string) error {
 	return fault.New(fault.ErrNotFound, "%s does not exist", name)
 }
-
-func changed(name string) error {
-	return fault.New(fault.ErrIO, "%s has changed since it was opened; open it again", name)
-}

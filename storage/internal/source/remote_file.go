@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/ravelsql/ravel/internal/base/fault"
@@ -30,6 +31,9 @@ type remoteKey struct {
 // first reply, so that it never mixes the bytes of two versions.
 type remoteFile struct {
 	remoteKey
+	watched
+	witnessed atomic.Bool
+
 	mu      sync.Mutex
 	seen    bool
 	version string
@@ -52,6 +56,7 @@ func (f *remoteFile) ReadAll(ctx context.Context, buf []byte, limit int64) (data
 		if data, err = readBody(f.Name(), response, buf, limit); err != nil {
 			return err
 		}
+		f.saw(response, data)
 		return f.observe(versionOf(response), int64(len(data)))
 	})
 	if err != nil {
@@ -102,7 +107,7 @@ func (f *remoteFile) Remote() bool { return true }
 
 // get requests the file, or a range of it.
 func (f *remoteFile) get(ctx context.Context, byteRange string, handle func(*http.Response) error) error {
-	return f.site.exchange(ctx, f.Name(), func() (*http.Request, error) {
+	err := f.site.exchange(ctx, f.Name(), func() (*http.Request, error) {
 		request, err := f.site.service.object(ctx, f.path)
 		if err != nil {
 			return nil, err
@@ -112,7 +117,17 @@ func (f *remoteFile) get(ctx context.Context, byteRange string, handle func(*htt
 			request.Header.Set("Range", "bytes="+byteRange)
 		}
 		return request, nil
-	}, handle)
+	}, func(response *http.Response) error {
+		err := handle(response)
+		if err == nil || errors.Is(err, errRangeUnusable) && isWhole(response) {
+			f.saw(response, nil)
+		}
+		return err
+	})
+	if errors.Is(f.explain(err), fault.ErrNotFound) {
+		return cmp.Or(f.missed(ctx), err)
+	}
+	return err
 }
 
 // explain turns a refusal into the error that users see. Other errors pass through.
@@ -126,7 +141,7 @@ func (f *remoteFile) explain(err error) error {
 	advice := f.site.service.advice()
 	switch {
 	case f.seen && refused.isAbsence():
-		return changed(f.Name())
+		return Changed(f.Name())
 	case f.seen:
 	case refused.isAbsence(), refused.mayHideAbsence() && f.site.forbiddenIsAbsent:
 		return notFound(f.Name())
@@ -143,7 +158,7 @@ func (f *remoteFile) observe(version string, size int64) error {
 	defer f.mu.Unlock()
 	if version != "" && f.version != "" && version != f.version ||
 		size != unknownSize && f.size != unknownSize && size != f.size {
-		return changed(f.Name())
+		return Changed(f.Name())
 	}
 	f.seen, f.version, f.size = true, cmp.Or(f.version, version), max(f.size, size)
 	return nil

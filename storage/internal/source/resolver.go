@@ -29,6 +29,8 @@ type Config struct {
 type Options struct {
 	// FS, if set, is where the location is looked up, and nowhere else.
 	FS fs.FS
+	// Dir is the WorkingFolder that a relative path starts from, if not the present one.
+	Dir string
 	// Anonymous sends no credentials, even if there are some.
 	Anonymous bool
 	// Endpoint is the URL of a server that stands in for S3 or Google Cloud Storage.
@@ -60,7 +62,8 @@ type Location struct {
 	Store Store
 	File  File
 
-	copies *wholeCache
+	copies  *wholeCache
+	version string // as in Entry
 }
 
 // Resolver turns paths, globs and URLs into locations. It owns what they
@@ -100,9 +103,9 @@ func (r *Resolver) resolve(ctx context.Context, location string, options Options
 	}
 	switch scheme, rest := splitScheme(location); scheme {
 	case "":
-		return r.resolvePath(ctx, location)
+		return r.resolvePath(ctx, location, options.Dir)
 	case "file":
-		return r.resolvePath(ctx, fileURLPath(rest))
+		return r.resolvePath(ctx, fileURLPath(rest), options.Dir)
 	case "http", "https":
 		return resolveWeb(r.client, location, options)
 	case "s3", "gs", "gcs":
@@ -135,7 +138,7 @@ func fileURLPath(rest string) string {
 	return rest
 }
 
-func (r *Resolver) resolvePath(ctx context.Context, path string) ([]Location, error) {
+func (r *Resolver) resolvePath(ctx context.Context, path, dir string) ([]Location, error) {
 	if path == "" {
 		return nil, fault.New(fault.ErrNotFound, "the path is empty")
 	}
@@ -147,14 +150,14 @@ func (r *Resolver) resolvePath(ctx context.Context, path string) ([]Location, er
 		}
 		path = filepath.ToSlash(home) + path[1:]
 	}
+	anchor := anchorOf(path, dir)
 	stat := func(path string) (fs.FileInfo, error) {
-		info, err := os.Stat(path)
+		info, err := os.Stat(anchor + path)
 		if isAbsence(err) {
-			err = explainAbsence(path, err)
+			err = explainAbsence(anchor+path, err)
 		}
 		return info, err
 	}
-	anchor := anchorOf(path)
 	return resolveIn(ctx, path, stat, func(path string) Store { return &localStore{anchor, path, r.pool} })
 }
 
@@ -196,6 +199,7 @@ func locateAll(pattern string, matches []Entry, storeAt func(key string) Store) 
 	for i, match := range matches {
 		store := storeAt(match.Name)
 		locations[i] = locate(store.Name(), store, kindOf(match.Folder))
+		locations[i].version = match.version
 	}
 	return locations, nil
 }

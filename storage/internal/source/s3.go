@@ -125,14 +125,18 @@ func (b *s3Bucket) listing(ctx context.Context, prefix, token string) (*http.Req
 func (*s3Bucket) parseListing(body []byte) (page, error) {
 	var result struct {
 		XMLName               xml.Name `xml:"ListBucketResult"`
-		Keys                  []string `xml:"Contents>Key"`
+		Contents              []struct{ Key, ETag, LastModified string }
 		Folders               []string `xml:"CommonPrefixes>Prefix"`
 		EncodingType          string
 		IsTruncated           bool
 		NextContinuationToken string
 	}
 	err := xml.Unmarshal(body, &result)
-	listed := page{keys: append(result.Keys, result.Folders...)}
+	var listed page
+	for _, object := range result.Contents {
+		listed.keys, listed.versions = append(listed.keys, object.Key), append(listed.versions, object.ETag+object.LastModified)
+	}
+	listed.keys = append(listed.keys, result.Folders...)
 	for i := 0; err == nil && result.EncodingType == "url" && i < len(listed.keys); i++ {
 		listed.keys[i], err = url.QueryUnescape(listed.keys[i])
 	}

@@ -27,7 +27,8 @@ type Entry struct {
 	Name   string
 	Folder bool
 
-	link bool // a symbolic link, which ** in a glob does not descend into
+	link    bool   // a symbolic link, which ** in a glob does not descend into
+	version string // of an object, if the listing tells
 }
 
 // File is a sequence of bytes.

@@ -12,8 +12,20 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
+
+func openIn(files fs.FS, location string, settings map[string]string) (*grid.Dataset, error) {
+	request := storage.Request{Location: location, FS: files, Settings: settings}
+	live := storage.NewOpenerIn(cache.New(budget.Unlimited()), "").Follow(request, nil)
+	use, err := live.Use(context.Background(), chunks.NewSession(budget.Unlimited()))
+	if err != nil {
+		return nil, err
+	}
+	return use.Dataset(), nil
+}
 
 // open opens files named f0, f1 and so on, with options such as "skip=1&header=false".
 func open(options string, contents ...string) (*grid.Dataset, error) {
@@ -25,7 +37,7 @@ func open(options string, contents ...string) (*grid.Dataset, error) {
 	for i, content := range contents {
 		files[fmt.Sprint("f", i)] = &fstest.MapFile{Data: []byte(content)}
 	}
-	return storage.NewOpener("").Open(context.Background(), "f*", files, given)
+	return openIn(files, "f*", given)
 }
 
 func mustOpen(t testing.TB, contents ...string) *grid.Dataset {
@@ -52,7 +64,7 @@ func fixture(t testing.TB, name string) string {
 }
 
 func readBlock(v *grid.Variable, i int, dst *vec.Vector) error {
-	session := storage.NewSession(budget.Unlimited())
+	session := chunks.NewSession(budget.Unlimited())
 	defer session.Close()
 	if err := session.NewReader(v, grid.Once, nil).Read(context.Background(), grid.Box{{v.Chunks[0].Chunk(i)}}, dst); err != nil {
 		return err

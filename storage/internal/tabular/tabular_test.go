@@ -1,7 +1,6 @@
 package tabular_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -18,7 +17,6 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/storage"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
 )
 
@@ -140,7 +138,7 @@ func TestDamageIsAnError(t *testing.T) {
 
 func TestChangedCSVIsRefused(t *testing.T) {
 	content := []byte("n\n12\n")
-	dataset, err := storage.NewOpener("").Open(context.Background(), "f", fstest.MapFS{"f": {Data: content}}, nil)
+	dataset, err := openIn(fstest.MapFS{"f": {Data: content}}, "f", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

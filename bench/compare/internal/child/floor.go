@@ -13,6 +13,7 @@ import (
 	"github.com/ravelsql/ravel/bench/compare/internal/report"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
@@ -33,9 +34,10 @@ const (
 // floor times the reading and decompressing of what a query scans. Opening and
 // planning, which tell it what that is, are done before the clock starts.
 func floor(ctx context.Context, job Job, sample *report.Sample) error {
-	opener := storage.NewOpener("")
+	memory := budget.Unlimited()
+	opener := storage.NewOpenerIn(cache.New(memory), "")
 	defer opener.Close()
-	host := &statement.Host{Life: ctx, Memory: budget.Unlimited(), NewSession: storage.NewSession}
+	host := &statement.Host{Life: ctx, Memory: memory, NewSession: opener.NewSession}
 	ctx, state := host.Begin(ctx, new(meter.Query), statement.Knobs{})
 	defer state.Close()
 	scans, err := scansOf(ctx, state, opener, job)
@@ -67,9 +69,11 @@ func floor(ctx context.Context, job Job, sample *report.Sample) error {
 func scansOf(ctx context.Context, state *statement.State, opener *storage.Opener, job Job) (scans []*plan.Scan, err error) {
 	scope := catalog.Scope{Namespace: catalog.Namespace{Datasets: map[string]*grid.Dataset{}}}
 	for name, source := range job.Tables {
-		if scope.Datasets[name], err = opener.OpenFor(ctx, state.Session, source, nil, job.Settings); err != nil {
+		use, err := opener.Quote(ctx, state.Session, storage.Request{Location: source, Settings: job.Settings})
+		if err != nil {
 			return nil, err
 		}
+		scope.Datasets[name] = use.Dataset()
 	}
 	statements, err := parser.Statements(job.SQL)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -15,6 +14,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
@@ -46,15 +46,12 @@ type table struct {
 // block is some whole batches, or rows lo to hi of a single one.
 type block struct{ first, count, lo, hi int }
 
-// run is the decoded batches of a block. The columns and the workers that read them share it.
-type run struct {
-	mu      sync.Mutex
-	records []arrow.RecordBatch // in Go's memory, so they need no Release
-}
+// run is the decoded batches of a block, in Go's memory. The columns and the workers that read them share it.
+type run = []arrow.RecordBatch
 
 // Open finds the record batches of each file.
-func Open(ctx context.Context, files []source.File) (*part.Set, error) {
-	decoded := new(part.Shelf[run])
+func Open(ctx context.Context, files []source.File, kept *cache.Owner) (*part.Set, error) {
+	decoded := part.NewShelf[run](kept)
 	parts, err := part.OpenAll(ctx, files, func(file source.File) (*part.Part, error) {
 		head, size, err := file.ReadHead(ctx, int64(len(continuation)))
 		if err != nil {
@@ -121,7 +118,7 @@ func (t *table) index(r *part.Reader) (_ *arrow.Schema, err error) {
 
 func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, clock *meter.Clock) error {
 	b, r := t.blocks[number], part.NewReader(ctx, t.file, t.size, clock)
-	records, err := t.records(ctx, r, b)
+	records, err := t.records(ctx, r, b, clock)
 	if err != nil {
 		return err
 	}
@@ -149,34 +146,36 @@ func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, c
 }
 
 // records returns a block's batches. The library can only decode each whole, so they must fit in memory.
-func (t *table) records(ctx context.Context, r *part.Reader, b block) ([]arrow.RecordBatch, error) {
-	shared := t.decoded.Share(part.Place{Sequence: t, Position: int64(b.first)})
-	shared.mu.Lock()
-	defer shared.mu.Unlock()
-	if shared.records != nil {
-		return shared.records, nil
-	}
-	batches, who := t.batches[b.first:][:b.count], "a record batch of "+t.file.Name()
-	var stored int64
-	for _, one := range batches {
-		stored += one.size
-	}
-	if err := t.decoded.Charge(ctx, shared, stored, who); err != nil {
+func (t *table) records(ctx context.Context, r *part.Reader, b block, clock *meter.Clock) (run, error) {
+	shared, err := t.decoded.Acquire(ctx, part.Place{Sequence: t, Position: int64(b.first)}, clock, func(h *cache.Handle[*run]) error {
+		batches, who := t.batches[b.first:][:b.count], "a record batch of "+t.file.Name()
+		var stored int64
+		for _, one := range batches {
+			stored += one.size
+		}
+		if err := h.Charge(stored, who); err != nil {
+			return err
+		}
+		allocator := new(part.Allocator)
+		h.Value = new(run)
+		err := r.Decode(Format, func() (err error) {
+			if t.isStream {
+				*h.Value, err = decodeStream(r, batches, allocator)
+			} else {
+				*h.Value, err = decodeFile(r, b, allocator)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return h.Charge(max(0, allocator.Taken.Load()-stored), who)
+	})
+	if err != nil {
 		return nil, err
 	}
-	allocator := new(part.Allocator)
-	err := r.Decode(Format, func() (err error) {
-		if t.isStream {
-			shared.records, err = decodeStream(r, batches, allocator)
-		} else {
-			shared.records, err = decodeFile(r, b, allocator)
-		}
-		return err
-	})
-	if decoded := allocator.Taken.Load(); err == nil && decoded > stored {
-		err = t.decoded.Charge(ctx, shared, decoded, who)
-	}
-	return shared.records, err
+	defer shared.Release()
+	return *shared.Value, nil
 }
 
 func decodeFile(r *part.Reader, b block, allocator *part.Allocator) ([]arrow.RecordBatch, error) {

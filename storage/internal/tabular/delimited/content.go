@@ -114,7 +114,7 @@ func (c *content) readAt(ctx context.Context, dst []byte, offset int64, streams 
 		return s.input.Blame(Format, err)
 	}
 	if !s.input.Failed() {
-		streams.Put(ctx, part.Place{Sequence: c, Position: offset + int64(len(dst))}, s, int64(s.input.BufferSize())+decoderBytes)
+		streams.Put(part.Place{Sequence: c, Position: offset + int64(len(dst))}, s, int64(s.input.BufferSize())+decoderBytes)
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
@@ -29,8 +30,8 @@ const mostWarnings = 5
 
 // shelves is what the files of a set keep between reads.
 type shelves struct {
-	sheets  part.Shelf[sheet]
-	streams part.Shelf[stream]
+	sheets  *part.Shelf[sheet]
+	streams *part.Shelf[stream]
 }
 
 // table reads the blocks of one file.
@@ -44,7 +45,7 @@ type table struct {
 }
 
 // Open surveys the files, and gives each column one type for them all.
-func Open(ctx context.Context, files []source.File, o *Options) (*part.Set, error) {
+func Open(ctx context.Context, files []source.File, o *Options, owner *cache.Owner) (*part.Set, error) {
 	surveys, err := part.OpenAll(ctx, files, func(file source.File) (*survey, error) { return surveyFile(ctx, file, o) })
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func Open(ctx context.Context, files []source.File, o *Options) (*part.Set, erro
 	if err != nil {
 		return nil, err
 	}
-	kept := new(shelves)
+	kept := &shelves{part.NewShelf[sheet](owner), part.NewShelf[stream](owner)}
 	set := &part.Set{Format: Format}
 	for _, s := range surveys {
 		t := &table{content: s.content, shelves: kept, layout: s.layout, blocks: s.blocks, nulls: o.nulls}
@@ -111,18 +112,18 @@ func decideAll(surveys []*survey, o *Options) (map[string]*verdict, error) {
 func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, clock *meter.Clock) error {
 	b := t.blocks[number]
 	place := part.Place{Sequence: t, Position: b.offset}
-	page, found := t.sheets.Take(place)
+	page, found := t.sheets.TakeAt(place)
 	if !found {
 		page.buffer = slices.Grow(page.buffer[:0], max(b.size, min(blockBytes, 2*b.size)))[:b.size]
 		page.cells = slices.Grow(page.cells[:0], (b.rows+1)*t.layout.width)
-		if err := t.readAt(ctx, page.buffer, b.offset, &t.streams, clock); err != nil {
+		if err := t.readAt(ctx, page.buffer, b.offset, t.streams, clock); err != nil {
 			return err
 		}
 		if crc32.ChecksumIEEE(page.buffer) != b.checksum || page.split(&t.layout, true) != nil || page.rows != b.rows {
-			return fault.New(fault.ErrIO, "%s has changed since it was opened; register it again", t.file.Name())
+			return source.Changed(t.file.Name())
 		}
 	}
 	t.verdicts[column].convert(dst, page, column, t.layout.width, t.nulls)
-	t.sheets.Put(ctx, place, page, page.bytes())
+	t.sheets.Put(place, page, page.bytes())
 	return nil
 }

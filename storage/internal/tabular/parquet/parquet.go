@@ -15,6 +15,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
@@ -36,7 +37,7 @@ type table struct {
 	leaves  int // of the schema
 	columns []column
 	blocks  []block
-	cursors *[]part.Shelf[cursor] // for each column; the files of a set share them
+	cursors *[]*part.Shelf[cursor] // for each column; the files of a set share them
 }
 
 type block struct {
@@ -45,15 +46,17 @@ type block struct {
 }
 
 // Open reads the footer of each file.
-func Open(ctx context.Context, files []source.File) (*part.Set, error) {
-	var cursors []part.Shelf[cursor]
+func Open(ctx context.Context, files []source.File, kept *cache.Owner) (*part.Set, error) {
+	var cursors []*part.Shelf[cursor]
 	parts, err := part.OpenAll(ctx, files, func(f source.File) (*part.Part, error) {
 		return (&table{file: f, cursors: &cursors}).open(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
-	cursors = make([]part.Shelf[cursor], len(parts[0].Columns))
+	for range parts[0].Columns {
+		cursors = append(cursors, part.NewShelf[cursor](kept))
+	}
 	return &part.Set{Format: Format, Parts: parts}, nil
 }
 
@@ -146,7 +149,7 @@ func (t *table) cut() error {
 }
 
 func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, clock *meter.Clock) (err error) {
-	b, column, shelf := t.blocks[number], &t.columns[index], &(*t.cursors)[index]
+	b, column, shelf := t.blocks[number], &t.columns[index], (*t.cursors)[index]
 	c, at := shelf.TakeBefore(part.Place{Sequence: b.group, Position: b.first})
 	if c == nil {
 		input := part.NewReader(ctx, t.file, t.size, clock)
@@ -160,7 +163,7 @@ func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, cl
 		return t.blame(c.pages.input, fmt.Errorf("column %q: %w", column.name, err))
 	}
 	if next := b.first + b.rows; next < b.group.Rows {
-		shelf.Put(ctx, part.Place{Sequence: b.group, Position: next}, c, c.bytes())
+		shelf.Put(part.Place{Sequence: b.group, Position: next}, c, c.bytes())
 	} else {
 		c.pages.release()
 	}

@@ -14,6 +14,7 @@ import (
 	"math"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
 
@@ -30,7 +31,7 @@ const (
 	superblockBytes = 80
 )
 
-// The budgets of a file's caches.
+// A file's room in the cache.
 const (
 	cachedBlocks    = 32
 	cachedNodeBytes = 8 << 20
@@ -49,15 +50,17 @@ type File struct {
 	lengthSize  int
 	sharedHeaps []sharedHeap
 
-	blocks      cache[int64, []byte]
-	nodes       cache[nodeKey, []byte]
-	collections cache[Address, *collection]
+	blocks      *cache.Space[int64, []byte]
+	nodes       *cache.Space[nodeKey, []byte]
+	collections *cache.Space[Address, *collection]
 }
 
 // Options say how to read a file.
 type Options struct {
 	// BlockSize is the unit in which metadata is read and cached.
 	BlockSize int64
+	// Cache keeps blocks, and the structures that are used often.
+	Cache *cache.Owner
 	// IgnoreChecksums lets a fuzzer reach the code behind them.
 	IgnoreChecksums bool
 }
@@ -65,15 +68,18 @@ type Options struct {
 // Open reads the superblock of a file of some size, given its first block.
 // It returns nil and no error if the file is not HDF5.
 func Open(ctx context.Context, src source.File, head []byte, size int64, options Options) (*File, error) {
-	f := &File{source: src, options: options, size: size}
-	f.blocks.budget = cachedBlocks * int(options.BlockSize)
-	f.nodes.budget, f.collections.budget = cachedNodeBytes, cachedHeapBytes
-	if int64(len(head)) == min(size, options.BlockSize) {
-		f.blocks.put(0, head, len(head))
-	}
-	var err error
-	if f.base, err = Find(ctx, src, head, size); f.base < 0 {
+	base, err := Find(ctx, src, head, size)
+	if base < 0 {
 		return nil, err
+	}
+	f := &File{
+		source: src, options: options, size: size, base: base,
+		blocks:      cache.NewSpace[int64, []byte](options.Cache, cache.Room{Entries: cachedBlocks}),
+		nodes:       cache.NewSpace[nodeKey, []byte](options.Cache, cache.Room{Bytes: cachedNodeBytes}),
+		collections: cache.NewSpace[Address, *collection](options.Cache, cache.Room{Bytes: cachedHeapBytes}),
+	}
+	if int64(len(head)) == min(size, options.BlockSize) {
+		f.blocks.Put(0, head, int64(len(head)))
 	}
 	if err := f.Reader(ctx).superblock(); err != nil {
 		return nil, err
@@ -99,9 +105,9 @@ func Find(ctx context.Context, src source.File, head []byte, size int64) (int64,
 
 // EmptyCaches frees what can be read again.
 func (f *File) EmptyCaches() {
-	f.blocks.clear()
-	f.nodes.clear()
-	f.collections.clear()
+	f.blocks.Clear()
+	f.nodes.Clear()
+	f.collections.Clear()
 }
 
 // superblock reads section II.A. Versions 0 and 1 are

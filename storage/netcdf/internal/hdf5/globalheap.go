@@ -1,6 +1,10 @@
 package hdf5
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/run/cache"
+)
 
 // collection is one part of the global heap, which holds variable-length data.
 type collection struct {
@@ -14,7 +18,7 @@ type collection struct {
 //	objects: number 2 | references 2 | reserved 4 | size L | data
 func (r *Reader) collection(address Address) (*collection, error) {
 	const what, objectOverhead = "global heap collection", 32
-	return r.file.collections.get(r.ctx, address, func() (*collection, int, error) {
+	return r.file.collections.Get(r.ctx, address, func(h *cache.Handle[*collection]) error {
 		headerSize := roundUp8(8 + r.file.lengthSize)
 		s := r.read(what, address, uint64(headerSize))
 		s.signature("GCOL")
@@ -36,7 +40,9 @@ func (r *Reader) collection(address Address) (*collection, error) {
 				s.skip(min(roundUp8(size)-size, s.remaining()))
 			}
 		}
-		return c, len(text) + objectOverhead*len(c.objects), s.err
+		h.Value = c
+		h.Keep(int64(len(text) + objectOverhead*len(c.objects)))
+		return s.err
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/run/cache"
 )
 
 // Reader is one task's access to a file, and belongs to one goroutine. All that it
@@ -74,10 +75,11 @@ func (r *Reader) bytesAt(offset, size int64) ([]byte, error) {
 
 func (r *Reader) block(number int64) ([]byte, error) {
 	f := r.file
-	return f.blocks.get(r.ctx, number, func() ([]byte, int, error) {
+	return f.blocks.Get(r.ctx, number, func(h *cache.Handle[[]byte]) error {
 		offset := number * f.options.BlockSize
-		data := make([]byte, min(f.options.BlockSize, f.size-offset))
-		return data, len(data), f.source.ReadAt(r.ctx, data, offset)
+		h.Value = make([]byte, min(f.options.BlockSize, f.size-offset))
+		h.Keep(int64(len(h.Value)))
+		return f.source.ReadAt(r.ctx, h.Value, offset)
 	})
 }
 
@@ -91,9 +93,11 @@ type nodeKey struct {
 // node returns a structure that is used often, such as part of an index.
 // load reads and verifies it, unless it is in the cache.
 func (r *Reader) node(key nodeKey, load func() fields) fields {
-	data, err := r.file.nodes.get(r.ctx, key, func() ([]byte, int, error) {
+	data, err := r.file.nodes.Get(r.ctx, key, func(h *cache.Handle[[]byte]) error {
 		s := load()
-		return bytes.Clone(s.data), len(s.data), s.err // a view would keep its whole block alive
+		h.Value = bytes.Clone(s.data) // a view would keep its whole block alive
+		h.Keep(int64(len(s.data)))
+		return s.err
 	})
 	return fields{file: r.file, what: key.what, start: key.address, data: data, err: err}
 }
