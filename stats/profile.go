@@ -126,6 +126,8 @@ type Operator struct {
 type Scan struct {
 	ChunksTotal  int64 `json:"chunks_total"`
 	ChunksPruned int64 `json:"chunks_pruned"`
+	// RowsSkipped are in the pruned chunks of a table, where its statistics ruled them out.
+	RowsSkipped int64 `json:"rows_skipped,omitempty"`
 	Reads
 	Axes []Axis `json:"axes"`
 	// Pushed are the predicates that chose cells before any was read. NotPushed filter them afterwards.

@@ -53,6 +53,9 @@ func (p *Profile) writePlan(g *page) {
 		if s := o.Scan; s != nil {
 			g.note(under+"pushed down  ", strings.Join(s.Pushed, "; "))
 			g.note(under+"not pushed   ", strings.Join(s.NotPushed, "; "))
+			if s.RowsSkipped > 0 {
+				g.note(under+"skipped      ", brief(s.RowsSkipped)+" rows, by statistics")
+			}
 			g.note(under+"positions    ", s.positions())
 			g.note(under+"chunks       ", s.chunks(s.ChunksTotal, s.ChunksPruned))
 			g.note(under+"bytes        ", s.bytes())

@@ -20,7 +20,7 @@ func (o *Operator) expect() {
 func (o *Operator) profile() *stats.Scan {
 	total, selected := o.Node.Chunks(o.selection)
 	s := &stats.Scan{
-		ChunksTotal: meter.Whole(total), ChunksPruned: meter.Whole(total - selected),
+		ChunksTotal: meter.Whole(total), ChunksPruned: meter.Whole(total - selected), RowsSkipped: o.Node.Skipped,
 		Axes: make([]stats.Axis, len(o.Node.Dims)), Pushed: texts(o.Node.Pushed), NotPushed: texts(plan.Conjuncts(o.Residual)),
 	}
 	planned, _ := o.Node.Selection.Hull(o.Node.Bounds())

@@ -2,8 +2,6 @@ package arrowconv
 
 import (
 	"math"
-	"math/big"
-	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -112,6 +110,8 @@ func FromArray(dst *vec.Vector, arr arrow.Array) error {
 		return err
 	case *array.Dictionary:
 		return fromDictionary(dst, arr)
+	case *array.Decimal32, *array.Decimal64, *array.Decimal128, *array.Decimal256:
+		return FromDecimals(dst, t, arr)
 	}
 	dst.Reset(t, arr.Len())
 	copyValues(dst, arr)
@@ -152,14 +152,6 @@ func copyValues(dst *vec.Vector, arr arrow.Array) {
 		copy(vec.Values[float32](dst), arr.Float32Values())
 	case *array.Float64:
 		copy(vec.Values[float64](dst), arr.Float64Values())
-	case *array.Decimal32:
-		copyDecimals(dst, arr, func(i int) *big.Int { return big.NewInt(int64(arr.Value(i))) })
-	case *array.Decimal64:
-		copyDecimals(dst, arr, func(i int) *big.Int { return big.NewInt(int64(arr.Value(i))) })
-	case *array.Decimal128:
-		copyDecimals(dst, arr, func(i int) *big.Int { return arr.Value(i).BigInt() })
-	case *array.Decimal256:
-		copyDecimals(dst, arr, func(i int) *big.Int { return arr.Value(i).BigInt() })
 	case array.StringLike:
 		copyStrings(vec.Values[string](dst), arr)
 	default:
@@ -213,14 +205,6 @@ func copyStrings(dst []string, arr array.StringLike) {
 	}
 }
 
-func copyDecimals(dst *vec.Vector, arr arrow.Array, unscaled func(int) *big.Int) {
-	if t, ok := arr.DataType().(arrow.DecimalType); ok {
-		for i := range dst.Len() {
-			vec.Values[float64](dst)[i] = DecimalToFloat(unscaled(i), int(t.GetScale()))
-		}
-	}
-}
-
 func fromDictionary(dst *vec.Vector, arr *array.Dictionary) error {
 	var entries vec.Vector
 	if err := FromArray(&entries, arr.Dictionary()); err != nil {
@@ -263,16 +247,6 @@ func ToMicros(v *vec.Vector, unit int64) error {
 		}
 	}
 	return nil
-}
-
-// DecimalToFloat returns the float nearest to unscaled / 10^scale.
-func DecimalToFloat(unscaled *big.Int, scale int) float64 {
-	// Where both operands are exact, one division rounds correctly.
-	if unscaled.BitLen() <= 53 && scale >= 0 && scale <= 22 {
-		return float64(unscaled.Int64()) / math.Pow10(scale)
-	}
-	nearest, _ := strconv.ParseFloat(unscaled.String()+"e"+strconv.Itoa(-scale), 64) // out of range is infinite
-	return nearest
 }
 
 // HalfToFloat returns the value of an IEEE half-precision float, subnormal ones included.

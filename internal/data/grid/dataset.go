@@ -77,6 +77,9 @@ type Variable struct {
 	// Axis is set on a Coordinate of one dimension. It keeps the values that [Session.Axis] has read.
 	Axis *Lazy[*vec.Vector]
 
+	// Extent, if it is set on a column of a table, bounds the values in a chunk.
+	Extent func(chunk int) Extent
+
 	// Forms are the variable along dimensions whose positions each belong to one of
 	// its own, as a station's latitude is along the observations of a ragged array.
 	Forms []*Variable

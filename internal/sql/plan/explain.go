@@ -58,6 +58,9 @@ func (s *Scan) notes(atMost bool) (notes []string) {
 	if len(s.Pushed) > 0 {
 		notes = append(notes, "pushed down: "+Text(s.Pushed...))
 	}
+	if s.Skipped > 0 {
+		notes = append(notes, fmt.Sprintf("skipped by statistics: %d rows", s.Skipped))
+	}
 	var axes []string
 	if hull, _ := s.Selection.Hull(s.Bounds()); hull != nil {
 		for d, positions := range hull {

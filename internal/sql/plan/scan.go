@@ -20,6 +20,8 @@ type Scan struct {
 	// Selection is the cells to produce, and Pushed the predicates that it stands for.
 	Selection *grid.Selection
 	Pushed    []Expr
+	// Skipped is how many rows Selection lacks because statistics prove that a filter would drop them.
+	Skipped int64
 	// Unread are columns that the scan does not produce, but which Pushed and joins may refer to.
 	Unread []Read
 	// Spans, if set, are the only combinations of dimensions that the scan's consumer

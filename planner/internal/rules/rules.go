@@ -23,6 +23,7 @@ func all() []rule {
 		{"merge_comparisons", everywhere(mergeComparisons)},
 		{"push_predicates", pushPredicates},
 		{"prune_chunks", everywhere(pruneChunks)},
+		{"skip_by_statistics", everywhere(skipByStatistics)},
 		{"lift_projections", everywhere(liftProjections)},
 		{"distinct_subquery", everywhere(distinctSubquery)},
 		{"order_joins", orderJoins},

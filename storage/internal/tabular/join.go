@@ -55,6 +55,9 @@ func join(set *part.Set) (*grid.Dataset, error) {
 	}
 	for _, c := range named {
 		c.Cells = &chunks.Blocks{Name: c.Name, Kind: c.Type, Rows: edges, Decode: c.decode}
+		if first.Extent != nil && c.Unsupported == nil {
+			c.Extent = c.extent
+		}
 	}
 	return &grid.Dataset{
 		Format: set.Format, Attrs: first.Attrs, Warnings: set.Warnings,
@@ -131,12 +134,17 @@ func (c *column) decode(ctx context.Context, i int, dst *vec.Vector, clock *mete
 	if err := from.Read(ctx, number, index, &narrow, clock); err != nil {
 		return err
 	}
-	if dst.Reset(c.Type, narrow.Len()); own.IsFloat() {
-		toDoubles[float32](dst, &narrow)
-	} else {
-		toDoubles[int64](dst, &narrow)
-	}
+	widen(dst, &narrow)
 	return nil
+}
+
+// widen makes dst the DOUBLEs of integers or FLOATs.
+func widen(dst, narrow *vec.Vector) {
+	if dst.Reset(types.Of(types.Float64), narrow.Len()); narrow.Type.IsFloat() {
+		toDoubles[float32](dst, narrow)
+	} else {
+		toDoubles[int64](dst, narrow)
+	}
 }
 
 func toDoubles[T int64 | float32](dst, src *vec.Vector) {

@@ -35,6 +35,7 @@ func Starts(head []byte) bool {
 }
 
 type table struct {
+	columns  []part.Column
 	file     source.File
 	size     int64
 	isStream bool
@@ -59,7 +60,10 @@ func Open(ctx context.Context, files []source.File, kept *cache.Owner) (*part.Se
 		}
 		return (&table{file: file, size: size, isStream: string(head) == continuation, decoded: decoded}).open(ctx)
 	})
-	return &part.Set{Format: Format, Parts: parts}, err
+	if err != nil {
+		return nil, err
+	}
+	return &part.Set{Format: Format, Parts: parts}, part.Settle(ctx, parts)
 }
 
 func options(allocator *part.Allocator) []ipc.Option {
@@ -81,7 +85,7 @@ func (t *table) open(ctx context.Context) (opened *part.Part, err error) {
 	if err != nil {
 		return nil, err
 	}
-	opened.Read = t.read
+	opened.Read, t.columns = t.read, opened.Columns
 	for first := 0; first < len(t.batches); {
 		count, rows, size := 0, 0, int64(0)
 		for _, b := range t.batches[first:] {
@@ -129,11 +133,11 @@ func (t *table) read(ctx context.Context, number, column int, dst *vec.Vector, c
 			}
 		}
 		if b.count == 1 {
-			return convert(dst, records[0].Column(column), b.lo, b.hi)
+			return convert(dst, &t.columns[column], records[0].Column(column), b.lo, b.hi)
 		}
 		var piece vec.Vector
 		for i, record := range records {
-			if err := convert(&piece, record.Column(column), 0, int(t.batches[b.first+i].rows)); err != nil {
+			if err := convert(&piece, &t.columns[column], record.Column(column), 0, int(t.batches[b.first+i].rows)); err != nil {
 				return err
 			}
 			if i == 0 {

@@ -177,7 +177,7 @@ func (c *cursor) startValues(encoding meta.Encoding, data []byte) (err error) {
 	c.values, c.numbers = nil, runs{}
 	switch {
 	case len(data) == 0: // as when all the rows are NULL
-	case encoding != meta.PlainDictionary && encoding != meta.RLEDictionary:
+	case !isDictionary(encoding):
 		c.values, err = newDecoder(encoding, c.column.physical, c.column.width, data)
 	case c.dictionary == nil || data[0] > 32:
 		err = errors.New("its dictionary is missing or invalid")

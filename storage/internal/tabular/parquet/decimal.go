@@ -9,13 +9,14 @@ import (
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
-// fromDecimals returns the converter of decimals to floats.
+// fromDecimals returns the converter of decimals, to any type that arrowconv.SetDecimal takes.
 func fromDecimals(physical meta.Physical, scale int) converter {
 	return func(dst *vec.Vector, at int, src *batch) error {
 		var z big.Int
-		values := vec.Values[float64](dst)[at:][:src.n]
-		for i := range values {
-			values[i] = arrowconv.DecimalToFloat(unscaled(&z, physical, src, i), scale)
+		for i := range src.n {
+			if err := arrowconv.SetDecimal(dst, at+i, unscaled(&z, physical, src, i), scale); err != nil {
+				return err
+			}
 		}
 		return nil
 	}

@@ -6,13 +6,11 @@ package parquet
 
 import (
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
-	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/cache"
@@ -31,13 +29,15 @@ const (
 )
 
 type table struct {
-	file    source.File
-	size    int64
-	footer  meta.Footer
-	leaves  int // of the schema
-	columns []column
-	blocks  []block
-	cursors *[]*part.Shelf[cursor] // for each column; the files of a set share them
+	file     source.File
+	size     int64
+	footer   meta.Footer
+	leaves   int // of the schema
+	hasPages bool
+	part     *part.Part
+	columns  []column
+	blocks   []block
+	cursors  *[]*part.Shelf[cursor] // for each column; the files of a set share them
 }
 
 type block struct {
@@ -45,80 +45,61 @@ type block struct {
 	first, rows int64
 }
 
-// Open reads the footer of each file.
+// Open reads the footer of each file. It leaves out summaries of the others.
 func Open(ctx context.Context, files []source.File, kept *cache.Owner) (*part.Set, error) {
 	var cursors []*part.Shelf[cursor]
-	parts, err := part.OpenAll(ctx, files, func(f source.File) (*part.Part, error) {
-		return (&table{file: f, cursors: &cursors}).open(ctx)
+	tables, err := part.OpenAll(ctx, files, func(f source.File) (*table, error) {
+		t := &table{file: f, cursors: &cursors}
+		return t, t.open(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
-	for range parts[0].Columns {
+	var parts []*part.Part
+	for _, t := range tables {
+		if !t.isSummary() || len(tables) == 1 && !t.listsOthers() {
+			parts = append(parts, t.part)
+		}
+	}
+	if len(parts) == 0 {
+		return nil, fault.New(fault.ErrQuery, "%s only describes other Parquet files; read those, with a pattern such as *.parquet", files[0].Name())
+	}
+	widest := slices.MaxFunc(parts, func(a, b *part.Part) int { return len(a.Columns) - len(b.Columns) })
+	for range widest.Columns {
 		cursors = append(cursors, part.NewShelf[cursor](kept))
 	}
-	return &part.Set{Format: Format, Parts: parts}, nil
+	return &part.Set{Format: Format, Parts: parts}, part.Settle(ctx, parts)
 }
 
-func (t *table) open(ctx context.Context) (opened *part.Part, err error) {
+func (t *table) open(ctx context.Context) (err error) {
 	if t.size, err = t.file.Size(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	r := part.NewReader(ctx, t.file, t.size, nil)
 	if err = t.readFooter(r); err == nil {
-		opened, err = t.describe()
+		t.part, err = t.describe()
 	}
-	if err == nil {
+	if err == nil && !t.isSummary() {
 		err = t.cut()
 	}
 	if err != nil {
-		return nil, t.blame(r, err)
+		return r.Blame(Format, err)
 	}
 	if len(t.blocks) > limits.TableBlocks {
-		return nil, fault.New(fault.ErrLimit, "%s declares more than %d blocks of rows", t.file.Name(), limits.TableBlocks)
+		return fault.New(fault.ErrLimit, "%s declares more than %d blocks of rows", t.file.Name(), limits.TableBlocks)
 	}
 	for _, b := range t.blocks {
-		opened.Rows = append(opened.Rows, int(b.rows))
+		t.part.Rows = append(t.part.Rows, int(b.rows))
 	}
-	opened.Read = t.read
-	return opened, nil
-}
-
-// blame takes an error for damage, unless it says that the file is beyond Ravel.
-func (t *table) blame(r *part.Reader, err error) error {
-	for _, kind := range []error{fault.ErrUnsupported, fault.ErrLimit} {
-		if errors.Is(err, kind) && !r.Failed() {
-			return fault.New(kind, "%s: %v", t.file.Name(), err)
-		}
-	}
-	return r.Blame(Format, err)
-}
-
-func (t *table) readFooter(r *part.Reader) error {
-	const trailerBytes = 8
-	tail := make([]byte, min(t.size, 64<<10)) // which holds most footers whole
-	if _, err := r.ReadAt(tail, t.size-int64(len(tail))); err != nil {
-		return err
-	}
-	if len(tail) < trailerBytes || string(tail[len(tail)-len(meta.Magic):]) != meta.Magic {
-		return errors.New("it does not end with a footer")
-	}
-	size := int64(binary.LittleEndian.Uint32(tail[len(tail)-trailerBytes:])) + trailerBytes
-	switch {
-	case size > t.size:
-		return fmt.Errorf("its footer of %d bytes is larger than the file", size)
-	case size > limits.MetadataBytes:
-		return fault.New(fault.ErrLimit, "its footer has more than %d bytes", limits.MetadataBytes)
-	case size > int64(len(tail)):
-		tail = make([]byte, size)
-		if _, err := r.ReadAt(tail, t.size-size); err != nil {
-			return err
-		}
-	}
-	if err := t.footer.Decode(tail[len(tail)-int(size) : len(tail)-trailerBytes]); err != nil {
-		return fmt.Errorf("its footer: %w", err)
-	}
+	t.part.Read, t.part.Extent = t.read, t.extent
 	return nil
+}
+
+// column returns how to read a column, in the type that the whole table has settled on.
+func (t *table) column(index int) *column {
+	c := t.columns[index]
+	c.typ = t.part.Columns[index].Type
+	return &c
 }
 
 // cut divides the row groups into blocks. It stops once there are too many.
@@ -149,26 +130,23 @@ func (t *table) cut() error {
 }
 
 func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, clock *meter.Clock) (err error) {
-	b, column, shelf := t.blocks[number], &t.columns[index], (*t.cursors)[index]
+	b, column, shelf := t.blocks[number], t.column(index), (*t.cursors)[index]
 	c, at := shelf.TakeBefore(part.Place{Sequence: b.group, Position: b.first})
 	if c == nil {
 		input := part.NewReader(ctx, t.file, t.size, clock)
 		if c, err = newCursor(input, column, &b.group.Chunks[column.leaf]); err != nil {
-			return t.blame(input, fmt.Errorf("column %q: %w", column.name, err))
+			return input.Blame(Format, fmt.Errorf("column %q: %w", column.name, err))
 		}
 	}
 	c.pages.input.Bind(ctx, clock)
 	dst.Reset(column.typ, int(b.rows))
 	if err := c.read(b.first-at, dst); err != nil {
-		return t.blame(c.pages.input, fmt.Errorf("column %q: %w", column.name, err))
+		return c.pages.input.Blame(Format, fmt.Errorf("column %q: %w", column.name, err))
 	}
 	if next := b.first + b.rows; next < b.group.Rows {
 		shelf.Put(part.Place{Sequence: b.group, Position: next}, c, c.bytes())
 	} else {
 		c.pages.release()
 	}
-	if column.unit != 0 {
-		return arrowconv.ToMicros(dst, column.unit)
-	}
-	return nil
+	return column.scale(dst)
 }

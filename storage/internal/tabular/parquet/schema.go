@@ -14,6 +14,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/calendar"
 	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/storage/internal/tabular/arrowipc"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
@@ -25,6 +26,7 @@ type column struct {
 	physical meta.Physical
 	width    int // of a value in bytes, or 0 if it varies
 	optional bool
+	decimal  bool
 
 	typ     types.Type
 	convert converter // nil if the type is not supported
@@ -56,8 +58,11 @@ func (t *table) describe() (*part.Part, error) {
 		if nodes == 1 && leaves == 1 && meta.Or(node.Repetition, meta.Required) != meta.Repeated {
 			public.Stored, how = storedName(node), plan(node)
 			if len(fields) == count {
-				public.Attrs = arrowipc.Attrs(fields[i].Metadata)
 				how.restore(fields[i])
+				public.Attrs = arrowipc.FieldAttrs(fields[i], how.typ)
+			}
+			if how.decimal && node.Meaning().Decimal.Scale == 0 {
+				public.WholeDigits = int(node.Meaning().Decimal.Precision)
 			}
 		}
 		if how.convert == nil {
@@ -107,8 +112,11 @@ func arrowFields(notes arrow.Metadata) []arrow.Field {
 	return arrowipc.Fields(serialized)
 }
 
-// restore gives back the types that Parquet lacks, and stores as plain integers.
+// restore gives back the types that Parquet lacks.
 func (c *column) restore(field arrow.Field) {
+	if c.typ.IsInstant() {
+		c.typ.Calendar = arrowconv.LabelledCalendar(field)
+	}
 	if c.typ.Kind != types.Int64 {
 		return
 	}
@@ -117,6 +125,19 @@ func (c *column) restore(field arrow.Field) {
 	} else if original, err := arrowconv.TypeOfField(field); err == nil && original.Calendar != calendar.Proleptic {
 		c.typ = original
 	}
+}
+
+// scale turns the counts of a unit of time into the values of the column's type.
+func (c *column) scale(counts *vec.Vector) error {
+	if c.unit != 0 {
+		if err := arrowconv.ToMicros(counts, c.unit); err != nil {
+			return err
+		}
+	}
+	if c.unit == 0 && c.physical != meta.Int96 {
+		return nil
+	}
+	return arrowconv.Relabel(counts, c.typ.Calendar)
 }
 
 func plan(e *meta.Element) column {
@@ -140,6 +161,7 @@ func plan(e *meta.Element) column {
 		kind, c.convert = plain(c.physical)
 	} else {
 		kind, c.convert, c.unit = c.annotated(logical)
+		c.decimal = logical.Decimal != nil && c.convert != nil
 	}
 	c.typ = types.Of(kind)
 	return c

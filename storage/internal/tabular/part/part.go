@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/meter"
@@ -35,9 +36,11 @@ type Part struct {
 	Rows    []int    // in each block; never 0
 	// Read makes dst a column's values in a block. It is safe for concurrent use.
 	Read func(ctx context.Context, block, column int, dst *vec.Vector, clock *meter.Clock) error
+	// Extent, if the format has statistics, bounds what Read would give.
+	Extent func(block, column int) grid.Extent
 }
 
-// Column describes a column. Its fields are those of a grid.Variable.
+// Column describes a column. All but its last field are those of a grid.Variable.
 type Column struct {
 	Name        string
 	Type        types.Type
@@ -45,6 +48,8 @@ type Column struct {
 	Stored      string
 	Unsupported error
 	Warnings    []string
+	// WholeDigits is the precision of decimals that have no fraction. Read gives them the Type that Settle chooses.
+	WholeDigits int
 }
 
 // NameColumns makes names usable as DuckDB does: an empty one becomes

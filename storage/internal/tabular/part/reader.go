@@ -2,6 +2,7 @@ package part
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -47,10 +48,15 @@ func (r *Reader) BufferSize() int {
 func (r *Reader) Failed() bool { return r.bound.err != nil }
 
 // Blame returns the error to report when a decoder fails: that of the file if
-// a read failed, and otherwise that the content breaks its format.
+// a read failed, and otherwise, unless it has another kind, that the content breaks its format.
 func (r *Reader) Blame(format string, err error) error {
 	if r.bound.err != nil {
 		return r.bound.err
+	}
+	for _, kind := range []error{fault.ErrUnsupported, fault.ErrLimit, fault.ErrValue} {
+		if errors.Is(err, kind) {
+			return fault.New(kind, "%s: %w", r.bound.file.Name(), err)
+		}
 	}
 	return fault.New(fault.ErrCorrupt, "%s is a damaged or incomplete %s file: %v", r.bound.file.Name(), format, err)
 }

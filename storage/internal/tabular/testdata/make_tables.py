@@ -4,6 +4,7 @@ import datetime as dt
 import io
 import tempfile
 import zipfile
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 
@@ -71,7 +72,69 @@ def from_duckdb() -> bytes:
         return Path(folder, "t").read_bytes()
 
 
+def encodings_table() -> pa.Table:
+    """Row i holds (i * 7919) % 1009 - 500 in several types, and is NULL if i % 11 is 3."""
+    numbers = [None if i % 11 == 3 else (i * 7919) % 1009 - 500 for i in range(600)]
+
+    def each(make: Callable[[int], object], kind: pa.DataType) -> pa.Array:
+        return pa.array([None if n is None else make(n) for n in numbers], kind)
+
+    return pa.table(
+        {
+            "i32": each(int, pa.int32()),
+            "i64": each(lambda n: n << 54, pa.int64()),
+            "f64": each(float, pa.float64()),
+            "fixed": each(lambda n: Decimal(n) / 4, pa.decimal128(20, 2)),
+            "text": each(lambda n: f"n{n}", pa.string()),
+            "flag": each(lambda n: n > 0, pa.bool_()),
+        }
+    )
+
+
+def encoded(compression: str, version: str, encodings: dict[str, str] | None) -> bytes:
+    return parquet(
+        encodings_table(),
+        compression=compression,
+        data_page_version=version,
+        use_dictionary=encodings is None,
+        column_encoding=encodings,
+        dictionary_pagesize_limit=1500,
+        data_page_size=1000,
+        write_batch_size=150,
+        write_page_checksum=True,
+    )
+
+
+def wholes(*numbers: int, digits: int = 38) -> pa.Table:
+    return pa.table({"id": pa.array([*map(Decimal, numbers), None], pa.decimal128(digits, 0))})
+
+
+def summary(listed: bool) -> bytes:
+    """The _metadata or the _common_metadata of whole.parquet."""
+    footer, out = pq.read_metadata(io.BytesIO(parquet(WHOLE))), io.BytesIO()
+    footer.set_file_path("part.0.parquet")
+    if listed:
+        footer.write_metadata_file(out)
+    else:
+        pq.write_metadata(WHOLE.schema.append(pa.field("year", pa.int32())), out)
+    return out.getvalue()
+
+
+WHOLE = pa.table({"x": [1, None], "y": ["a", "b"]})
+DELTAS = dict.fromkeys(["i32", "i64"], "DELTA_BINARY_PACKED") | dict.fromkeys(["fixed", "text"], "DELTA_BYTE_ARRAY") | {"flag": "RLE"}
+STREAMS = dict.fromkeys(["i32", "i64", "f64", "fixed"], "BYTE_STREAM_SPLIT") | {"text": "DELTA_LENGTH_BYTE_ARRAY"}
 FILES = {
+    "plain.parquet": encoded("none", "1.0", {}),
+    "dictionary.parquet": encoded("gzip", "1.0", None),
+    "deltas.parquet": encoded("brotli", "2.0", DELTAS),
+    "streams.parquet": encoded("lz4", "2.0", STREAMS),
+    "short-ids.parquet": parquet(wholes(7, digits=15)),
+    "ids.parquet": parquet(wholes(2**53 + 1, -(2**63))),
+    "unsigned-ids.parquet": parquet(wholes(2**64 - 1), write_statistics=False),
+    "long-ids.parquet": parquet(wholes(10**30 + 1)),
+    "ids.arrow": arrow(wholes(2**53 + 1, 2**64 - 1).to_batches(), False),
+    "_metadata": summary(True),
+    "_common_metadata": summary(False),
     "types.parquet": parquet(TABLE),
     "types-v2.parquet": parquet(TABLE, data_page_version="2.0", compression="zstd", row_group_size=2, use_dictionary=False),
     "types.arrow": arrow(TABLE.to_batches(2), False, "lz4"),
@@ -79,7 +142,7 @@ FILES = {
     "int96.parquet": parquet(TABLE.select(["at"]), use_deprecated_int96_timestamps=True),
     "duckdb.parquet": from_duckdb(),
     "empty.parquet": parquet(TABLE.slice(0, 0)),
-    "whole.parquet": parquet(pa.table({"x": [1, None], "y": ["a", "b"]})),
+    "whole.parquet": parquet(WHOLE),
     "fraction.parquet": parquet(pa.table({"y": pa.nulls(1), "x": [2.5]})),
     "long.parquet": parquet(long_table(0, 300000), compression="zstd"),
     "long.arrow": arrow(long_table(0, 300000).to_batches(), False, "zstd"),
