@@ -26,9 +26,9 @@ type layers struct {
 	zeros, cells []int32
 }
 
-// newLayers returns nil for a call whose states cannot be merged cheaply, and in any order.
+// newLayers returns nil for a call whose states cannot be merged cheaply.
 func newLayers(call *plan.AggCall) *layers {
-	if !aggregate.Bounded(call) || aggregate.Ordered(call) {
+	if !aggregate.Bounded(call) {
 		return nil
 	}
 	return &layers{call: call}

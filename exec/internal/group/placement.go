@@ -114,9 +114,7 @@ func (p *placement) repeatsAlong(d int) int {
 	run := len(values)
 	for i := 1; i < len(values) && run >= minRepeats; i++ {
 		if values[i] != values[i-1] {
-			for rest := i; rest != 0; {
-				run, rest = rest, run%rest
-			}
+			run = gcd(run, i)
 		}
 	}
 	p.parts, p.starts = append(p.parts[:0], p.terms...), p.starts[:0]
@@ -127,15 +125,26 @@ func (p *placement) repeatsAlong(d int) int {
 	return run
 }
 
-// join makes one run of the last consecutive ones, if each starts where the one before ends.
+// join makes longer runs of the last consecutive ones, as far as each starts where the one before ends: a whole map, as a rule.
 func (p *placement) join() {
 	starts, length := p.last.groups, p.last.length
-	for i, start := range starts {
-		if int(start) != int(starts[0])+i*length {
-			return
+	joined := len(starts)
+	for i := 1; i < len(starts) && joined > 1; i++ {
+		if int(starts[i]) != int(starts[i-1])+length {
+			joined = gcd(joined, i)
 		}
 	}
-	p.last.groups, p.last.length = starts[:1], length*len(starts)
+	for i := range len(starts) / joined {
+		starts[i] = starts[i*joined]
+	}
+	p.last.groups, p.last.length = starts[:len(starts)/joined], length*joined
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 func countsUp(values []int32) bool {

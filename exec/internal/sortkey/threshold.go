@@ -1,6 +1,9 @@
 package sortkey
 
 import (
+	"bytes"
+
+	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -45,56 +48,18 @@ func (kindFor[T]) admit(flags []uint8, t *Threshold, col *vec.Vector) bool {
 		return true
 	}
 	// NULLs are out, and every comparison with a NaN is false.
-	if t.key.Desc && !anyAtLeast(values, bound) || !t.key.Desc && !anyAtMost(values, bound) {
-		return false
+	relation, lower, higher := simd.Less, values, vec.Values[T](&t.bound)
+	if t.ties {
+		relation = simd.LessOrEqual
 	}
-	markBefore(flags, values, bound, t.key.Desc, t.ties)
+	if t.key.Desc {
+		lower, higher = higher, lower
+	}
+	simd.CompareAny(relation, flags, lower, higher)
 	if col.Nulls != nil {
 		vec.AndNot(flags, flags, col.Nulls)
 	}
-	return true
-}
-
-func anyAtLeast[T vec.Element](v []T, bound T) bool {
-	for ; len(v) >= 8; v = v[8:] {
-		if v[0] >= bound || v[1] >= bound || v[2] >= bound || v[3] >= bound ||
-			v[4] >= bound || v[5] >= bound || v[6] >= bound || v[7] >= bound {
-			return true
-		}
-	}
-	return len(v) > 0 && (v[0] >= bound || anyAtLeast(v[1:], bound))
-}
-
-func anyAtMost[T vec.Element](v []T, bound T) bool {
-	for ; len(v) >= 8; v = v[8:] {
-		if v[0] <= bound || v[1] <= bound || v[2] <= bound || v[3] <= bound ||
-			v[4] <= bound || v[5] <= bound || v[6] <= bound || v[7] <= bound {
-			return true
-		}
-	}
-	return len(v) > 0 && (v[0] <= bound || anyAtMost(v[1:], bound))
-}
-
-func markBefore[T vec.Element](flags []uint8, values []T, bound T, desc, ties bool) {
-	flags = flags[:len(values)]
-	switch {
-	case desc && ties:
-		for i, x := range values {
-			flags[i] = flag(x >= bound)
-		}
-	case desc:
-		for i, x := range values {
-			flags[i] = flag(x > bound)
-		}
-	case ties:
-		for i, x := range values {
-			flags[i] = flag(x <= bound)
-		}
-	default:
-		for i, x := range values {
-			flags[i] = flag(x < bound)
-		}
-	}
+	return bytes.IndexByte(flags, 1) >= 0
 }
 
 func flag(b bool) uint8 {

@@ -24,7 +24,7 @@ func elementary() {
 	formulas := []formula{
 		func(x, _ value) (value, value) { return exp(wide{copyOf(x), number(0)}) },
 		logarithm(1, 0), logarithm(log2EHigh, math.Log2E-log2EHigh), logarithm(log10EHigh, math.Log10E-log10EHigh),
-		sine(false), sine(true), power, angle,
+		sine(false), sine(true), power, angle, hypotenuse,
 	}
 	begin("elementary", "func("+binaryParams+") (sawIrregular bool)")
 	dst, a, b, seen := stream{param("dst"), operand.U32(vectorBytes)}, stepped("a"), stepped("b"), repeated(0)
@@ -116,6 +116,13 @@ func sine(ahead bool) formula {
 		}
 		return xor(pick(shiftLeft(turns, 63), cos, sin), signOf(shiftLeft(turns, 62))), holds(magnitude(x), greater, number(1<<20))
 	}
+}
+
+// hypotenuse leaves out the sides whose squares are out of range, unless both are zero.
+func hypotenuse(x, y value) (result, irregular value) {
+	sum, root := add(multiply(x, x), multiply(y, y)), build.YMM()
+	build.VSQRTPD(sum, root)
+	return root, and(outside(sum, 1e-290, math.MaxFloat64), holds(add(magnitude(x), magnitude(y)), greater, number(0)))
 }
 
 // angle folds the point into the first octant, then turns it by the nearest of atan(0), atan(1/2) and atan(1).

@@ -2,7 +2,7 @@ package simd
 
 import "math"
 
-// Elementary is a function that a series approximates. The assembly and package math may differ in the last bits.
+// Elementary is a function that is computed only approximately. The assembly and package math may differ in the last bits.
 type Elementary int
 
 // The functions. Those before Power ignore their second operand.
@@ -15,6 +15,7 @@ const (
 	Cos
 	Power
 	Atan2
+	Hypot
 )
 
 // Evaluate sets dst to f of a and b, or to NaN where either is. An operand of
@@ -55,6 +56,8 @@ func (f Elementary) Of(x, y float64) float64 {
 		return math.Cos(x)
 	case Power:
 		return power(x, y)
+	case Hypot:
+		return hypot(x, y)
 	default:
 		return math.Copysign(math.Atan2(x, y), x) // which it loses if the slope underflows
 	}
@@ -89,6 +92,14 @@ func power(x, y float64) float64 {
 	default:
 		return math.Pow(x, y)
 	}
+}
+
+// hypot takes the direct way unless the squares leave the range of a float64.
+func hypot(x, y float64) float64 {
+	if sum := x*x + y*y; !(sum < 1e-290 || sum > math.MaxFloat64) {
+		return math.Sqrt(sum)
+	}
+	return math.Hypot(x, y)
 }
 
 // log10 is exact at the powers of ten, which math.Log10 is not: FLOOR(LOG10(1000)) must be 3.

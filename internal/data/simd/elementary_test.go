@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-var elementaryNames = []string{"exp", "ln", "log2", "log10", "sin", "cos", "power", "atan2"}
+var elementaryNames = []string{"exp", "ln", "log2", "log10", "sin", "cos", "power", "atan2", "hypot"}
 
 func evaluateOne(f Elementary, x, y float64) float64 {
 	var result [1]float64
@@ -33,7 +33,7 @@ func TestElementaryAgreesWithPackageMath(t *testing.T) {
 	for range 300 {
 		values = append(values, r.NormFloat64()*math.Exp2(float64(r.IntN(30)-15)))
 	}
-	for f := Exp; f <= Atan2; f++ {
+	for f := Exp; f <= Hypot; f++ {
 		for _, x := range values {
 			for _, y := range values {
 				if f < Power {
@@ -56,7 +56,7 @@ func TestElementaryAgreesWithPackageMath(t *testing.T) {
 
 func TestElementaryDoesNotDependOnPlace(t *testing.T) {
 	eachShape(oddFloats[float64](), func(n, offset int, a, b []float64) {
-		for f := Exp; f <= Atan2; f++ {
+		for f := Exp; f <= Hypot; f++ {
 			y := b
 			if f < Power {
 				y = a

@@ -3028,6 +3028,8 @@ TEXT ·elementary(SB), NOSPLIT, $0-57
 	JEQ          loop6
 	CMPQ         R8, $0x07
 	JEQ          loop7
+	CMPQ         R8, $0x08
+	JEQ          loop8
 
 loop0:
 	VMOVUPD      (CX), Y1
@@ -3746,6 +3748,33 @@ loop7:
 	ADDQ         SI, BX
 	SUBQ         $0x04, DI
 	JGT          loop7
+	JMP          done
+
+loop8:
+	VMOVUPD (CX), Y1
+	VMULPD  (CX), Y1, Y1
+	VMOVUPD (BX), Y2
+	VMULPD  (BX), Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	VSQRTPD Y1, Y2
+	VCMPPD  $0x11, constants<>+2624(SB), Y1, Y3
+	VCMPPD  $0x1e, constants<>+1280(SB), Y1, Y1
+	VORPD   Y1, Y3, Y1
+	VMOVUPD (CX), Y3
+	VANDPD  constants<>+1408(SB), Y3, Y3
+	VMOVUPD (BX), Y4
+	VANDPD  constants<>+1408(SB), Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VCMPPD  $0x1e, constants<>+64(SB), Y3, Y3
+	VANDPD  Y3, Y1, Y1
+	VORPD   Y1, Y0, Y0
+	VORPD   Y1, Y2, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    DX, CX
+	ADDQ    SI, BX
+	SUBQ    $0x04, DI
+	JGT     loop8
 
 done:
 	VPTEST Y0, Y0
@@ -4082,4 +4111,8 @@ DATA constants<>+2592(SB)/8, $0x400921fb54442d18
 DATA constants<>+2600(SB)/8, $0x400921fb54442d18
 DATA constants<>+2608(SB)/8, $0x400921fb54442d18
 DATA constants<>+2616(SB)/8, $0x400921fb54442d18
-GLOBL constants<>(SB), RODATA|NOPTR, $2624
+DATA constants<>+2624(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+2632(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+2640(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+2648(SB)/8, $0x03b8f2b061aea072
+GLOBL constants<>(SB), RODATA|NOPTR, $2656

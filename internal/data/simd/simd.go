@@ -4,6 +4,8 @@
 // A dst may be the same slice as an operand of its type.
 package simd
 
+import "cmp"
+
 // Float is a float of either width.
 type Float interface{ float32 | float64 }
 
@@ -60,6 +62,20 @@ const (
 func Compare[T Number](relation Relation, dst []uint8, a, b []T) (sawNaN bool) {
 	n, sawNaN := compareFast(relation, dst, a, b)
 	return CompareOrdered(relation, dst[n:], from(a, n), from(b, n)) || sawNaN
+}
+
+// CompareAny is Compare for the types that have assembly, and CompareOrdered for the rest.
+func CompareAny[T cmp.Ordered](relation Relation, dst []uint8, a, b []T) (sawNaN bool) {
+	switch x := any(&a).(type) {
+	case *[]float32:
+		return Compare(relation, dst, *x, *any(&b).(*[]float32))
+	case *[]float64:
+		return Compare(relation, dst, *x, *any(&b).(*[]float64))
+	case *[]int64:
+		return Compare(relation, dst, *x, *any(&b).(*[]int64))
+	default:
+		return CompareOrdered(relation, dst, a, b)
+	}
 }
 
 // Function is an operation on one float.

@@ -63,6 +63,7 @@ type (
 	familyOf[T vec.Element]            struct{}
 	floatFamilyOf[T float32 | float64] struct{ familyOf[T] }
 	integerFamily                      struct{ familyOf[int64] }
+	flagFamily                         struct{ familyOf[uint8] }
 )
 
 func forType(t types.Type) family {
@@ -76,7 +77,7 @@ func forType(t types.Type) family {
 	case layout == types.AsFloat64:
 		return floatFamilyOf[float64]{}
 	case layout == types.AsByte:
-		return familyOf[uint8]{}
+		return flagFamily{}
 	default:
 		return familyOf[string]{}
 	}

@@ -179,3 +179,53 @@ func TestRunsOfIntegers(t *testing.T) {
 		}
 	}
 }
+
+// Each function's kernels for layers must agree with its loop over single rows, with many winners, ties and NULLs.
+func TestLayersAgreeWithRows(t *testing.T) {
+	const cells, depth = 70, 12
+	kinds := []types.Kind{types.Bool, types.Int64, types.Float32, types.Float64, types.String}
+	random := rand.New(rand.NewPCG(1, 5))
+	column := func(kind types.Kind) *vec.Vector {
+		v, slope, gaps := vec.New(types.Of(kind), cells*depth), random.IntN(3)-1, random.IntN(3)
+		for i := range v.Len() {
+			n := slope*i/cells + random.IntN(3)
+			v.Set(i, map[types.Kind]types.Value{
+				types.Bool: types.BoolValue(random.IntN(12) > 0 == (slope > 0)), types.Int64: types.IntValue(int64(n)), types.String: types.TextValue(string(rune('m' + n))),
+				types.Float32: types.FloatValue(float64(n)), types.Float64: types.FloatValue(float64(n)),
+			}[kind])
+			if gaps > 0 && (i%cells == 3 || random.IntN(5) == 0) {
+				v.Set(i, types.NullOf(v.Type))
+			}
+		}
+		return v
+	}
+	for trial := range 400 {
+		name, args := []string{"arg_min", "arg_max", "min", "max"}[trial%4], []*vec.Vector{column(kinds[trial/4%5])}
+		if trial%4 < 2 {
+			args = append(args, column(kinds[trial/20%5]))
+		}
+		call, err := Bind(name, []plan.Expr{argument(args[0].Type.Kind), argument(args[len(args)-1].Type.Kind)}[:len(args)])
+		if err != nil {
+			t.Fatal(err)
+		}
+		groups := make([]int32, cells*depth)
+		for i := range groups {
+			groups[i] = int32(i % cells)
+		}
+		var results [2]vec.Vector
+		for way, rows := range []Rows{{Groups: make([]int32, depth), Run: cells, Consecutive: true}, {Groups: groups, Run: 1}} {
+			a := New(call)
+			a.Grow(cells)
+			rows.Args = args
+			a.Update(&rows)
+			if err := a.Finish(&results[way], groups[:cells]); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for cell := range cells {
+			if got, want := results[0].Value(cell), results[1].Value(cell); got != want {
+				t.Fatalf("trial %d, %s of cell %d: got %v, want %v", trial, name, cell, got, want)
+			}
+		}
+	}
+}

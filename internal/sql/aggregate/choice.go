@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -124,14 +125,44 @@ func (c *copier) flush() {
 	if c.row == noRow {
 		return
 	}
-	if held := &c.dst.values; held.Type.Layout() == types.AsInt64 && c.src.Nulls == nil { // times, above all
-		vec.Values[int64](held)[c.group], held.Nulls[c.group] = vec.Values[int64](c.src)[c.row], 0
+	if !c.text() {
+		held, width := &c.dst.values, c.src.Type.Layout().Width()
+		copy(held.Bytes()[int(c.group)*width:], c.src.Bytes()[c.row*width:][:width])
+		if !held.Type.IsFloat() {
+			held.Nulls[c.group] = simd.Flag(c.src.Nulls != nil && c.src.Nulls[c.row] != 0)
+		}
 		return
 	}
 	value := c.src.Value(c.row)
-	if value.Type.Layout() == types.AsString {
-		value.Text = strings.Clone(value.Text)
-		c.dst.text.Add(int64(len(value.Text) - len(vec.Values[string](&c.dst.values)[c.group])))
-	}
+	value.Text = strings.Clone(value.Text)
+	c.dst.text.Add(int64(len(value.Text) - len(vec.Values[string](&c.dst.values)[c.group])))
 	c.dst.values.Set(int(c.group), value)
+}
+
+func (c *copier) text() bool { return c.src.Type.Layout() == types.AsString }
+
+// chooseEach copies the flagged ones of a run of rows, which are neither text nor NULL, to a run of groups.
+func (c *copier) chooseEach(first int32, row int, flags []uint8) {
+	c.flush()
+	c.row = noRow
+	held := &c.dst.values
+	switch held.Type.Layout() {
+	case types.AsFloat32:
+		chooseEach[float32](held, first, c.src, row, flags)
+	case types.AsFloat64:
+		chooseEach[float64](held, first, c.src, row, flags)
+	case types.AsByte:
+		chooseEach[uint8](held, first, c.src, row, flags)
+	default:
+		chooseEach[int64](held, first, c.src, row, flags)
+	}
+	if !held.Type.IsFloat() {
+		nulls := held.Nulls[first:][:len(flags)]
+		vec.AndNot(nulls, nulls, flags)
+	}
+}
+
+func chooseEach[T vec.Element](dst *vec.Vector, first int32, src *vec.Vector, row int, flags []uint8) {
+	held := vec.Values[T](dst)[first:][:len(flags)]
+	simd.Choose(held, flags, vec.Values[T](src)[row:][:len(flags)], held)
 }

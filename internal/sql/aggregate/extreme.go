@@ -99,6 +99,9 @@ func (e *extreme[T]) Merge(states []*vec.Vector, groups []int32, _ int64) {
 func (e *extreme[T]) Finish(out *vec.Vector, groups []int32) error {
 	e.best.export(out, groups)
 	nullWhereZero(out, groups, e.found.of)
+	if out.Type.Kind == types.Bool && out.Nulls != nil {
+		vec.AndNot(out.Bytes(), out.Bytes(), out.Nulls) // a NULL is false underneath
+	}
 	return nil
 }
 
@@ -162,4 +165,41 @@ func (e *integerExtreme) offerEach(first int32, values []int64, present []uint8)
 		simd.Choose(best, present, e.picked, best)
 	}
 	simd.Combine(simd.Or, found, found, present)
+}
+
+// flagExtreme is extreme for Bools, with kernels for runs of groups.
+type flagExtreme struct {
+	extreme[uint8]
+	presence presence
+	flags    []uint8
+}
+
+func (flagFamily) extreme(t types.Type, greatest bool) Accumulator {
+	e := new(flagExtreme)
+	e.init(t, greatest)
+	e.best.initial = simd.Flag(!greatest)
+	return e
+}
+
+func (e *flagExtreme) Update(rows *Rows) {
+	if !rows.Consecutive || rows.Run < 2*shortRun {
+		e.extreme.Update(rows)
+		return
+	}
+	values, all := rows.Args[0].Bytes(), e.presence.of(rows)
+	e.flags = vec.Resize(e.flags, rows.Run)
+	for run, group := range rows.Groups {
+		best, found, present := e.best.of[group:][:rows.Run], e.found.of[group:][:rows.Run], cut(rows, all, run)
+		if present == nil {
+			present = []uint8{1}
+		}
+		if e.greatest {
+			vec.And(e.flags, present, cut(rows, values, run))
+			vec.Or(best, best, e.flags)
+		} else {
+			vec.AndNot(e.flags, present, cut(rows, values, run))
+			vec.AndNot(best, best, e.flags)
+		}
+		vec.Or(found, found, present)
+	}
 }

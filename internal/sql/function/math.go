@@ -45,7 +45,7 @@ func (r registry) addMath() {
 	r.add("lgamma", def(double, lift1(exceptAtZero(logGamma)), double))
 	r.add("atan2", total(vectorized(def(double, elementary(simd.Atan2), double, double))))
 	r.add("atan", total(vectorized(def(double, arcTangent(), double))))
-	r.add("hypot", total(def(double, total2(hypot), double, double)))
+	r.add("hypot", total(vectorized(def(double, elementary(simd.Hypot), double, double))))
 	r.add("gcd", def(bigint, lift2(gcd), bigint, bigint))
 	r.add("lcm", def(bigint, lift2(lcm), bigint, bigint))
 	r.add("great_circle", arity(4, greatCircle))
@@ -140,14 +140,6 @@ func logGamma(x float64) float64 {
 	}
 	y, _ := math.Lgamma(x)
 	return y
-}
-
-// hypot takes the direct way unless the squares leave the range of a DOUBLE.
-func hypot(x, y float64) float64 {
-	if sum := x*x + y*y; !(sum < 1e-290 || sum > math.MaxFloat64) {
-		return math.Sqrt(sum)
-	}
-	return math.Hypot(x, y)
 }
 
 func gcd(a, b int64) (int64, error) {
