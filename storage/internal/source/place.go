@@ -23,7 +23,7 @@ type place struct {
 	mu     sync.Mutex
 	newest time.Time // on disk, when the youngest chunk that was read had been written
 	gaps   []string  // on disk, the folders in which chunks were last found absent
-	probed time.Time // on a server, when an absent chunk last had the anchor looked at
+	probed time.Time // when an absent chunk last had the anchor looked at
 }
 
 // watched is the part of a File that reports to a watch.
@@ -61,6 +61,22 @@ func (p *place) List(ctx context.Context, folder string) ([]Entry, error) {
 		}})
 	}
 	return entries, err
+}
+
+// probe looks whether the store is still there, unless it has done so within some time. That stops
+// a scan of a store that has gone early. It is Confirm that keeps such a scan from succeeding.
+func (p *place) probe(ctx context.Context, within time.Duration) error {
+	anchor := p.anchor.Load()
+	p.mu.Lock()
+	due := anchor != nil && time.Since(p.probed) >= within
+	if due {
+		p.probed = time.Now()
+	}
+	p.mu.Unlock()
+	if !due {
+		return nil
+	}
+	return anchor.verify(ctx)
 }
 
 func digestOf(entries []Entry) identity {

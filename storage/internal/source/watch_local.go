@@ -57,8 +57,8 @@ func (f *pooledFile) look(context.Context) (identity, error) {
 
 // sawChunk notes a chunk's date. An absent one is fill only if its store is still there.
 func (p *place) sawChunk(ctx context.Context, f *pooledFile, id identity) error {
-	if anchor := p.anchor.Load(); id == absent && anchor != nil && anchor.seen.digest == 0 {
-		if err := anchor.verify(ctx); err != nil {
+	if id == absent {
+		if err := p.probe(ctx, clockTick); err != nil {
 			return err
 		}
 	}

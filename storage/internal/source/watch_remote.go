@@ -5,7 +5,6 @@ import (
 	"errors"
 	"hash/crc32"
 	"net/http"
-	"time"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
@@ -90,18 +89,9 @@ func (f *remoteFile) lookAgain(ctx context.Context, as *witness, byteRange strin
 // missed tells the watch that the file is absent. A chunk is then fill only if its store is still there.
 func (f *remoteFile) missed(ctx context.Context) error {
 	p := f.place
-	if p == nil || !f.chunks || p.anchor.Load() == nil {
+	if p == nil || !f.chunks {
 		return nil
 	}
 	p.doubted.Store(true)
-	p.mu.Lock()
-	due := time.Since(p.probed) >= recheck
-	if due {
-		p.probed = time.Now()
-	}
-	p.mu.Unlock()
-	if !due {
-		return nil
-	}
-	return p.anchor.Load().verify(ctx)
+	return p.probe(ctx, recheck)
 }
