@@ -47,6 +47,8 @@ func kindNamed(name string) types.Kind {
 		return types.Date
 	case "interval":
 		return types.Duration
+	case "geometry":
+		return types.Geometry
 	}
 	return types.Null
 }

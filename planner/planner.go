@@ -1,5 +1,5 @@
 // Package planner turns a syntax tree into a plan: it resolves names and types,
-// then applies the rewrite rules. It reads axes, but never a variable's chunks.
+// then applies the rewrite rules. It reads coordinates, and runs only the queries that are arguments of table functions.
 //
 // It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package planner
@@ -21,6 +21,11 @@ func Plan(ctx context.Context, state *statement.State, query *ast.Query, scope *
 	if root, err = bind.Query(ctx, state, query, scope); err != nil {
 		return nil, err
 	}
+	return Finish(ctx, state, root)
+}
+
+// Finish optimizes a plan that has been bound, and checks what it reads.
+func Finish(ctx context.Context, state *statement.State, root plan.Node) (_ plan.Node, err error) {
 	fetchRemoteAxes(ctx, state.Session, root)
 	if root, err = rules.Apply(ctx, state, root); err != nil {
 		return nil, err

@@ -62,6 +62,8 @@ func cells(values arrow.Array) func(row int) any {
 		return func(row int) any { return a.Value(row) }
 	case *array.Binary:
 		return func(row int) any { return bytes.Clone(a.Value(row)) }
+	case *arrowconv.GeometryArray:
+		return func(row int) any { return bytes.Clone(a.Value(row)) }
 	case *array.Timestamp:
 		return func(row int) any { return time.UnixMicro(int64(a.Value(row))).UTC() }
 	case *array.Date32:
@@ -115,7 +117,7 @@ func scanType(t arrow.DataType) reflect.Type {
 		return reflect.TypeFor[sql.NullInt64]()
 	case arrow.IsFloating(id):
 		return reflect.TypeFor[sql.NullFloat64]()
-	case id == arrow.BINARY:
+	case id == arrow.BINARY || arrow.TypeEqual(t, arrowconv.NewGeometryType()):
 		return reflect.TypeFor[[]byte]()
 	case id == arrow.TIMESTAMP || id == arrow.DATE32:
 		return reflect.TypeFor[sql.NullTime]()

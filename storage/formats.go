@@ -11,6 +11,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/arrowipc"
 	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
+	"github.com/ravelsql/ravel/storage/internal/tabular/features"
 	"github.com/ravelsql/ravel/storage/internal/tabular/parquet"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 	"github.com/ravelsql/ravel/storage/netcdf"
@@ -29,7 +30,7 @@ type fileFormat struct {
 	search func(context.Context, *format.Sample) (bool, error)
 
 	openGrid  func(context.Context, *candidate) (format.Container, error)
-	openTable func(context.Context, []source.File, *settings.Settings) (*part.Set, error)
+	openTable func(context.Context, []source.Location, *settings.Settings) (*part.Set, error)
 	refusal   error // which follows the file's name
 }
 
@@ -49,10 +50,12 @@ func formats() []fileFormat {
 		{name: "Zarr", openStore: openZarr},
 		{name: "NetCDF", is: netcdf.IsClassic, openGrid: openNetCDF},
 		{name: "HDF5", is: magic("\x89HDF\r\n\x1a\n"), openGrid: openNetCDF},
-		{name: "zip", is: magic("PK\x03\x04", "PK\x05\x06"), openGrid: openZip},
+		{name: "zip", is: magic("PK\x03\x04", "PK\x05\x06"), openGrid: openZip, openTable: openZippedShapefiles},
 		{name: parquet.Format, is: binaryMagic("PAR1"), openTable: openParquet},
 		{name: "encrypted Parquet", is: binaryMagic("PARE"), refusal: errors.New("is an encrypted Parquet file, which is not supported")},
 		{name: arrowipc.Format, is: isArrow, openTable: openArrow},
+		{name: features.Shapefile, is: isShapefile, openTable: openShapefiles},
+		{name: features.GeoJSON, is: isGeoJSON, openTable: openGeoJSON},
 		{name: "HDF5 after a user block", search: netcdf.IsHDF5, openGrid: openNetCDF},
 		{name: "nothing", is: isEmpty, refusal: errors.New("is empty")},
 		{name: "GRIB", is: isGRIB, refusal: errors.New("is a GRIB file, which is not supported; convert it to NetCDF or Zarr")},
@@ -73,24 +76,25 @@ func openNetCDF(ctx context.Context, c *candidate) (format.Container, error) {
 	return netcdf.OpenSample(ctx, c.Sample, c.given.Cache)
 }
 
+// openZip returns no container for a zip of a table.
 func openZip(ctx context.Context, c *candidate) (format.Container, error) {
 	store, err := c.place.Unzip(ctx)
-	if err != nil {
+	if err != nil || holdsShapefile(ctx, store) {
 		return nil, err
 	}
 	return openStore(ctx, store, c.given)
 }
 
-func openParquet(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
-	return parquet.Open(ctx, files, given.Cache)
+func openParquet(ctx context.Context, places []source.Location, given *settings.Settings) (*part.Set, error) {
+	return parquet.Open(ctx, filesOf(places), given.Cache)
 }
 
-func openArrow(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
-	return arrowipc.Open(ctx, files, given.Cache)
+func openArrow(ctx context.Context, places []source.Location, given *settings.Settings) (*part.Set, error) {
+	return arrowipc.Open(ctx, filesOf(places), given.Cache)
 }
 
-func openCSV(ctx context.Context, files []source.File, given *settings.Settings) (*part.Set, error) {
-	return delimited.Open(ctx, files, &given.Table, given.Cache)
+func openCSV(ctx context.Context, places []source.Location, given *settings.Settings) (*part.Set, error) {
+	return delimited.Open(ctx, filesOf(places), &given.Table, given.Cache)
 }
 
 func magic(prefixes ...string) func(*format.Sample) bool {

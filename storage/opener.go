@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
+	earthly "github.com/ravelsql/ravel/internal/earth/places"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
@@ -102,6 +103,7 @@ func (o *Opener) openVersion(ctx context.Context, session grid.Session, request 
 	if err != nil {
 		return nil, err
 	}
+	earthly.AddProjected(dataset)
 	dataset.Source, dataset.Remote = Redact(request.Location), places[0].Store.Remote()
 	if request.FS == nil && !dataset.Remote {
 		dataset.Paths = localPaths(places, dir)
@@ -129,10 +131,7 @@ func openPlaces(ctx context.Context, session grid.Session, places []source.Locat
 
 // openTable opens files that must all be in the format of the first.
 func openTable(ctx context.Context, kind *fileFormat, places []source.Location, given *settings.Settings) (*grid.Dataset, error) {
-	files := make([]source.File, len(places))
-	for i, place := range places {
-		files[i] = place.File
-	}
+	files := filesOf(places)
 	_, err := part.OpenAll(ctx, files, func(file source.File) (_ struct{}, err error) {
 		if file != files[0] {
 			err = requireFormat(ctx, file, kind, files[0])
@@ -143,7 +142,7 @@ func openTable(ctx context.Context, kind *fileFormat, places []source.Location, 
 		return nil, err
 	}
 	keep := part.Keepable(files, given.Cache)
-	set, err := kind.openTable(ctx, files, given)
+	set, err := kind.openTable(ctx, places, given)
 	if err != nil {
 		return nil, err
 	}
@@ -158,6 +157,14 @@ func openTable(ctx context.Context, kind *fileFormat, places []source.Location, 
 		}
 	}
 	return dataset, nil
+}
+
+func filesOf(places []source.Location) []source.File {
+	files := make([]source.File, len(places))
+	for i, place := range places {
+		files[i] = place.File
+	}
+	return files
 }
 
 // openGrid opens one store or file of arrays.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
 const (
@@ -80,6 +81,18 @@ func roleOfName(name string) Role {
 // InRadians reports whether an angle is in radians, as the places of many unstructured grids are.
 func InRadians(attrs types.Attrs) bool {
 	return slices.Contains([]string{"rad", "radian", "radians"}, strings.ToLower(attrs.Text("units")))
+}
+
+// Degrees returns angles that have some attributes, in a slice that must not be changed.
+func Degrees(angles *vec.Vector, attrs types.Attrs) []float64 {
+	numbers := vec.Doubles(angles, nil)
+	if InRadians(attrs) {
+		numbers = slices.Clone(numbers)
+		for i := range numbers {
+			numbers[i] /= Degree
+		}
+	}
+	return numbers
 }
 
 // Wrap brings a longitude into the range from -180 up to 180. One that is in it is not rounded.

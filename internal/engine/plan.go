@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"context"
 	"strings"
 
 	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -48,6 +50,12 @@ func (x *execution) plan() (a action, err error) {
 
 func (x *execution) planQuery(query *ast.Query) (plan.Node, error) {
 	defer x.meter.Planning()()
+	x.scope.Finish = func(ctx context.Context, root plan.Node) (plan.Node, error) {
+		return planner.Finish(ctx, x.state, root)
+	}
+	x.scope.Collect = func(ctx context.Context, root plan.Node) ([]*vec.Batch, error) {
+		return exec.Collect(ctx, root, x.state)
+	}
 	root, err := planner.Plan(x.planning, x.state, query, &x.scope)
 	if err == nil && x.caller.Watcher != nil {
 		x.caller.Watcher(x.ctx, x.state.Session, root)

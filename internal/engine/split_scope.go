@@ -171,7 +171,7 @@ func checkFilenames(root plan.Node) error {
 			continue
 		}
 		for _, read := range slices.Concat(scan.Reads, scan.Unread) {
-			if read.Variable != nil && read.Variable.Hidden {
+			if read.Variable != nil && read.Variable.Hidden && read.Variable.Type.Kind == types.String {
 				return fault.New(fault.ErrUnsupported,
 					"the query cannot be split into tasks: it reads %s, and %s is a relative path; give the full path", read.Variable.Name, scan.Dataset.Source)
 			}

@@ -72,10 +72,10 @@ type cropper struct {
 	cols   []vec.Vector // the last is the mask
 }
 
-func newCropper(crop *plan.Crop, input []*plan.Column) *cropper {
-	n := len(crop.Positions)
+func newCropper(positions []plan.Expr, input []*plan.Column) *cropper {
+	n := len(positions)
 	return &cropper{
-		program: eval.New(crop.Positions, input),
+		program: eval.New(positions, input),
 		reach:   make([]grid.Range, n), inside: make([]vec.Vector, n), sieves: make([]vec.Sieve, n),
 		cols: make([]vec.Vector, len(input)+1),
 	}
@@ -93,13 +93,18 @@ func (c *cropper) enter(tile *vec.Batch) error {
 	return nil
 }
 
-// crop returns the tile's rows that are in a box, or nil if there are none.
-func (c *cropper) crop(box grid.Box) *vec.Batch {
+// meets reports whether a box may hold some of the tile.
+func (c *cropper) meets(box grid.Box) bool {
 	for i, ranges := range box {
 		if len(ranges) == 0 || ranges[0].Lo >= c.reach[i].Hi || ranges[len(ranges)-1].Hi <= c.reach[i].Lo {
-			return nil
+			return false
 		}
 	}
+	return true
+}
+
+// crop returns the tile's rows that are in a box that it meets, or nil if there are none.
+func (c *cropper) crop(box grid.Box) *vec.Batch {
 	c.keep = vec.Resize(c.keep, len(c.tile.Shape))
 	for d, extent := range c.tile.Shape {
 		c.keep[d] = append(c.keep[d][:0], grid.Range{Hi: extent})

@@ -13,13 +13,17 @@ import (
 type loop struct {
 	window  *window
 	cropper *cropper // nil without boxes
+	masker  *masker  // nil without regions
 	twice   []uint8
 }
 
 func (t *table) newLoop() *loop {
 	l := &loop{window: t.newWindow()}
 	if t.Node.Crop != nil {
-		l.cropper = newCropper(t.Node.Crop, t.Node.Left.Columns())
+		l.cropper = newCropper(t.Node.Crop.Positions, t.Node.Left.Columns())
+	}
+	if cover := t.Node.Cover; cover != nil {
+		l.cropper, l.masker = newCropper(cover.Positions, t.Node.Left.Columns()), newMasker(cover, t.Node.Left.Columns())
 	}
 	return l
 }
@@ -37,15 +41,22 @@ func (p *prober) probeEachRow(ctx context.Context, b *vec.Batch, push pipe.Push)
 	}
 	for row := range p.table.rows {
 		left := b
-		if cropper != nil {
+		if cropper != nil && !cropper.meets(p.boxes[row]) {
+			continue
+		}
+		if cropper != nil && !tracksLeft { // which needs the tile whole
 			if left = cropper.crop(p.boxes[row]); left == nil {
 				continue
 			}
 		}
+		var candidates *vec.Vector
+		if p.loop.masker != nil {
+			candidates = p.loop.masker.inside(left, p.regions[row])
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		pairs, err := p.test(left, p.loop.window.row(row), nil)
+		pairs, err := p.test(left, p.loop.window.row(row), candidates)
 		if err != nil {
 			return err
 		}

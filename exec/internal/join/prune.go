@@ -23,6 +23,7 @@ const (
 
 // prune narrows the scans on the left to the cells that the table's rows can match.
 func (t *table) prune(ctx context.Context) error {
+	t.narrowToRegions()
 	for _, prune := range t.Node.Prunes {
 		err := t.narrow(prune.Scan, func() (*grid.Selection, error) { return t.selectByKeys(ctx, prune) })
 		if err == nil && len(prune.Ranges) > 0 {

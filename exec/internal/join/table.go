@@ -27,8 +27,9 @@ type table struct {
 	starts, members []int32
 	unique          bool // no group has two rows
 
-	boxes   []grid.Box    // by row, for the Boxes method
-	matched []atomic.Bool // by row, if unmatched rows are wanted
+	boxes   []grid.Box        // by row, for the Boxes and Regions methods
+	regions []*grid.Selection // by row, for the Regions method
+	matched []atomic.Bool     // by row, if unmatched rows are wanted
 }
 
 func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error) {
@@ -53,6 +54,9 @@ func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error
 	}
 	if err != nil {
 		return nil, err
+	}
+	if o.Node.Cover != nil {
+		return t, t.findRegions(ctx)
 	}
 	if o.Node.Crop != nil {
 		return t, t.findBoxes(ctx)
@@ -154,6 +158,8 @@ func (t *table) markMatched(row int32) {
 func (t *table) strategy() string {
 	_, hashed := t.index.(*hashIndex)
 	switch {
+	case t.Node.Cover != nil:
+		return "regions"
 	case t.Node.Crop != nil:
 		return "boxes"
 	case t.index == nil:

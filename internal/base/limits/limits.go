@@ -26,5 +26,7 @@ const (
 	TableBlocks   = 1 << 20  // of one Parquet or Arrow file; a block is 65,536 rows or more, unless the file's own are smaller
 	Tasks         = 1 << 20  // that one scan is cut into
 	Threads       = 4096
-	GeometryDepth = 32 // of collections within collections
+	Features      = 1 << 26   // of one GeoJSON file or shapefile
+	ShapeBytes    = 256 << 20 // of one feature's shape in such a file
+	GeometryDepth = 32        // of collections within collections
 )

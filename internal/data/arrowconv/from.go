@@ -30,6 +30,9 @@ func TypeOf(t arrow.DataType) (types.Type, error) {
 		if t.ExtensionName() == CFTimeName {
 			return cfTimeType(t.StorageType(), t.Serialize())
 		}
+		if _, own := t.(*GeometryType); own {
+			return types.Of(types.Geometry), nil
+		}
 		return TypeOf(t.StorageType())
 	}
 	kind, ok := kindOf(t.ID())
@@ -44,6 +47,9 @@ func TypeOfField(field arrow.Field) (types.Type, error) {
 	if name, _ := field.Metadata.GetValue(ExtensionNameKey); name == CFTimeName && field.Type.ID() != arrow.EXTENSION {
 		calendarName, _ := field.Metadata.GetValue(ExtensionMetadataKey)
 		return cfTimeType(field.Type, calendarName)
+	}
+	if name, _ := field.Metadata.GetValue(ExtensionNameKey); name == GeometryName && field.Type.ID() == arrow.BINARY {
+		return types.Of(types.Geometry), nil
 	}
 	return TypeOf(field.Type)
 }
@@ -99,6 +105,10 @@ func kindOf(id arrow.Type) (types.Kind, bool) {
 // FromArray makes dst a flat vector with a copy of arr's values, of the type that
 // TypeOf gives. Where TypeOfField gives another, the layout is the same: set dst.Type.
 func FromArray(dst *vec.Vector, arr arrow.Array) error {
+	if wkb, ok := arr.(*array.Binary); ok { // no other bytes have a type
+		fromWKB(dst, wkb)
+		return nil
+	}
 	t, err := TypeOf(arr.DataType())
 	if err != nil {
 		return err

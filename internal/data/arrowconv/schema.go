@@ -18,6 +18,9 @@ func ArrowType(t types.Type) arrow.DataType {
 	if t.IsInstant() && !hasArrowLabels(t.Calendar) {
 		return NewCalendarType(t.Calendar)
 	}
+	if t.Kind == types.Geometry {
+		return NewGeometryType()
+	}
 	numbers := arrow.PrimitiveTypes
 	return [...]arrow.DataType{
 		types.Null: arrow.Null, types.Bool: arrow.FixedWidthTypes.Boolean,

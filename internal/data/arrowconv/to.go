@@ -104,7 +104,7 @@ func (b *builder) addValues(t types.Type) error {
 		addNarrowed[int16](b)
 	case types.Int32, types.Uint32:
 		addNarrowed[int32](b)
-	case types.String, types.Blob:
+	case types.String, types.Blob, types.Geometry:
 		return b.addText()
 	case types.Timestamp, types.Date:
 		return b.addInstants(t)

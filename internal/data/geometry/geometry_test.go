@@ -1,15 +1,15 @@
 package geometry
 
 import (
-"encoding/hex"
-"strings"
-"testing"
+	"encoding/hex"
+	"strings"
+	"testing"
 )
 
 func TestEncodingsAgree(t *testing.T) {
 	for _, text := range []string{
 		"POLYGON ((0 0, 9 0, 0 9, 0 0), (1 1, 2 1, 1 2, 1 1))", "MULTIPOLYGON (((0 0, 1 0, 0 1, 0 0)), EMPTY)",
- "POINT (1.5 -2)", "POINT EMPTY", "LINESTRING EMPTY", "POLYGON EMPTY", "MULTIPOINT (1 2, 3 4)",
+		"POINT (1.5 -2)", "POINT EMPTY", "LINESTRING EMPTY", "POLYGON EMPTY", "MULTIPOINT (1 2, 3 4)",
 		"MULTILINESTRING ((0 0, 1 1), (2 2, 3 3))", "GEOMETRYCOLLECTION (POINT (1 2), LINESTRING (0 0, 1 1))",
 	} {
 		g, err := ParseWKT(strings.ToLower(text))
@@ -42,4 +42,3 @@ func TestBadText(t *testing.T) {
 		}
 	}
 }
-

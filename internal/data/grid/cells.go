@@ -39,3 +39,9 @@ type Worker interface {
 
 // NoArrays is the Arrays of Cells that are not stored in arrays.
 func NoArrays(func(Cells, Box) bool) {}
+
+// Overlapping is Cells that are made of other Cells, and may come back to their chunks.
+type Overlapping interface {
+	// Overlaps reports whether they do, so that those chunks are worth caching whatever the Access.
+	Overlaps() bool
+}

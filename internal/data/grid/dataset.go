@@ -62,8 +62,10 @@ type Variable struct {
 	Role   Role
 	Hidden bool // left out of *, as filename is
 	Bounds bool // it holds the corners of a coordinate's cells
-	Type   types.Type
-	Dims   []*Dim
+	// OfShapes is set for the columns of a table that has a GEOMETRY.
+	OfShapes bool
+	Type     types.Type
+	Dims     []*Dim
 	// Attrs leaves out those that decoding used up, such as scale_factor.
 	Attrs  types.Attrs
 	Stored string // for users, such as "int16, packed; deflate, shuffle"
@@ -105,6 +107,9 @@ func (v *Variable) Over(dims []*Dim) *Variable {
 	}
 	return nil
 }
+
+// Locates reports whether the variable says where cells are, as an axis does, and so is not counted among the chunks that a query reads.
+func (v *Variable) Locates() bool { return v.OfShapes || v.Role == Coordinate && len(v.Dims) > 1 }
 
 // Cells returns the table's number of rows, as a float because it may pass 2^63.
 func (t *Table) Cells() float64 {

@@ -6,11 +6,12 @@ import (
 	"strconv"
 
 	"github.com/ravelsql/ravel/internal/data/calendar"
+	"github.com/ravelsql/ravel/internal/data/geometry"
 )
 
 // String returns the text of CAST(v AS VARCHAR), and "NULL" for NULL.
 func (v Value) String() string {
-	if v.Type.Layout() == AsString && !v.Null {
+	if v.Type.Layout() == AsString && v.Type.Kind != Geometry && !v.Null {
 		return v.Text
 	}
 	return string(v.Append(make([]byte, 0, 32)))
@@ -30,6 +31,12 @@ func (v Value) Append(dst []byte) []byte {
 		return appendFloat(dst, v.Float, 8*v.Type.Layout().Width())
 	case String, Blob:
 		return append(dst, v.Text...)
+	case Geometry:
+		g, err := geometry.ParseWKB(v.Text)
+		if err != nil {
+			return append(dst, "a damaged shape"...)
+		}
+		return append(dst, g.String()...)
 	case Timestamp:
 		return v.Type.Calendar.Fields(v.Int).Append(dst)
 	case Date:

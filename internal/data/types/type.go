@@ -26,6 +26,7 @@ const (
 	Date      // a Timestamp that is always at midnight
 	Duration  // microseconds
 	Months    // an interval of whole months
+	Geometry  // a shape, as WKB
 )
 
 // Type is the type of a column or an expression. Types compare with ==.
@@ -59,7 +60,7 @@ func (t Type) Layout() Layout {
 		return AsFloat32
 	case Float64:
 		return AsFloat64
-	case String, Blob:
+	case String, Blob, Geometry:
 		return AsString
 	default:
 		return AsInt64
@@ -83,7 +84,7 @@ func (t Type) IsInstant() bool { return t.Kind == Timestamp || t.Kind == Date }
 
 var kindNames = [...]string{
 	"NULL", "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT",
-	"FLOAT", "DOUBLE", "VARCHAR", "BLOB", "TIMESTAMP", "DATE", "INTERVAL", "INTERVAL MONTH",
+	"FLOAT", "DOUBLE", "VARCHAR", "BLOB", "TIMESTAMP", "DATE", "INTERVAL", "INTERVAL MONTH", "GEOMETRY",
 }
 
 // String returns the type's name in SQL, with the calendar if it is not a Gregorian one.

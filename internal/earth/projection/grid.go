@@ -39,6 +39,17 @@ func (g *Grid) Bounds(rows, columns grid.Range) earth.Bounds {
 		return bounds
 	case plain && off == rim && !g.holdsOrigin(rows, columns):
 		return bounds
+	case rows.Len() > 16 && columns.Len() > 16:
+		down, across := (rows.Lo+rows.Hi)/2, (columns.Lo+columns.Hi)/2
+		for _, half := range [...]grid.Range{{Lo: rows.Lo, Hi: down}, {Lo: down, Hi: rows.Hi}} {
+			for _, other := range [...]grid.Range{{Lo: columns.Lo, Hi: across}, {Lo: across, Hi: columns.Hi}} {
+				if quarter := g.Bounds(half, other); !quarter.Empty() {
+					bounds.Add(quarter.South, quarter.West)
+					bounds.Add(quarter.North, quarter.East)
+				}
+			}
+		}
+		return bounds
 	}
 	for row := rows.Lo + 1; row < rows.Hi-1; row++ {
 		for column := columns.Lo + 1; column < columns.Hi-1; column++ {

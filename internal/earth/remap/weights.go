@@ -44,9 +44,6 @@ func (w *Weights) Add(terms ...Term) {
 	w.ends = append(w.ends, len(w.Terms))
 }
 
-// Reset removes all targets, and keeps the memory.
-func (w *Weights) Reset() { w.Terms, w.ends = w.Terms[:0], w.ends[:0] }
-
 // rounding is how far apart two degrees may be that are one FLOAT.
 const rounding = 2e-5
 
@@ -133,15 +130,15 @@ func shifted(cell sphere.Interval, by float64) sphere.Interval {
 }
 
 // Paired returns the weights of places, from those of their latitudes and of their longitudes.
-// A cell's number is the sum of its positions times the strides.
-func Paired(lats, lons *Weights, latStride, lonStride int) *Weights {
+// The source's cells are numbered row by row.
+func Paired(lats, lons *Weights, columns int) *Weights {
 	w := &Weights{Terms: make([]Term, 0, 2*len(lats.Terms)), ends: make([]int, 0, lats.Len())}
 	var terms []Term
 	for target := range lats.Len() {
 		terms = terms[:0]
 		for _, row := range lats.Of(target) {
 			for _, column := range lons.Of(target) {
-				terms = append(terms, Term{row.Source*latStride + column.Source*lonStride, row.Share * column.Share})
+				terms = append(terms, Term{row.Source*columns + column.Source, row.Share * column.Share})
 			}
 		}
 		w.Add(terms...)

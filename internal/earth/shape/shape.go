@@ -121,6 +121,18 @@ func (s *Shape) turns(west, east float64) (first, last float64) {
 	return 360 * math.Ceil((s.West-east)/360-slack), 360 * math.Floor((s.East-west)/360+slack)
 }
 
+// Meets reports whether a box meets the one around the shape, in any convention.
+func (s *Shape) Meets(b earth.Bounds) bool {
+	if b.Empty() || s.Empty() || b.South > s.North || b.North < s.South {
+		return false
+	}
+	if !s.wraps {
+		return b.West <= s.East && b.East >= s.West
+	}
+	first, last := s.turns(b.West, b.East)
+	return first <= last
+}
+
 // Locate finds a point, whose longitude may be in another convention than the shape's.
 func (s *Shape) Locate(x, y float64) (location Location) {
 	if !(y >= s.South && y <= s.North) {

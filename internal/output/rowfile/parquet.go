@@ -50,7 +50,7 @@ func newParquet(out io.Writer, schema *arrow.Schema, compression string) (Writer
 		w.columns = append(w.columns, newParquetColumn(name, physical, scratch))
 	}
 	note, err := arrowSchemaNote(arrow.NewSchema(fields, nil))
-	w.footer.Notes = []meta.Note{note}
+	w.footer.Notes = append(geoNotes(fields), note)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +66,9 @@ func arrowSchemaNote(schema *arrow.Schema) (meta.Note, error) {
 
 func parquetType(t arrow.DataType) (meta.Physical, *meta.Logical) {
 	flag := new(meta.Flag)
+	if isGeometry(t) {
+		return meta.ByteArray, nil
+	}
 	switch id := t.ID(); id {
 	case arrow.NULL:
 		return meta.Int32, &meta.Logical{Null: flag}

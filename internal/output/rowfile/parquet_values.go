@@ -130,7 +130,7 @@ func addFloats[T float32 | float64](c *parquetColumn, values arrow.Array, lo int
 
 func (c *parquetColumn) addTexts(values arrow.Array, lo int, levels []uint8) {
 	cell := Text(values)
-	if blobs, ok := values.(*array.Binary); ok {
+	if blobs, ok := values.(interface{ Value(int) []byte }); ok {
 		cell = func(dst []byte, row int) []byte { return append(dst, blobs.Value(row)...) }
 	}
 	var text []byte

@@ -15,6 +15,8 @@ const (
 	ReadAhead Share = 1.0 / 4
 	// KeptChunks is what one reader holds between boxes. Each thread has a reader for each variable.
 	KeptChunks Share = 1.0 / 16
+	// ComputedCells is for one variable that follows from a projection, such as its latitudes. They only save time.
+	ComputedCells Share = 1.0 / 16
 	// AxisLists is for what is worked out for each position of an axis, before any operator runs.
 	AxisLists Share = 1.0 / 2
 )

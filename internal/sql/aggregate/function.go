@@ -99,6 +99,8 @@ func table() []Function {
 		{Name: "count_if countif", takes: signature{1, boolean, bigint}, start: sums(false), traits: algebraic},
 		{Name: "sum", takes: signature{1, summable, sumType}, start: sums(false), traits: algebraic, Reduction: Sum},
 		{Name: "avg mean", takes: signature{1, continuous, meanType}, start: sums(true), traits: algebraic, Reduction: Mean, Keeps: Quantity},
+		{Name: "weighted_avg wavg", takes: numbers, start: newWeightedMean, traits: algebraic, Keeps: Quantity},
+		{Name: "interp", takes: signature{2, continuous, double}, params: takeOffset, start: newInterpolation, traits: algebraic, Keeps: Quantity},
 		{Name: "product", takes: number, start: newProduct, traits: algebraic},
 		{Name: "min", takes: value, start: extremes(false), traits: algebraic | idempotent, Reduction: Least, Keeps: Quantity},
 		{Name: "max", takes: value, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest, Keeps: Quantity},

@@ -13,6 +13,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -44,6 +45,9 @@ type Scope struct {
 	Open func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error)
 	// Latest, if set, returns the version of a registered dataset that the statement sees.
 	Latest func(context.Context, *grid.Dataset) (*grid.Dataset, error)
+	// Finish optimizes a query that is a table function's argument, and Collect runs it, with its tiles' memory reserved.
+	Finish  func(context.Context, plan.Node) (plan.Node, error)
+	Collect func(context.Context, plan.Node) ([]*vec.Batch, error)
 	// Used, if set, is told of each view and registered dataset that a name is resolved to.
 	Used func(Entry)
 

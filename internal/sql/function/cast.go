@@ -129,6 +129,8 @@ func castCall(e plan.Expr, to types.Type, try bool) *plan.Call {
 	switch {
 	case from.Kind == types.Null:
 		kernel = allNull
+	case from.Kind == geom || to.Kind == geom:
+		kernel = geometryCast(from.Kind, to.Kind, try)
 	case storedAlike(from.Kind, to.Kind) || from.Layout() == types.AsString && to.Layout() == types.AsString:
 		kernel = view
 	case to.Kind == varchar:

@@ -47,6 +47,8 @@ var functions = sync.OnceValue(func() registry {
 	r.addTimes()
 	r.addText()
 	r.addPatterns()
+	r.addGeometry()
+	r.addLongitudes()
 	return r
 })
 

@@ -165,7 +165,7 @@ func TestNearest(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := tb.answer(Nearest(c.axis, target, "axis")); got != c.want {
+		if got, err := tb.answer(Nearest(Axis{Name: "axis", Values: c.axis, Warn: func(...string) {}}, target)); got != c.want {
 			t.Errorf("%s: got %q, %v; want %q", c.target, got, err, c.want)
 		}
 	}

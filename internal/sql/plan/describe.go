@@ -53,6 +53,9 @@ func (j *Join) condText() string {
 		name := map[bool]string{false: "=", true: "is not distinct from"}[key.NullsMatch]
 		conds = append(conds, &Call{Name: name, Args: []Expr{key.Left, key.Right}})
 	}
+	if j.Cover != nil && !slices.Contains(Conjuncts(j.Cond), j.Cover.Cond) {
+		conds = append(conds, j.Cover.Cond)
+	}
 	if j.Crop != nil {
 		for _, axis := range j.Crop.Conds {
 			conds = append(conds, Conjuncts(axis.Cond)...)

@@ -42,7 +42,7 @@ func Method(n Node) string {
 		if n.Method == General && len(n.Keys) == 0 {
 			return "nested loop"
 		}
-		return [...]string{"hash", "aligned on axes", "lookup by position", "boxes"}[n.Method]
+		return [...]string{"hash", "aligned on axes", "lookup by position", "boxes", "regions"}[n.Method]
 	}
 	return ""
 }

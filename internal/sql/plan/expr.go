@@ -73,6 +73,10 @@ type Call struct {
 	OneToOne bool
 	// Volatile is set if equal arguments can give different results.
 	Volatile bool
+	// Attrs describe the result, if the function says what it is, as it does for a longitude.
+	Attrs types.Attrs
+	// Raster is set if Args are a shape, an x and a y, and the call can find its cells without testing each.
+	Raster Raster
 }
 
 // Logic is AND or OR over Bool arguments, in three-valued logic.

@@ -67,6 +67,9 @@ func (j *Join) check() error {
 	for _, prune := range j.Prunes {
 		err = cmp.Or(err, below(j.Left, prune.Scan), require(len(prune.Keys) <= len(j.Keys), "it prunes by a key that it lacks"))
 	}
+	if j.Cover != nil {
+		err = cmp.Or(err, below(j.Left, j.Cover.Scan), readOnly(j.Left, j.Cover.Positions...), readOnly(j.Right, j.Cover.Shape))
+	}
 	if j.Crop != nil {
 		err = cmp.Or(err, below(j.Left, j.Crop.Scan), readOnly(j.Left, j.Crop.Positions...))
 	}

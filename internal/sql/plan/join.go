@@ -42,6 +42,8 @@ type Join struct {
 	KeysOnly []*Column
 	// Crop, for the Boxes method, is conditions that were taken out of Cond.
 	Crop *Crop
+	// Cover, for the Regions method, is a condition on shapes.
+	Cover *Cover
 	// Layout, if set, is the axes of a grid that the right's rows fill, at most one to a slot. It has all the Keys.
 	Layout []LayoutAxis
 }
@@ -80,6 +82,8 @@ const (
 	Lookup
 	// Boxes cuts from each tile the box that a built row selects.
 	Boxes
+	// Regions is Boxes for the cells that a built row's shape holds.
+	Regions
 )
 
 // Prune relates a join's right side to a scan below its left.
@@ -133,6 +137,9 @@ func (j *Join) Expressions() []*Expr {
 	}
 	if j.Crop != nil {
 		exprs = append(append(exprs, &j.Crop.Whole), pointers(j.Crop.Positions)...)
+	}
+	if j.Cover != nil {
+		exprs = append(append(exprs, &j.Cover.Shape), pointers(j.Cover.Positions)...)
 	}
 	return exprs
 }

@@ -140,7 +140,7 @@ func (s *Scan) Variables() []*grid.Variable {
 
 // Chunks counts the chunks of the scan's variables, and those that hold a cell of a selection.
 func (s *Scan) Chunks(selection *grid.Selection) (total, selected float64) {
-	for _, v := range s.Variables() {
+	for _, v := range slices.DeleteFunc(s.Variables(), (*grid.Variable).Locates) {
 		chunks, all := selection.Chunks(s.EdgesOf(v))
 		total += grid.Everything.Count(all)
 		selected += chunks.Count(all)

@@ -23,7 +23,11 @@ import (
 
 // Query binds q. The columns of the plan's root carry the result's names.
 func Query(ctx context.Context, state *statement.State, q *ast.Query, scope *catalog.Scope) (plan.Node, error) {
-	b := &binder{
+	return newBinder(ctx, state, scope).query(q, env{})
+}
+
+func newBinder(ctx context.Context, state *statement.State, scope *catalog.Scope) *binder {
+	return &binder{
 		ctx:         ctx,
 		state:       state,
 		scope:       scope,
@@ -34,8 +38,9 @@ func Query(ctx context.Context, state *statement.State, q *ast.Query, scope *cat
 		instability: map[plan.Node]bool{},
 		settled:     function.Settled{},
 		literals:    map[*plan.Column]*plan.Const{},
+		grids:       map[[2]*grid.Variable]*placed{},
+		counters:    map[*grid.Dim]*grid.Variable{},
 	}
-	return b.query(q, env{})
 }
 
 // The work of binding is counted in expressions. CTEs, views and aliases are bound
@@ -54,6 +59,10 @@ type binder struct {
 	literals map[*plan.Column]*plan.Const
 	// searched holds the axes of nearest, so that calls which are written alike are equal.
 	searched map[*grid.Variable]*vec.Vector
+	// scanned holds the datasets in order, grids their places by latitude and longitude, and counters their positions.
+	scanned  []*grid.Dataset
+	grids    map[[2]*grid.Variable]*placed
+	counters map[*grid.Dim]*grid.Variable
 	// instability holds what unstable has found, until sharing changes the plans.
 	instability map[plan.Node]bool
 	settled     function.Settled

@@ -60,7 +60,7 @@ func named(name string, e plan.Expr) plan.Named {
 	case *plan.Column:
 		column.Attrs, column.Origin = e.Attrs, e.Origin
 	case *plan.Call:
-		if strings.HasPrefix(e.Name, "trunc_") {
+		if column.Attrs = e.Attrs; strings.HasPrefix(e.Name, "trunc_") {
 			column.Attrs = lastingAttrs(e.Args[len(e.Args)-1])
 		}
 	}

@@ -43,6 +43,10 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 		return user(s.ctx, args)
 	case e.Name == "nearest":
 		return s.nearest(args)
+	case e.Name == "cell_area":
+		return s.cellArea(args)
+	case e.Name == "coverage":
+		return s.coverage(args)
 	case slices.Contains(boundHere(), e.Name):
 		return s.clock(e.Name, args)
 	case slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Name):
@@ -53,7 +57,7 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 
 // boundHere returns the functions that need more than their arguments' values.
 func boundHere() []string {
-	return []string{"nearest", "now", "current_timestamp", "get_current_timestamp", "current_date", "today"}
+	return []string{"nearest", "cell_area", "coverage", "now", "current_timestamp", "get_current_timestamp", "current_date", "today"}
 }
 
 // aggregateClause names a part of a call that only aggregates take, or returns "".

@@ -34,6 +34,7 @@ type definition struct {
 	binding  bool
 	work     int
 	first    *plan.Project // the first use, until it is shared
+	width    int           // its columns
 	unstable bool
 	shared   *plan.Shared
 }
@@ -111,7 +112,11 @@ func (b *binder) use(d *definition) (plan.Node, error) {
 		clear(b.instability)
 	}
 	if d.shared != nil {
-		return reuse(d.shared), nil
+		reader := reuse(d.shared)
+		if len(reader.Out) > d.width { // the first use asked for more, beside its columns
+			return project(reader, copies(reader.Out[:d.width])...), nil
+		}
+		return reader, nil
 	}
 	before := b.work
 	d.binding = true
@@ -128,7 +133,7 @@ func (b *binder) use(d *definition) (plan.Node, error) {
 		renamed.Items[i].Column.Name = name
 	}
 	if d.first == nil {
-		d.first, d.unstable = renamed, b.unstable(node)
+		d.first, d.width, d.unstable = renamed, len(renamed.Items), b.unstable(node)
 	}
 	return renamed, nil
 }

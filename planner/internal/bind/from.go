@@ -6,6 +6,7 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
+	"slices"
 )
 
 // table binds a FROM clause, or a part of one.
@@ -21,7 +22,9 @@ func (b *block) table(t ast.Table) (from *namespace, err error) {
 			from, err = aliased(node, table{relation: listOf(node.Columns())}, t.Alias, t.Offset())
 		}
 	case *ast.TableCall:
-		if node, err = b.series(t); err == nil {
+		if slices.Contains(gridFunctions(), t.Name) {
+			from, err = b.gridCall(t)
+		} else if node, err = b.series(t); err == nil {
 			from, err = aliased(node, table{relation: listOf(node.Columns()), name: t.Name}, t.Alias, t.Offset())
 		}
 	}

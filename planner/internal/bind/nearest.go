@@ -6,6 +6,8 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/earth"
+	"github.com/ravelsql/ravel/internal/earth/places"
 	"github.com/ravelsql/ravel/internal/sql/eval"
 	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -13,12 +15,14 @@ import (
 
 // nearest binds nearest(axis, target), which is true at the one position closest to the target.
 func (s site) nearest(args []plan.Expr) (plan.Expr, error) {
-	if len(args) != 2 {
-		return nil, fault.New(fault.ErrQuery, "nearest takes an axis and a value, as in nearest(lat, 40.7)")
+	if len(args) == 4 || len(args) == 5 {
+		return s.nearestCell(args)
+	} else if len(args) != 2 {
+		return nil, fault.New(fault.ErrQuery, "nearest takes an axis and a value, as in nearest(lat, 40.7), or a grid's places and one place, as in nearest(lat, lon, 40.7, -74)")
 	}
 	column, ok := args[0].(*plan.Column)
 	if !ok || column.Origin == nil || !column.Origin.OnAxis() {
-		return nil, fault.New(fault.ErrQuery, "the first argument of nearest must be a dimension or a coordinate of one dimension, as in nearest(lat, 40.7)")
+		return nil, fault.New(fault.ErrQuery, "the first argument of nearest must be a dimension or a coordinate of one dimension, as in nearest(lat, 40.7); on any other grid, write nearest(lat, lon, 40.7, -74)")
 	}
 	axis, err := s.searched[column.Origin], error(nil)
 	if axis == nil {
@@ -27,7 +31,10 @@ func (s site) nearest(args []plan.Expr) (plan.Expr, error) {
 		}
 		s.searched[column.Origin] = axis
 	}
-	closest, err := function.Nearest(axis, args[1], column.Name)
+	closest, err := function.Nearest(function.Axis{
+		Name: column.Name, Values: axis, Warn: s.state.Warn,
+		Circular: places.RoleOf(column.Origin) == earth.Longitude && !earth.InRadians(column.Attrs),
+	}, args[1])
 	if err != nil {
 		return nil, err
 	}
@@ -91,4 +98,47 @@ func locateAs[T vec.Element](axis *vec.Vector, value T) (first int, repeated boo
 		first = i
 	}
 	return first, false
+}
+
+// nearestCell binds nearest(lat, lon, at_lat, at_lon [, km]) to equalities with the one closest cell, which prune and join as any do.
+func (s site) nearestCell(args []plan.Expr) (plan.Expr, error) {
+	c, err := s.cellsOf("nearest", args[0], args[1])
+	if err != nil {
+		return nil, err
+	}
+	finder, err := c.Finder(s.ctx)
+	if err != nil {
+		return nil, err
+	}
+	cell, err := function.NearestCell(&c.identity, finder.Nearest, args[2:])
+	if err != nil {
+		return nil, err
+	}
+	var f formula
+	var conds []plan.Expr
+	for d, dim := range c.Dims {
+		counter := s.fromCell(c, s.counter(dim), false)
+		if counter == nil || s.clause == "HAVING" {
+			return s.samePlace(c, cell)
+		}
+		stride := vec.Shape(grid.Lengths(c.Dims[d+1:])).Cells(^vec.Dims(0))
+		position := function.OfCell(dim.Name, &c.identity, cell, counter.Type, func(cell int) types.Value { return types.IntValue(int64(cell / stride % dim.Len)) })
+		conds = append(conds, f.call("=", counter, position))
+	}
+	return plan.And(conds...), f.err
+}
+
+// samePlace knows a cell by its place, for rows that have been grouped and so no longer have a position.
+func (s site) samePlace(c cells, cell plan.Expr) (plan.Expr, error) {
+	lats, lons, err := c.Stored(s.ctx)
+	if err != nil {
+		return nil, err
+	}
+	var f formula
+	equals := func(column *plan.Column, values *vec.Vector, stride int) plan.Expr {
+		return f.call("=", column, function.OfCell(column.Name, &c.identity, cell, values.Type, func(cell int) types.Value {
+			return values.Value(cell / stride % values.Len())
+		}))
+	}
+	return plan.And(equals(c.lat, lats, max(c.Cells()/max(lats.Len(), 1), 1)), equals(c.lon, lons, 1)), f.err
 }

@@ -36,7 +36,7 @@ func (b *binder) indexOf(dataset *grid.Dataset) *datasetIndex {
 			index.listed[tableColumn{t, v}] = true
 		}
 	}
-	b.datasets[dataset] = index
+	b.datasets[dataset], b.scanned = index, append(b.scanned, dataset)
 	return index
 }
 
@@ -182,6 +182,7 @@ func (g *gridScan) finish() (err error) {
 		return err
 	}
 	g.node.Dims = g.table.Dims
+	g.keepComputed()
 	for axis, dim := range g.node.Dims {
 		if column := g.positions[dim]; column != nil {
 			g.node.Reads = append(g.node.Reads, plan.Read{Column: column, Axis: axis})

@@ -22,7 +22,7 @@ const maxMonthSteps = 1 << 23
 // It is a grid of one dimension, so it costs no memory and runs in parallel.
 func (b *binder) series(call *ast.TableCall) (plan.Node, error) {
 	if names := []string{"range", "generate_series"}; !slices.Contains(names, call.Name) {
-		return nil, fault.New(fault.ErrQuery, "table function %q does not exist%s", call.Name, cmp.Or(suggest.Hint(call.Name, names), "; to read a file, write FROM 'path'"))
+		return nil, fault.New(fault.ErrQuery, "table function %q does not exist%s", call.Name, cmp.Or(suggest.Hint(call.Name, append(names, gridFunctions()...)), "; to read a file, write FROM 'path'"))
 	}
 	start, stop, step, err := b.seriesBounds(call)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 // box out of the tiles, instead of comparing cells.
 func boxJoin(_ *pass, n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)
-	if !ok || len(join.Keys) > 0 || join.Kind != plan.Inner && join.Kind != plan.Right {
+	if !ok || len(join.Keys) > 0 || join.Cover != nil || join.Kind != plan.Inner && join.Kind != plan.Right {
 		return n
 	}
 	crop := &plan.Crop{Whole: join.Cond}

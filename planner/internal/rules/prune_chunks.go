@@ -23,6 +23,7 @@ func pruneChunks(p *pass, n plan.Node) plan.Node {
 	if !ok {
 		return n
 	}
+	p.warnOfConvention(scan, plan.Conjuncts(above.Cond))
 	selections, s := []*grid.Selection{scan.Selection}, &selector{p, scan, map[question]answer{}}
 	exact, rest := split(plan.Conjuncts(above.Cond), func(cond plan.Expr) bool {
 		selection, exact := s.where(cond, true)
@@ -64,6 +65,9 @@ func (s *selector) solve(cond plan.Expr, wanted bool) (_ *grid.Selection, exact 
 	scan := s.scan
 	if selection, ok := selectCounted(scan, cond); ok && wanted {
 		return selection, true
+	}
+	if selection, exact, ok := s.selectRegion(cond, wanted); ok {
+		return selection, exact
 	}
 	span, onAxes := scan.AxesOf(cond)
 	if !onAxes || len(axisList(span, scan)) > 1 || !axes.Affordable(scan, span) {

@@ -39,6 +39,9 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 			return p.keepOnly(n.Input, wanted)
 		}
 	case *plan.Join:
+		if n.Cover != nil {
+			wanted.with(plan.ColumnsOf(n.Cover.Shape)...)
+		}
 		if n.Crop != nil {
 			wanted.with(plan.ColumnsOf(n.Crop.Whole)...)
 		}

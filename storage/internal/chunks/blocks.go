@@ -75,7 +75,7 @@ func (b *Blocks) enter(ctx context.Context, r *reader, number int) (err error) {
 	}
 	r.block.id = id
 	first := r.tally.record(id, false)
-	if r.clock != nil && (first || r.access == grid.Once) {
+	if r.clock != nil && !r.tally.variable.Locates() && (first || r.access == grid.Once) {
 		r.clock.ChunksRead++
 	}
 	return nil

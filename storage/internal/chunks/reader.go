@@ -147,7 +147,7 @@ func (r *reader) count(id chunkID, absent bool) {
 		r.tally.rereads.note(r.session, first, id.array.chunkBytes(), r.cost)
 	}
 	switch {
-	case r.clock == nil || !first && r.access != grid.Once:
+	case r.clock == nil || r.tally.variable.Locates() || !first && r.access != grid.Once:
 	case absent:
 		r.clock.ChunksAbsent++
 	default:

@@ -63,6 +63,9 @@ func (s *Session) NewReader(v *grid.Variable, access grid.Access, clock *meter.C
 	if v.Unsupported != nil {
 		return failedReader{v.Unsupported}
 	}
+	if cells, ok := v.Cells.(grid.Overlapping); ok && cells.Overlaps() {
+		access = grid.Revisited
+	}
 	return &reader{session: s, cells: v.Cells, tally: s.tally(v), access: access, clock: clock}
 }
 

@@ -41,10 +41,11 @@ func join(set *part.Set) (*grid.Dataset, error) {
 	}
 	table := &grid.Table{Name: "rows", Dims: []*grid.Dim{{Name: "row", Len: edges.Len}}}
 	named := make(map[string]*column, len(first.Columns))
+	ofShapes := slices.ContainsFunc(first.Columns, func(c part.Column) bool { return c.Type.Kind == types.Geometry })
 	for _, c := range first.Columns {
 		v := &grid.Variable{
 			Name: c.Name, Type: c.Type, Attrs: c.Attrs, Stored: c.Stored, Warnings: c.Warnings,
-			Dims: table.Dims, Chunks: []grid.Edges{edges},
+			Dims: table.Dims, Chunks: []grid.Edges{edges}, OfShapes: ofShapes,
 		}
 		named[c.Name], table.Columns = &column{parts: set.Parts, blocks: blocks, Variable: v}, append(table.Columns, v)
 	}

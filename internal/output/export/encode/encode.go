@@ -92,8 +92,8 @@ func New(store Store, env gridding.Env, warn func(string)) *Encoder {
 func (e *Encoder) Begin(g *gridding.Grid) error {
 	e.header = Header{Dims: slices.Clone(g.Dims), Attrs: g.Attrs}
 	for _, v := range g.Variables {
-		if v.Type.Kind == types.Blob {
-			return fault.New(fault.ErrUnsupported, "%s is a BLOB, which a grid cannot hold", v.Name)
+		if v.Type.Kind == types.Blob || v.Type.Kind == types.Geometry {
+			return fault.New(fault.ErrUnsupported, "%s is a %s, which a grid cannot hold", v.Name, v.Type)
 		}
 		e.header.Arrays = append(e.header.Arrays, &Array{Variable: *v, Stored: v.Type.Kind})
 	}

@@ -12,10 +12,12 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	meta "github.com/ravelsql/ravel/internal/data/parquetmeta"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/storage/internal/source"
+	"github.com/ravelsql/ravel/storage/internal/tabular/features"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
 
@@ -147,6 +149,9 @@ func (t *table) read(ctx context.Context, number, index int, dst *vec.Vector, cl
 		shelf.Put(part.Place{Sequence: b.group, Position: next}, c, c.bytes())
 	} else {
 		c.pages.release()
+	}
+	if column.typ.Kind == types.Geometry {
+		return features.Normalize(dst, t.file.Name(), t.rowsBefore(number))
 	}
 	return column.scale(dst)
 }

@@ -48,6 +48,7 @@ func (t *table) describe() (*part.Part, error) {
 	}
 	count, rest := int(meta.Or(t.footer.Schema[0].Children, 0)), t.footer.Schema[1:]
 	fields := arrowFields(notes)
+	var tops []*meta.Element
 	for i := range count {
 		nodes, leaves := subtree(rest)
 		if nodes == 0 {
@@ -70,8 +71,9 @@ func (t *table) describe() (*part.Part, error) {
 		}
 		public.Type, how.leaf = how.typ, t.leaves
 		described.Columns, t.columns = append(described.Columns, public), append(t.columns, how)
-		t.leaves, rest = t.leaves+leaves, rest[nodes:]
+		t.leaves, rest, tops = t.leaves+leaves, rest[nodes:], append(tops, node)
 	}
+	t.findShapes(described, tops)
 	part.NameColumns(described.Columns)
 	return described, nil
 }
