@@ -83,12 +83,12 @@ SELECT s.name, a.lat, a.lon, AVG(a.air) AS mean
 FROM air a
 JOIN stations s ON nearest(a.lat, s.lat) AND nearest(a.lon, s.lon)
 GROUP BY ALL
--- as: SELECT s.name, a.lat, a.lon, AVG(a.air) FROM air a JOIN stations s ON a.lat = (SELECT arg_min(lat, abs(lat - s.lat)) FROM air) AND a.lon = (SELECT arg_min(lon, abs(lon - s.lon)) FROM air) GROUP BY ALL
+-- as: SELECT s.name, a.lat, a.lon, AVG(a.air) FROM air a JOIN stations s ON a.lat = (SELECT arg_min(lat, abs(lat - s.lat)) FROM air) AND a.lon = (SELECT arg_max(lon, cos(radians(lon - s.lon))) FROM air) GROUP BY ALL
 ----
 Añasco | 30 | 205 | 278.367303
 Kōbe | 24.75 | 212.5 | 280.321097
 O'Hare, IL | 35.5 | 210 | 280.259897
-off grid | 19.1000004 | 200 | 280.562486
+off grid | 19.1000004 | 212.5 | 280.453598
 twin | 30 | 205 | 278.367303
 
 SELECT a.time, w.cell, SUM(a.air * w.weight) / SUM(w.weight) AS air
