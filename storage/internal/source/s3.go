@@ -3,16 +3,18 @@ package source
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/xml"
 	"errors"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"github.com/aws/smithy-go/aws-http-auth/credentials"
+	"github.com/aws/smithy-go/aws-http-auth/sigv4"
+	v4 "github.com/aws/smithy-go/aws-http-auth/v4"
+
 	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
@@ -26,7 +28,7 @@ const (
 type s3Bucket struct {
 	access
 	client           *client
-	signer           *v4.Signer
+	signer           *sigv4.Signer
 	bucket, endpoint string
 	firstRegion      string // to try, until the server names the right one
 }
@@ -39,7 +41,7 @@ func newS3(c *client, name string, options Options) (bucket, error) {
 	b := &s3Bucket{
 		access:      awsAccess(c, profile, options),
 		client:      c,
-		signer:      v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true }),
+		signer:      sigv4.New(func(o *v4.SignerOptions) { o.DisableDoublePathEscape = true }),
 		bucket:      name,
 		endpoint:    cmp.Or(options.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile.settings["endpoint_url"]),
 		firstRegion: cmp.Or(options.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile.settings["region"], "us-east-1"),
@@ -98,8 +100,11 @@ func (b *s3Bucket) request(ctx context.Context, pathAndQuery string) (*http.Requ
 	if err != nil {
 		return nil, err
 	}
-	credentials := aws.Credentials{AccessKeyID: key.id, SecretAccessKey: key.secret, SessionToken: key.token}
-	if err := b.signer.SignHTTP(ctx, credentials, request, emptyPayloadHash, "s3", region, time.Now()); err != nil {
+	err = b.signer.SignRequest(&sigv4.SignRequestInput{
+		Request: request, PayloadHash: sha256.New().Sum(nil), Service: "s3", Region: region,
+		Credentials: credentials.Credentials{AccessKeyID: key.id, SecretAccessKey: key.secret, SessionToken: key.token},
+	})
+	if err != nil {
 		return nil, &failure{cause: "the request cannot be signed", final: true}
 	}
 	return request, nil
