@@ -24,7 +24,11 @@ import (
 type Opener struct {
 	resolver *source.Resolver
 	cache    *cache.Cache
+	*recent  // by a pointer, so that an Opener stays comparable
+}
 
+// recent is the sources that statements have named in quotes.
+type recent struct {
 	mu     sync.Mutex
 	quoted []*live // the least recently used first
 	closed bool
@@ -40,7 +44,7 @@ func NewOpener(tempDir string) *Opener {
 // NewOpenerIn returns an Opener whose sources keep what they read in a cache. It does no I/O.
 // Its temporary files go in a folder, or if that is "", in the system's.
 func NewOpenerIn(shared *cache.Cache, tempDir string) *Opener {
-	return &Opener{resolver: source.NewResolver(source.Config{TempDir: tempDir}), cache: shared}
+	return &Opener{recent: new(recent), resolver: source.NewResolver(source.Config{TempDir: tempDir}), cache: shared}
 }
 
 // Close gives up all descriptors, connections and temporary files.
