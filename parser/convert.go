@@ -17,6 +17,7 @@ type converter struct {
 	notes []note
 	pos   ast.Pos // of the last node with a position
 	depth int
+	joins int // that are being converted
 	err   error
 }
 

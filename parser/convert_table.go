@@ -3,6 +3,7 @@ package parser
 import (
 	tidb "github.com/pingcap/tidb/pkg/parser/ast"
 
+	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 )
 
@@ -22,8 +23,10 @@ func (c *converter) table(node tidb.ResultSetNode) ast.Table {
 }
 
 func (c *converter) join(node *tidb.Join) ast.Table {
-	defer c.ascend(1)
-	if !c.descend(1) {
+	// A chain of joins is not nesting to its user, and the rewriter has counted the tables of each FROM.
+	defer func() { c.joins-- }()
+	if c.joins++; c.joins > 4*limits.Nesting {
+		c.fail(tooDeep(c.pos))
 		return nil
 	}
 	left, right := c.table(node.Left), c.table(node.Right)

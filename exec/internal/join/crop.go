@@ -1,62 +1,15 @@
 package join
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"sort"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/sql/axes"
 	"github.com/ravelsql/ravel/internal/sql/eval"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
-
-// selectionsByRow returns, for each of the table's rows, the cells that each condition selects.
-func (t *table) selectionsByRow(ctx context.Context, scan *plan.Scan, conds []plan.AxisCond) ([][]*grid.Selection, error) {
-	byRow, window := make([][]*grid.Selection, t.rows), t.newWindow()
-	for _, cond := range conds {
-		evaluator, err := axes.NewEvaluator(ctx, t.Env.Session, scan, []plan.Expr{cond.Cond}, t.Node.Right.Columns())
-		if err != nil {
-			return nil, err
-		}
-		for row := range byRow {
-			selection, err := evaluator.Select(ctx, window.row(row)...)
-			if err != nil {
-				return nil, err
-			}
-			byRow[row] = append(byRow[row], selection)
-		}
-	}
-	return byRow, nil
-}
-
-// findBoxes gives each row its positions along the axis of each of the crop's conditions.
-func (t *table) findBoxes(ctx context.Context) error {
-	crop := t.Node.Crop
-	byRow, err := t.selectionsByRow(ctx, crop.Scan, crop.Conds)
-	if errors.Is(err, fault.ErrValue) { // A filter may leave that value out, so try the rows themselves.
-		operator, node := *t.Operator, *t.Node
-		node.Crop, node.Cond, operator.Node, t.Operator = nil, crop.Whole, &node, &operator
-		return nil
-	}
-	t.boxes = make([]grid.Box, len(byRow))
-	for row, selections := range byRow {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		t.boxes[row] = make(grid.Box, len(selections))
-		for i, selection := range selections {
-			if hull, _ := selection.Hull(crop.Scan.Bounds()); hull != nil {
-				t.boxes[row][i] = hull[crop.Conds[i].Axis]
-			}
-		}
-	}
-	return err
-}
 
 // cropper cuts boxes out of one tile at a time.
 type cropper struct {
@@ -64,6 +17,7 @@ type cropper struct {
 	tile      *vec.Batch
 	positions []*vec.Vector
 	reach     []grid.Range // of each of positions
+	counting  []bool       // whether each goes through its reach in order
 
 	inside []vec.Vector
 	sieves []vec.Sieve
@@ -75,8 +29,9 @@ type cropper struct {
 func newCropper(positions []plan.Expr, input []*plan.Column) *cropper {
 	n := len(positions)
 	return &cropper{
-		program: eval.New(positions, input),
-		reach:   make([]grid.Range, n), inside: make([]vec.Vector, n), sieves: make([]vec.Sieve, n),
+		program:  eval.New(positions, input),
+		counting: make([]bool, n),
+		reach:    make([]grid.Range, n), inside: make([]vec.Vector, n), sieves: make([]vec.Sieve, n),
 		cols: make([]vec.Vector, len(input)+1),
 	}
 }
@@ -89,6 +44,7 @@ func (c *cropper) enter(tile *vec.Batch) error {
 	c.tile, c.positions = tile, positions.Cols
 	for i, v := range c.positions {
 		c.reach[i] = grid.Range{Lo: int(slices.Min(vec.Values[int64](v))), Hi: int(slices.Max(vec.Values[int64](v))) + 1}
+		c.counting[i] = v.Len() == c.reach[i].Len() && countsFrom(int64(c.reach[i].Lo), vec.Values[int64](v))
 	}
 	return nil
 }
@@ -129,6 +85,15 @@ func (c *cropper) flagInside(i int, ranges grid.Ranges) *vec.Vector {
 	inside.Reset(types.Of(types.Bool), len(positions))
 	inside.Dims = c.positions[i].Dims
 	flags := inside.Bytes()
+	if reach := c.reach[i]; c.counting[i] {
+		clear(flags)
+		for _, r := range ranges {
+			if lo, hi := max(r.Lo, reach.Lo), min(r.Hi, reach.Hi); lo < hi {
+				vec.Broadcast(flags[lo-reach.Lo:hi-reach.Lo], []uint8{1}, nil, 0, 0)
+			}
+		}
+		return inside
+	}
 	for j, position := range positions {
 		r := ranges[0]
 		if len(ranges) > 1 {

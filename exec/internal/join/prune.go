@@ -64,20 +64,6 @@ func (o *Operator) narrow(scan *plan.Scan, compute func() (*grid.Selection, erro
 	return nil
 }
 
-func (t *table) selectByRanges(ctx context.Context, prune plan.Prune) (*grid.Selection, error) {
-	for _, cond := range prune.Ranges {
-		if t.rows > maxPointRows || t.rows*prune.Scan.Dims[cond.Axis].Len > maxRangeWork {
-			return grid.Everything, nil
-		}
-	}
-	byRow, err := t.selectionsByRow(ctx, prune.Scan, prune.Ranges)
-	boxes := make([]*grid.Selection, len(byRow))
-	for row, selections := range byRow {
-		boxes[row] = grid.Intersect(selections...)
-	}
-	return grid.Union(boxes...), err
-}
-
 // selectIn returns the cells at which the keys of an index, given in terms of a scan's axes, are in it.
 func (o *Operator) selectIn(ctx context.Context, scan *plan.Scan, exprs []plan.Expr, in *hashIndex) (*grid.Selection, error) {
 	var found []int32

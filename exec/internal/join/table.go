@@ -16,8 +16,9 @@ import (
 // table is the right side in memory. Rows with equal keys form a group.
 type table struct {
 	*Operator
-	rows int
-	cols []*vec.Vector // nil for one that only keys read
+	rows     int
+	reserved *atomic.Int64 // bytes
+	cols     []*vec.Vector // nil for one that only keys read
 
 	index index
 	// dictionaries number each key on its own; set for the Aligned method and for pruning.
@@ -33,7 +34,7 @@ type table struct {
 }
 
 func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error) {
-	pieces, t := rows.take(), &table{Operator: o}
+	pieces, t := rows.take(), &table{Operator: o, reserved: &rows.reserved}
 	for _, p := range pieces {
 		t.rows += p.Cells()
 	}
@@ -92,7 +93,7 @@ func (t *table) sortIntoGroups(ctx context.Context, groups []int32) error {
 		count = t.index.groups()
 	}
 	t.unique = true
-	if count == len(groups) && countsFromZero(groups) {
+	if count == len(groups) && countsFrom(0, groups) {
 		return nil
 	}
 	t.starts = make([]int32, count+2)
@@ -121,9 +122,9 @@ func (t *table) sortIntoGroups(ctx context.Context, groups []int32) error {
 	return nil
 }
 
-func countsFromZero(numbers []int32) bool {
+func countsFrom[T int32 | int64](first T, numbers []T) bool {
 	for i, number := range numbers {
-		if int(number) != i {
+		if number != first+T(i) {
 			return false
 		}
 	}

@@ -108,20 +108,3 @@ func Constant(e plan.Expr) (types.Value, error) {
 	}
 	return result.Cols[0].Value(0), nil
 }
-
-// BatchCells returns the size of batch at which to evaluate some expressions:
-// one that stays near the L2 cache and makes few reads, or less if there are so many
-// intermediate results that their memory would matter.
-func BatchCells(exprs ...plan.Expr) int {
-	const most, least, totalCells = 64 << 10, 64, 1 << 20
-	// Below a fair size, the cost of visiting each expression outweighs its work.
-	const fair, fairBytes = 1 << 10, 16 << 20
-	vectors, cellBytes := 0, 0
-	plan.Any(&plan.Logic{Args: exprs}, func(e plan.Expr) bool {
-		if _, constant := e.(*plan.Const); !constant {
-			vectors, cellBytes = vectors+1, cellBytes+e.ResultType().Layout().Width()
-		}
-		return false
-	})
-	return max(least, min(most, totalCells/vectors), min(fair, fairBytes/cellBytes))
-}

@@ -65,6 +65,9 @@ type Call struct {
 	Inputs int
 	// Table is a vector that Kernel has built in, such as the axis of nearest, or nil.
 	Table *vec.Vector
+	// TextBytes, if set, estimates the length of a result from those of the arguments' texts.
+	// Otherwise a text is taken to be as long as its arguments together.
+	TextBytes func(args []Expr, bytes []float64) float64
 	// Strict is set if the result is NULL whenever any argument is.
 	Strict bool
 	// Total is set if Kernel fails on no value, so that it may run on rows that a condition would have left out.

@@ -10,21 +10,11 @@ import (
 // grouping is a block's GROUP BY and aggregates.
 type grouping struct {
 	keys []plan.Named
-	// Keys and calls are found through the first column that they read, since there can be thousands.
-	keysByColumn  map[plan.Expr][]plan.Named
-	calls         []*plan.AggCall
-	callsByColumn map[plan.Expr][]*plan.AggCall
-}
-
-// firstLeaf returns the same for equal expressions: their leftmost operand if that is a column, or nil.
-func firstLeaf(operands ...plan.Expr) plan.Expr {
-	for len(operands) > 0 {
-		if column, ok := operands[0].(*plan.Column); ok {
-			return column
-		}
-		operands = plan.Operands(operands[0])
-	}
-	return nil
+	// Keys and calls are found by their hashes, since there can be thousands.
+	hasher      plan.Hasher
+	keysByHash  map[uint64][]plan.Named
+	calls       []*plan.AggCall
+	callsByHash map[uint64][]*plan.AggCall
 }
 
 // key returns the column of the group key that computes e, or else is written as e is, or nil.
@@ -36,7 +26,7 @@ func (g *grouping) key(e plan.Expr) *plan.Column {
 }
 
 func (g *grouping) keyBy(same func(a, b plan.Expr) bool, e plan.Expr) *plan.Column {
-	for _, key := range g.keysByColumn[firstLeaf(e)] {
+	for _, key := range g.keysByHash[g.hasher.Hash(e)] {
 		if same(key.Expr, e) {
 			return key.Column
 		}
@@ -48,25 +38,25 @@ func (g *grouping) addKey(name string, e plan.Expr) {
 	if g.keyBy(plan.Equal, e) != nil {
 		return
 	}
-	if g.keysByColumn == nil {
-		g.keysByColumn = map[plan.Expr][]plan.Named{}
+	if g.keysByHash == nil {
+		g.keysByHash = map[uint64][]plan.Named{}
 	}
-	key, leaf := named(name, e), firstLeaf(e)
-	g.keys, g.keysByColumn[leaf] = append(g.keys, key), append(g.keysByColumn[leaf], key)
+	key, hash := named(name, e), g.hasher.Hash(e)
+	g.keys, g.keysByHash[hash] = append(g.keys, key), append(g.keysByHash[hash], key)
 }
 
 // addCall returns the column of an aggregate's result. Equal calls share one.
 func (b *block) addCall(call *plan.AggCall) *plan.Column {
-	leaf := firstLeaf(call.Args...)
-	for _, other := range b.callsByColumn[leaf] {
+	hash := b.hasher.Hash(append(slices.Clip(call.Args), call.Filter)...)
+	for _, other := range b.callsByHash[hash] {
 		if sameCall(call, other) {
 			return other.Column
 		}
 	}
-	if b.callsByColumn == nil {
-		b.callsByColumn = map[plan.Expr][]*plan.AggCall{}
+	if b.callsByHash == nil {
+		b.callsByHash = map[uint64][]*plan.AggCall{}
 	}
-	b.calls, b.callsByColumn[leaf] = append(b.calls, call), append(b.callsByColumn[leaf], call)
+	b.calls, b.callsByHash[hash] = append(b.calls, call), append(b.callsByHash[hash], call)
 	b.computed[call.Column] = aggregates
 	return call.Column
 }

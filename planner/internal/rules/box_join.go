@@ -1,10 +1,6 @@
 package rules
 
-import (
-	"slices"
-
-	"github.com/ravelsql/ravel/internal/sql/plan"
-)
+import "github.com/ravelsql/ravel/internal/sql/plan"
 
 // boxJoin joins a grid to a table of regions or periods by cutting each one's
 // box out of the tiles, instead of comparing cells.
@@ -20,10 +16,7 @@ func boxJoin(_ *pass, n plan.Node) plan.Node {
 			return false
 		}
 		crop.Scan = from.scan
-		if i := slices.IndexFunc(crop.Conds, func(c plan.AxisCond) bool { return c.Axis == axis }); i >= 0 {
-			crop.Conds[i].Cond = plan.And(crop.Conds[i].Cond, from.expr)
-		} else {
-			crop.Conds = append(crop.Conds, plan.AxisCond{Axis: axis, Cond: from.expr})
+		if crop.Conds = withCond(crop.Conds, axis, from.expr); len(crop.Conds) > len(crop.Positions) {
 			crop.Positions = append(crop.Positions, from.position(axis))
 		}
 		return true

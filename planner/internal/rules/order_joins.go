@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/sql/plan"
-	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
 const (
@@ -15,13 +14,11 @@ const (
 	triedStarts = 4
 )
 
-// orderJoins picks the table that streams past the others, and their order, so that the fewest rows are built.
+// orderJoins picks the table that streams past the others, and their order, so that the fewest rows are built and made.
 func orderJoins(p *pass, n plan.Node) plan.Node {
 	join, isJoin := n.(*plan.Join)
 	if isJoin && join.Kind == plan.Inner {
-		var c cluster
-		c.collect(p, join)
-		return c.best()
+		return p.newCluster(join).best()
 	}
 	for _, input := range n.Inputs() {
 		*input = orderJoins(p, *input)
@@ -45,113 +42,131 @@ func buildCost(join *plan.Join, rows float64) float64 {
 	return rows
 }
 
-// cluster is tables under inner joins, which can be joined in any order.
-type cluster struct {
-	tables []sized
-	conds  []condition
-	owners map[*plan.Column]sized
-}
-
-// condition is a conjunct, with the tables that must be joined before it can be tested.
-type condition struct {
-	plan.Expr
-	needs []int
-}
-
-type sized struct {
-	plan.Node
-	rows float64
-	id   int
-}
-
-func (c *cluster) collect(p *pass, n plan.Node) {
-	join, ok := n.(*plan.Join)
-	if !ok || join.Kind != plan.Inner {
-		n = orderJoins(p, n)
-		c.tables = append(c.tables, sized{n, estimate(n), len(c.tables)})
-		return
-	}
-	c.collect(p, join.Left)
-	c.collect(p, join.Right)
-	for _, cond := range plan.Conjuncts(join.Cond) {
-		c.conds = append(c.conds, condition{Expr: cond})
-	}
-}
-
-// findNeeds has a condition wait for its columns and its guards. A volatile one waits for all.
-func (c *cluster) findNeeds() {
-	c.owners = map[*plan.Column]sized{}
-	all := make([]int, len(c.tables))
-	for i, table := range c.tables {
-		all[i] = table.id
-		for _, column := range table.Columns() {
-			c.owners[column] = table
-		}
-	}
-	guardsNeed := map[*plan.Column][]int{}
-	for i := range c.conds {
-		cond, columns, guarded := &c.conds[i], plan.ColumnsOf(c.conds[i].Expr), guard.Needed(c.conds[i].Expr)
-		for _, column := range columns {
-			if cond.needs = append(cond.needs, c.owners[column].id); guarded {
-				cond.needs = append(cond.needs, guardsNeed[column]...)
-			}
-		}
-		if plan.IsVolatile(cond.Expr) {
-			cond.needs = slices.Clone(all)
-		}
-		slices.Sort(cond.needs)
-		cond.needs = slices.Compact(cond.needs)
-		for _, column := range columns {
-			guardsNeed[column] = append(guardsNeed[column], cond.needs...)
-		}
-	}
-}
-
 func (c *cluster) best() (best plan.Node) {
-	c.findNeeds()
-	slices.SortStableFunc(c.tables, func(a, b sized) int { return cmp.Compare(b.rows, a.rows) })
+	bySize := slices.Clone(c.tables)
+	slices.SortStableFunc(bySize, func(a, b *member) int { return cmp.Compare(b.rows, a.rows) })
 	var least float64
-	for start := range min(len(c.tables), triedStarts) {
-		if tree, cost := c.from(start); best == nil || cost < least {
+	for start := range min(len(bySize), triedStarts) {
+		if tree, cost := c.from(bySize[start], slices.Delete(slices.Clone(bySize), start, start+1)); best == nil || cost < least {
 			best, least = tree, cost
 		}
 	}
 	return best
 }
 
-// from joins the other tables to one, each time taking the one that is best tied to those so far.
-func (c *cluster) from(start int) (tree plan.Node, cost float64) {
-	tree, cost = c.tables[start].Node, streamCost*c.tables[start].rows
-	waiting, conds := slices.Delete(slices.Clone(c.tables), start, start+1), slices.Clone(c.conds)
-	joined := make([]bool, len(c.tables))
-	joined[c.tables[start].id] = true
-	readyWith := func(cond condition, next int) bool {
-		return !slices.ContainsFunc(cond.needs, func(id int) bool { return !joined[id] && id != next })
-	}
-	for len(waiting) > 0 {
-		var chosen *plan.Join
-		var at, loosest int
+// chain is the tables of a cluster that have been joined so far.
+type chain struct {
+	*cluster
+	count  int
+	joined []bool
+	// loose holds, by class, the first column that was joined, then any that are not yet known to equal it.
+	loose [][]*plan.Column
+	// steps holds what joining each table next would be, until one that it is tied to is joined.
+	steps []*step
+}
+
+// step is the joining of one more table.
+type step struct {
+	on []plan.Expr
+	// looseness is 0 for a join with keys, 1 for one with other conditions, and 2 for every pair.
+	looseness int
+	growth    float64 // of the rows
+}
+
+// from joins the other tables to one, each time taking the one that is tied to those so far and adds the fewest rows.
+func (c *cluster) from(first *member, waiting []*member) (tree plan.Node, cost float64) {
+	h := &chain{c, 0, make([]bool, len(c.tables)), make([][]*plan.Column, len(c.classes)), make([]*step, len(c.tables))}
+	tree, rows := first.Node, first.rows
+	for h.add(first); len(waiting) > 0; {
+		var chosen *step
+		var at int
 		for i, table := range slices.Backward(waiting) { // smallest first
-			var on []plan.Expr
-			for _, cond := range conds {
-				if readyWith(cond, table.id) {
-					on = append(on, cond.Expr)
-				}
+			s := h.stepTo(table)
+			if chosen == nil || cmp.Or(cmp.Compare(s.looseness, chosen.looseness), cmp.Compare(s.growth, chosen.growth)) < 0 {
+				chosen, at = s, i
 			}
-			join := &plan.Join{Kind: plan.Inner, Left: tree, Right: table.Node, Cond: plan.And(on...)}
-			if l := looseness(join, table.rows); chosen == nil || l < loosest {
-				chosen, at, loosest = join, i, l
-			}
-			if loosest == 0 {
+			if c.ctx.Err() != nil {
 				break
 			}
 		}
 		next := waiting[at]
-		cost, joined[next.id] = cost+buildCost(c.shortcut(chosen), next.rows), true
-		conds = slices.DeleteFunc(conds, func(cond condition) bool { return readyWith(cond, next.id) })
-		tree, waiting = chosen, slices.Delete(waiting, at, at+1)
+		join := &plan.Join{Kind: plan.Inner, Left: tree, Right: next.Node, Cond: plan.And(chosen.on...)}
+		cost += streamCost*rows + buildCost(c.shortcut(join), next.rows)
+		tree, rows, waiting = join, rows*chosen.growth, slices.Delete(waiting, at, at+1)
+		h.add(next)
 	}
 	return tree, cost
+}
+
+func (h *chain) add(table *member) {
+	if h.joined[table.id], h.count = true, h.count+1; h.count == 2 {
+		clear(h.steps)
+	}
+	for _, class := range table.classes {
+		if len(h.loose[class]) == 1 {
+			continue
+		}
+		if h.loose[class] != nil {
+			h.loose[class] = h.loose[class][:1]
+		} else {
+			h.loose[class], _ = split(h.classes[class], table.columns.has)
+		}
+		for _, column := range h.classes[class] {
+			h.steps[h.owners[column].id] = nil
+		}
+	}
+	for _, cond := range table.conds {
+		for _, id := range cond.needs {
+			h.steps[id] = nil
+		}
+	}
+}
+
+func (h *chain) stepTo(table *member) *step {
+	if h.steps[table.id] != nil {
+		return h.steps[table.id]
+	}
+	s := &step{looseness: 2, growth: table.rows}
+	for _, class := range table.classes {
+		if loose := h.loose[class]; loose != nil {
+			own, _ := split(h.classes[class], table.columns.has)
+			for _, column := range own {
+				s.on = append(s.on, h.equate(loose[0], column))
+			}
+			for _, column := range loose[1:] {
+				s.on = append(s.on, h.equate(column, own[0]))
+			}
+		}
+	}
+	conds := table.conds
+	if h.count == 1 { // those that need no more than the first table go with the first join
+		conds = h.conds
+	}
+	for _, cond := range conds {
+		if !slices.ContainsFunc(cond.needs, func(id int) bool { return !h.joined[id] && id != table.id }) {
+			s.on = append(s.on, cond.Expr)
+		}
+	}
+	keys, rest := equalities(s.on, table.Node)
+	if len(rest) > 0 {
+		s.looseness, s.growth = 1, s.growth*guessedShare
+	}
+	if len(keys) > 0 || table.rows <= 1 {
+		s.looseness, s.growth = 0, s.growth/h.combinations(keys)
+	}
+	h.steps[table.id] = s
+	return s
+}
+
+// combinations estimates the distinct values of some keys, so that a pair matches one time in so many.
+func (c *cluster) combinations(keys []equality) float64 {
+	product, most := 1.0, 1.0
+	for _, key := range keys {
+		left, right := c.spreadOf(key.Left), c.spreadOf(key.Right)
+		distinct := max(left.distinct, right.distinct, 1)
+		product, most = product*distinct, max(most, distinct, right.rows)
+	}
+	return min(product, most) // keys seldom vary apart from each other
 }
 
 // shortcut returns a join that is built like the one given, but has on its left only the table that
@@ -168,17 +183,4 @@ func (c *cluster) shortcut(join *plan.Join) *plan.Join {
 		}
 	}
 	return short
-}
-
-// looseness ranks a join by how much it may multiply the rows.
-func looseness(join *plan.Join, rightRows float64) int {
-	keys, rest := equalities(plan.Conjuncts(join.Cond), join.Right)
-	switch {
-	case len(keys) > 0 || rightRows <= 1:
-		return 0
-	case len(rest) > 0:
-		return 1
-	default:
-		return 2
-	}
 }

@@ -30,7 +30,7 @@ func pruneAcrossJoins(_ *pass, n plan.Node) plan.Node {
 	for _, cond := range plan.Conjuncts(join.Cond) {
 		if from, axis, ok := rangeOn(join, cond); ok && join.Method != plan.Lookup {
 			prune := pruneOf(from.scan)
-			prune.Ranges = append(prune.Ranges, plan.AxisCond{Axis: axis, Cond: from.expr})
+			prune.Ranges = withCond(prune.Ranges, axis, from.expr)
 		}
 	}
 	return n
@@ -45,4 +45,13 @@ func rangeOn(join *plan.Join, cond plan.Expr) (from origin, axis int, ok bool) {
 	own := slices.DeleteFunc(plan.ColumnsOf(from.expr), func(c *plan.Column) bool { return right[c] })
 	axis, ok = singleAxis(from.scan, &plan.Logic{Args: plan.Exprs(own)})
 	return from, axis, ok && from.scan.Dims[axis].Len <= axes.MaxListed
+}
+
+// withCond adds a condition to that on its axis. Apart, the two ends of a range may each select scattered positions.
+func withCond(conds []plan.AxisCond, axis int, cond plan.Expr) []plan.AxisCond {
+	if i := slices.IndexFunc(conds, func(c plan.AxisCond) bool { return c.Axis == axis }); i >= 0 {
+		conds[i].Cond = plan.And(conds[i].Cond, cond)
+		return conds
+	}
+	return append(conds, plan.AxisCond{Axis: axis, Cond: cond})
 }

@@ -13,6 +13,9 @@ func pushPredicates(p *pass, root plan.Node) plan.Node { return p.pushInto(root,
 
 // pushInto returns n with only the rows that meet the conditions.
 func (p *pass) pushInto(n plan.Node, conds []plan.Expr) plan.Node {
+	if p.ctx.Err() != nil {
+		return filter(n, conds)
+	}
 	var down, stay []plan.Expr
 	switch n := n.(type) {
 	case *plan.Filter:

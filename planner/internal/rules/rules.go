@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -20,6 +21,7 @@ type rule struct {
 func all() []rule {
 	return []rule{
 		{"fold_constants", everywhere(foldConstants)},
+		{"factor_or", everywhere(factorOr)},
 		{"merge_comparisons", everywhere(mergeComparisons)},
 		{"push_predicates", pushPredicates},
 		{"prune_chunks", everywhere(pruneChunks)},
@@ -29,6 +31,7 @@ func all() []rule {
 		{"distinct_subquery", everywhere(distinctSubquery)},
 		{"order_joins", orderJoins},
 		{"build_shapes", everywhere(buildShapes)},
+		{"alternative_keys", everywhere(alternativeKeys)},
 		{"join_keys", everywhere(joinKeys)},
 		{"lookup_join", everywhere(lookupJoin)},
 		{"align_join", everywhere(alignJoin)},
@@ -55,11 +58,13 @@ type pass struct {
 	reused map[*plan.Shared][]bool
 	// steady holds the expressions that are known not to be volatile.
 	steady plan.Steady
+	// distinct holds the estimated number of values in the columns that have been sampled.
+	distinct map[*grid.Variable]float64
 }
 
 // Apply rewrites a plan, keeping its columns and their order.
 func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
-	p, skip := &pass{ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}}, state.Knobs.SkipRule
+	p, skip := &pass{ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}, distinct: map[*grid.Variable]float64{}}, state.Knobs.SkipRule
 	subplans := plan.SharedIn(root)
 	applyToAll := func(apply func(*pass, plan.Node) plan.Node) {
 		p.shared = nil
@@ -115,7 +120,12 @@ func pinned(n plan.Node) plan.Node {
 // everywhere applies a rewrite of one node to all of them, inputs first.
 func everywhere(rewrite func(*pass, plan.Node) plan.Node) func(*pass, plan.Node) plan.Node {
 	return func(p *pass, root plan.Node) plan.Node {
-		return bottomUp(root, func(n plan.Node) plan.Node { return rewrite(p, n) })
+		return bottomUp(root, func(n plan.Node) plan.Node {
+			if p.fail(p.ctx.Err()); p.err != nil {
+				return n
+			}
+			return rewrite(p, n)
+		})
 	}
 }
 
