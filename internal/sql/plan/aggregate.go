@@ -155,7 +155,7 @@ func (w *Window) Columns() []*Column {
 func (w *Window) Expressions() []*Expr {
 	exprs := append(pointers(w.PartitionBy), keyExprs(w.OrderBy)...)
 	for _, call := range w.Calls {
-		exprs = slices.Concat(exprs, call.expressions(), present(&call.Frame.Start.Value, &call.Frame.End.Value))
+		exprs = append(append(exprs, call.expressions()...), present(&call.Frame.Start.Value, &call.Frame.End.Value)...)
 	}
 	return exprs
 }

@@ -189,6 +189,14 @@ func (t *Tracer) byPosition(columns []*Column, column *Column, from Node) Lineag
 }
 
 func (t *Tracer) ofJoined(j *Join, column *Column) Lineage {
+	// A long chain of joins that only pass the column on is walked, not remembered at every step.
+	for !t.Equalities && !j.Kind.KeepsRight() && !slices.Contains(j.Right.Columns(), column) {
+		below, chained := j.Left.(*Join)
+		if !chained {
+			break
+		}
+		j = below
+	}
 	side, other, padded := j.Left, j.Right, j.Kind.KeepsRight()
 	onRight := slices.Contains(j.Right.Columns(), column) // the left is long to list, in a chain of joins
 	if onRight {

@@ -47,7 +47,7 @@ func (g *grouping) addKey(name string, e plan.Expr) {
 
 // addCall returns the column of an aggregate's result. Equal calls share one.
 func (b *block) addCall(call *plan.AggCall) *plan.Column {
-	hash := b.hasher.Hash(append(slices.Clip(call.Args), call.Filter)...)
+	hash := b.hashOf(call)
 	for _, other := range b.callsByHash[hash] {
 		if sameCall(call, other) {
 			return other.Column
@@ -59,6 +59,10 @@ func (b *block) addCall(call *plan.AggCall) *plan.Column {
 	b.calls, b.callsByHash[hash] = append(b.calls, call), append(b.callsByHash[hash], call)
 	b.computed[call.Column] = aggregates
 	return call.Column
+}
+
+func (g *grouping) hashOf(call *plan.AggCall) uint64 {
+	return g.hasher.Hash(append(slices.Clip(call.Args), call.Filter)...)
 }
 
 func sameCall(a, b *plan.AggCall) bool {

@@ -25,8 +25,9 @@ type block struct {
 
 	where, having, qualify plan.Expr
 	grouping
-	windows    []*plan.Window
-	subqueries map[*plan.Column]*subquery // by the columns that each adds
+	windows     []*plan.Window
+	windowCalls map[windowCallPlace][]*plan.WindowCall
+	subqueries  map[*plan.Column]*subquery // by the columns that each adds
 	// computed says which columns are the results of aggregates and of window calls.
 	computed map[*plan.Column]stage
 	needs    map[plan.Expr]needs

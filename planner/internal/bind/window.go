@@ -141,6 +141,13 @@ func (s site) spelledOut(w ast.Window) (ast.Window, error) {
 	return w, nil
 }
 
+// windowCallPlace is the same for equal calls, and seldom for others.
+type windowCallPlace struct {
+	window     *plan.Window
+	hash       uint64
+	start, end int64
+}
+
 // addWindowCall puts a call in the block's one Window with that partitioning and order.
 func (b *block) addWindowCall(window *plan.Window, call *plan.WindowCall) *plan.Column {
 	i := slices.IndexFunc(b.windows, func(other *plan.Window) bool { return sameWindow(window, other) })
@@ -149,12 +156,16 @@ func (b *block) addWindowCall(window *plan.Window, call *plan.WindowCall) *plan.
 	} else {
 		window = b.windows[i]
 	}
-	for _, other := range window.Calls {
+	place := windowCallPlace{window, b.hashOf(&call.AggCall), call.Frame.Start.Rows, call.Frame.End.Rows}
+	for _, other := range b.windowCalls[place] {
 		if sameCall(&call.AggCall, &other.AggCall) && call.IgnoreNulls == other.IgnoreNulls && sameFrame(call.Frame, other.Frame) {
 			return other.Column
 		}
 	}
-	window.Calls = append(window.Calls, call)
+	if b.windowCalls == nil {
+		b.windowCalls = map[windowCallPlace][]*plan.WindowCall{}
+	}
+	window.Calls, b.windowCalls[place] = append(window.Calls, call), append(b.windowCalls[place], call)
 	b.computed[call.Column] = windows
 	return call.Column
 }

@@ -73,9 +73,17 @@ func (p *pass) movable(n plan.Node, conds []plan.Expr, guards guard.Set, fits fu
 		if fits(cond) && !p.steady.IsVolatile(cond) && (!guards.Protects(cond) || !p.canFail(cond, n)) {
 			return true
 		}
-		guards.Add(plan.ColumnsOf(cond)...)
+		guards.Add(p.columnsOf(cond)...)
 		return false
 	})
+}
+
+// columnsOf remembers its answers, since a condition may pass a thousand joins on its way down.
+func (p *pass) columnsOf(cond plan.Expr) []*plan.Column {
+	if _, known := p.columns[cond]; !known {
+		p.columns[cond] = plan.ColumnsOf(cond)
+	}
+	return p.columns[cond]
 }
 
 func anywhere(plan.Expr) bool { return true }
@@ -100,7 +108,9 @@ func (p *pass) pushIntoJoin(join *plan.Join, above []plan.Expr) plan.Node {
 	}
 	var toLeft, toRight []plan.Expr
 	move := func(from *[]plan.Expr, guards guard.Set, side plan.Node, columns columnSet) (moved []plan.Expr) {
-		moved, *from = p.movable(side, *from, guards, columns.covers)
+		moved, *from = p.movable(side, *from, guards, func(cond plan.Expr) bool {
+			return !slices.ContainsFunc(p.columnsOf(cond), func(c *plan.Column) bool { return !columns[c] })
+		})
 		return moved
 	}
 	if !join.Kind.KeepsRight() {

@@ -57,14 +57,16 @@ type pass struct {
 	// reused holds, by position, the columns of each shared plan that something reads.
 	reused map[*plan.Shared][]bool
 	// steady holds the expressions that are known not to be volatile.
-	steady plan.Steady
+	steady  plan.Steady
+	columns map[plan.Expr][]*plan.Column
 	// distinct holds the estimated number of values in the columns that have been sampled.
 	distinct map[*grid.Variable]float64
 }
 
 // Apply rewrites a plan, keeping its columns and their order.
 func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
-	p, skip := &pass{ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}, distinct: map[*grid.Variable]float64{}}, state.Knobs.SkipRule
+	p, skip := &pass{ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}}, state.Knobs.SkipRule
+	p.columns, p.distinct = map[plan.Expr][]*plan.Column{}, map[*grid.Variable]float64{}
 	subplans := plan.SharedIn(root)
 	applyToAll := func(apply func(*pass, plan.Node) plan.Node) {
 		p.shared = nil
