@@ -16,7 +16,9 @@ func (t *trial) enterPeer(ctx context.Context, name string) *report.Measurement 
 	switch {
 	case t.python.Versions[library] == "":
 		return &report.Measurement{Status: report.Missing}
-	case name == report.DuckDB && t.noParquet:
+	case t.tool != "" && library == report.Xarray && t.python.Versions[t.tool] == "":
+		return &report.Measurement{Status: report.Missing}
+	case name == report.DuckDB && t.noParquet || t.tool != "" && library != report.Xarray:
 		return &report.Measurement{Status: report.NotApplicable}
 	case name == report.DuckDB:
 		t.warm(t.scenario)

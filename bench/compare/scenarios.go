@@ -18,6 +18,7 @@ type scenario struct {
 
 	xarray  string // the query in queries.py, if it is not named as the scenario is
 	peerSQL string // if the SQL peers need help that Ravel does not get
+	tool    string // the package or program that xarray's query needs, if the SQL peers have no such query
 	needs   string // a query that scans just the cells that sql needs, if its own scans do not show that
 
 	anyRows   bool // the query leaves open which rows it returns
@@ -65,7 +66,7 @@ const (
 )
 
 func allScenarios() []scenario {
-	local := slices.Concat(workloads(), openings(), manyParts("chunks", "chunks.zarr"), []scenario{
+	local := slices.Concat(workloads(), earthScenarios(), openings(), manyParts("chunks", "chunks.zarr"), []scenario{
 		{
 			name: "sparse_scan", traits: report.Traits{WholeCompressed: true}, tables: tables{"sparse": "sparse.zarr"}, keys: []string{"time"},
 			sql: "SELECT time, COUNT(t2m) AS n, AVG(t2m) AS mean FROM sparse GROUP BY time",

@@ -54,6 +54,7 @@ type Setup struct {
 // Traits say which targets a scenario counts towards.
 type Traits struct {
 	Workload        bool `json:"workload,omitempty"`
+	Earth           bool `json:"earth,omitempty"`
 	Large           bool `json:"large,omitempty"`
 	WholeCompressed bool `json:"whole_compressed,omitempty"`
 }

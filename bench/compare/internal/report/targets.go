@@ -46,6 +46,7 @@ func (r *Results) Targets() []Target {
 	started := func(of func(*Scenario) (figure, bool)) func(*Scenario) (figure, bool) {
 		return func(s *Scenario) (figure, bool) { return of(s.started()) }
 	}
+	earth := func(s *Scenario) bool { return s.Earth }
 	const withoutStart = "The same, without the process's start"
 	return []Target{
 		against(Xarray).meanAtLeast("Against xarray", 5),
@@ -59,6 +60,8 @@ func (r *Results) Targets() []Target {
 		r.series(compressed, times, started((*Scenario).overTheFloor)).eachAtMost(withoutStart, 1.3),
 		r.series(large, times, (*Scenario).speedUpOfTwoThreads).eachAtLeast("Two threads against one, on large scans", 1.8),
 		r.series(large, times, started((*Scenario).speedUpOfTwoThreads)).eachAtLeast(withoutStart, 1.8),
+		r.series(earth, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("The Earth, against the field's tools", 3),
+		r.series(earth, megabytes, func(s *Scenario) (figure, bool) { return s.megabytes(Ravel) }).eachAtMost("The Earth, peak RSS", 200),
 	}
 }
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import earth
 import numcodecs
 import numpy as np
 import pandas as pd
@@ -100,6 +101,13 @@ def write_netcdf4(path: Path, size: Size, rng: Any) -> None:
 
 def write_classic(path: Path, size: Size, rng: Any) -> None:
     era5(size, rng).to_netcdf(path, format="NETCDF3_64BIT", encoding={"t2m": PACKED})
+
+
+def write_global(path: Path, size: Size, rng: Any) -> None:
+    """era5's field from pole to pole at any scale, in a file that CDO reads."""
+    ds = weather(rng, pd.date_range("2020-06-01", periods=size.length(120), freq="h"), *globe(size.side(721), size.side(1440)))
+    ds.latitude.attrs["units"], ds.longitude.attrs["units"] = "degrees_north", "degrees_east"
+    ds.to_netcdf(path, format="NETCDF3_64BIT", encoding={"t2m": PACKED, "time": {"dtype": "f8"}})
 
 
 def analysis(size: Size, rng: Any) -> xr.Dataset:
@@ -220,6 +228,11 @@ WRITERS: dict[str, Callable[[Path, Size, Any], None]] = {
     "scene.zarr": write_scene,
     "goes.zarr": partial(write_imagery, images=102_988, bands=range(1, 189)),
     "regions.csv": write_regions,
+    "countries.geojson": earth.write_countries,
+    "stations_10k.csv": partial(earth.write_stations, count=10_000),
+    "stations_2k.csv": partial(earth.write_stations, count=2_000),
+    "global.nc": write_global,
+    "ocean.zarr": earth.write_ocean,
     "open_1k.zarr": partial(write_imagery, images=2, bands=ONE_BAND),
     "open_100k.zarr": partial(write_imagery, images=174, bands=ONE_BAND),
     "open_59m.zarr": partial(write_imagery, images=102_988, bands=ONE_BAND),

@@ -7,6 +7,7 @@ dataset, or as an Arrow table where the scenario is about producing rows.
 from collections.abc import Callable
 from typing import Any
 
+import earth
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -78,6 +79,10 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "forecast_skill": forecast_skill,
     "region_means": region_means,
     "goes_tile": goes_tile,
+    "country_means": earth.country_means,
+    "stations_bilinear": earth.stations_bilinear,
+    "regrid_conservative": earth.regrid_conservative,
+    "nearest_curvilinear": earth.nearest_curvilinear,
     "whole": lambda parts: rows(parts),
     "projected": lambda parts: pa.table({"a": parts.a.values.ravel()}),
     "filtered": filtered,

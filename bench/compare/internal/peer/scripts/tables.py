@@ -1,6 +1,8 @@
 """Opens a source with xarray, and turns a grid into Arrow rows."""
 
 import glob
+import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,11 @@ import xarray as xr
 
 
 def open_table(source: str, dask: bool = False, storage: dict[str, Any] | None = None) -> Any:
-    """Returns a data frame for a CSV file, and otherwise a dataset, which is lazy where xarray allows it."""
+    """Returns a data frame for a CSV file, JSON for GeoJSON, and otherwise a dataset, which is lazy where xarray allows it."""
     if source.endswith(".csv"):
         return pd.read_csv(source)
+    if source.endswith(".geojson"):
+        return json.loads(Path(source).read_text())
     chunks: dict[str, int] | None = {} if dask else None
     if source.endswith(".zarr"):
         return xr.open_dataset(source, engine="zarr", chunks=chunks, decode_timedelta=True, storage_options=storage)
