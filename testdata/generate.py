@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import earth
 import numcodecs
 import numpy as np
 import pandas as pd
@@ -123,6 +124,7 @@ def write_fixtures(grids: dict[str, xr.Dataset], frames: dict[str, pd.DataFrame]
         ds.to_netcdf(root / "netcdf4" / f"{name}.nc", encoding={v: {"zlib": True} for v in ds.data_vars})
     for letter, times in (("c", slice(0, 7)), ("a", slice(7, 20)), ("b", slice(20, None))):
         grids["air"].isel(time=times).to_netcdf(root / "set" / f"air_{letter}.nc", format="NETCDF3_64BIT")
+    earth.write_shapes(root / "tables")
     for name, frame in frames.items():
         frame.to_csv(root / "tables" / f"{name}.csv", index=False)
 
@@ -137,6 +139,7 @@ def reference(grids: dict[str, xr.Dataset], frames: dict[str, pd.DataFrame]) -> 
     for name in ("day360", "noleap"):  # DuckDB lacks these calendars, so it gets cftime's fields.
         fields = [(str(t), t.month, t.day, t.dayofyr) for t in rows[name].pop("time")]
         rows[name] = rows[name].join(pd.DataFrame(fields, columns=["label", "m", "d", "doy"]))
+    rows |= earth.answers(grids, frames["stations"])
     db = duckdb.connect()
     for name, frame in rows.items():
         db.register("frame", frame)
@@ -170,7 +173,7 @@ def main() -> None:
     rng = np.random.default_rng(7)
     truth = air(rng)
     grids = {"air": truth, "forecast": forecast(rng, truth), "odd": odd(rng), "scene": scene(rng)}
-    grids |= {"day360": model_run(rng, "360_day"), "noleap": model_run(rng, "noleap")}
+    grids |= {"day360": model_run(rng, "360_day"), "noleap": model_run(rng, "noleap")} | earth.grids()
     frames = tables(rng)
     if "--fixtures" in sys.argv:
         write_fixtures(grids, frames)

@@ -110,3 +110,60 @@ GROUP BY y
 10 | 0.510112622
 20 | 0.472567711
 30 | 0.444526754
+
+SELECT country, weighted_avg(air, cell_area(lat, lon)) AS mean
+FROM air
+JOIN countries ON ST_Contains(geom, ST_Point(lon, lat))
+GROUP BY country
+-- as: SELECT country, weighted_avg(air, area) FROM air JOIN air_in USING (lat, lon) JOIN cells USING (lat, lon) GROUP BY ALL
+----
+Eyjar Ø | 279.513354
+Holm | 279.400848
+
+SELECT name, AVG(air) AS mean
+FROM interpolate(air, stations)
+GROUP BY name
+-- as: SELECT name, AVG(air) FROM air_at_stations GROUP BY name
+----
+Añasco | 278.367303
+Kōbe | 280.321097
+O'Hare, IL | 280.259897
+off grid | NULL
+twin | 278.367303
+unknown | NULL
+
+SELECT lat, lon, AVG(m.air - o.air) AS bias
+FROM regrid(air, observed) m
+JOIN observed o USING (lat, lon)
+GROUP BY ALL
+-- as: SELECT o.lat, o.lon, AVG(m.air - o.air) FROM air_on_observed m JOIN observed o ON m.lat = o.lat AND m.lon = o.lon + 360 GROUP BY ALL
+----
+20 | -147 | NULL
+20 | -154 | 7.01606965
+20 | -161 | NULL
+27 | -147 | NULL
+27 | -154 | 12.058004
+27 | -161 | NULL
+34 | -147 | NULL
+34 | -154 | -5.92463097
+34 | -161 | NULL
+41 | -147 | NULL
+41 | -154 | NULL
+41 | -161 | NULL
+
+SELECT lat, lon, interp(t, LN(level), LN(615)) AS t
+FROM levels
+GROUP BY lat, lon
+-- as: SELECT lat, lon, regr_intercept(t, ln(level / 615)) FROM levels WHERE level IN (500, 700) GROUP BY ALL
+----
+20 | 200 | 274.351352
+20 | 210 | 270.879789
+30 | 200 | 271.298536
+30 | 210 | 259.356736
+
+SELECT COUNT(*) AS pixels, AVG(height) AS mean
+FROM goes
+WHERE latitude BETWEEN 15 AND 35 AND lon_between(longitude, 170, -150)
+-- as: SELECT COUNT(*), AVG(height) FROM goes WHERE latitude BETWEEN 15 AND 35 AND (longitude >= 170 OR longitude <= -150)
+----
+13 | 6399.48061

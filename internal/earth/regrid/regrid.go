@@ -115,8 +115,8 @@ func (j *Job) dataset(l *layout) *grid.Dataset {
 			}
 		}
 		at := 0
-		if !l.ofPoints {
-			at = len(slices.DeleteFunc(others, func(dim *grid.Dim) bool { return dim.Column == nil }))
+		for !l.ofPoints && at < len(t.Columns) && t.Columns[at].OnAxis() {
+			at++
 		}
 		t.Columns = slices.Insert(t.Columns, at, slices.DeleteFunc(slices.Clone(l.columns), func(v *grid.Variable) bool { return v.Hidden })...)
 		out.Tables = append(out.Tables, t)

@@ -100,8 +100,10 @@ func (p *pass) sweep(scan *plan.Scan, conds []plan.Expr) bool {
 	if region, call := p.constantRegion(cond); region != nil {
 		selected, err = sweep.Regions(p.ctx, call.Args[1], call.Args[2], []plan.Region{region})
 	} else {
-		sweep.Wanted = p.mayHold(scan, cond)
-		doubt := otherConvention(scan, conds)
+		doubt, mayHold := otherConvention(scan, conds), p.mayHold(scan, cond)
+		sweep.Wanted = func(b earth.Bounds) bool { // a projection's longitudes run from -180 to 180
+			return mayHold(b) || doubt.missed != nil && b.West < 0 && mayHold(earth.Bounds{South: b.South, North: b.North, West: b.West + 360, East: b.East + 360})
+		}
 		if selected, err = sweep.Select(p.ctx, append([]plan.Expr{cond}, doubt.missed...)...); err == nil {
 			doubt.warn(p.state, scan.Selection, selected[1:])
 		}

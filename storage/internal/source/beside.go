@@ -3,12 +3,18 @@ package source
 import (
 	"path"
 	"strings"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // Beside returns the file that has the location's name with another extension, such as ".dbf".
-func (l Location) Beside(extension string) File {
+func (l Location) Beside(extension string) File { return beside(l.Store, extension) }
+
+func beside(store Store, extension string) File {
 	renamed := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) + extension }
-	switch s := l.Store.(type) {
+	switch s := store.(type) {
+	case *place:
+		return s.watched(beside(s.Store, extension))
 	case *localStore:
 		return (&localStore{s.anchor, renamed(s.dir), s.pool}).File("")
 	case *subStore:
@@ -21,6 +27,6 @@ func (l Location) Beside(extension string) File {
 		}
 		return (&remoteStore{s.site, renamed(s.root)}).File("")
 	default:
-		return failedFile{renamed(l.Name), notFound(renamed(l.Name))}
+		return failedFile{store.Name(), fault.New(fault.ErrUnsupported, "the files beside %s cannot be reached", store.Name())}
 	}
 }

@@ -44,8 +44,9 @@ func HoldsChunks(file File) {
 	}
 }
 
-func (p *place) File(key string) File {
-	file := p.Store.File(key)
+func (p *place) File(key string) File { return p.watched(p.Store.File(key)) }
+
+func (p *place) watched(file File) File {
 	if f, ok := file.(watchable); ok {
 		f.watching().place = p
 	}
