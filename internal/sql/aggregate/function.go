@@ -14,7 +14,9 @@ import (
 type Function struct {
 	Name      string // in a row of the table, its aliases follow
 	Reduction Reduction
-	Keeps     Meaning
+	// Keeps applies to the first argument. Method is what CF's cell_methods calls the function, if anything.
+	Keeps  plan.Keeps
+	Method string
 	// Window is the window function that it is with OVER and no other clause, if any.
 	Window string
 	Picks  Pick
@@ -43,16 +45,6 @@ const (
 	Ranked // a quantile
 	Commonest
 	Joined // text, with a separator
-)
-
-// Meaning is how much of its first argument's attributes holds for a result.
-type Meaning uint8
-
-// The meanings.
-const (
-	Nothing  Meaning = iota
-	Units            // a spread has a quantity's units, but is not that quantity
-	Quantity         // all of them
 )
 
 // Pick says which row's value a function returns, so that it can have an ORDER BY and yet not sort.
@@ -97,20 +89,20 @@ func table() []Function {
 	return []Function{
 		{Name: "count", takes: counted, start: newCounter, traits: algebraic | TakesStar | ZeroForNoRows, Reduction: Count},
 		{Name: "count_if countif", takes: signature{1, boolean, bigint}, start: sums(false), traits: algebraic},
-		{Name: "sum", takes: signature{1, summable, sumType}, start: sums(false), traits: algebraic, Reduction: Sum},
-		{Name: "avg mean", takes: signature{1, continuous, meanType}, start: sums(true), traits: algebraic, Reduction: Mean, Keeps: Quantity},
-		{Name: "weighted_avg wavg", takes: numbers, start: newWeightedMean, traits: algebraic, Keeps: Quantity},
-		{Name: "interp", takes: signature{2, continuous, double}, params: takeOffset, start: newInterpolation, traits: algebraic, Keeps: Quantity},
+		{Name: "sum", takes: signature{1, summable, sumType}, start: sums(false), traits: algebraic, Reduction: Sum, Method: "sum"},
+		{Name: "avg mean", takes: signature{1, continuous, meanType}, start: sums(true), traits: algebraic, Reduction: Mean, Keeps: plan.KeepsQuantity, Method: "mean"},
+		{Name: "weighted_avg wavg", takes: numbers, start: newWeightedMean, traits: algebraic, Keeps: plan.KeepsQuantity, Method: "mean"},
+		{Name: "interp", takes: signature{2, continuous, double}, params: takeOffset, start: newInterpolation, traits: algebraic, Keeps: plan.KeepsQuantity},
 		{Name: "product", takes: number, start: newProduct, traits: algebraic},
-		{Name: "min", takes: value, start: extremes(false), traits: algebraic | idempotent, Reduction: Least, Keeps: Quantity},
-		{Name: "max", takes: value, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest, Keeps: Quantity},
+		{Name: "min", takes: value, start: extremes(false), traits: algebraic | idempotent, Reduction: Least, Keeps: plan.KeepsValue, Method: "minimum"},
+		{Name: "max", takes: value, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest, Keeps: plan.KeepsValue, Method: "maximum"},
 		{Name: "bool_and every", takes: flag, start: extremes(false), traits: algebraic | idempotent, Reduction: Least},
 		{Name: "bool_or", takes: flag, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest},
 
-		{Name: "var_samp variance var", takes: number, start: fromMoments(yy, scatter.sampleVariance), traits: algebraic},
-		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic},
-		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Keeps: Units},
-		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Keeps: Units},
+		{Name: "var_samp variance var", takes: number, start: fromMoments(yy, scatter.sampleVariance), traits: algebraic, Method: "variance"},
+		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic, Method: "variance"},
+		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
+		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
 		{Name: "corr", takes: numbers, start: fromMoments(xy|xx|yy, scatter.correlation), traits: algebraic | broadcasting},
 		{Name: "covar_samp covar", takes: numbers, start: fromMoments(xy, scatter.sampleCovariance), traits: algebraic | broadcasting},
 		{Name: "covar_pop", takes: numbers, start: fromMoments(xy, scatter.covariance), traits: algebraic | broadcasting},
@@ -124,16 +116,16 @@ func table() []Function {
 		{Name: "regr_intercept", takes: numbers, start: fromMoments(xy|xx, scatter.intercept), traits: algebraic | broadcasting},
 		{Name: "regr_r2", takes: numbers, start: fromMoments(xy|xx|yy, scatter.determination), traits: algebraic | broadcasting},
 
-		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Picks: AtLeast, Keeps: Quantity},
-		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Picks: AtGreatest, Keeps: Quantity},
-		{Name: "any_value", takes: value, start: ends(false, true), traits: picking | idempotent, Picks: FirstValue, Keeps: Quantity},
-		{Name: "first arbitrary", takes: value, start: ends(false, false), traits: picking | idempotent, Picks: FirstRow, Keeps: Quantity, Window: "first_value"},
-		{Name: "last", takes: value, start: ends(true, false), traits: picking, Picks: LastRow, Keeps: Quantity, Window: "last_value"},
+		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Picks: AtLeast, Keeps: plan.KeepsValue},
+		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Picks: AtGreatest, Keeps: plan.KeepsValue},
+		{Name: "any_value", takes: value, start: ends(false, true), traits: picking | idempotent, Picks: FirstValue, Keeps: plan.KeepsValue},
+		{Name: "first arbitrary", takes: value, start: ends(false, false), traits: picking | idempotent, Picks: FirstRow, Keeps: plan.KeepsValue, Window: "first_value"},
+		{Name: "last", takes: value, start: ends(true, false), traits: picking, Picks: LastRow, Keeps: plan.KeepsValue, Window: "last_value"},
 
-		{Name: "median", takes: signature{1, anything, quantileType}, params: half, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
-		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, Descend: fromTheTop(0), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
-		{Name: "quantile_disc quantile", takes: value, params: takeFraction, Descend: fromTheTop(0x1p-48), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: Quantity},
-		{Name: "mode", takes: value, start: modes, traits: weighable, Reduction: Commonest, Keeps: Quantity},
+		{Name: "median", takes: signature{1, anything, quantileType}, params: half, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: plan.KeepsQuantity, Method: "median"},
+		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, Descend: fromTheTop(0), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: plan.KeepsQuantity},
+		{Name: "quantile_disc quantile", takes: value, params: takeFraction, Descend: fromTheTop(0x1p-48), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: plan.KeepsValue},
+		{Name: "mode", takes: value, start: modes, traits: weighable, Reduction: Commonest, Keeps: plan.KeepsValue, Method: "mode"},
 		{Name: "string_agg group_concat listagg", takes: signature{1, textual, text}, params: takeSeparator, start: newConcatenation, Reduction: Joined},
 	}
 }

@@ -15,9 +15,9 @@ var errBucketWidth = errors.New("the width of a bucket must be positive")
 func bucket(year, day int) builder {
 	instant, _ := calendar.Proleptic.Instant(calendar.Fields{Year: year, Month: 1, Day: day})
 	origin := &plan.Const{Value: types.Value{Type: types.Of(timestamp), Int: instant}, Literal: plan.TimeLiteral}
-	fromOrigin := either(
+	fromOrigin := marked(toBuckets, either(
 		def(timestamp, lift3(fixedBucket), duration, timestamp, timestamp),
-		def(timestamp, inCalendar(monthBucket), months, timestamp, timestamp))
+		def(timestamp, inCalendar(monthBucket), months, timestamp, timestamp)))
 	forwards, backwards := shiftTime(1, lift2(addIntegers)), shiftTime(-1, lift2(subtractIntegers))
 	withOffset := func(name string, args []plan.Expr) (plan.Expr, error) {
 		if kind := kindOf(args[2]); kind != duration && kind != months {

@@ -93,7 +93,7 @@ func castTime(e plan.Expr, to types.Type) (_ plan.Expr, err error) {
 	case literalOf(e) == plan.TimeLiteral:
 		return &plan.Const{Value: types.Value{Type: to, Int: midnight(constValue(e).Int)}, Literal: plan.TimeLiteral}, nil
 	case to.Kind == date:
-		return neverFailing(strict(castName, to, total1(midnight), e)), nil
+		return toDays(neverFailing(strict(castName, to, total1(midnight), e))), nil
 	default:
 		return foldConst(neverFailing(strict(castName, to, view, e))), nil
 	}
@@ -144,6 +144,7 @@ func castCall(e plan.Expr, to types.Type, try bool) *plan.Call {
 		return nil
 	}
 	call := strict(name, to, kernel, e)
+	call.Sense = castSense(from, to)
 	call.Scalars = from.IsFloat() && to.IsFloat() && from.Kind != to.Kind
 	call.Total = from.IsNumeric() && to.Kind == double || from.IsInteger() && (to.Kind == float || to.Kind == bigint && from.Kind != ubigint)
 	return call

@@ -12,8 +12,9 @@ func (r registry) addConditionals() {
 	r.add("ifnull", arity(2, coalesce), "nvl")
 	r.add("nullif", arity(2, nullIf))
 	r.add("if", arity(3, ifThenElse))
-	r.add("greatest", total(extreme(true)))
-	r.add("least", total(extreme(false)))
+	oneOfThem := plan.Sense{Keeps: plan.KeepsValue, OfAll: true}
+	r.add("greatest", sensed(oneOfThem, total(extreme(true))))
+	r.add("least", sensed(oneOfThem, total(extreme(false))))
 	r.add("typeof", arity(1, func(_ string, args []plan.Expr) (plan.Expr, error) {
 		return &plan.Const{Value: types.TextValue(args[0].ResultType().String())}, nil
 	}))

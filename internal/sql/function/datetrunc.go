@@ -32,7 +32,7 @@ func dateTrunc(part string) builder {
 	if start == nil {
 		return nil
 	}
-	ofInstant := def(timestamp, mapTime(start), timestamp)
+	ofInstant := sensed(plan.Sense{Period: periodOf(part)}, def(timestamp, mapTime(start), timestamp))
 	unit, isUnit := unitOf(part)
 	if !isUnit {
 		return ofInstant

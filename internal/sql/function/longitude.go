@@ -14,7 +14,7 @@ func (r registry) addLongitudes() {
 }
 
 func asLongitude(call *plan.Call) *plan.Call {
-	call.Attrs = earth.Longitude.Attrs()
+	call.Attrs, call.Sense.Wraps = earth.Longitude.Attrs(), true
 	return neverFailing(call)
 }
 

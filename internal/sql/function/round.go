@@ -11,13 +11,14 @@ import (
 
 func (r registry) addRounding() {
 	abs := lift1(absInteger)
-	r.add("abs", either(def(ubigint, view, ubigint), def(bigint, abs, bigint), onFloat(simd.Abs), def(duration, abs, duration)))
+	r.add("abs", sensed(plan.Sense{Keeps: plan.KeepsUnits},
+		either(def(ubigint, view, ubigint), def(bigint, abs, bigint), onFloat(simd.Abs), def(duration, abs, duration))))
 	r.add("sign", total(def(types.Int8, total1(func(x float64) int64 { return int64(simd.Flag(x > 0)) - int64(simd.Flag(x < 0)) }), double)), "signum")
-	r.add("floor", onFloat(simd.Floor))
-	r.add("ceil", onFloat(simd.Ceil), "ceiling")
-	r.add("trunc", either(unchangedInteger, onFloat(simd.Trunc), toDigits(simd.Trunc)))
-	r.add("round", either(exactRound, unchangedInteger, onFloat(simd.Round), toDigits(simd.Round)))
-	r.add("round_even", either(unchangedInteger, onFloat(simd.RoundToEven), floatToDigits(simd.RoundToEven)))
+	r.add("floor", sensed(plan.Sense{Keeps: plan.KeepsQuantity, Floors: true}, onFloat(simd.Floor)))
+	r.add("ceil", rounding(onFloat(simd.Ceil)), "ceiling")
+	r.add("trunc", rounding(either(unchangedInteger, onFloat(simd.Trunc), toDigits(simd.Trunc))))
+	r.add("round", rounding(either(exactRound, unchangedInteger, onFloat(simd.Round), toDigits(simd.Round))))
+	r.add("round_even", rounding(either(unchangedInteger, onFloat(simd.RoundToEven), floatToDigits(simd.RoundToEven))))
 }
 
 func absInteger(i int64) (int64, error) { return orOverflow(max(i, -i), i != math.MinInt64) }

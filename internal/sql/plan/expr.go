@@ -80,6 +80,8 @@ type Call struct {
 	Attrs types.Attrs
 	// Raster is set if Args are a shape, an x and a y, and the call can find its cells without testing each.
 	Raster Raster
+	// Sense is what it does to the quantity that it is given.
+	Sense Sense
 }
 
 // Logic is AND or OR over Bool arguments, in three-valued logic.

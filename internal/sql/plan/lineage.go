@@ -60,6 +60,8 @@ type Tracer struct {
 	// Equalities gives a key of a join's grouped side the lineage of the cells that it
 	// equals, so that the month of a climatology is seen to follow from the time.
 	Equalities bool
+	// Series takes data variables of one dimension for coordinates, as the text of WRF's Times is one.
+	Series bool
 
 	known map[columnOf]Lineage
 }
@@ -119,7 +121,7 @@ func (t *Tracer) ofColumn(n Node, column *Column) Lineage {
 func (t *Tracer) follow(n Node, column *Column) Lineage {
 	switch n := n.(type) {
 	case *Scan:
-		return n.lineageOf(column)
+		return n.lineageOf(column, t.Series)
 	case *Project:
 		if i := slices.IndexFunc(n.Items, func(item Named) bool { return item.Column == column }); i >= 0 {
 			return t.Of(n.Input, n.Items[i].Expr)
@@ -149,10 +151,10 @@ func (l Lineage) after(way Way) Lineage {
 	return l
 }
 
-func (s *Scan) lineageOf(column *Column) Lineage {
+func (s *Scan) lineageOf(column *Column, series bool) Lineage {
 	read, ok := s.ReadOf(column)
 	switch {
-	case !ok || read.Variable != nil && read.Variable.Role == grid.Data:
+	case !ok || read.Variable != nil && read.Variable.Role == grid.Data && (!series || len(read.Variable.Dims) != 1):
 		return Lineage{}
 	case read.Variable == nil:
 		return Lineage{Scan: s, Expr: column, Axes: vec.Dim(read.Axis)}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/function"
@@ -109,11 +108,8 @@ func (u *aggregateUse) complete(call *plan.AggCall, also plan.Expr) plan.Expr {
 	call.Distinct = u.syntax.Distinct
 	call.Filter = plan.And(slices.Concat(plan.Conjuncts(u.filter), plan.Conjuncts(also))...)
 	shield(call)
-	switch aggregate.Of(call).Keeps {
-	case aggregate.Quantity:
-		call.Column.Attrs = lastingAttrs(args[0])
-	case aggregate.Units:
-		call.Column.Attrs = slices.DeleteFunc(lastingAttrs(args[0]), func(attr types.Attr) bool { return attr.Name == "standard_name" })
+	if len(args) > 0 {
+		call.Column.Attrs = lastingAttrs(args[0], aggregate.Of(call).Keeps)
 	}
 	return u.add(call)
 }

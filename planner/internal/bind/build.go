@@ -2,8 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/function"
@@ -60,22 +58,19 @@ func named(name string, e plan.Expr) plan.Named {
 	case *plan.Column:
 		column.Attrs, column.Origin = e.Attrs, e.Origin
 	case *plan.Call:
-		if column.Attrs = e.Attrs; strings.HasPrefix(e.Name, "trunc_") {
-			column.Attrs = lastingAttrs(e.Args[len(e.Args)-1])
+		if column.Attrs = e.Attrs; e.Sense.Period.Int > 0 {
+			column.Attrs = lastingAttrs(e.Args[e.Sense.Time], plan.KeepsQuantity)
 		}
 	}
 	return plan.Named{Column: column, Expr: e}
 }
 
-// lastingAttrs returns the attributes of a column that hold for other values of the same quantity.
-func lastingAttrs(e plan.Expr) types.Attrs {
-	column, ok := e.(*plan.Column)
-	if !ok {
-		return nil
+// lastingAttrs returns the attributes of a column that hold for a function of it.
+func lastingAttrs(e plan.Expr, keeps plan.Keeps) types.Attrs {
+	if column, ok := e.(*plan.Column); ok {
+		return keeps.Of(column.Attrs)
 	}
-	return slices.DeleteFunc(slices.Clone(column.Attrs), func(attr types.Attr) bool {
-		return slices.Contains([]string{"valid_range", "valid_min", "valid_max", "actual_range", "bounds", "climatology"}, attr.Name)
-	})
+	return nil
 }
 
 // copies gives each column a new one like it.

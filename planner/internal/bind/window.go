@@ -71,7 +71,7 @@ func (s site) windowFunction(name string, e *ast.Call) (*plan.WindowCall, error)
 	column := &plan.Column{Name: name, Type: types.Of(types.Int64)}
 	if picksValue {
 		args[0] = f.keep(s.settled.Settle(args[0]))
-		column.Type, column.Attrs = args[0].ResultType(), lastingAttrs(args[0])
+		column.Type, column.Attrs = args[0].ResultType(), lastingAttrs(args[0], plan.KeepsValue)
 	}
 	switch name {
 	case "percent_rank", "cume_dist":
