@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
@@ -65,7 +66,7 @@ func (k chunkKeys) key(index []int) string {
 type fileLocator struct {
 	store   source.Store
 	keys    chunkKeys
-	decoder format.Decoder
+	decoder *codec.Chain
 }
 
 func (l *fileLocator) Key(index []int) string { return l.keys.key(index) }

@@ -94,7 +94,7 @@ func numcodec(id string, config jsondoc.Value, t *dataType, ordered bool) (stage
 	default:
 		return nil, false, nil
 	}
-	return stage, true, err
+	return codec.Tuned(stage, intOr(config.Get("level"), intOr(config.Get("clevel"), 1)), t.Size), true, err
 }
 
 func bloscShuffle(value jsondoc.Value) int {

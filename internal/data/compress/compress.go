@@ -3,6 +3,7 @@ package compress
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"slices"
 
@@ -82,4 +83,13 @@ func (c *Compressor) LZ4(dst, src []byte) []byte {
 	dst = slices.Grow(dst, bound)
 	n, _ := c.lz4.CompressBlock(src, dst[len(dst):][:bound]) // it fails only for lack of room
 	return dst[:len(dst)+n]
+}
+
+// AppendTexts follows Zarr's vlen-utf8 codec: | count: uint32 | then for each text | length: uint32 | bytes |
+func AppendTexts(dst []byte, texts []string) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(texts)))
+	for _, text := range texts {
+		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
+	}
+	return dst
 }

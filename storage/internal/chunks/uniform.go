@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/storage/internal/convert"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
 
@@ -43,3 +44,6 @@ func (j *Joined) Encoding() (shared grid.Encoding) {
 	}
 	return shared
 }
+
+// Rule returns what the array's stored cells mean.
+func (a *Array) Rule() *convert.Rule { return a.rule }

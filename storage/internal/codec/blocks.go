@@ -6,10 +6,10 @@ import (
 )
 
 // Snappy is one Snappy block.
-func Snappy() Stage { return compressor{"Snappy", compress.Snappy} }
+func Snappy() Stage { return compressor{name: "Snappy", decompress: compress.Snappy} }
 
 // RawLZ4 is one LZ4 block, with no framing.
-func RawLZ4() Stage { return compressor{"LZ4", lz.LZ4} }
+func RawLZ4() Stage { return compressor{name: "LZ4", decompress: lz.LZ4} }
 
 // Brotli is Brotli.
-func Brotli() Stage { return compressor{"Brotli", compress.Brotli} }
+func Brotli() Stage { return compressor{name: "Brotli", decompress: compress.Brotli} }

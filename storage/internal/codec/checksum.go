@@ -21,35 +21,29 @@ const (
 const checksumBytes = 4
 
 type checksum struct {
-	name    string
-	place   Place
-	matches func(data []byte, stored uint32) bool
+	name  string
+	place Place
+	sum   func(data []byte) uint32
+	// legacy, if set, returns what some writers stored for a sum.
+	legacy func(sum uint32) uint32
 }
 
 // CRC32C verifies the Castagnoli CRC.
 func CRC32C(place Place) Stage {
-	return checksum{"CRC-32C", place, func(data []byte, stored uint32) bool {
-		return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) == stored
-	}}
+	return checksum{name: "CRC-32C", place: place, sum: func(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }}
 }
 
 // CRC32 verifies the IEEE CRC.
-func CRC32(place Place) Stage {
-	return checksum{"CRC-32", place, func(data []byte, stored uint32) bool { return crc32.ChecksumIEEE(data) == stored }}
-}
+func CRC32(place Place) Stage { return checksum{name: "CRC-32", place: place, sum: crc32.ChecksumIEEE} }
 
 // Adler32 verifies zlib's checksum.
 func Adler32(place Place) Stage {
-	return checksum{"Adler-32", place, func(data []byte, stored uint32) bool { return inflate.Adler32(data) == stored }}
+	return checksum{name: "Adler-32", place: place, sum: inflate.Adler32}
 }
 
-// Fletcher32 verifies HDF5's checksum, which follows the data.
+// Fletcher32 verifies HDF5's checksum, which follows the data. Before 1.6.3, HDF5 swapped the bytes of each half.
 func Fletcher32() Stage {
-	return checksum{"Fletcher-32", AtEnd, func(data []byte, stored uint32) bool {
-		sum := fletcher32(data)
-		// HDF5 before 1.6.3 swapped the bytes of each half.
-		return stored == sum || stored == sum&0x00FF00FF<<8|sum>>8&0x00FF00FF
-	}}
+	return checksum{"Fletcher-32", AtEnd, fletcher32, func(sum uint32) uint32 { return sum&0x00FF00FF<<8 | sum>>8&0x00FF00FF }}
 }
 
 func (c checksum) Name() string        { return c.name }
@@ -72,7 +66,8 @@ func (c checksum) verify(src []byte) ([]byte, error) {
 	if c.place == AtStart {
 		data, stored = src[checksumBytes:], src
 	}
-	if !c.matches(data, binary.LittleEndian.Uint32(stored)) {
+	sum, want := c.sum(data), binary.LittleEndian.Uint32(stored)
+	if sum != want && (c.legacy == nil || c.legacy(sum) != want) {
 		return nil, fault.New(fault.ErrCorrupt, "the %s checksum does not match: the data is damaged", c.name)
 	}
 	return data, nil

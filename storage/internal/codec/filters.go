@@ -15,6 +15,7 @@ type filter struct {
 	name            string
 	decoded, stored Number
 	convert         func(dst, src []byte)
+	invert          func(dst, src []byte) error // nil if it cannot be written
 }
 
 func (f *filter) Name() string          { return f.name }
@@ -67,6 +68,10 @@ func integers(a, b Number) bool { return a.Class != format.Float && b.Class != f
 func Delta(decoded, stored Number) Stage {
 	// NumPy sums in a type that holds both.
 	precision := Number{Class: format.Float, Size: max(floatSize(decoded), floatSize(stored))}
+	var invert func(dst, src []byte) error
+	if integers(decoded, stored) { // differences of floats would change the values that are there already
+		invert = func(dst, src []byte) error { return storeIntegers(dst, stored, src, decoded, true) }
+	}
 	return &filter{"delta", decoded, stored, func(dst, src []byte) {
 		if integers(decoded, stored) {
 			mapIntegers(dst, decoded, src, stored, true)
@@ -77,7 +82,7 @@ func Delta(decoded, stored Number) Stage {
 			sum = precision.round(sum + step)
 			return sum
 		})
-	}}
+	}, invert}
 }
 
 // floatSize is the size of the smallest float that NumPy takes to hold every n.
@@ -95,6 +100,8 @@ func FixedScaleOffset(decoded, stored Number, scale, offset float64) Stage {
 		mapFloats(dst, decoded, src, stored, func(value float64) float64 {
 			return stored.round(stored.round(value/scale) + offset)
 		})
+	}, func(dst, src []byte) error {
+		return storeFloats(dst, stored, src, decoded, func(value float64) float64 { return math.RoundToEven((value - offset) * scale) })
 	}}
 }
 
@@ -117,7 +124,7 @@ func ScaleOffset(n Number, scale, offset uint64) (Stage, bool) {
 			}
 			n.PutBits(dst[at:], quotient+offset)
 		}
-	}}, true
+	}, nil}, true
 }
 
 // Cast stores numbers as another type, as the filters astype and quantize do.
@@ -131,6 +138,11 @@ func Cast(name string, decoded, stored Number) Stage {
 		} else {
 			mapFloats(dst, decoded, src, stored, func(value float64) float64 { return value })
 		}
+	}, func(dst, src []byte) error {
+		if integers(decoded, stored) {
+			return storeIntegers(dst, stored, src, decoded, false)
+		}
+		return storeFloats(dst, stored, src, decoded, func(value float64) float64 { return value })
 	}}
 }
 

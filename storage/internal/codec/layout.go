@@ -61,7 +61,8 @@ func (s shuffleStage) Decode(dst, src []byte) (int, error) {
 type axis struct{ length, stored, decoded int }
 
 type transposeStage struct {
-	cells int
+	cells        int
+	shape, order []int
 	// The decoded cells run along column, and the stored ones along row. The other axes are outer.
 	outer       []axis
 	row, column axis
@@ -84,7 +85,7 @@ func Transpose(shape, order []int) Stage {
 	if cells <= 0 || !slices.ContainsFunc(axes, func(a axis) bool { return a.stored != a.decoded }) {
 		return nil
 	}
-	s := &transposeStage{cells: cells, column: axes[len(axes)-1], row: axis{length: 1}}
+	s := &transposeStage{cells: cells, shape: shape, order: order, column: axes[len(axes)-1], row: axis{length: 1}}
 	for _, a := range axes[:len(axes)-1] {
 		if a.stored == 1 {
 			s.row = a
