@@ -50,7 +50,7 @@ func parseFlags(args []string) (*config, error) {
 	params := f.StringArray("param", nil, "the `VALUE` of $1, then of $2, and so on")
 	format := f.StringP("format", "f", string(tableFormat), "print as `FORMAT`: "+formatNames)
 	c.output.addFlags(f)
-	f.BoolVar(&c.overwrite, "overwrite", false, "let output replace a file or a Zarr store")
+	f.BoolVar(&c.overwrite, "overwrite", false, "let output replace a file, a Zarr store or a folder of partitions")
 	f.BoolVar(&c.verbatim, "verbatim", false, "in CSV, do not guard text that a spreadsheet would run as a formula")
 	f.IntVar(&c.engine.Threads, "threads", 0, "compute on `N` threads (default: every core)")
 	memoryLimit := f.String("memory-limit", "", "hold at most `SIZE`, such as 256MB or 1GiB (default: half of memory)")

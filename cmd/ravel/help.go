@@ -24,6 +24,7 @@ Examples:
   ravel air.nc --param 2013-06-01 'SELECT AVG(air) FROM air WHERE time >= $1'
   ravel air.nc --option decode_times=false "SELECT MIN(time) FROM air"
   ravel air.nc -o mean.zarr "SELECT lat, lon, AVG(air) AS air FROM air GROUP BY ALL"
+  ravel today.nc -o archive.zarr --append time "SELECT * FROM today"
   ravel air.nc -o series.png "SELECT time, AVG(air) FROM air GROUP BY time"
   ravel air.nc -f parquet < query.sql > result.parquet
 

@@ -23,12 +23,10 @@ func (s *session) checkFormat(format rowfile.Format) error {
 	if format.Binary() && isTerminal(s.out) {
 		return fmt.Errorf("%s is a binary format, and the output is a terminal; redirect it to a file or a pipe", format)
 	}
+	if options, _ := s.output.printed(format); isTerminal(s.out) && (options.Codec == "gzip" || options.Codec == "zstd") {
+		return fmt.Errorf("%s makes binary output, and that is a terminal; redirect it to a file or a pipe", options.Codec)
+	}
 	return nil
-}
-
-// rowOptions are the flags that apply to rows, in a file or on standard output.
-func (s *session) rowOptions() rowfile.Options {
-	return rowfile.Options{Verbatim: s.verbatim, Warn: s.warn}
 }
 
 // print writes a result to standard output. It calls stop if it has shown all that it will of a long one.
@@ -40,9 +38,11 @@ func (s *session) print(ctx context.Context, result *ravel.Result, stop func()) 
 	case s.printed > 1 && (s.format == rowfile.Parquet || s.format == rowfile.ArrowFile):
 		return fmt.Errorf("a %s file holds one result, and a second statement has rows", s.format)
 	case s.format != tableFormat:
-		options := s.rowOptions()
-		options.Terminal = width > 0
-		w, err := rowfile.New(out, s.format, schema, options)
+		options, err := s.output.printed(s.format)
+		if err != nil {
+			return err
+		}
+		w, err := options.NewTable(out, schema, width > 0, s.warn)
 		if err != nil {
 			return err
 		}

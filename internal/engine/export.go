@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"io"
+	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -18,8 +20,21 @@ type Exported struct {
 	Profile  *stats.Profile
 }
 
-// Export runs a script, and writes the result of its last statement to a path.
-func (e *Engine) Export(ctx context.Context, path string, options export.Options, sql string, args []any) (report Exported, err error) {
+// Destination is where a result is written: to Path, or else to Stream.
+type Destination struct {
+	Path   string
+	Stream io.Writer
+}
+
+func (d Destination) complete(options export.Options) (export.Options, error) {
+	if d.Stream != nil {
+		return options.CompleteStream()
+	}
+	return options.Complete(d.Path)
+}
+
+// Export runs a script, and writes the result of its last statement.
+func (e *Engine) Export(ctx context.Context, to Destination, options export.Options, sql string, args []any) (report Exported, err error) {
 	s, err := e.parse(sql, args)
 	if err != nil {
 		return report, err
@@ -27,7 +42,7 @@ func (e *Engine) Export(ctx context.Context, path string, options export.Options
 	if err := checkExported(s.statements); err != nil {
 		return report, err
 	}
-	if options, err = options.Complete(path); err != nil {
+	if options, err = to.complete(options); err != nil {
 		return report, err
 	}
 	for i, node := range s.statements {
@@ -40,7 +55,7 @@ func (e *Engine) Export(ctx context.Context, path string, options export.Options
 			if i < len(s.statements)-1 {
 				return nil
 			}
-			return x.work(func() error { return x.write(rows, path, options, &written) })
+			return x.work(func() error { return x.write(rows, to, options, strings.TrimSpace(sql), &written) })
 		})
 		err = x.end(err)
 		report.Warnings, report.Profile = append(report.Warnings, x.state.Warnings()...), x.meter.Profile()
@@ -87,13 +102,16 @@ func (x *execution) planCopy(s *ast.Copy) (a action, err error) {
 	count := &plan.Const{Value: types.IntValue(0)}
 	return action{
 		rows:   &plan.Values{Out: []*plan.Column{{Name: "count", Type: count.Value.Type}}, Rows: [][]plan.Expr{{count}}},
-		effect: func() error { return x.write(root, s.Path, options, &count.Value.Int) },
+		effect: func() error { return x.write(root, Destination{Path: s.Path}, options, x.textOf(s), &count.Value.Int) },
 	}, err
 }
 
-// write runs a plan into a path, and sets its number of rows.
-func (x *execution) write(root plan.Node, path string, options export.Options, rows *int64) (err error) {
-	job := export.Job{Root: root, Path: path, Options: options, Sources: x.paths, Confirm: x.confirm, State: x.state, Painter: x.caller.Painter}
+// write runs a plan into a destination, and sets its number of rows. The query is for the history.
+func (x *execution) write(root plan.Node, to Destination, options export.Options, query string, rows *int64) (err error) {
+	job := export.Job{
+		Root: root, Path: to.Path, Stream: to.Stream, Query: query, Options: options,
+		Sources: x.paths, Confirm: x.confirm, State: x.state, Painter: x.caller.Painter,
+	}
 	*rows, err = job.Run(x.ctx)
 	return err
 }

@@ -58,7 +58,7 @@ func (x *execution) planQuery(query *ast.Query) (plan.Node, error) {
 	}
 	root, err := planner.Plan(x.planning, x.state, query, &x.scope)
 	if err == nil && x.caller.Watcher != nil {
-		x.caller.Watcher(x.ctx, x.state.Session, root)
+		x.caller.Watcher(x.ctx, x.state, x.textOf(x.node), root)
 	}
 	return root, err
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/output/export"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -23,8 +22,8 @@ type Options struct {
 	InFunction bool
 }
 
-// Watcher is shown a query's whole plan, which it must not change.
-type Watcher func(ctx context.Context, session grid.Session, root plan.Node)
+// Watcher is shown a query's text and its whole plan, which it must not change.
+type Watcher func(ctx context.Context, state *statement.State, query string, root plan.Node)
 
 type key struct{}
 

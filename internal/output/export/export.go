@@ -8,11 +8,12 @@ import (
 
 	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/output/export/appending"
 	"github.com/ravelsql/ravel/internal/output/export/encode"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/output/export/netcdf"
+	"github.com/ravelsql/ravel/internal/output/export/netcdf4"
 	"github.com/ravelsql/ravel/internal/output/export/zarr"
-	"github.com/ravelsql/ravel/internal/output/rowfile"
 	"github.com/ravelsql/ravel/internal/output/staging"
 	"github.com/ravelsql/ravel/internal/run/scratch"
 	"github.com/ravelsql/ravel/internal/run/statement"
@@ -22,7 +23,11 @@ import (
 // Job is one result to write.
 type Job struct {
 	Root plan.Node
-	Path string
+	// The result goes to Path, or else to Stream.
+	Path   string
+	Stream io.Writer
+	// Query is the SQL, for a grid's history.
+	Query string
 	// Options have been through Complete.
 	Options Options
 	// Sources are paths that the statement reads, besides those of the plan's scans.
@@ -32,6 +37,8 @@ type Job struct {
 	State   *statement.State
 	// Painter is nil if pictures cannot be drawn.
 	Painter Painter
+
+	rows int64
 }
 
 func (j *Job) warn(message string) { j.State.Warn(message) }
@@ -41,95 +48,88 @@ type Painter func(out io.Writer, format string, env gridding.Env, warn func(stri
 
 // Run writes the result, and returns its number of rows.
 func (j *Job) Run(ctx context.Context) (rows int64, err error) {
-	target := staging.Target{Path: j.Path, Overwrite: j.Options.Overwrite, Sources: j.Sources, Confirm: j.Confirm, Chores: j.State.Chores}
+	target := staging.Target{
+		Path: j.Path, Overwrite: j.Options.Overwrite, Sources: j.Sources, Confirm: j.Confirm, Chores: j.State.Chores, Fault: j.State.Knobs.OutputFault,
+	}
 	for n := range plan.Walk(j.Root) {
 		if scan, ok := n.(*plan.Scan); ok {
 			target.Sources = append(target.Sources, scan.Dataset.Paths...)
 		}
 	}
-	var write func(*os.File) error
-	switch format := j.Options.Format; {
-	case format == formatZarr:
+	switch o := j.Options; {
+	case j.Stream != nil:
+		err = j.writeStream(ctx, j.Stream)
+	case o.Append != "":
+		err = j.append(ctx, target)
+	case len(o.PartitionBy) > 0:
+		target.Partitioned = true
+		err = target.WriteFolder(ctx, func(folder string) error { return j.writePartitions(ctx, folder) })
+	case o.Format == formatZarr:
 		err = target.WriteFolder(ctx, func(folder string) error {
-			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink {
-				return encode.New(zarr.New(folder, j.Options.ZarrVersion, zarr.Codec(j.Options.Codec), env.Threads), env, j.warn)
+			return j.writeArrays(ctx, func(env gridding.Env) encode.Store {
+				return zarr.New(folder, o.ZarrVersion, zarr.Codec(o.Codec), env.Threads)
 			})
 		})
-		return rows, err
-	case format == formatNetCDF:
-		write = func(file *os.File) error {
-			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink { return encode.New(netcdf.New(file), env, j.warn) })
-		}
-	case !j.Options.gridded():
-		write = func(file *os.File) error { return j.writeTable(ctx, &rows, file) }
-	case j.Painter == nil:
-		return 0, fault.New(fault.ErrUnsupported, "only the ravel command draws pictures")
+	case o.gridded() && !o.isArrays() && j.Painter == nil:
+		err = fault.New(fault.ErrUnsupported, "only the ravel command draws pictures")
 	default:
-		write = func(file *os.File) error {
-			return j.writeGrid(ctx, &rows, func(env gridding.Env) gridding.Sink { return j.Painter(file, format, env, j.warn) })
-		}
+		err = target.WriteFile(ctx, func(file *os.File) error { return j.writeFile(ctx, file) })
 	}
-	err = target.WriteFile(ctx, write)
-	return rows, err
+	return j.rows, err
 }
 
-func (j *Job) writeGrid(ctx context.Context, rows *int64, newSink func(gridding.Env) gridding.Sink) error {
-	layout, err := gridding.NewLayout(ctx, j.State.Session, j.Root, j.Options.Dims, j.Options.Chunks)
+func (j *Job) writeFile(ctx context.Context, file *os.File) error {
+	switch j.Options.Format {
+	case formatNetCDF:
+		return j.writeArrays(ctx, func(env gridding.Env) encode.Store { return netcdf.New(file, env) })
+	case formatNetCDF4:
+		return j.writeArrays(ctx, func(env gridding.Env) encode.Store { return netcdf4.New(file, j.Options.Level, env) })
+	case formatPNG, formatSVG:
+		return j.writeGrid(ctx, func(env gridding.Env) gridding.Sink { return j.Painter(file, j.Options.Format, env, j.warn) })
+	default:
+		return j.writeStream(ctx, file)
+	}
+}
+
+// append allows the query to read the store, since nothing there changes until it has ended.
+func (j *Job) append(ctx context.Context, target staging.Target) (err error) {
+	revision, err := target.Revise(ctx)
 	if err != nil {
 		return err
 	}
-	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.State, "Write", j.Options.Format), Threads: cap(j.State.Slots)}
+	defer func() {
+		if untidy := revision.Close(); untidy != nil && err == nil {
+			j.warn("the rows were appended, but the next append will have to tidy up: " + untidy.Error())
+		}
+	}()
+	appender, err := appending.Open(ctx, j.State, revision, j.Options.Append)
+	if err != nil {
+		return err
+	}
+	defer appender.Close()
+	if len(j.Options.Attrs) > 0 {
+		j.warn("appending leaves the store's attributes as they are; those that are given only describe the new rows")
+	}
+	return j.writeGrid(ctx, appender.Sink)
+}
+
+func (j *Job) writeArrays(ctx context.Context, newStore func(gridding.Env) encode.Store) error {
+	return j.writeGrid(ctx, func(env gridding.Env) gridding.Sink { return encode.New(newStore(env), env, j.warn) })
+}
+
+func (j *Job) writeGrid(ctx context.Context, newSink func(gridding.Env) gridding.Sink) error {
+	o := j.Options
+	layout, err := gridding.NewLayout(ctx, j.State.Session, j.Root, gridding.Options{Dims: o.Dims, Chunks: o.Chunks, Query: j.Query, Edits: o.Attrs, Alone: !o.isArrays()})
+	if err != nil {
+		return err
+	}
+	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.State, "Write", o.Format), Threads: cap(j.State.Slots)}
 	env.Memory = env.Meter().Memory
 	env.Shelf = scratch.NewShelf(scratch.Disk{Dir: j.State.TempDir, Chores: j.State.Chores, Written: &env.Meter().Spilled}, env.Memory)
 	defer env.Shelf.Close()
 	err = layout.Fill(ctx, env, newSink(env))
 	for _, lane := range env.Meter().Lanes {
-		*rows += lane.Rows
-	}
-	return err
-}
-
-func (j *Job) writeTable(ctx context.Context, rows *int64, file *os.File) error {
-	records := exec.Run(ctx, j.Root, j.State)
-	defer records.Close()
-	out := &watchedWriter{Writer: file}
-	w, err := rowfile.New(out, rowfile.Format(j.Options.Format), records.Schema(), rowfile.Options{Verbatim: j.Options.Verbatim, Warn: j.warn})
-	if err != nil {
-		return out.cause(err)
-	}
-	for {
-		record, err := records.Next()
-		if record != nil {
-			*rows, err = *rows+record.NumRows(), w.Write(record)
-			record.Release()
-		}
-		switch {
-		case err != nil:
-			w.Abort()
-			return out.cause(err)
-		case record == nil:
-			return out.cause(w.Close())
-		}
-	}
-}
-
-// watchedWriter keeps a failure of the file, which the formats' libraries each wrap in their own way.
-type watchedWriter struct {
-	io.Writer
-	failure error
-}
-
-func (w *watchedWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if w.failure == nil {
-		w.failure = err
-	}
-	return n, err
-}
-
-func (w *watchedWriter) cause(err error) error {
-	if w.failure != nil {
-		return w.failure
+		j.rows += lane.Rows
 	}
 	return err
 }

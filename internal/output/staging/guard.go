@@ -53,7 +53,9 @@ func (t Target) check(path string) (fs.FileInfo, error) {
 	switch {
 	case old == nil:
 		return nil, nil
-	case old.IsDir() && !isZarrStore(path):
+	case old.IsDir() && t.Partitioned && !holdsOnlyPartitions(path):
+		return nil, t.refuse("it is a folder that holds something besides partitions")
+	case old.IsDir() && !t.Partitioned && !isZarrStore(path):
 		return nil, t.refuse("it is a folder that is not a Zarr store")
 	case !old.IsDir() && !old.Mode().IsRegular() && old.Mode()&fs.ModeSymlink == 0:
 		return nil, t.refuse("it is not a regular file")
@@ -127,4 +129,23 @@ func isZarrStore(folder string) bool {
 		info, err := os.Stat(filepath.Join(folder, name))
 		return err == nil && info.Mode().IsRegular()
 	})
+}
+
+// PartitionName is the name of a partition's file, before its extension.
+const PartitionName = "data_0"
+
+// holdsOnlyPartitions reports whether all that is in a folder is such as year=2020/data_0.parquet.
+func holdsOnlyPartitions(folder string) bool {
+	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == folder:
+			return err
+		case entry.IsDir() && strings.Contains(entry.Name(), "="):
+			return nil
+		case entry.Type().IsRegular() && filepath.Dir(path) != folder && strings.HasPrefix(entry.Name(), PartitionName+"."):
+			return nil
+		default:
+			return fs.ErrInvalid
+		}
+	}) == nil
 }

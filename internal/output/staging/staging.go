@@ -20,27 +20,31 @@ import (
 type Target struct {
 	Path      string
 	Overwrite bool
+	// Partitioned is set for a folder of partitions, which may replace another.
+	Partitioned bool
 	// Sources are the files and folders that are read while the output is written.
 	Sources []string
 	// Confirm, if set, can refuse an output that is complete, before it takes its place.
 	Confirm func() error
-	Chores  *chore.List
+	// Fault, for tests, is called before each change that a Revision makes, which fails if it does.
+	Fault  func() error
+	Chores *chore.List
 }
 
 // WriteFile makes the target a file with what fill writes. A pipe or a terminal has
 // nothing to lose, and is written to directly.
 func (t Target) WriteFile(ctx context.Context, fill func(*os.File) error) error {
 	open := func(path string, flags int) error {
-		file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o666)
+		file, err := os.OpenFile(path, flags, 0o666)
 		if err != nil {
 			return err
 		}
 		return closeAfter(file, fill)
 	}
 	if info, err := os.Stat(t.Path); err == nil && info.Mode()&(fs.ModeCharDevice|fs.ModeNamedPipe) != 0 {
-		return t.failure(t.confirmed(open(t.Path, 0)))
+		return t.failure(t.confirmed(open(t.Path, os.O_WRONLY)))
 	}
-	return t.failure(t.stage(ctx, func(temp string) error { return open(temp, os.O_CREATE|os.O_EXCL) }))
+	return t.failure(t.stage(ctx, func(temp string) error { return open(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL) }))
 }
 
 // WriteFolder makes the target a folder with what fill puts in the empty one that it is given.

@@ -44,13 +44,16 @@ func (s *Shelf) hold(block []byte) (Ref, bool) {
 }
 
 // Get returns a block, in buf if that is large enough.
-func (s *Shelf) Get(ref Ref, buf []byte) ([]byte, error) {
+func (s *Shelf) Get(ref Ref, buf []byte) ([]byte, error) { return s.GetPart(ref, 0, ref.Len, buf) }
+
+// GetPart is Get for n of a block's bytes, from an offset.
+func (s *Shelf) GetPart(ref Ref, offset, n int64, buf []byte) ([]byte, error) {
 	if ref.At >= 0 {
-		return s.file.Get(ref, buf)
+		return s.file.Get(Ref{ref.At + offset, n}, buf)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return append(buf[:0], s.held[-ref.At-1]...), nil
+	return append(buf[:0], s.held[-ref.At-1][offset:][:n]...), nil
 }
 
 // Close frees the memory and the file.

@@ -8,6 +8,8 @@ type Knobs struct {
 	FanIn int
 	// SpillFault is called before each write to a temporary file, which fails if it does.
 	SpillFault func() error
+	// OutputFault is called before each change that an append makes on disk, which fails if it does.
+	OutputFault func() error
 	// DecodeFault is called before a chunk is decoded, and may panic.
 	DecodeFault func()
 	// OneShot says that no statement will follow, so that nothing is cached for one. The command sets it.

@@ -1,12 +1,15 @@
 """Connections: an engine, and the names that are registered with it."""
 
+import json
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from ._arrow import Params, params_stream, stream_of
+from ._errors import DataWarning
 from ._process import Process
 from ._result import Result
 
@@ -71,10 +74,33 @@ class Connection:
         if client is None:
             if tasks is not None:
                 raise TypeError("tasks needs a Dask client")
-            return Result(self._process.start("query", params_stream(params), sql=query))
+            return Result(self._process.start("query", params_stream(params), sql=query, keep=True))
         from ._dask import run_on_cluster
 
         return run_on_cluster(client, self._process, query, params_stream(params), tasks, dict(self._tables), self._temp_dir)
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        query: str,
+        params: Params | None = None,
+        *,
+        attrs: Mapping[str, Any] | None = None,
+        **options: str | bool | int | Sequence[str] | Mapping[str, int],
+    ) -> int:
+        """Write the result of a query to a path, and return its number of rows.
+
+        The options are those of COPY, such as format="netcdf4", append="time", chunks={"time": 24} or partition_by=["year"].
+        attrs sets attributes, as in {"tas.units": "degC", "title": "Heat"}, and None removes one.
+        """
+        values = {name: _option(value) for name, value in options.items()}
+        plain = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in (attrs or {}).items()}
+        json.dumps(plain, allow_nan=False)  # the engine could not read the request
+        call = self._process.start("export", params_stream(params), sql=query, output=os.fsdecode(path), options=values, attrs=plain)
+        reply = call.reply()
+        for message in reply.get("warnings", []):
+            warnings.warn(message, DataWarning, stacklevel=2)
+        return int(reply.get("rows", 0))
 
     def close(self) -> None:
         """End the engine's process, and with it any results that are still being read."""
@@ -85,3 +111,9 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _option(value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{name}={item}" for name, item in value.items()]
+    return [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]

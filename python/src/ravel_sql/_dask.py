@@ -48,7 +48,7 @@ def run_on_cluster(
         with contextlib.closing(_gather(client, graph, keys, reports)) as results:
             inputs = _spool(folder, results)
         waited = time.perf_counter_ns() - began
-        call = process.start("merge", spec=merge["spec"], **inputs)
+        call = process.start("merge", spec=merge["spec"], keep=True, **inputs)
     except BaseException:
         remove()
         raise

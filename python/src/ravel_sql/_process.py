@@ -95,6 +95,8 @@ class Process:
         with contextlib.suppress(FileNotFoundError):  # full paths still work
             fields["dir"] = os.getcwd()
         call = Call(self, self._channel, next(self._ids))
+        if fields.get("keep"):
+            weakref.finalize(call, self._channel.send, {"id": call.id, "op": "forget"})
         self._channel.send({"id": call.id, "op": op, **fields}, payload)
         return call
 
@@ -106,6 +108,12 @@ class Call:
         self.id, self._process, self._channel = number, process, channel
         self._inbox = channel.inboxes[number] = queue.SimpleQueue()
         self._cancel = weakref.finalize(self, channel.send, {"id": number, "op": "cancel"})
+
+    def follow_up(self, op: str, **fields: Any) -> Reply | None:
+        """Ask about what the engine has kept of this request. There is no answer once it has ended."""
+        if self._channel.failure or os.getpid() != self._channel.owner:
+            return None
+        return self._process.start(op, of=self.id, **fields).reply()
 
     def reply(self, check: Callable[[], None] | None = None) -> Reply:
         """Wait for the next reply. If check raises, or Ctrl-C does, the request is stopped first."""

@@ -1,13 +1,13 @@
 """Results, which arrive in pieces."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from ._arrow import is_cftime, to_cftime
-from ._errors import DataWarning, QueryError
+from ._errors import DataWarning, Error, QueryError
 from ._process import Call, Reply
 
 if TYPE_CHECKING:
@@ -68,14 +68,24 @@ class Result:
                 frame.isetitem(i, to_cftime(field, table.column(i)))
         return frame
 
-    def to_xarray(self, dims: str | Sequence[str] | None = None) -> "xr.Dataset":
+    def to_xarray(self, dims: str | Sequence[str] | None = None, *, attrs: Mapping[str, Any] | None = None) -> "xr.Dataset":
         """Return a Dataset, whose dimensions are the columns that come from axes unless dims names others.
 
-        Coordinates keep the source's order, and cells that have no row are missing.
+        Coordinates keep the source's order, and cells that have no row are missing. While the connection is
+        open, the source's other coordinates, their bounds and its projection are read too.
+        attrs sets attributes, as in {"tas.units": "degC", "title": "Heat"}, and None removes one.
         """
-        from ._xarray import to_dataset
+        from ._xarray import set_attrs, to_dataset
 
-        return to_dataset(self.to_arrow(), self._ending().get("grid"), [dims] if isinstance(dims, str) else dims)
+        table, grid, cells = self.to_arrow(), self._ending().get("grid"), b""
+        dims = [dims] if isinstance(dims, str) else dims
+        if grid and grid.get("kept") and set(dims or []) <= set(table.column_names):
+            try:
+                if reply := self._call.follow_up("grid", dims=list(dims or [])):
+                    grid, cells = reply["grid"], reply["payload"]
+            except Error as error:  # the rows are here, and still good
+                warnings.warn(f"the source's other coordinates are left out: {error}", DataWarning, stacklevel=2)
+        return set_attrs(to_dataset(table, grid, dims, cells), attrs or {})
 
     def close(self) -> None:
         """Stop the query, if it is still running. Dropping the result does the same."""

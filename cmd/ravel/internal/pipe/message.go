@@ -13,6 +13,7 @@ import (
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/stats"
 )
 
@@ -38,6 +39,13 @@ type request struct {
 
 	SQL   string `json:"sql"`
 	Tasks int    `json:"tasks"`
+	Keep  bool   `json:"keep"`
+
+	Of   int64    `json:"of"`
+	Dims []string `json:"dims"`
+
+	Options map[string][]string        `json:"options"`
+	Attrs   map[string]json.RawMessage `json:"attrs"`
 
 	Spec       string  `json:"spec"`
 	Inputs     string  `json:"inputs"`
@@ -58,12 +66,14 @@ type reply struct {
 	Warnings []string       `json:"warnings,omitempty"`
 	Profile  *stats.Profile `json:"profile,omitempty"`
 	Grid     *gridEntry     `json:"grid,omitempty"`
+	Rows     int64          `json:"rows,omitempty"`
 
 	Ravel    string      `json:"ravel,omitempty"`
 	Tasks    []taskEntry `json:"tasks,omitempty"`
 	InMemory []string    `json:"in_memory,omitempty"`
 
 	payload []byte
+	sketch  *gridding.Sketch // that Grid was made from
 }
 
 type failure struct {

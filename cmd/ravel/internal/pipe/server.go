@@ -12,6 +12,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/base/version"
+	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/pool"
 )
@@ -22,6 +23,8 @@ type server struct {
 
 	mu    sync.Mutex
 	calls map[int64]*call
+	// sketches are kept for the results whose requests asked, by id, until they are forgotten.
+	sketches map[int64]*gridding.Sketch
 
 	writing sync.Mutex
 	out     io.Writer
@@ -38,7 +41,7 @@ type call struct {
 // Serve answers requests, several at once, until the input ends. That cancels
 // whatever is running, so that nothing outlives the program that asked for it.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	s, requests := &server{calls: map[int64]*call{}, out: out}, bufio.NewReader(in)
+	s, requests := &server{calls: map[int64]*call{}, sketches: map[int64]*gridding.Sketch{}, out: out}, bufio.NewReader(in)
 	ctx, cancel := context.WithCancel(ctx)
 	defer func() {
 		cancel()
@@ -67,8 +70,11 @@ func (s *server) dispatch(ctx context.Context, r *request) {
 		case earlier.more <- struct{}{}:
 		default:
 		}
-	case earlier != nil: // a cancel, or an id that is in use
+	case earlier != nil: // a cancel, a forget, or an id that is in use
 		earlier.cancel()
+		earlier.Keep = false
+	case r.Op == "forget":
+		delete(s.sketches, r.ID)
 	case r.Op == "more" || r.Op == "cancel": // it crossed with the last reply
 	case r.invalid != nil:
 		s.send(&reply{ID: r.ID, Done: true, Error: failureOf(r.invalid)})
@@ -113,6 +119,7 @@ func (c *call) answer(ctx context.Context) {
 	last.Error = failureOf(c.perform(ctx, last))
 	c.mu.Lock()
 	delete(c.calls, c.ID)
+	c.keepGrid(last)
 	c.mu.Unlock()
 	c.send(last)
 }
@@ -133,6 +140,10 @@ func (c *call) perform(ctx context.Context, last *reply) (err error) {
 		return nil
 	case "query":
 		return c.query(ctx, last)
+	case "grid":
+		return c.completeGrid(ctx, last)
+	case "export":
+		return c.export(ctx, last)
 	case "split":
 		return c.split(ctx, last)
 	case "run", "merge":

@@ -6,6 +6,7 @@
 package encode
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -16,53 +17,10 @@ import (
 	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
-// Header describes a file.
-type Header struct {
-	Dims   []gridding.Dim
-	Arrays []*Array
-	Attrs  types.Attrs
-}
-
-// Array is a variable as it is stored.
-type Array struct {
-	gridding.Variable
-	// Stored is Bool, String, or a kind of number.
-	Stored types.Kind
-	// Masked is set if missing cells hold Fill or FillText. Those of floats always hold NaN.
-	Masked    bool
-	Fill      int64
-	FillText  string
-	TextBytes int // of the longest text, at least 1
-
-	tick    int64 // the microseconds in a stored unit of time, or 0
-	settled bool
-
-	mu      sync.Mutex
-	survey  survey
-	written bool // a chunk went out before the array was settled
-}
-
-// Cells are a chunk's stored values in C order: little-endian numbers, or texts. A Store may change them.
-type Cells struct {
-	Corner, Shape []int
-	Numbers       []byte
-	Texts         []string
-}
-
-// Store is a file format.
-type Store interface {
-	// Classic reports whether the format is classic NetCDF. It lacks some types, needs its
-	// header before any cell, and has no way to leave a chunk out.
-	Classic() bool
-	// Declare is called once.
-	Declare(*Header) error
-	// Write is called by several workers at once.
-	Write(worker int, a *Array, cells Cells) error
-}
-
 // Encoder is a gridding.Sink that writes to a Store.
 type Encoder struct {
 	store    Store
+	format   Format
 	env      gridding.Env
 	warn     func(string)
 	header   Header
@@ -74,8 +32,8 @@ type Encoder struct {
 }
 
 type lane struct {
-	buffer []byte
-	values vec.Vector
+	buffer         []byte
+	values, packed vec.Vector
 }
 
 type waitingChunk struct {
@@ -85,29 +43,38 @@ type waitingChunk struct {
 
 // New returns an encoder, which tells warn of any name that it has to change.
 func New(store Store, env gridding.Env, warn func(string)) *Encoder {
-	return &Encoder{store: store, env: env, warn: warn, lanes: make([]lane, env.Threads)}
+	return &Encoder{store: store, format: store.Format(), env: env, warn: warn, lanes: make([]lane, env.Threads)}
 }
 
 // Begin implements gridding.Sink.
 func (e *Encoder) Begin(g *gridding.Grid) error {
-	e.header = Header{Dims: slices.Clone(g.Dims), Attrs: g.Attrs}
+	e.header = Header{Dims: slices.Clone(g.Dims), Attrs: g.Attrs, Time: -1}
 	for _, v := range g.Variables {
 		if v.Type.Kind == types.Blob || v.Type.Kind == types.Geometry {
 			return fault.New(fault.ErrUnsupported, "%s is a %s, which a grid cannot hold", v.Name, v.Type)
 		}
-		e.header.Arrays = append(e.header.Arrays, &Array{Variable: *v, Stored: v.Type.Kind})
+		e.header.Arrays = append(e.header.Arrays, newArray(v, e.format))
 	}
 	if err := e.header.rename(e.warn); err != nil {
 		return err
 	}
 	e.header.link()
 	for _, a := range e.header.Arrays {
-		if a.Axis {
-			a.observe(g.Dims[a.Dims[0]].Values)
-		} else if !a.Type.IsFloat() {
+		if parent := slices.Index(g.Variables, a.Bounds); parent >= 0 && a.Type.IsInstant() {
+			a.relative, e.header.Arrays[parent].relative = e.header.Arrays[parent], a
+		}
+		if a.Values != nil {
+			a.observe(a.Values)
+		}
+		if a.Axis && a.isTime() && e.header.Time < 0 {
+			e.header.Time = a.Dims[0]
+		}
+	}
+	for _, a := range e.header.Arrays {
+		if !a.isKnown() || a.relative != nil && !a.relative.isKnown() {
 			continue
 		}
-		if err := a.settle(e.store.Classic()); err != nil {
+		if err := a.settle(e.format); err != nil {
 			return err
 		}
 	}
@@ -121,11 +88,17 @@ func (e *Encoder) Begin(g *gridding.Grid) error {
 // Put implements gridding.Sink.
 func (e *Encoder) Put(worker int, c gridding.Chunk) (err error) {
 	a, lane := e.header.Arrays[c.Variable], &e.lanes[worker]
+	if a.packing != nil && c.Values != nil {
+		if err := a.pack(&lane.packed, c.Values); err != nil {
+			return err
+		}
+		c.Values = &lane.packed
+	}
 	ready := a.settled
 	if !ready {
-		ready = !a.observe(c.Values) && !e.store.Classic() && a.startEarly()
+		ready = !a.observe(c.Values) && e.mayStartEarly(a, c) && a.startEarly()
 	}
-	if ready && (e.declared || !e.store.Classic()) {
+	if ready && (e.declared || e.format != Classic) {
 		return e.write(worker, c)
 	}
 	waiting := waitingChunk{Chunk: c}
@@ -139,13 +112,26 @@ func (e *Encoder) Put(worker int, c gridding.Chunk) (err error) {
 	return err
 }
 
+// mayStartEarly keeps back a chunk that reaches past the end of an unlimited
+// dimension: the cells out there show once it grows, and must hold the fill value.
+func (e *Encoder) mayStartEarly(a *Array, c gridding.Chunk) bool {
+	time := slices.Index(a.Dims, e.header.Time)
+	return e.format == Zarr || e.format == NetCDF4 && (time < 0 || c.Shape[time] == a.Chunk[time])
+}
+
 // Finish implements gridding.Sink.
 func (e *Encoder) Finish() error {
-	if e.declared {
-		return nil
+	if !e.declared {
+		if err := e.writeWaiting(); err != nil {
+			return err
+		}
 	}
+	return e.store.Finish()
+}
+
+func (e *Encoder) writeWaiting() error {
 	for _, a := range e.header.Arrays {
-		if err := a.settle(e.store.Classic()); err != nil {
+		if err := a.settle(e.format); err != nil {
 			return err
 		}
 	}
@@ -170,7 +156,7 @@ func (e *Encoder) Finish() error {
 func (e *Encoder) write(worker int, c gridding.Chunk) error {
 	a, lane, v := e.header.Arrays[c.Variable], &e.lanes[worker], c.Values
 	if v == nil {
-		if !e.store.Classic() {
+		if e.format == Zarr || e.format == NetCDF4 && a.Stored != types.String { // whose fill value would be a heap of its own
 			return nil
 		}
 		v = &lane.values
@@ -189,8 +175,10 @@ func (e *Encoder) write(worker int, c gridding.Chunk) error {
 		}
 		lane.buffer = scratch.AppendIntegers(lane.buffer[:0], filled(values, v.Nulls, a.Fill), scratch.Width(a.Stored))
 		cells.Numbers = lane.buffer
+	case types.AsFloat32:
+		cells.Numbers = filledFloats[float32](v, a.FillFloat)
 	default:
-		cells.Numbers = v.Bytes()
+		cells.Numbers = filledFloats[float64](v, a.FillFloat)
 	}
 	return e.store.Write(worker, a, cells)
 }
@@ -202,4 +190,16 @@ func filled[T any](values []T, nulls []uint8, fill T) []T {
 		}
 	}
 	return values
+}
+
+func filledFloats[T float32 | float64](v *vec.Vector, fill float64) []byte {
+	if !math.IsNaN(fill) {
+		values := vec.Values[T](v)
+		for i, value := range values {
+			if math.IsNaN(float64(value)) {
+				values[i] = T(fill)
+			}
+		}
+	}
+	return v.Bytes()
 }

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/data/types"
 )
 
 // maxNameBytes is the longest name that NetCDF and file systems all take.
@@ -58,28 +57,33 @@ func (h *Header) rename(warn func(string)) error {
 	return nil
 }
 
-// link lists the auxiliary coordinates, and drops attributes that name variables which the result lacks.
+// link lists with each variable the auxiliary coordinates that lie on its dimensions, and with the file any that are left.
 func (h *Header) link() {
-	var auxiliary []string
-	present := map[string]bool{}
+	listed := map[*Array]bool{}
 	for _, a := range h.Arrays {
-		if present[a.Name] = true; a.Auxiliary {
-			auxiliary = append(auxiliary, a.Name)
+		if a.Axis || a.Auxiliary || a.Bounds != nil || a.Companion && len(a.Dims) == 0 {
+			continue
+		}
+		names := h.auxiliaries(func(other *Array) bool {
+			within := !slices.ContainsFunc(other.Dims, func(d int) bool { return !slices.Contains(a.Dims, d) })
+			listed[other] = listed[other] || within
+			return within
+		})
+		if names != "" && a.Attrs.Get("coordinates") == nil {
+			a.set("coordinates", names)
 		}
 	}
-	listed := len(auxiliary) == 0
+	if names := h.auxiliaries(func(a *Array) bool { return !listed[a] }); names != "" {
+		h.Attrs = h.Attrs.With("coordinates", names)
+	}
+}
+
+func (h *Header) auxiliaries(wanted func(*Array) bool) string {
+	var names []string
 	for _, a := range h.Arrays {
-		for _, name := range []string{"bounds", "climatology", "grid_mapping", "ancillary_variables", "cell_measures", "formula_terms"} {
-			if slices.ContainsFunc(strings.Fields(a.Attrs.Text(name)), func(word string) bool { return !strings.HasSuffix(word, ":") && !present[word] }) {
-				a.Attrs = without(a.Attrs, name)
-			}
-		}
-		if len(auxiliary) > 0 && !a.Axis && !a.Auxiliary {
-			a.set("coordinates", strings.Join(auxiliary, " "))
-			listed = true
+		if a.Auxiliary && wanted(a) {
+			names = append(names, a.Name)
 		}
 	}
-	if !listed {
-		h.Attrs = append(slices.Clone(h.Attrs), types.Attr{Name: "coordinates", Value: strings.Join(auxiliary, " ")})
-	}
+	return strings.Join(names, " ")
 }

@@ -101,8 +101,8 @@ func (s *survey) merge(other *survey) {
 	}
 }
 
-// freeValue returns a value of an integer kind that no cell has: if it can, the one farthest from 0.
-func (s *survey) freeValue(kind types.Kind) (int64, bool) {
+// freeValue returns a value of an integer kind that no cell has, given the range of the wider ones: if it can, the one farthest from 0.
+func (s *survey) freeValue(kind types.Kind, least, most int64) (int64, bool) {
 	bits := 8 * scratch.Width(kind)
 	first, step := int64(-1)<<(bits-1), int64(1)
 	last := ^first
@@ -119,9 +119,9 @@ func (s *survey) freeValue(kind types.Kind) (int64, bool) {
 		return 0, false
 	case kind == types.Uint64:
 		return first, !s.topUsed
-	case first < s.least || first > s.most:
+	case first < least || first > most:
 		return first, true
 	default:
-		return last, last > s.most
+		return last, last > most
 	}
 }

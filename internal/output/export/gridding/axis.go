@@ -1,7 +1,6 @@
 package gridding
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/output/export/meaning"
 	"github.com/ravelsql/ravel/internal/sql/axes"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -21,6 +21,7 @@ type axis struct {
 	session grid.Session
 	column  *plan.Column
 	from    plan.Lineage
+	of      *meaning.Quantity
 	source  *grid.Variable // the coordinate of one dimension that the column is, or nil
 	// identifies is set if a value stands for one position of the source's axis.
 	identifies bool
@@ -36,6 +37,8 @@ type axis struct {
 	table  *keys.Table
 	ranges grid.Ranges
 	starts []int
+	// sources holds the position on the source's axis of each of its own, if it is not positional and each has one.
+	sources []int32
 }
 
 func (a *axis) sourceAxis() int {
@@ -71,14 +74,11 @@ func (a *axis) predict(ctx context.Context) error {
 	case a.positional:
 		return a.settleRanges(ctx, hull[d])
 	}
-	if _, ok := scan.AxesOf(a.from.Expr); !ok || hull[d].Len() > axes.MaxListed {
-		return nil
-	}
-	values, err := axes.Along(ctx, a.session, scan, []plan.Expr{a.from.Expr}, d, hull[d])
-	if err != nil {
+	values, err := a.along(ctx, hull[d])
+	if values == nil {
 		return err
 	}
-	return a.settle(ctx, tableOf(values[0]).Keys()[0])
+	return a.settle(ctx, tableOf(values).Keys()[0])
 }
 
 // settle fixes the dimension, given its distinct keys in any order.
@@ -116,72 +116,6 @@ func (a *axis) settleRanges(ctx context.Context, ranges grid.Ranges) error {
 		a.values = column.At(ranges)
 	}
 	return err
-}
-
-// order compares values as the source's axis has them, or else in ascending order.
-func (a *axis) order(ctx context.Context, values *vec.Vector) (func(i, j int32) int, error) {
-	compare := ascending(values)
-	if a.source == nil || a.source.Axis == nil || a.source.Type.Layout() != values.Type.Layout() {
-		return compare, nil
-	}
-	source, err := a.session.Axis(ctx, a.source)
-	if err != nil {
-		return nil, err
-	}
-	// Where the axis has a direction, it also places values from elsewhere, as in a UNION.
-	switch rises, falls := directions(source); {
-	case !falls:
-		return compare, nil
-	case !rises:
-		return func(i, j int32) int { return compare(j, i) }, nil
-	}
-	ranks := make([]int32, values.Len())
-	tableOf(source).Find([]*vec.Vector{values}, len(ranks), ranks)
-	return func(i, j int32) int { return cmp.Or(cmp.Compare(uint32(ranks[i]), uint32(ranks[j])), compare(i, j)) }, nil
-}
-
-// directions reports whether a vector's values ever rise, and ever fall.
-func directions(v *vec.Vector) (rises, falls bool) {
-	compare := ascending(v)
-	for i := int32(1); int(i) < v.Len(); i++ {
-		step := compare(i, i-1)
-		rises, falls = rises || step > 0, falls || step < 0
-	}
-	return rises, falls
-}
-
-// ascending compares two of a vector's values, with NULL last.
-func ascending(v *vec.Vector) func(i, j int32) int {
-	switch layout := v.Type.Layout(); {
-	case v.Type.Kind == types.Uint64:
-		return ascendingAs[uint64](v)
-	case layout == types.AsInt64:
-		return ascendingAs[int64](v)
-	case layout == types.AsFloat32:
-		return ascendingAs[float32](v)
-	case layout == types.AsFloat64:
-		return ascendingAs[float64](v)
-	case layout == types.AsByte:
-		return ascendingAs[uint8](v)
-	default:
-		return ascendingAs[string](v)
-	}
-}
-
-func ascendingAs[T vec.Element](v *vec.Vector) func(i, j int32) int {
-	values := vec.Values[T](v)
-	return func(i, j int32) int {
-		switch left, right := v.IsNull(int(i)), v.IsNull(int(j)); {
-		case left && right:
-			return 0
-		case left:
-			return 1
-		case right:
-			return -1
-		default:
-			return cmp.Compare(values[i], values[j])
-		}
-	}
 }
 
 // locator finds the positions of a key column's values on an axis, for one worker.

@@ -12,12 +12,13 @@ import (
 
 // Outline is how a result's rows make a grid, for a program that places them itself.
 type Outline struct {
-	// Dims are the inferred dimensions, as indexes of Columns.
+	// Dims are the dimensions, as indexes of Columns.
 	Dims []int
 	// Unnamed are the source's dimensions that the grid would have too, but the rows do not tell.
-	Unnamed []string
-	Columns []ColumnOutline
-	Attrs   types.Attrs
+	Unnamed    []string
+	Columns    []ColumnOutline
+	Attrs      types.Attrs
+	Companions []Companion
 }
 
 // ColumnOutline is the part that one column plays.
@@ -31,34 +32,89 @@ type ColumnOutline struct {
 	// As a dimension, the column ascends, unless the source's axis Falls, or has no direction and is given as Order.
 	Falls bool
 	Order *vec.Vector
+	// Keys are the values that a dimension can have, in the order of the companions' cells.
+	Keys *vec.Vector
 }
 
-// NewOutline infers what NewLayout does, but leaves the plan as it is.
-func NewOutline(ctx context.Context, session grid.Session, root plan.Node) *Outline {
-	l, o, columns := &Layout{Root: root, session: session, lineages: lineagesOf(root)}, new(Outline), root.Columns()
-	if l.scan = cellsOf(root); l.scan != nil {
-		o.Attrs = l.scan.Dataset.Attrs
+// Companion is a variable that goes with the rows, with its Values.
+type Companion struct {
+	*Variable
+	DimNames []string
+}
+
+// Sketch is what NewLayout needs of a plan, kept for outlines to be made from later.
+type Sketch struct {
+	layout Layout
+}
+
+// NewSketch leaves a plan as it is. The query is for the history.
+func NewSketch(root plan.Node, query string) *Sketch {
+	s := &Sketch{*trace(root)}
+	s.layout.Root, s.layout.options.Query = nil, query
+	// Splitting a query into tasks changes its scans.
+	copies := map[*plan.Scan]*plan.Scan{nil: nil}
+	copyOf := func(scan *plan.Scan) *plan.Scan {
+		if _, done := copies[scan]; !done {
+			copies[scan] = new(*scan)
+		}
+		return copies[scan]
 	}
-	l.infer(ctx, columns)
+	for column, from := range s.layout.lineages {
+		from.Scan = copyOf(from.Scan)
+		s.layout.lineages[column] = from
+	}
+	s.layout.scan = copyOf(s.layout.scan)
+	return s
+}
+
+// Datasets returns the gridded sources, from which companions would be read.
+func (s *Sketch) Datasets() []*grid.Dataset { return s.layout.meaning.Datasets }
+
+// Outline infers what NewLayout does. Unless the options say Alone, it reads the companions,
+// at all the positions that the rows could have, and charges reserve for each.
+func (s *Sketch) Outline(ctx context.Context, session grid.Session, options Options, reserve func(bytes int64) error) (*Outline, error) {
+	l, o := new(s.layout), new(Outline)
+	l.session, options.Query = session, l.options.Query
+	l.options = options
+	if err := l.arrange(ctx); err != nil {
+		return nil, err
+	}
 	for _, a := range l.axes {
-		if i := slices.Index(columns, a.column); i >= 0 {
+		if i := slices.Index(l.columns, a.column); i >= 0 {
 			o.Dims = append(o.Dims, i)
 		} else {
 			o.Unnamed = append(o.Unnamed, a.column.Name)
 		}
+		a.from.Way, a.key, a.positional = a.from.Way&^plan.Narrowed, a.column, false
+		if a.from.Expr == nil {
+			a.from.Axes = 0
+		}
 	}
-	for _, column := range columns {
-		o.Columns = append(o.Columns, l.outline(ctx, column, columns))
+	if !options.Alone {
+		if err := l.predictAxes(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return o
+	g, err := l.describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	o.Attrs = g.Attrs
+	for _, column := range l.columns {
+		o.Columns = append(o.Columns, l.outline(ctx, g, column))
+	}
+	o.Companions, err = l.readCompanions(ctx, g, reserve)
+	return o, err
 }
 
-func (l *Layout) outline(ctx context.Context, column *plan.Column, columns []*plan.Column) ColumnOutline {
-	c := ColumnOutline{Attrs: l.variable(column).Attrs}
-	if f := l.fieldOf(column); f.auxiliary && !l.isDimension(column) {
-		c.Auxiliary = true
-		for _, i := range f.axes {
-			c.Over = append(c.Over, slices.Index(columns, l.axes[i].column))
+func (l *Layout) outline(ctx context.Context, g *Grid, column *plan.Column) (c ColumnOutline) {
+	if at := slices.IndexFunc(l.axes, func(a *axis) bool { return a.column == column }); at >= 0 {
+		c.Attrs, c.Keys = g.Variables[at].Attrs, l.axes[at].values
+	} else {
+		v := g.Variables[l.firstField+slices.IndexFunc(l.fields, func(f field) bool { return f.column == column })]
+		c.Attrs, c.Auxiliary = v.Attrs, v.Auxiliary
+		for i := 0; v.Auxiliary && i < len(v.Dims); i++ {
+			c.Over = append(c.Over, slices.Index(l.columns, l.axes[v.Dims[i]].column))
 		}
 	}
 	source := l.lineages[column].Variable()
@@ -76,4 +132,25 @@ func (l *Layout) outline(ctx context.Context, column *plan.Column, columns []*pl
 		}
 	}
 	return c
+}
+
+func (l *Layout) readCompanions(ctx context.Context, g *Grid, reserve func(bytes int64) error) (all []Companion, err error) {
+	for _, v := range g.Variables[l.firstField+len(l.fields):] {
+		if err := reserve(int64(Cells(v.Shape) * bytesOf(v.Type))); err != nil {
+			return nil, err
+		}
+		if v.Values == nil && Cells(v.Shape) == 0 {
+			v.Values = vec.New(v.Type, 0)
+		} else if v.Values == nil {
+			if v.Values, err = l.readCompanion(ctx, v, make([]int, len(v.Shape)), v.Shape); err != nil {
+				return nil, err
+			}
+		}
+		c := Companion{Variable: v}
+		for _, d := range v.Dims {
+			c.DimNames = append(c.DimNames, g.Dims[d].Name)
+		}
+		all = append(all, c)
+	}
+	return all, nil
 }

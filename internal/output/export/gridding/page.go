@@ -27,8 +27,8 @@ func (p *page) open(columns []types.Type, cells int) {
 	}
 }
 
-// finish returns a variable's cells in the shape that lies within the grid, with NULL where there was no row.
-func (p *page) finish(variable int, shape, full []int, gaps bool) *vec.Vector {
+// finish returns a variable's cells, with NULL where there was no row.
+func (p *page) finish(variable int, gaps bool) *vec.Vector {
 	v := &p.values[variable]
 	switch {
 	case !gaps:
@@ -39,12 +39,7 @@ func (p *page) finish(variable int, shape, full []int, gaps bool) *vec.Vector {
 	default:
 		setUnseen(v.MakeNulls(), p.seen, 1)
 	}
-	if Cells(shape) < v.Len() {
-		for r := range Runs(shape, nil, full) {
-			copyRuns(v, v, []run{{cell: r.Outer, address: r.Inner, len: r.Len}})
-		}
-	}
-	p.view.View(v, 0, Cells(shape))
+	p.view.View(v, 0, v.Len())
 	return &p.view
 }
 

@@ -149,9 +149,10 @@ func (h *hand) partsOf(d int, from *locator) []int {
 		return cached.parts
 	}
 	cached.stamp, cached.parts = from.stamp, vec.Resize(cached.parts, len(from.positions))
-	extent, chunkStep, cellStep := h.chunk[d], h.chunkStrides[d]*h.chunkCells, h.cellStrides[d]
+	extent, chunkStep, cellStep := h.chunk[d], h.strides[d]*h.chunkCells, h.cellStrides[d]
 	for i, position := range from.positions {
 		if cached.parts[i] = nowhere; position >= 0 {
+			position += h.skip[d]
 			cached.parts[i] = position/extent*chunkStep + position%extent*cellStep
 		}
 	}

@@ -3,6 +3,7 @@ package gridding
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +18,7 @@ import (
 // mostOpen bounds the memory of the chunks that are filling, beyond two for each worker.
 const mostOpen = 96 << 20
 
-// sheet is the variables that have the same dimensions, and so fill together.
+// sheet is the variables that have the same dimensions and chunks, and so fill together.
 type sheet struct {
 	env       Env
 	sink      Sink
@@ -28,9 +29,12 @@ type sheet struct {
 	// repeats is set for coordinates on only some of the dimensions, which many rows give alike.
 	repeats bool
 
-	dims, shape, chunk        []int
-	chunkStrides, cellStrides []int
-	chunkCells, chunkCount    int
+	Tiling
+	dims []int
+	// cellStrides lay a page out in the order in which rows come, which need not be that of dims.
+	cellStrides []int
+	chunkCells  int
+	outs        []vec.Vector // each worker's, for a chunk that is not its page as it lies
 
 	memory     *budget.Budget
 	pageBytes  int64
@@ -59,10 +63,11 @@ type chunk struct {
 func (l *Layout) sheets(g *Grid, env Env, sink Sink) []*sheet {
 	var sheets []*sheet
 	for i, f := range l.fields {
-		variable := len(g.Variables) - len(l.fields) + i
-		at := slices.IndexFunc(sheets, func(s *sheet) bool { return slices.Equal(s.dims, f.axes) })
+		variable := l.firstField + i
+		v := g.Variables[variable]
+		at := slices.IndexFunc(sheets, func(s *sheet) bool { return slices.Equal(s.dims, v.Dims) && reflect.DeepEqual(s.Tiling, TilingOf(v)) })
 		if at < 0 {
-			at, sheets = len(sheets), append(sheets, newSheet(g.Variables[variable], l.axes, env, sink))
+			at, sheets = len(sheets), append(sheets, newSheet(v, l.axes, env, sink))
 		}
 		s := sheets[at]
 		s.variables, s.types = append(s.variables, variable), append(s.types, f.column.Type)
@@ -72,38 +77,24 @@ func (l *Layout) sheets(g *Grid, env Env, sink Sink) []*sheet {
 	for _, s := range sheets {
 		share := env.Memory.Share(budget.OutputPages) / int64(len(sheets))
 		s.mostMemory = min(share, mostOpen+2*int64(env.Threads)*s.pageBytes)
-		s.logBytes = int(max(256, min(blockBytes, s.mostMemory/int64(4*max(1, s.chunkCount)))))
+		s.logBytes = int(max(256, min(blockBytes, s.mostMemory/int64(4*max(1, s.Count)))))
 	}
 	return sheets
 }
 
 func newSheet(v *Variable, axes []*axis, env Env, sink Sink) *sheet {
-	counts := make([]int, len(v.Shape))
-	for d := range counts {
-		counts[d] = ceilDiv(v.Shape[d], v.Chunk[d])
-	}
 	return &sheet{
 		env: env, sink: sink, axes: axes, repeats: len(v.Dims) < len(axes),
-		dims: v.Dims, shape: v.Shape, chunk: v.Chunk,
-		chunkStrides: stridesOf(counts), cellStrides: stridesOf(v.Chunk), chunkCells: Cells(v.Chunk), chunkCount: Cells(counts),
+		Tiling: TilingOf(v), dims: v.Dims, cellStrides: arrivalStrides(v, axes), chunkCells: Cells(v.Chunk), outs: make([]vec.Vector, env.Threads),
 		memory: env.Memory.Child(), pageBytes: int64(Cells(v.Chunk)), chunks: map[int]*chunk{},
 	}
-}
-
-// box returns a chunk's first cell and its extents.
-func (s *sheet) box(number int) (corner, shape []int) {
-	for d, stride := range s.chunkStrides {
-		at := number / stride * s.chunk[d]
-		corner, shape, number = append(corner, at), append(shape, min(s.chunk[d], s.shape[d]-at)), number%stride
-	}
-	return corner, shape
 }
 
 func (s *sheet) chunkAt(number int) *chunk {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.chunks[number] == nil {
-		_, shape := s.box(number)
+		_, shape := s.Box(number)
 		s.chunks[number] = &chunk{number: number, missing: Cells(shape), page: s.takePage(s.mostMemory)}
 	}
 	return s.chunks[number]
@@ -168,64 +159,21 @@ func (s *sheet) duplicate(c *chunk, offset int) error {
 	if len(s.dims) == 0 {
 		return fault.New(fault.ErrValue, "the result has several rows, and no axis or GROUP BY key to make a dimension of; %s", advice)
 	}
-	corner, _ := s.box(c.number)
+	corner, _ := s.Box(c.number)
 	cell := make([]string, len(s.dims))
 	for d, dim := range s.dims {
-		cell[d] = fmt.Sprintf("%s = %s", s.axes[dim].column.Name, s.axes[dim].label(corner[d]+offset/s.cellStrides[d]%s.chunk[d]))
+		cell[d] = fmt.Sprintf("%s = %s", s.axes[dim].column.Name, s.axes[dim].label(corner[d]-s.within(d, corner)+offset/s.cellStrides[d]%s.chunk[d]))
 	}
 	return fault.New(fault.ErrValue, "two rows are for the same cell (%s); %s", strings.Join(cell, ", "), advice)
 }
 
-func (s *sheet) log(c *chunk, runs []run, values []*vec.Vector) (err error) {
-	for _, r := range runs {
-		if len(c.log) == 0 {
-			c.log = scratch.AppendNumbers(c.log, int(c.shelved.At), int(c.shelved.Len))
-		}
-		c.log = scratch.AppendNumbers(c.log, r.address, r.len)
-		for _, v := range values {
-			c.log = scratch.AppendValues(c.log, v, r.cell, r.len)
-		}
-	}
-	if len(c.log) >= s.logBytes {
-		if c.shelved, err = s.env.Shelf.Put(c.log); cap(c.log) > 2*s.logBytes {
-			c.log = nil
-		}
-		c.log = c.log[:0]
-	}
-	return err
-}
-
-// replay fills a chunk's page from its logs, the latest first.
-func (s *sheet) replay(c *chunk) (err error) {
-	c.page.open(s.types, s.chunkCells)
-	for block, earlier := c.log, c.shelved; ; {
-		if in := scratch.Reader(block); len(in) > 0 {
-			for earlier = (scratch.Ref{At: int64(in.Number()), Len: int64(in.Number())}); len(in) > 0; {
-				offset, n := in.Number(), in.Number()
-				if err := s.claim(c, offset, n); err != nil {
-					return err
-				}
-				for i := range c.page.values {
-					in.Values(&c.page.values[i], offset, n)
-				}
-			}
-		}
-		if earlier.Len == 0 {
-			return nil
-		}
-		if block, err = s.env.Shelf.Get(earlier, block); err != nil {
-			return err
-		}
-	}
-}
-
 // send gives a chunk to the sink, and frees its page if it has one.
 func (s *sheet) send(worker int, c *chunk) error {
-	corner, shape := s.box(c.number)
+	corner, shape := s.Box(c.number)
 	for i, variable := range s.variables {
 		out := Chunk{Variable: variable, Corner: corner, Shape: shape}
 		if c.page != nil {
-			out.Values = c.page.finish(i, shape, s.chunk, c.missing > 0)
+			out.Values = s.cellsOf(c.page.finish(i, c.missing > 0), corner, shape, &s.outs[worker])
 		}
 		if err := s.sink.Put(worker, out); err != nil {
 			return err
@@ -259,12 +207,12 @@ func (s *sheet) flush() error {
 		return err
 	}
 	s.free = nil
-	if len(s.chunks) == s.chunkCount {
+	if len(s.chunks) == s.Count {
 		return nil
 	}
 	const chunksPerTask = 64
-	return s.env.Each(ceilDiv(s.chunkCount, chunksPerTask), func(worker, task int) (err error) {
-		for number := task * chunksPerTask; err == nil && number < min((task+1)*chunksPerTask, s.chunkCount); number++ {
+	return s.env.Each(ceilDiv(s.Count, chunksPerTask), func(worker, task int) (err error) {
+		for number := task * chunksPerTask; err == nil && number < min((task+1)*chunksPerTask, s.Count); number++ {
 			if s.chunks[number] == nil {
 				err = s.send(worker, &chunk{number: number})
 			}

@@ -2,10 +2,7 @@ package netcdf
 
 import (
 	"encoding/binary"
-	"encoding/json"
-	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -38,42 +35,41 @@ var typeCodes = [...]uint32{
 type header struct {
 	wide       bool // CDF-5
 	dims       []gridding.Dim
-	attributes []attribute
+	unlimited  int // the dimension of records, or -1
+	attributes []encode.Attribute
 	variables  []variable
 	out        []byte
 }
 
 type variable struct {
-	name        string
-	kind        types.Kind
-	dims        []int
-	attributes  []attribute
+	name       string
+	kind       types.Kind
+	dims       []int
+	attributes []encode.Attribute
+	inRecords  bool
+	// size is that of one record, if it is in them.
 	size, begin int64
 }
 
-type attribute struct {
-	name   string
-	kind   types.Kind
-	count  int
-	values []byte // big-endian
-}
-
 func newHeader(from *encode.Header) *header {
-	h := &header{dims: slices.Clone(from.Dims)}
-	h.attributes = h.convert(from.Attrs)
+	h := &header{dims: slices.Clone(from.Dims), unlimited: from.Time}
+	// Only a first dimension can be unlimited.
+	if slices.ContainsFunc(from.Arrays, func(a *encode.Array) bool { return slices.Index(a.Dims, from.Time) > 0 }) {
+		h.unlimited = -1
+	}
+	h.attributes = h.admit(from.Attributes(encode.Classic))
 	for _, a := range from.Arrays {
-		v := variable{name: a.Name, kind: a.Stored, dims: a.Dims, attributes: h.convert(a.Attrs)}
-		v.size = (int64(gridding.Cells(a.Shape))*int64(cellBytes(a)) + 3) &^ 3
-		switch {
-		case a.Stored == types.String:
+		v := variable{name: a.Name, kind: a.Stored, dims: a.Dims, attributes: h.admit(a.Attributes(encode.Classic))}
+		shape := a.Shape
+		if v.inRecords = slices.Contains(a.Dims, h.unlimited); v.inRecords {
+			shape = shape[1:]
+		}
+		v.size = (int64(gridding.Cells(shape))*int64(cellBytes(a)) + 3) &^ 3
+		if a.Stored == types.String {
 			v.dims = append(slices.Clone(v.dims), h.textDim(a.TextBytes, from.Arrays))
-		case a.Type.IsFloat() && !a.Axis:
-			v.attributes = append(v.attributes, floats("_FillValue", a.Stored, math.NaN()))
-		case a.Masked:
-			v.attributes = append(v.attributes, integers("_FillValue", a.Stored, a.Fill))
 		}
 		if a.Stored >= types.Uint8 && a.Stored <= types.Uint32 {
-			v.attributes = append(v.attributes, text("_Unsigned", "true"))
+			v.attributes = append(v.attributes, encode.Attribute{Name: "_Unsigned", Kind: types.String, Texts: []string{"true"}})
 		}
 		h.wide = h.wide || isWide(a.Stored) || v.size > math.MaxUint32-3
 		h.variables = append(h.variables, v)
@@ -95,88 +91,25 @@ func (h *header) textDim(length int, arrays []*encode.Array) int {
 	return len(h.dims) - 1
 }
 
-func (h *header) convert(attrs types.Attrs) (converted []attribute) {
-	for _, attr := range attrs {
-		a := attributeOf(encode.LegalName(attr.Name), attr.Value)
-		converted, h.wide = append(converted, a), h.wide || isWide(a.kind)
-	}
-	return converted
-}
-
-// attributeOf writes whatever is neither text nor numbers as JSON.
-func attributeOf(name string, value any) attribute {
-	switch value := value.(type) {
-	case string:
-		return text(name, value)
-	case []float64:
-		return floats(name, types.Float64, value...)
-	case []float32:
-		return attribute{name, types.Float32, len(value), bigEndian(value)}
-	case []int8:
-		return attribute{name, types.Int8, len(value), bigEndian(value)}
-	case []int16:
-		return attribute{name, types.Int16, len(value), bigEndian(value)}
-	}
-	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice && list.Len() > 0 && (list.Index(0).CanInt() || list.Index(0).CanUint()) {
-		return wholeNumbers(name, list)
-	}
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return text(name, fmt.Sprint(value))
-	}
-	return text(name, string(encoded))
-}
-
-// wholeNumbers uses 64 bits only for values that need them.
-func wholeNumbers(name string, list reflect.Value) attribute {
-	kind, values := types.Int32, make([]int64, list.Len())
-	for i := range values {
-		if item := list.Index(i); item.CanInt() {
-			values[i] = item.Int()
-		} else if values[i] = int64(item.Uint()); values[i] < 0 {
-			kind = types.Uint64
-		}
-		if values[i] != int64(int32(values[i])) {
-			kind = max(kind, types.Int64)
-		}
-	}
-	return integers(name, kind, values...)
-}
-
-func text(name, value string) attribute {
-	return attribute{name, types.String, len(value), []byte(value)}
-}
-
-func integers(name string, kind types.Kind, values ...int64) attribute {
-	data := scratch.AppendIntegers(nil, values, scratch.Width(kind))
-	swapBytes(data, scratch.Width(kind))
-	return attribute{name, kind, len(values), data}
-}
-
-func floats(name string, kind types.Kind, values ...float64) attribute {
-	a := attribute{name: name, kind: kind, count: len(values)}
-	for _, value := range values {
-		if kind == types.Float32 {
-			a.values = binary.BigEndian.AppendUint32(a.values, math.Float32bits(float32(value)))
-		} else {
-			a.values = binary.BigEndian.AppendUint64(a.values, math.Float64bits(value))
-		}
-	}
-	return a
-}
-
-func bigEndian[T int8 | int16 | float32](values []T) []byte {
-	data, _ := binary.Append(nil, binary.BigEndian, values) // fails only for types of no fixed size
-	return data
+func (h *header) admit(attributes []encode.Attribute) []encode.Attribute {
+	h.wide = h.wide || slices.ContainsFunc(attributes, func(a encode.Attribute) bool { return isWide(a.Kind) })
+	return attributes
 }
 
 func (h *header) bytes() []byte {
 	if h.out = []byte("CDF\x02"); h.wide {
 		h.out[3] = 5
 	}
-	h.count(0)
+	records := 0
+	if h.unlimited >= 0 {
+		records = h.dims[h.unlimited].Len
+	}
+	h.count(int64(records))
 	h.list(dimensionList, len(h.dims))
-	for _, dim := range h.dims {
+	for d, dim := range h.dims {
+		if d == h.unlimited {
+			dim.Len = 0
+		}
 		h.name(dim.Name)
 		h.count(int64(dim.Len))
 	}
@@ -196,13 +129,18 @@ func (h *header) bytes() []byte {
 	return h.out
 }
 
-func (h *header) attributeList(attributes []attribute) {
+func (h *header) attributeList(attributes []encode.Attribute) {
 	h.list(attributeList, len(attributes))
 	for _, a := range attributes {
-		h.name(a.name)
-		h.word(typeCodes[a.kind])
-		h.count(int64(a.count))
-		h.padded(a.values)
+		values, width := slices.Clone(a.Cells), scratch.Width(a.Kind)
+		if a.Kind == types.String {
+			values, width = []byte(a.Texts[0]), 1
+		}
+		swapBytes(values, width)
+		h.name(a.Name)
+		h.word(typeCodes[a.Kind])
+		h.count(int64(len(values) / width))
+		h.padded(values)
 	}
 }
 

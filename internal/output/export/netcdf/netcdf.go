@@ -1,10 +1,11 @@
 // Package netcdf writes classic NetCDF: CDF-2, or CDF-5 where sizes or 64-bit integers need it.
 //
-// There is no record dimension, so each variable is one block of big-endian
-// cells in C order, and any chunk can be written as soon as the header is known.
+// A variable is one block of big-endian cells in C order. Those along time come last, and take
+// turns, a record at a time. So any chunk can be written as soon as the header is known.
 package netcdf
 
 import (
+	"iter"
 	"math/bits"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/output/export/encode"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/run/scratch"
@@ -21,14 +23,33 @@ import (
 // Store is an encode.Store in a file.
 type Store struct {
 	file   *os.File
-	begins map[*encode.Array]int64
+	env    gridding.Env
+	arrays []*array
+	byName map[string]*array
+	// The records lie from recordsBegin on.
+	recordsBegin, recordBytes int64
 }
 
-// New returns a store in an empty file.
-func New(file *os.File) *Store { return &Store{file: file, begins: map[*encode.Array]int64{}} }
+// array is where a variable's cells lie.
+type array struct {
+	*encode.Array
+	begin int64
+	// A row is one position of the first dimension. Rows are stride bytes apart.
+	rowCells  int
+	stride    int64
+	inRecords bool
+	// shelved, unless it is nil, holds each chunk until the end, to be written in longer runs.
+	shelved []scratch.Ref
+	tiling  gridding.Tiling
+}
 
-// Classic implements encode.Store.
-func (*Store) Classic() bool { return true }
+// New returns a store in an empty file, which it may also read.
+func New(file *os.File, env gridding.Env) *Store {
+	return &Store{file: file, env: env, byName: map[string]*array{}}
+}
+
+// Format implements encode.Store.
+func (*Store) Format() encode.Format { return encode.Classic }
 
 // Declare implements encode.Store.
 func (s *Store) Declare(h *encode.Header) error {
@@ -40,9 +61,23 @@ func (s *Store) Declare(h *encode.Header) error {
 	header := newHeader(h)
 	// Offsets have a fixed width, so the header's own size does not depend on them.
 	end := int64(len(header.bytes()))
+	for _, inRecords := range []bool{false, true} {
+		s.recordsBegin = end
+		for i := range header.variables {
+			if v := &header.variables[i]; v.inRecords == inRecords {
+				v.begin, end = end, end+v.size
+			}
+		}
+	}
+	if s.recordBytes = end - s.recordsBegin; s.recordBytes > 0 {
+		// A lone variable's records are not padded. It is the axis.
+		if axis := slices.IndexFunc(h.Arrays, func(a *encode.Array) bool { return a.Axis && a.Dims[0] == header.unlimited }); header.variables[axis].size == s.recordBytes {
+			s.recordBytes = int64(cellBytes(h.Arrays[axis]))
+		}
+		end = s.recordsBegin + s.recordBytes*int64(h.Dims[header.unlimited].Len)
+	}
 	for i, a := range h.Arrays {
-		v := &header.variables[i]
-		s.begins[a], v.begin, end = end, end, end+v.size
+		s.add(a, header.variables[i])
 	}
 	if _, err := s.file.WriteAt(header.bytes(), 0); err != nil {
 		return err
@@ -63,18 +98,49 @@ func cellBytes(a *encode.Array) int {
 	return scratch.Width(a.Stored)
 }
 
+func (s *Store) add(of *encode.Array, v variable) {
+	a := &array{Array: of, begin: v.begin, rowCells: gridding.Cells(of.Shape), inRecords: v.inRecords, tiling: gridding.TilingOf(&of.Variable)}
+	if a.inRecords {
+		a.rowCells, a.stride = gridding.Cells(of.Shape[1:]), s.recordBytes
+	}
+	if s.scatters(a) {
+		a.shelved = make([]scratch.Ref, a.tiling.Count)
+	}
+	s.arrays, s.byName[of.Name] = append(s.arrays, a), a
+}
+
+// runs yields where the cells of a box lie in the file: Outer counts bytes, and Inner and Len cells.
+func (a *array) runs(corner, shape []int) iter.Seq[vec.Run] {
+	width := cellBytes(a.Array)
+	return func(yield func(vec.Run) bool) {
+		for r := range vec.Runs(shape, corner, a.Shape) {
+			for r.Len > 0 {
+				row, at := r.Outer/a.rowCells, r.Outer%a.rowCells
+				n := min(r.Len, a.rowCells-at)
+				if !yield(vec.Run{Inner: r.Inner, Outer: int(a.begin+int64(row)*a.stride) + at*width, Len: n}) {
+					return
+				}
+				r = vec.Run{Inner: r.Inner + n, Outer: r.Outer + n, Len: r.Len - n}
+			}
+		}
+	}
+}
+
 // Write implements encode.Store.
-func (s *Store) Write(_ int, a *encode.Array, cells encode.Cells) (err error) {
-	width := cellBytes(a)
+func (s *Store) Write(_ int, of *encode.Array, cells encode.Cells) (err error) {
+	a, width := s.byName[of.Name], cellBytes(of)
 	if a.Stored != types.String {
 		swapBytes(cells.Numbers, width)
 	}
-	for r := range gridding.Runs(cells.Shape, cells.Corner, a.Shape) {
-		at := s.begins[a] + int64(r.Outer)*int64(width)
+	if a.shelved != nil {
+		a.shelved[a.tiling.Number(cells.Corner)], err = s.env.Shelf.Put(cells.Numbers)
+		return err
+	}
+	for r := range a.runs(cells.Corner, cells.Shape) {
 		if a.Stored == types.String {
-			err = s.writeTexts(cells.Texts[r.Inner:][:r.Len], width, at)
+			err = s.writeTexts(cells.Texts[r.Inner:][:r.Len], width, int64(r.Outer))
 		} else {
-			_, err = s.file.WriteAt(cells.Numbers[r.Inner*width:][:r.Len*width], at)
+			_, err = s.file.WriteAt(cells.Numbers[r.Inner*width:][:r.Len*width], int64(r.Outer))
 		}
 		if err != nil {
 			return err

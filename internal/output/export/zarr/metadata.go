@@ -1,6 +1,8 @@
 package zarr
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -68,7 +70,10 @@ var typeNames = [...][2]string{
 func fillOf(a *encode.Array) any {
 	switch a.Stored {
 	case types.Float32, types.Float64:
-		return "NaN"
+		if math.IsNaN(a.FillFloat) || math.IsInf(a.FillFloat, 0) {
+			return string(appendFloat(nil, a.FillFloat))
+		}
+		return a.FillFloat
 	case types.String:
 		return a.FillText
 	case types.Bool:
@@ -107,6 +112,8 @@ func (s *Store) arrayV3(a *encode.Array, dims []string) object {
 	attrs, codecs := attributes(a.Attrs), []object{named("bytes", member{"endian", "little"})}
 	if a.Stored == types.String {
 		codecs[0] = named("vlen-utf8")
+	} else if a.Masked && a.Type.IsFloat() { // as xarray writes it
+		attrs = append(attrs, member{"_FillValue", base64.StdEncoding.EncodeToString(binary.LittleEndian.AppendUint64(nil, math.Float64bits(a.FillFloat)))})
 	} else if a.Masked {
 		attrs = append(attrs, member{"_FillValue", fillOf(a)})
 	}

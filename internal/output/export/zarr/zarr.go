@@ -2,18 +2,15 @@
 package zarr
 
 import (
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/ravelsql/ravel/internal/data/compress"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/output/export/encode"
-	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
@@ -46,17 +43,20 @@ func New(folder string, version int, codec Codec, workers int) *Store {
 	return &Store{folder: folder, version: version, codec: codec, lanes: make([]lane, workers)}
 }
 
-// Classic implements encode.Store.
-func (*Store) Classic() bool { return false }
+// Format implements encode.Store.
+func (*Store) Format() encode.Format { return encode.Zarr }
+
+// Finish implements encode.Store.
+func (*Store) Finish() error { return nil }
 
 // Write implements encode.Store.
 func (s *Store) Write(worker int, a *encode.Array, cells encode.Cells) error {
 	lane, data, width := &s.lanes[worker], cells.Numbers, widthOf(a)
 	if a.Stored == types.String {
-		lane.whole = appendTexts(lane.whole[:0], padded(&lane.texts, cells.Texts, 1, cells.Shape, a.Chunk))
+		lane.whole = compress.AppendTexts(lane.whole[:0], encode.Padded(&lane.texts, cells.Texts, []string{""}, cells.Shape, a.Chunk))
 		data = lane.whole
 	} else {
-		data = padded(&lane.whole, data, width, cells.Shape, a.Chunk)
+		data = encode.Padded(&lane.whole, data, make([]byte, width), cells.Shape, a.Chunk)
 	}
 	switch s.codec {
 	case Zstd:
@@ -74,29 +74,6 @@ func widthOf(a *encode.Array) int {
 		return 1
 	}
 	return scratch.Width(a.Stored)
-}
-
-// padded returns a chunk at an edge of the grid in its full shape, in *buffer. A cell is width items.
-func padded[T any](buffer *[]T, cells []T, width int, shape, full []int) []T {
-	size := gridding.Cells(full) * width
-	if len(cells) == size {
-		return cells
-	}
-	*buffer = slices.Grow((*buffer)[:0], size)[:size]
-	clear(*buffer)
-	for r := range gridding.Runs(shape, nil, full) {
-		copy((*buffer)[r.Outer*width:], cells[r.Inner*width:][:r.Len*width])
-	}
-	return *buffer
-}
-
-// appendTexts follows the vlen-utf8 codec: | count: uint32 | then for each text | length: uint32 | bytes |
-func appendTexts(dst []byte, texts []string) []byte {
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(texts)))
-	for _, text := range texts {
-		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...)
-	}
-	return dst
 }
 
 // key returns "c/1/2" in version 3, and "1.2" in version 2.
