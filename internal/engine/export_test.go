@@ -47,6 +47,7 @@ func sameRows(t *testing.T, engine *ravel.Engine, gotSQL, wantSQL string) {
 
 var gridFormats = []struct{ name, options string }{
 	{"v3.zarr", "FORMAT zarr"}, {"v2.zarr", "ZARR_VERSION 2"}, {"blosc.zarr", "CODEC blosc"}, {"raw.zarr", "CODEC none"}, {"classic.nc", "FORMAT netcdf"},
+	{"deflated.nc4", "COMPRESSION_LEVEL 2"}, {"raw.nc", "FORMAT netcdf4, CODEC none"},
 }
 
 func TestDatasetsReadBackAsTheyWere(t *testing.T) {
@@ -119,7 +120,7 @@ func TestResultsLargerThanMemoryInAnyOrder(t *testing.T) {
 	if err := engine.RegisterGrid("g", ravel.Variable{Name: "v", Dims: []string{"i"}, Values: values}, ravel.Variable{Name: "p", Dims: []string{"i"}, Values: shuffled}); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"out.zarr", "out.nc"} {
+	for _, name := range []string{"out.zarr", "out.nc", "out.nc4"} {
 		path := filepath.Join(t.TempDir(), name)
 		mustRows(t, engine, "COPY (SELECT floor(p / 1000) AS y, p % 1000 AS x, v, p FROM g WHERE p % 13 > 0) TO '"+path+"' (DIMS (y, x))")
 		sameRows(t, engine, "SELECT COUNT(*) AS n, COUNT(*) FILTER (v = y * 1000 + x) AS v, COUNT(*) FILTER (p = y * 1000 + x) AS p, COUNT(p) AS q FROM '"+path+"'",
@@ -138,6 +139,16 @@ func TestExportErrors(t *testing.T) {
 		{"SELECT * FROM air", "a.zarr' (CHUNKS 'x=3')", "not a dimension"},
 		{"SELECT * FROM air", "a.zarr' (CODEC gzip)", "no codec"},
 		{"SELECT * FROM air", "a.csv' (DIMS lat)", "apply only to grids"},
+		{"SELECT * FROM air", "a.nc' (ATTR 'aire.units=K')", "not a variable"},
+		{"SELECT * FROM air", "a.nc' (ATTR 'time.units=days')", "cannot be set"},
+		{"SELECT * FROM air", "a.nc' (ATTR 'air.valid_min=low')", "takes numbers"},
+		{"SELECT * FROM air", "a.nc' (APPEND time)", "only to Zarr"},
+		{"SELECT * FROM air", "a.zarr' (APPEND time)", "no Zarr store"},
+		{"SELECT * FROM air", "a.nc4' (COMPRESSION_LEVEL 10)", "from 1 to 9"},
+		{"SELECT * FROM air", "a.json' (DELIMITER ';')", "only to CSV"},
+		{"SELECT * FROM air", "a.nc.gz'", "only text"},
+		{"SELECT * FROM air", "a' (FORMAT csv, PARTITION_BY latt)", "not a column"},
+		{"SELECT lat FROM air", "a' (FORMAT csv, PARTITION_BY lat)", "every column"},
 		{"SELECT * FROM air", "a.xyz'", "which format"},
 		{"SELECT * FROM air", "a.png'", "only the ravel command"},
 		{"SELECT * FROM air", "a.nc' (OVERWRIT)", "overwrite"},
@@ -159,7 +170,7 @@ func TestExportErrors(t *testing.T) {
 
 func TestOldOutputSurvives(t *testing.T) {
 	engine, overwrite := exporter(t, ravel.Options{}), ravel.ExportOptions{Overwrite: true}
-	for _, name := range []string{"a.zarr", "a.nc", "a.csv", "a.parquet", "a.arrow"} {
+	for _, name := range []string{"a.zarr", "a.nc", "a.nc4", "a.csv", "a.parquet", "a.arrow"} {
 		path := filepath.Join(t.TempDir(), name)
 		if report, err := engine.Export(t.Context(), path, overwrite, "CREATE OR REPLACE VIEW v AS SELECT * FROM scene; SELECT * FROM v"); err != nil || report.Rows != 20 || report.Profile == nil {
 			t.Fatal(report, err)
