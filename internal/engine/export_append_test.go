@@ -103,7 +103,8 @@ func TestAppendIsWholeAfterAFailureAtEachWrite(t *testing.T) {
 				t.Fatalf("version %d, write %d: after the error %v, the store has %q", version, at, err, got)
 			}
 			// The next append finds the store as a reader does.
-			if _, again := engine.Export(t.Context(), path, appendTime, laterDays); (again == nil) == (err == nil) || !slices.Equal(contentOf(t, engine, path), after) {
+			unfailing := caller.WithKnobs(t.Context(), statement.Knobs{OutputFault: func() error { return nil }})
+			if _, again := engine.Export(unfailing, path, appendTime, laterDays); (again == nil) == (err == nil) || !slices.Equal(contentOf(t, engine, path), after) {
 				t.Fatalf("version %d, write %d: after the error %v, another append gives %v", version, at, err, again)
 			}
 			requireTidy(t, path)

@@ -89,6 +89,7 @@ func TestOnlyAttributesThatHoldAreWritten(t *testing.T) {
 		"SELECT time, y, x, LAG(tas) OVER s AS v, AVG(tas) OVER s AS w FROM d WINDOW s AS (PARTITION BY y, x ORDER BY time)": "v.cell_methods=time: mean; w.units=K; w.cell_methods=",
 		"SELECT time, y, x, CASE WHEN qc > 3 THEN tas END AS v, greatest(tas, lat) AS w FROM d":                              "v.standard_name=air_temperature; w.units=",
 		"SELECT time, y, (x + 180) % 360 - 180 AS x, tas FROM d":                                                             "x.units=degrees_east; x.valid_max=; x.bounds=x_bounds",
+		"SELECT y, wrap_lon(x) AS x, weighted_avg(tas, day(time)) AS v FROM d GROUP BY ALL":                                  "x.bounds=x_bounds; v.units=K; v.grid_mapping=crs",
 		"SELECT time, y, x + 10 AS x, tas FROM d":                                                                            "x.units=; x.bounds=; tas.grid_mapping=",
 		"SELECT floor(x / 200) * 200 + 100 AS x, AVG(tas) AS v FROM d GROUP BY ALL":                                          "x.units=degrees_east; x.bounds=x_bnds",
 		"SELECT time, MAX(tas) AS v FROM d GROUP BY 1 UNION ALL SELECT time + INTERVAL 9 DAY, MIN(tas) FROM d GROUP BY 1":    "v.units=K; v.cell_methods=; time.bounds=",

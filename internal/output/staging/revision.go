@@ -111,7 +111,7 @@ func (r *Revision) placeChunks(ctx context.Context) error {
 			return err
 		}
 		path := r.path(key)
-		if err := r.change(r.staged[key], 0, (*os.File).Sync); err != nil {
+		if err := r.change(r.staged[key], 0, r.flush); err != nil {
 			return err
 		}
 		err := r.steps(func() error { return os.MkdirAll(filepath.Dir(path), 0o777) }, func() error { return os.Rename(r.staged[key], path) })
@@ -123,7 +123,7 @@ func (r *Revision) placeChunks(ctx context.Context) error {
 		}
 	}
 	for folder := range folders {
-		flushFolder(folder)
+		r.flushFolder(folder)
 	}
 	return nil
 }
@@ -177,10 +177,18 @@ func (r *Revision) change(path string, flags int, use func(*os.File) error) erro
 	})
 }
 
+// flush is left out of tests of faults, which make thousands of revisions and cannot cut the power.
+func (r *Revision) flush(file *os.File) error {
+	if r.target.Fault != nil {
+		return nil
+	}
+	return file.Sync()
+}
+
 // flushFolder keeps renames in order across a loss of power, on the systems that can.
-func flushFolder(path string) {
+func (r *Revision) flushFolder(path string) {
 	if folder, err := os.Open(path); err == nil {
-		_ = closeAfter(folder, (*os.File).Sync)
+		_ = closeAfter(folder, r.flush)
 	}
 }
 

@@ -67,7 +67,7 @@ func (r *Revision) install(path string, text []byte, model string) error {
 			if _, err := file.Write(text); err != nil {
 				return err
 			}
-			return file.Sync()
+			return r.flush(file)
 		})
 	})
 }
@@ -89,7 +89,7 @@ func (r *Revision) replace(path string, create func(next string) error) error {
 	if err := create(next); err != nil {
 		return err
 	}
-	defer flushFolder(filepath.Dir(path))
+	defer r.flushFolder(filepath.Dir(path))
 	return r.steps(func() error { return os.Rename(next, path) })
 }
 
@@ -114,7 +114,7 @@ func (r *Revision) switchInSteps(current string) error {
 	if err := r.steps(func() error { return os.Rename(filepath.Join(r.work, newName), current) }); err != nil {
 		return err
 	}
-	flushFolder(r.work)
+	r.flushFolder(r.work)
 	if err := r.settle(); err != nil {
 		return fault.New(fault.ErrIO, "the new rows are in %s, but not all its metadata shows them yet; the next append will finish that: %w", r.target.Path, err)
 	}

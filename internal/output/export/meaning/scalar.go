@@ -53,6 +53,8 @@ func (w *walker) ofCall(call *plan.Call) *Quantity {
 		return unitsOf(w.of(call.Args[0]), false)
 	case sense.Keeps != plan.KeepsNothing:
 		return w.of(call.Args[0]).keeping(sense.Keeps)
+	case call.Attrs != nil:
+		return &Quantity{attrs: call.Attrs}
 	case call.Name == "+" || call.Name == "-":
 		return w.ofSum(call)
 	case call.Name == "/":
