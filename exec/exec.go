@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ravelsql/ravel/exec/internal/along"
+	"github.com/ravelsql/ravel/exec/internal/block"
 	"github.com/ravelsql/ravel/exec/internal/group"
 	"github.com/ravelsql/ravel/exec/internal/join"
 	"github.com/ravelsql/ravel/exec/internal/order"
@@ -83,17 +85,18 @@ func (q *query) compile(n plan.Node, depth int) pipe.Source {
 }
 
 func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.Source {
-	block := func(sink pipe.Sink) pipe.Source {
-		q.onClose(sink.Close)
-		return pipe.Block(inputs[0], env, sink)
-	}
 	switch n := n.(type) {
 	case *plan.Scan:
 		q.scans[n] = scan.New(n, env)
+		q.onClose(q.scans[n].Close)
 		return q.scans[n].Source()
 	case *plan.Filter:
 		if input, ok := n.Input.(*plan.Scan); ok {
 			q.scans[input].Residual = n.Cond
+		}
+		if n.KeepsTiles {
+			tiles := func(input pipe.Source) pipe.Source { return pipe.Mask(input, env, n.Cond, n.Input.Columns()) }
+			return pipe.InBlocks(inputs[0], tiles, func(rows pipe.Source) pipe.Source { return pipe.Filter(rows, env, n.Cond, n.Input.Columns()) })
 		}
 		return pipe.Filter(inputs[0], env, n.Cond, n.Input.Columns())
 	case *plan.Project:
@@ -111,15 +114,45 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 	case *plan.Join:
 		return (&join.Operator{Node: n, Env: env, Left: inputs[0], Right: inputs[1], Scans: q.scans, Defer: q.onClose}).Source()
 	case *plan.OneRow:
-		return block(&oneRow{columns: n.Columns()})
+		return q.drain(inputs[0], env, &oneRow{columns: n.Columns()})
 	case *plan.Aggregate:
-		return block(group.New(n, env))
+		return q.aggregate(n, env, inputs[0])
 	case *plan.Sort:
-		return block(order.New(n, env))
+		return q.drain(inputs[0], env, order.New(n, env))
 	case *plan.Window:
-		return block(window.New(n, env))
+		return q.window(n, env, inputs[0])
+	case *plan.Blocks:
+		return (&block.Operator{Node: n, Env: env, Input: inputs[0], Scan: q.scans[n.Grid.Scan], Defer: q.onClose}).Source()
 	default:
 		panic(fmt.Sprintf("no operator for %T", n))
+	}
+}
+
+// drain runs all of an input into a sink, then gives the sink's result.
+func (q *query) drain(input pipe.Source, env *pipe.Env, sink pipe.Sink) pipe.Source {
+	q.onClose(sink.Close)
+	return pipe.Block(input, env, sink)
+}
+
+func (q *query) aggregate(n *plan.Aggregate, env *pipe.Env, input pipe.Source) pipe.Source {
+	whole := func(rows pipe.Source) pipe.Source {
+		return pipe.Cells(q.drain(rows, env, group.New(n, env)), n.IsDense())
+	}
+	if n.Closing == plan.AtEnd {
+		return whole(input)
+	}
+	return pipe.InBlocks(input, func(blocks pipe.Source) pipe.Source { return group.InBlocks(n, env, blocks) }, whole)
+}
+
+func (q *query) window(n *plan.Window, env *pipe.Env, input pipe.Source) pipe.Source {
+	whole := func(rows pipe.Source) pipe.Source { return q.drain(rows, env, window.New(n, env)) }
+	switch {
+	case n.Numbers():
+		return numberRows(n, env, input)
+	case n.Along == nil:
+		return whole(input)
+	default:
+		return pipe.InBlocks(input, func(tiles pipe.Source) pipe.Source { return along.Source(n, env, tiles) }, whole)
 	}
 }
 

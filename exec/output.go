@@ -102,19 +102,7 @@ func pass(ctx context.Context, w *pipe.Worker, gate <-chan struct{}) error {
 	if gate == nil {
 		return nil
 	}
-	select {
-	case <-gate:
-		return nil
-	default:
-	}
-	return w.Wait(ctx, meter.WaitConsumer, func() error {
-		select {
-		case <-gate:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
+	return w.Await(ctx, meter.WaitConsumer, gate)
 }
 
 func (o *Records) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, records chan<- arrow.RecordBatch) error {

@@ -56,3 +56,8 @@ func checkScan(state *statement.State, scan *plan.Scan) error {
 	}
 	return nil
 }
+
+// Fit cuts the work of a plan, or of one task's part of it, to suit the memory and the threads of the statement that runs it.
+func Fit(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
+	return rules.Fit(ctx, state, root)
+}

@@ -48,7 +48,22 @@ func (x *execution) plan() (a action, err error) {
 	return a, err
 }
 
+// planQuery returns a plan for this process to run.
 func (x *execution) planQuery(query *ast.Query) (plan.Node, error) {
+	root, err := x.planWhole(query)
+	if err != nil {
+		return nil, err
+	}
+	return x.fit(root)
+}
+
+func (x *execution) fit(root plan.Node) (plan.Node, error) {
+	defer x.meter.Planning()()
+	return planner.Fit(x.planning, x.state, root)
+}
+
+// planWhole returns the plan that every process arrives at, whatever its memory and threads.
+func (x *execution) planWhole(query *ast.Query) (plan.Node, error) {
 	defer x.meter.Planning()()
 	x.scope.Finish = func(ctx context.Context, root plan.Node) (plan.Node, error) {
 		return planner.Finish(ctx, x.state, root)

@@ -124,6 +124,9 @@ func (r *taskRun) share(x *execution, spec *task.Spec, whole plan.Node) (plan.No
 	for receive, tasks := range reads {
 		receive.Rows = inputs.Rows(tasks, receive.Out)
 	}
+	if root, err = x.fit(root); err != nil {
+		return nil, err
+	}
 	if !r.merge {
 		root, r.planned = task.Exact(root), len(x.state.Warnings())
 	}

@@ -48,7 +48,7 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 		}
 		return x.open(ctx, source, options)
 	}
-	root, err := x.planQuery(query)
+	root, err := x.planWhole(query)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -92,7 +92,7 @@ func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, err
 	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
 		return x.open(ctx, anchored(source, spec.Dir), options)
 	}
-	return x.planQuery(query)
+	return x.planWhole(query)
 }
 
 // sourceOfTask returns the engine's own dataset of that name if it is the one meant, and otherwise opens it.

@@ -28,12 +28,12 @@ func (x *execution) planCreateView(s *ast.CreateView) (action, error) {
 // checkView plans a view, to report its faults, a cycle among them, in the text that has them.
 func (x *execution) checkView(s *ast.CreateView, view *catalog.View) error {
 	x.scope.Params, x.scope.NamedParams = nil, nil
-	if _, err := x.planQuery(s.Query); err != nil || x.scope.Datasets[s.Name] != nil {
+	if _, err := x.planWhole(s.Query); err != nil || x.scope.Datasets[s.Name] != nil {
 		return err
 	}
 	x.scope.Namespace = x.scope.Clone()
 	x.scope.Views[s.Name] = view
-	_, err := x.planQuery(selectAll(&ast.TableName{Pos: s.Pos, Parts: []string{s.Name}}))
+	_, err := x.planWhole(selectAll(&ast.TableName{Pos: s.Pos, Parts: []string{s.Name}}))
 	return err
 }
 

@@ -42,12 +42,12 @@ type denseWorker struct {
 
 // newDense returns nil if the node has no dense axes, or if its states are not sure to fit.
 func newDense(node *plan.Aggregate, env *pipe.Env) *dense {
-	if len(node.Dense) == 0 || !allBounded(node.Calls) {
+	if !node.IsDense() || !allBounded(node.Calls) {
 		return nil
 	}
-	d, slots := &dense{node: node, env: env}, 1.0
+	d, slots := &dense{node: node, env: env}, node.Slots()
 	for _, axis := range node.Dense {
-		d.shape, slots = append(d.shape, axis.Size), slots*float64(axis.Size)
+		d.shape = append(d.shape, axis.Size)
 	}
 	if slots == 0 || slots > math.MaxInt32 {
 		return nil
@@ -81,13 +81,7 @@ func (d *dense) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 	if hasRows, err := own.read(w, b); !hasRows {
 		return err
 	}
-	shape, slots := own.tile.Shape, d.shape.Cells(d.shape.All())
-	own.groups.reset(shape)
-	for a, stride := 0, slots; a < len(own.axes); a++ {
-		stride /= d.shape[a]
-		own.axes[a].refresh(&d.node.Dense[a], own.keys[a], stride)
-		own.groups.add(term{own.axes[a].codes, dimsOf(shape, own.keys[a])})
-	}
+	slots := d.shape.Cells(d.shape.All())
 	if own.sheet == nil {
 		own.sheet = d.sheetFor(w)
 	}
@@ -102,15 +96,30 @@ func (d *dense) Consume(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 		}
 		s.states, s.seen = states, seen
 	}
+	if err := own.add(d, s); err != nil {
+		return err
+	}
+	if text := s.states.bytes() + int64(slots) - s.held; text > 0 {
+		s.held += text
+		return d.env.Memory.Reserve(text, operatorName)
+	}
+	return nil
+}
+
+// add puts the tile that the worker has read into a sheet.
+func (own *denseWorker) add(d *dense, s *sheet) error {
+	shape := own.tile.Shape
+	own.groups.reset(shape)
+	for a, stride := 0, len(s.seen); a < len(own.axes); a++ {
+		stride /= d.shape[a]
+		own.axes[a].refresh(&d.node.Dense[a], own.keys[a], stride)
+		own.groups.add(term{own.axes[a].codes, dimsOf(shape, own.keys[a])})
+	}
 	s.mark(own.groups.over(own.groups.dims), own.shadow.over(own.tile.Mask, shape, own.groups.dims))
 	for c, a := range s.states {
 		if err := own.update(c, a, &own.groups); err != nil {
 			return err
 		}
-	}
-	if text := s.states.bytes() + int64(slots) - s.held; text > 0 {
-		s.held += text
-		return d.env.Memory.Reserve(text, operatorName)
 	}
 	return nil
 }
@@ -149,6 +158,7 @@ func (d *dense) Close() { d.sheets, d.workers = nil, nil }
 type axisCodes struct {
 	codes []int32
 	from  vec.Stamp
+	base  int64 // the position that the axis's first code is for
 }
 
 // refresh looks up the numbers, times stride, and reports whether the positions had changed.
@@ -159,7 +169,7 @@ func (c *axisCodes) refresh(axis *plan.DenseAxis, positions *vec.Vector, stride 
 	c.from, c.codes = positions.Stamp(), vec.Resize(c.codes, positions.Len())
 	for i, position := range vec.Values[uint64](positions) {
 		c.codes[i] = 0 // a masked cell can have any position
-		if position < uint64(len(axis.Codes)) {
+		if position -= uint64(c.base); position < uint64(len(axis.Codes)) {
 			c.codes[i] = axis.Codes[position] * int32(stride)
 		}
 	}
@@ -168,13 +178,14 @@ func (c *axisCodes) refresh(axis *plan.DenseAxis, positions *vec.Vector, stride 
 
 // axisKeys gives the values of the keys on dense axes, for when they are hashed after all.
 type axisKeys struct {
-	axes []axisCodes
-	keys []*vec.Vector
+	axes   []axisCodes
+	keys   []*vec.Vector
+	hashed []int
 }
 
 func (k *axisKeys) at(node *plan.Aggregate, positions []*vec.Vector) []*vec.Vector {
 	if k.axes == nil {
-		k.axes, k.keys = make([]axisCodes, len(node.Dense)), newVectors(len(node.Keys))
+		k.axes, k.keys, k.hashed = make([]axisCodes, len(node.Dense)), vec.Vectors(len(node.Keys)), node.HashedKeys()
 	}
 	for a := range node.Dense {
 		axis := &node.Dense[a]
@@ -185,6 +196,9 @@ func (k *axisKeys) at(node *plan.Aggregate, positions []*vec.Vector) []*vec.Vect
 			}
 			k.keys[key].Dims = positions[a].Dims
 		}
+	}
+	for i, key := range k.hashed {
+		k.keys[key] = positions[len(node.Dense)+i]
 	}
 	return k.keys
 }

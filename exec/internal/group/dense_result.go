@@ -85,7 +85,7 @@ type tileWriter struct {
 
 func newTileWriter(d *dense) *tileWriter {
 	t := &tileWriter{dense: d, corner: make([]int, len(d.shape)), shown: slices.Repeat([]int{-1}, len(d.shape))}
-	t.out = vec.Batch{Shape: slices.Clone(d.shape), Cols: newVectors(len(d.node.Columns()))}
+	t.out = vec.Batch{Shape: slices.Clone(d.shape), Cols: vec.Vectors(len(d.node.Columns()))}
 	if t.shuttle = newShuttle(d.sheets[0].states); d.node.Phase.GivesStates() {
 		copy(t.out.Cols[len(d.node.Keys):], t.shuttle.cols)
 	}

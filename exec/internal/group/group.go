@@ -62,10 +62,9 @@ func (o *operator) Close() {
 type accumulators []aggregate.Accumulator
 
 func newAccumulators(calls []*plan.AggCall, groups int) accumulators {
-	all := make(accumulators, len(calls))
-	for c, call := range calls {
-		all[c] = aggregate.New(call)
-		all[c].Grow(groups)
+	all := aggregate.NewAll(calls)
+	for _, a := range all {
+		a.Grow(groups)
 	}
 	return all
 }
@@ -102,7 +101,7 @@ type shuttle struct {
 func newShuttle(all accumulators) *shuttle {
 	s := new(shuttle)
 	for _, a := range all {
-		states := newVectors(len(a.StateTypes()))
+		states := vec.Vectors(len(a.StateTypes()))
 		s.cols, s.byCall = append(s.cols, states...), append(s.byCall, states)
 	}
 	return s
@@ -112,14 +111,6 @@ func (s *shuttle) load(from accumulators, groups []int32) {
 	for c, a := range from {
 		a.Export(s.byCall[c], groups)
 	}
-}
-
-func newVectors(n int) []*vec.Vector {
-	vectors := make([]*vec.Vector, n)
-	for i := range vectors {
-		vectors[i] = new(vec.Vector)
-	}
-	return vectors
 }
 
 // span returns the numbers from lo up to hi, in buffer if it is large enough.

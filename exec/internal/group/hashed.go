@@ -46,7 +46,7 @@ func newHashed(node *plan.Aggregate, env *pipe.Env) *hashed {
 		}
 	}
 	share := env.Memory.Share(budget.GroupTables) / int64(tables*env.Threads)
-	if h.groups = newGrouping(env, keyTypes, node.Calls, share); len(node.Dense) > 0 {
+	if h.groups = newGrouping(env, keyTypes, node.Calls, share); node.IsDense() && node.Slots() <= math.MaxInt32 {
 		h.groups.ordered = math.MaxInt // the result is a grid, which should stay in order
 	}
 	for c, call := range node.Calls {
@@ -138,7 +138,7 @@ func (h *hashed) Finish(ctx context.Context) (pipe.Source, error) {
 		}
 	}
 	keyCount := len(h.node.Keys)
-	results := newPerWorker(h.env, func() *vec.Batch { return vec.Table(0, newVectors(keyCount+len(h.node.Calls))...) })
+	results := newPerWorker(h.env, func() *vec.Batch { return vec.Table(0, vec.Vectors(keyCount+len(h.node.Calls))...) })
 	return h.groups.finish(ctx, func(w *pipe.Worker, t *table, groups []int32, push pipe.Push) error {
 		out := results.of(w.ID)
 		out.Shape[0] = len(groups)
@@ -158,7 +158,7 @@ func (h *hashed) accumulateDistinct(ctx context.Context, c int) error {
 		rows aggregate.Rows
 	}
 	all := newPerWorker(h.env, func() *buffers {
-		cols := newVectors(len(h.distinct[c].keyTypes))
+		cols := vec.Vectors(len(h.distinct[c].keyTypes))
 		return &buffers{cols, aggregate.Rows{Args: cols[keyCount:], Run: 1}}
 	})
 	source, err := h.distinct[c].finish(ctx, func(w *pipe.Worker, from *table, found []int32, _ pipe.Push) error {

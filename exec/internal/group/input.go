@@ -15,7 +15,7 @@ const sparse = 32
 
 // input is one worker's view of the current batch.
 type input struct {
-	// tile has the keys, or the positions on the dense axes, then what each call takes.
+	// tile has the positions on the dense axes and the other keys, then what each call takes.
 	tile  *vec.Batch
 	keys  []*vec.Vector
 	feeds []feed
@@ -33,10 +33,8 @@ func newInput(node *plan.Aggregate, off shortcut.Set) *input {
 	for _, axis := range node.Dense {
 		exprs = append(exprs, axis.Position)
 	}
-	if len(node.Dense) == 0 {
-		for _, key := range node.Keys {
-			exprs = append(exprs, key.Expr)
-		}
+	for _, key := range node.HashedKeys() {
+		exprs = append(exprs, node.Keys[key].Expr)
 	}
 	in := &input{node: node, keyCount: len(exprs), feeds: make([]feed, len(node.Calls))}
 	for c, call := range node.Calls {

@@ -46,7 +46,7 @@ func (l *layers) update(a aggregate.Accumulator, rows *aggregate.Rows, dims vec.
 	}
 	if l.states == nil {
 		l.states = aggregate.New(l.call)
-		l.exported = newVectors(len(l.states.StateTypes()))
+		l.exported = vec.Vectors(len(l.states.StateTypes()))
 	}
 	l.zeros, l.cells = vec.Resize(l.zeros, rows.Len()/cells), span(l.cells, 0, cells)
 	rows.Groups, rows.Run, rows.Consecutive = l.zeros, cells, true

@@ -27,7 +27,7 @@ func (l *locator) locate(t *table, tile *vec.Batch, keys []*vec.Vector, dims vec
 		return nil
 	}
 	if l.spread == nil {
-		l.spread, l.cols, l.some = make([]vec.Expander, len(keys)), make([]*vec.Vector, len(keys)), newVectors(len(keys))
+		l.spread, l.cols, l.some = make([]vec.Expander, len(keys)), make([]*vec.Vector, len(keys)), vec.Vectors(len(keys))
 	}
 	for i, key := range keys {
 		l.cols[i] = l.spread[i].Over(key, tile.Shape, dims)

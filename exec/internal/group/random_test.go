@@ -95,6 +95,9 @@ var allKinds = []types.Kind{types.Bool, types.Int32, types.Uint64, types.Float32
 func (s *scenario) call(t *testing.T) *plan.AggCall {
 	t.Helper()
 	name := sinktest.OneOf(s.Rand, sinktest.OneOf(s.Rand, aggregate.Names()...), sinktest.OneOf(s.Rand, "count", "sum", "avg", "min", "max", "stddev"))
+	if slices.Contains([]string{"interp", "weighted_avg", "wavg"}, name) { // the random SQL checks those against DuckDB
+		name = "avg"
+	}
 	var params []plan.Expr
 	if strings.HasPrefix(name, "quantile") {
 		params = []plan.Expr{&plan.Const{Value: types.FloatValue(sinktest.OneOf(s.Rand, 0, 0.25, 0.875, 1))}}

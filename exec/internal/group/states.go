@@ -16,7 +16,7 @@ const noCall = -1
 // one for each distinct row of each DISTINCT call, in which the other calls' states are empty.
 func (h *hashed) states(ctx context.Context) (pipe.Source, error) {
 	writers := newPerWorker(h.env, func() *stateWriter {
-		return &stateWriter{hashed: h, out: vec.Table(0, newVectors(len(h.node.Columns()))...), empty: newAccumulators(h.node.Calls, 1)}
+		return &stateWriter{hashed: h, out: vec.Table(0, vec.Vectors(len(h.node.Columns()))...), empty: newAccumulators(h.node.Calls, 1)}
 	})
 	var sources []pipe.Source
 	for i, rows := range append([]*grouping{h.groups}, h.distinct...) {

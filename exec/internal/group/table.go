@@ -198,7 +198,7 @@ type packer struct {
 
 func (t *table) packer() *packer {
 	p := &packer{from: t, shuttle: newShuttle(t.states)}
-	p.parcel = vec.Table(0, append(newVectors(len(t.keyTypes)+1), p.shuttle.cols...)...)
+	p.parcel = vec.Table(0, append(vec.Vectors(len(t.keyTypes)+1), p.shuttle.cols...)...)
 	p.rows = int(max(1, min(parcelRows, min(parcelBytes, t.grouping.share/4)*int64(t.len())/t.bytes())))
 	return p
 }

@@ -28,18 +28,24 @@ type Operator struct {
 	Defer func(func())
 
 	rounds *rounds // set while a spilled part is joined in several
+	// once is set when it is known that no left row comes out twice.
+	once bool
 }
 
 // Source returns the join's partitions.
 func (o *Operator) Source() pipe.Source {
-	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+	return pipe.Generate(func(ctx context.Context, pass func(pipe.Partition) bool) error {
+		offer := func(p pipe.Partition) bool {
+			p.Cells = p.Cells && o.once
+			return pass(p)
+		}
 		right := o.Right
 		if o.Node.Method == plan.Lookup {
 			var grid *gridSide
 			if err := o.Env.Serially(func() (err error) { grid, err = o.newGridSide(ctx); return err }); err != nil {
 				return err
 			}
-			if grid != nil {
+			if o.once = grid != nil; o.once {
 				o.Env.Meter.SetStrategy("lookup by position")
 				return pipe.Forward(ctx, pipe.Stream(o.Left, o.Env, grid.newStage), offer)
 			}
@@ -65,6 +71,7 @@ func (o *Operator) buildAndProbe(ctx context.Context, left, right pipe.Source, r
 		if rows.overflow != nil {
 			return o.joinSpilled(ctx, left, rows, offer)
 		}
+		o.once = true
 		return rows.layout.join(ctx, left, offer)
 	}
 	return o.joinInMemory(ctx, left, rows, offer)
@@ -77,6 +84,7 @@ func (o *Operator) joinInMemory(ctx context.Context, left pipe.Source, rows *col
 		if built, err = o.newTable(ctx, rows); err != nil || !rows.whole {
 			return err
 		}
+		o.once = built.unique || !o.Node.Kind.Pairs() || o.Node.Kind == plan.Single
 		o.Env.Meter.SetStrategy(built.strategy())
 		return built.prune(ctx)
 	})

@@ -20,6 +20,8 @@ type Crew struct {
 	// Slots are the engine's threads: a worker holds one while it computes.
 	Slots chan struct{}
 	Meter *meter.Query
+
+	inline *Worker // that does all the work; see Env.Inline
 }
 
 // Worker is a goroutine that runs partitions.
@@ -28,6 +30,8 @@ type Worker struct {
 	// Partition is the number of the one that is running. Each worker's ascend.
 	Partition int
 	Clock     *meter.Clock
+	// Tile is the place of the batch that is being pushed, if it comes of tiled Blocks.
+	Tile *Tile
 
 	slots   chan struct{}
 	working bool
@@ -56,6 +60,9 @@ var errExited = fault.New(fault.ErrInternal, "internal error: a worker's gorouti
 
 // Drain runs all of a source's partitions into consume, and returns when every worker has stopped.
 func (c *Crew) Drain(ctx context.Context, source Source, consume Consume) error {
+	if c.inline != nil {
+		return c.drainInline(ctx, source, consume)
+	}
 	p := &pipeline{Crew: c, queue: make(chan assignment, Lookahead), consume: consume}
 	ctx, p.cancel = context.WithCancel(ctx)
 	defer p.cancel()
@@ -166,6 +173,23 @@ func (w *Worker) Wait(ctx context.Context, phase meter.Phase, block func() error
 		return err
 	}
 	return w.resume(ctx)
+}
+
+// Await is Wait for a channel to close.
+func (w *Worker) Await(ctx context.Context, phase meter.Phase, closed <-chan struct{}) error {
+	select {
+	case <-closed:
+		return nil
+	default:
+	}
+	return w.Wait(ctx, phase, func() error {
+		select {
+		case <-closed:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
 }
 
 func (w *Worker) rest() {

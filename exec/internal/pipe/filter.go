@@ -3,6 +3,7 @@ package pipe
 import (
 	"context"
 
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/eval"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -22,6 +23,24 @@ func Filter(input Source, env *Env, where plan.Expr, columns []*plan.Column) Sou
 				return nil
 			}
 			return push(b)
+		}
+	})
+}
+
+// Mask is Filter for tiles that must all go on in their shape, even those in which no cell is a row.
+func Mask(input Source, env *Env, where plan.Expr, columns []*plan.Column) Source {
+	return Stream(input, env, func() Stage {
+		cond, nowhere := eval.NewCondition(where, columns).Without(env.Off), vec.Constant(types.BoolValue(false))
+		var sieve vec.Sieve
+		return func(_ context.Context, _ *Worker, b *vec.Batch, push Push) error {
+			holds, err := cond.Run(b)
+			if err != nil {
+				return err
+			}
+			if masked := sieve.Mask(b, holds.Cols[0]); masked != nil {
+				return push(masked)
+			}
+			return push(&vec.Batch{Shape: b.Shape, Cols: b.Cols, Mask: nowhere})
 		}
 	})
 }

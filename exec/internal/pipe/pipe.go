@@ -30,6 +30,10 @@ type Partition struct {
 	Chunks func() string
 	// Done, if set, is called once the partition has run or will never run.
 	Done func()
+	// Cells is set if no two rows of the source are the same cell of its grid.
+	Cells bool
+	// Region is set if the partition is a block of that grid.
+	Region *Region
 
 	operator *meter.Operator // that made it, once one has claimed it
 }

@@ -18,9 +18,7 @@ const (
 // layout is how a scan goes through its variables' chunks: block by block,
 // where a block is a chunk of the variables that agree with it.
 type layout struct {
-	edges  []grid.Edges
-	blocks *grid.Selection // those with a selected cell, by index
-	all    []grid.Range
+	edges []grid.Edges
 	// split is set if a block is shared out in several partitions. Otherwise a partition has `coalesce` blocks.
 	split    bool
 	coalesce int
@@ -29,8 +27,8 @@ type layout struct {
 func newLayout(node *plan.Scan, selection *grid.Selection, threads, batchCells int) *layout {
 	variables := node.Variables()
 	l := &layout{edges: node.BlockEdges()}
-	l.blocks, l.all = selection.Chunks(l.edges)
-	count, cells := l.blocks.Count(l.all), plan.BlockCells(l.edges)
+	blocks, all := selection.Chunks(l.edges)
+	count, cells := blocks.Count(all), plan.BlockCells(l.edges)
 	seekable := !slices.ContainsFunc(variables, func(v *grid.Variable) bool { return !v.Seekable })
 	tooFew := count < float64(threads) && cells > float64(8*batchCells)
 	l.split = tooFew || seekable && cells > 2*partitionCells

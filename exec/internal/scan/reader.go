@@ -39,9 +39,14 @@ func (o *Operator) NewReader(ctx context.Context, w *pipe.Worker, access func(*g
 			}
 			continue
 		}
-		v := &variableReader{Reader: o.Env.Session.NewReader(read.Variable, access(read.Variable), w.Clock)}
+		v, dims := new(variableReader), read.Variable.Dims
+		if t := o.transposed[read.Variable]; t != nil {
+			v.Reader, dims = &transposedReader{transposed: t, worker: w.ID, placer: t.atlas.NewPlacer()}, o.Node.Dims
+		} else {
+			v.Reader = o.Env.Session.NewReader(read.Variable, access(read.Variable), w.Clock)
+		}
 		v.readBox = v.Read
-		for _, dim := range read.Variable.Dims {
+		for _, dim := range dims {
 			d := slices.Index(o.Node.Dims, dim)
 			v.order, v.dims = append(v.order, d), v.dims|vec.Dim(d)
 		}

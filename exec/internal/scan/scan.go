@@ -24,21 +24,28 @@ type Operator struct {
 	// Residual is the condition of the filter that reads the scan, if there is one.
 	Residual plan.Expr
 
-	selection *grid.Selection
-	layout    *layout // nil if only axes are read
-	readers   []*tileReader
-	fetches   []func(grid.Box) []grid.Want // what to read ahead from servers
-	expected  float64                      // chunks, in reports of progress
+	selection  *grid.Selection
+	layout     *layout // nil if only axes are read
+	route      *route
+	transposed map[*grid.Variable]*transposed
+	readers    []*tileReader
+	fetches    []func(grid.Box) []grid.Want // what to read ahead from servers
+	expected   float64                      // chunks, in reports of progress
 }
 
 // New returns the operator for a node.
 func New(node *plan.Scan, env *pipe.Env) *Operator {
-	o := &Operator{Node: node, Env: env, selection: node.Selection, readers: make([]*tileReader, env.Threads)}
+	o := newOperator(node, env, node.Selection)
 	env.Meter.Scan = o.profile
+	o.expect()
+	return o
+}
+
+func newOperator(node *plan.Scan, env *pipe.Env, selection *grid.Selection) *Operator {
+	o := &Operator{Node: node, Env: env, selection: selection, readers: make([]*tileReader, env.Threads)}
 	if node.Dataset.Remote {
 		o.AlsoFetch(o.Wants)
 	}
-	o.expect()
 	return o
 }
 
@@ -58,6 +65,15 @@ type piece struct {
 // Source returns the scan's partitions.
 func (o *Operator) Source() pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
+		if o.route != nil && o.IsSparse() {
+			o.route = nil
+		}
+		if err := o.transposeCrossed(ctx); err != nil {
+			return err
+		}
+		if o.route != nil {
+			return o.follow(ctx, offer)
+		}
 		layingOut := o.Env.Crew.Meter.Serially(o.Env.Meter)
 		partitions := o.partitions()
 		layingOut()
@@ -66,8 +82,10 @@ func (o *Operator) Source() pipe.Source {
 			if err != nil {
 				return err
 			}
-			run := func(ctx context.Context, w *pipe.Worker, push pipe.Push) error { return o.read(ctx, w, pieces, push) }
-			if !offer(pipe.Partition{Run: run, Done: done, Chunks: func() string { return describe(pieces) }}) {
+			run := func(ctx context.Context, w *pipe.Worker, push pipe.Push) error {
+				return o.read(ctx, w, slices.Values(pieces), push)
+			}
+			if !offer(pipe.Partition{Run: run, Done: done, Chunks: func() string { return describe(pieces) }, Cells: true}) {
 				break
 			}
 		}
@@ -76,14 +94,14 @@ func (o *Operator) Source() pipe.Source {
 }
 
 func (o *Operator) partitions() iter.Seq[[]piece] {
-	pieces, coalesce := o.boxes(), 1
 	if len(o.Node.Variables()) > 0 {
 		o.layout = newLayout(o.Node, o.selection, o.Env.Threads, o.Env.BatchCells)
-		if pieces, coalesce = o.blocks(), o.layout.coalesce; o.layout.split {
-			pieces, coalesce = o.split(pieces), 1
-		}
-	} else {
+	}
+	pieces, coalesce := o.piecesOf(o.selection), 1
+	if o.layout == nil || o.layout.split {
 		pieces = o.split(pieces)
+	} else {
+		coalesce = o.layout.coalesce
 	}
 	return func(yield func([]piece) bool) {
 		var group []piece
@@ -108,15 +126,19 @@ func (o *Operator) partitions() iter.Seq[[]piece] {
 	}
 }
 
-// blocks yields the selected part of each block that has one.
-func (o *Operator) blocks() iter.Seq[piece] {
+// piecesOf yields the selected part of each block that has one.
+func (o *Operator) piecesOf(selection *grid.Selection) iter.Seq[piece] {
+	if o.layout == nil {
+		return o.boxes(selection)
+	}
 	return func(yield func(piece) bool) {
 		block := make([]grid.Range, len(o.Node.Dims))
-		for index := range o.layout.blocks.Each(o.layout.all) {
+		blocks, all := selection.Chunks(o.layout.edges)
+		for index := range blocks.Each(all) {
 			for d, i := range index {
 				block[d] = o.layout.edges[d].Chunk(i)
 			}
-			inside := o.selection.Clip(block)
+			inside := selection.Clip(block)
 			hull, filled := inside.Hull(block)
 			if filled {
 				inside = nil
@@ -129,9 +151,9 @@ func (o *Operator) blocks() iter.Seq[piece] {
 }
 
 // boxes yields the selection as it is, since with no chunks to read there is no reason to round it out.
-func (o *Operator) boxes() iter.Seq[piece] {
+func (o *Operator) boxes(selection *grid.Selection) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
-		for box := range o.selection.Boxes(o.Node.Bounds()) {
+		for box := range selection.Boxes(o.Node.Bounds()) {
 			if !yield(piece{box: box}) {
 				return
 			}
@@ -174,6 +196,9 @@ func (o *Operator) AlsoFetch(wants func(grid.Box) []grid.Want) { o.fetches = app
 // Wants returns what reading a box takes.
 func (o *Operator) Wants(box grid.Box) (wants []grid.Want) {
 	for _, v := range o.Node.Variables() {
+		if o.transposed[v] != nil {
+			continue
+		}
 		want := grid.Want{Variable: v}
 		for _, dim := range v.Dims {
 			want.Box = append(want.Box, slices.Clone(box[slices.Index(o.Node.Dims, dim)]))
@@ -196,7 +221,7 @@ func (o *Operator) readAhead(ctx context.Context, pieces []piece) (done func(), 
 	return o.Env.Session.ReadAhead(ctx, wants)
 }
 
-func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces []piece, push pipe.Push) (err error) {
+func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces iter.Seq[piece], push pipe.Push) (err error) {
 	if o.readers[w.ID] == nil {
 		access := func(v *grid.Variable) grid.Access { return o.layout.accessTo(o.Node, v) }
 		reader, err := o.NewReader(ctx, w, access)
@@ -207,7 +232,7 @@ func (o *Operator) read(ctx context.Context, w *pipe.Worker, pieces []piece, pus
 	}
 	reader := o.readers[w.ID]
 	defer reader.Close()
-	for _, p := range pieces {
+	for p := range pieces {
 		if err := reader.readTiles(ctx, p, cut(p.box, o.spans(), o.Env.BatchCells), push); err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func (s *sink) methodFor(call *plan.WindowCall) method {
 	case aggregate.Commonest:
 		return byTally
 	case aggregate.Ranked:
-		if s.coversPartition(call.Frame) {
+		if s.node.CoversPartition(call.Frame) {
 			return byTree
 		}
 		return byTally
@@ -48,11 +48,6 @@ func (s *sink) methodFor(call *plan.WindowCall) method {
 		}
 	}
 	return byTree
-}
-
-// coversPartition reports whether every row's frame is its whole partition.
-func (s *sink) coversPartition(frame plan.Frame) bool {
-	return frame.Start.Unbounded && frame.End.Unbounded || frame.Range && len(s.orderBy) == 0
 }
 
 // aggregate computes an aggregate over each row's frame.

@@ -21,7 +21,7 @@ func (s *store) emit(results []*vec.Vector) pipe.Source {
 	emitters := make([]*emitter, s.env.Threads)
 	return pipe.Parts(len(edges)-1, func(ctx context.Context, w *pipe.Worker, part int, push pipe.Push) error {
 		if emitters[w.ID] == nil {
-			emitters[w.ID] = &emitter{store: s, results: results, gathered: newVectors(len(results)), views: newVectors(s.inputs + 1)}
+			emitters[w.ID] = &emitter{store: s, results: results, gathered: vec.Vectors(len(results)), views: vec.Vectors(s.inputs + 1)}
 		}
 		for i := edges[part]; i < edges[part+1]; i++ {
 			if err := ctx.Err(); err != nil {

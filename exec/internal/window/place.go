@@ -142,18 +142,21 @@ func (s *store) place(ctx context.Context, p *placed) error {
 	parts := min(s.env.Threads, len(s.tiles))
 	return s.env.Share(ctx, parts, func(ctx context.Context, _ *pipe.Worker, part int) error {
 		var flattener vec.Flattener
-		var needed vec.Batch
 		for _, t := range s.tiles[part*len(s.tiles)/parts : (part+1)*len(s.tiles)/parts] {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			needed = vec.Batch{Shape: t.Shape, Mask: t.Mask, Cols: pick(needed.Cols, t.Cols, s.placedCols)}
-			for i, col := range flattener.Flatten(&needed).Cols {
-				p.cols[s.placedCols[i]].Scatter(col, t.at)
-			}
+			s.placeTile(p, t, &flattener)
 		}
 		return nil
 	})
+}
+
+func (s *store) placeTile(p *placed, t *tile, flattener *vec.Flattener) {
+	needed := vec.Batch{Shape: t.Shape, Mask: t.Mask, Cols: pick(nil, t.Cols, s.placedCols)}
+	for i, col := range flattener.Flatten(&needed).Cols {
+		p.cols[s.placedCols[i]].Scatter(col, t.at)
+	}
 }
 
 // evaluate fills p.results, on as many workers as there is memory for.

@@ -57,7 +57,7 @@ func (s *store) workingBytes() int64 {
 
 func (s *store) newSpan(ctx context.Context, p *placed) *span {
 	return &span{
-		store: s, ctx: ctx, placed: p, views: newVectors(len(p.cols)), moved: newVectors(len(p.cols)),
+		store: s, ctx: ctx, placed: p, views: vec.Vectors(len(p.cols)), moved: vec.Vectors(len(p.cols)),
 		constants: map[*plan.Const]*vec.Vector{}, trees: map[*plan.WindowCall]*tree{},
 	}
 }

@@ -43,7 +43,7 @@ type tree struct {
 func (s *span) aggregateByTree(call *plan.WindowCall) error {
 	t := s.trees[call]
 	if t == nil {
-		t = &tree{call: &call.AggCall, excess: s.memory.Child(), rows: aggregate.Rows{Run: 1, Args: newVectors(len(s.args))}}
+		t = &tree{call: &call.AggCall, excess: s.memory.Child(), rows: aggregate.Rows{Run: 1, Args: vec.Vectors(len(s.args))}}
 		t.grows = aggregate.Grows(t.call) && aggregate.Of(t.call).Reduction != aggregate.Ranked // whose frames here never overlap
 		s.trees[call] = t
 	}
@@ -163,7 +163,7 @@ func (t *tree) update(accumulator aggregate.Accumulator) {
 // mergeDown gives each leaf the rows of all nodes above it.
 func (t *tree) mergeDown(s *span) error {
 	if t.states == nil {
-		t.states = newVectors(len(t.levels[0].StateTypes()))
+		t.states = vec.Vectors(len(t.levels[0].StateTypes()))
 	}
 	step := blockRows
 	if t.grows {

@@ -32,14 +32,6 @@ func fill[T any](values []T, value T) {
 	}
 }
 
-func newVectors(n int) []*vec.Vector {
-	vectors := make([]*vec.Vector, n)
-	for i := range vectors {
-		vectors[i] = new(vec.Vector)
-	}
-	return vectors
-}
-
 // pick returns some of the columns, in buf.
 func pick(buf, cols []*vec.Vector, which []int) []*vec.Vector {
 	buf = buf[:0]

@@ -51,7 +51,7 @@ func (s *span) findSteps(keys []plan.SortKey) {
 		sortkey.Steps(s.steps, keys, s.keyVectors)
 		return
 	}
-	views := newVectors(len(s.keyVectors))
+	views := vec.Vectors(len(s.keyVectors))
 	for lo, hi := range s.blocks(1, s.n) {
 		for k, col := range s.keyVectors {
 			views[k].View(col, lo-1, hi)

@@ -48,6 +48,12 @@ type collector struct {
 
 // New returns the operator for a Window.
 func New(node *plan.Window, env *pipe.Env) pipe.Sink {
+	s := newSink(node, env)
+	s.store = s.newStore(spill.FirstCut(env), false, len(s.partitionBy) > 0)
+	return s
+}
+
+func newSink(node *plan.Window, env *pipe.Env) *sink {
 	s := &sink{
 		node: node, env: env, exprs: plan.Exprs(node.Input.Columns()),
 		workers: make([]*collector, env.Threads), operands: map[plan.Expr]int{},
@@ -66,7 +72,6 @@ func New(node *plan.Window, env *pipe.Env) pipe.Sink {
 			}
 		}
 	}
-	s.store = s.newStore(spill.FirstCut(env), false, len(s.partitionBy) > 0)
 	return s
 }
 

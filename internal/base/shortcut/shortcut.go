@@ -18,11 +18,17 @@ const (
 	TopThreshold                   // a sort with a limit turns rows away before it copies them
 	FrameLoops                     // sums and extremes over a window's frames need no tree
 	GatheredPairs                  // a join gathers the few cells of a tile that match, and keeps its other dimensions
+	WindowKernels                  // a window takes each step for many lanes at once
+	Sweeps                         // and takes an axis in steps
+	BlocksInPlace                  // a scan reads block after block, where little is then decoded twice
+	IntegerSlots                   // a tile's small whole keys are one more axis of its groups
+	CrossedChunks                  // a variable that is chunked across the others is transposed once
 )
 
 var names = [...]string{
 	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
-	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs",
+	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs", "window_kernels", "sweeps", "blocks_in_place", "integer_slots",
+	"crossed_chunks",
 }
 
 // Where returns the shortcuts whose names pass a test, which may be nil.

@@ -110,3 +110,12 @@ func (e Edges) Chunk(i int) Range {
 		return Range{e.Starts[i], e.Len}
 	}
 }
+
+// Longest returns the length of the longest chunk, at least 1.
+func (e Edges) Longest() int {
+	longest := max(1, min(e.Step, e.Len))
+	for i := range e.Starts {
+		longest = max(longest, e.Chunk(i).Len())
+	}
+	return longest
+}

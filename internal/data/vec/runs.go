@@ -1,42 +1,53 @@
 package vec
 
-import "iter"
+import "github.com/ravelsql/ravel/internal/data/types"
 
-// Run is consecutive cells: at Inner in a box, and at Outer in the array around it.
-type Run struct{ Inner, Outer, Len int }
+// Run is values that lie side by side both in one vector and in another.
+type Run struct{ From, To, Len int32 }
 
-// Runs yields the longest runs of a box that has a corner in a larger array.
-// A nil corner is the origin.
-func Runs(box, corner, array []int) iter.Seq[Run] {
-	return func(yield func(Run) bool) {
-		strides, run, split := Strides(array), Run{Len: 1}, len(box)
-		for d, at := range corner {
-			run.Outer += at * strides[d]
+// AddRun appends a run, or lengthens the last if the new one continues it.
+func AddRun(runs []Run, r Run) []Run {
+	if n := len(runs); n > 0 {
+		if last := &runs[n-1]; last.From+last.Len == r.From && last.To+last.Len == r.To {
+			last.Len += r.Len
+			return runs
 		}
-		for split > 0 && (split == len(box) || box[split] == array[split]) {
-			split--
-			run.Len *= box[split]
-		}
-		index := make([]int, split)
-		for cells := Shape(box).Size(); run.Inner < cells && yield(run); run.Inner += run.Len {
-			for d := split - 1; d >= 0; d-- {
-				if index[d], run.Outer = index[d]+1, run.Outer+strides[d]; index[d] < box[d] {
-					break
-				}
-				index[d], run.Outer = 0, run.Outer-box[d]*strides[d]
-			}
+	}
+	return append(runs, r)
+}
+
+// CopyRuns writes runs of src to v. Goroutines can write different runs at once if v already has Nulls, or holds floats.
+func (v *Vector) CopyRuns(src *Vector, runs []Run) {
+	switch v.Type.Layout() {
+	case types.AsInt64, types.AsFloat64:
+		copyRuns(Values[int64](v), Values[int64](src), runs)
+	case types.AsFloat32:
+		copyRuns(Values[float32](v), Values[float32](src), runs)
+	case types.AsByte:
+		copyRuns(v.data, src.data, runs)
+	case types.AsString:
+		copyRuns(v.strings, src.strings, runs)
+	}
+	if src.Nulls != nil {
+		copyRuns(v.MakeNulls(), src.Nulls, runs)
+	} else if v.Nulls != nil {
+		for _, r := range runs {
+			clear(v.Nulls[r.To:][:r.Len])
 		}
 	}
 }
 
-// Size returns the number of cells.
-func (s Shape) Size() int { return s.Cells(s.All()) }
-
-// Strides returns the cells between neighbours along each dimension of an array in C order.
-func Strides(shape []int) []int {
-	strides := make([]int, len(shape))
-	for d, stride := len(shape)-1, 1; d >= 0; d-- {
-		strides[d], stride = stride, stride*shape[d]
+func copyRuns[T any](dst, src []T, runs []Run) {
+	for _, r := range runs {
+		copy(dst[r.To:][:r.Len], src[r.From:][:r.Len])
 	}
-	return strides
+}
+
+// Vectors returns n new vectors, each ready for Reset.
+func Vectors(n int) []*Vector {
+	vectors := make([]*Vector, n)
+	for i := range vectors {
+		vectors[i] = new(Vector)
+	}
+	return vectors
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/run/pages"
 )
 
 // Element is the Go type of a layout. An int64 vector may also be seen as uint64.
@@ -46,6 +47,16 @@ type Vector struct {
 // New returns a flat vector of n undefined values.
 func New(t types.Type, n int) *Vector {
 	v := new(Vector)
+	v.Reset(t, n)
+	return v
+}
+
+// NewLarge is New for a vector that may take many megabytes, all of which will be written.
+func NewLarge(t types.Type, n int) *Vector {
+	v := new(Vector)
+	if t.Layout() != types.AsString {
+		v.buffer = memory.NewBufferBytes(pages.Make[byte](n * t.Layout().Width()))
+	}
 	v.Reset(t, n)
 	return v
 }

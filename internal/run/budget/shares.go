@@ -44,6 +44,14 @@ const (
 	WindowPiece Share = 1.0 / 3
 	// WindowWork is what all the workers evaluate frames in, beside WindowRows.
 	WindowWork Share = 1.0 / 8
+	// Blocks is for the blocks of a grid that all the workers have in hand, with what operators hold for them.
+	Blocks Share = 1.0 / 2
+	// Carried is for the layers that windows carry along a sweep, beside the blocks.
+	Carried Share = 1.0 / 3
+	// TransposedGrid is for a whole grid that is sorted into blocks in memory.
+	TransposedGrid Share = 1.0 / 2
+	// TransposeBuffers is for its cells on their way to the disk instead: a buffer for each block and worker.
+	TransposeBuffers Share = 1.0 / 8
 	// SpillBuffers is for the files that one input is divided into. Two fit in what a full operator leaves.
 	SpillBuffers Share = 1.0 / 32
 	// SpillBatch is for one batch that is read back from the disk.

@@ -42,6 +42,12 @@ const (
 	Mean
 	Least
 	Greatest
+	SampleVariance
+	PopulationVariance
+	SampleDeviation
+	PopulationDeviation
+	Earliest // of the values that are not NULL
+	Latest
 	Ranked // a quantile
 	Commonest
 	Joined // text, with a separator
@@ -99,10 +105,10 @@ func table() []Function {
 		{Name: "bool_and every", takes: flag, start: extremes(false), traits: algebraic | idempotent, Reduction: Least},
 		{Name: "bool_or", takes: flag, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest},
 
-		{Name: "var_samp variance var", takes: number, start: fromMoments(yy, scatter.sampleVariance), traits: algebraic, Method: "variance"},
-		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic, Method: "variance"},
-		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
-		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
+		{Name: "var_samp variance var", takes: number, start: fromMoments(yy, scatter.sampleVariance), traits: algebraic, Reduction: SampleVariance, Method: "variance"},
+		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic, Reduction: PopulationVariance, Method: "variance"},
+		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Reduction: SampleDeviation, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
+		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Reduction: PopulationDeviation, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
 		{Name: "corr", takes: numbers, start: fromMoments(xy|xx|yy, scatter.correlation), traits: algebraic | broadcasting},
 		{Name: "covar_samp covar", takes: numbers, start: fromMoments(xy, scatter.sampleCovariance), traits: algebraic | broadcasting},
 		{Name: "covar_pop", takes: numbers, start: fromMoments(xy, scatter.covariance), traits: algebraic | broadcasting},

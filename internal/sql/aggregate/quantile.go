@@ -66,13 +66,18 @@ func (q Quantile) float(number types.Value) float64 {
 type quantile[T vec.Element] struct {
 	state
 	Quantile
-	values lists[T]
+	values *lists[T]
 }
 
-func (familyOf[T]) quantile(of Quantile) Accumulator {
-	q := &quantile[T]{Quantile: of}
-	q.state = state{&q.values}
-	return q
+func (familyOf[T]) quantile(of Quantile) Accumulator { return newQuantile[T](of) }
+
+func newQuantile[T vec.Element](of Quantile) *quantile[T] {
+	values := new(lists[T])
+	return &quantile[T]{state{values}, of, values}
+}
+
+func (q *quantile[T]) another(of Quantile) Accumulator {
+	return follower{&quantile[T]{Quantile: of, values: q.values}}
 }
 
 func (q *quantile[T]) Update(rows *Rows) {
@@ -99,23 +104,27 @@ func (q *quantile[T]) Merge(states []*vec.Vector, groups []int32, _ int64) {
 func (q *quantile[T]) Finish(out *vec.Vector, groups []int32) error {
 	out.Reset(q.result, len(groups))
 	for i, group := range groups {
-		values := q.values.of[group]
-		if len(values) == 0 {
-			out.Set(i, types.NullOf(q.result))
-			continue
-		}
-		rank, part := q.Rank(len(values))
-		low := nth(values, rank)
-		switch {
-		case !q.interpolate:
-			vec.Values[T](out)[i] = low
-		case part == 0:
-			out.Set(i, q.Between(numberOf(low), numberOf(low), 0))
-		default:
-			out.Set(i, q.Between(numberOf(low), numberOf(least(values[rank+1:])), part))
-		}
+		q.set(out, i, q.values.of[group])
 	}
 	return nil
+}
+
+// set makes result i the quantile of some values, which it reorders.
+func (q *quantile[T]) set(out *vec.Vector, i int, values []T) {
+	if len(values) == 0 {
+		out.Set(i, types.NullOf(q.result))
+		return
+	}
+	rank, part := q.Rank(len(values))
+	low := nth(values, rank)
+	switch {
+	case !q.interpolate:
+		vec.Values[T](out)[i] = low
+	case part == 0:
+		out.Set(i, q.Between(numberOf(low), numberOf(low), 0))
+	default:
+		out.Set(i, q.Between(numberOf(low), numberOf(least(values[rank+1:])), part))
+	}
 }
 
 func numberOf(number any) types.Value {

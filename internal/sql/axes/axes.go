@@ -133,7 +133,19 @@ func (e *Evaluator) At(box grid.Box, outer ...*vec.Vector) (*vec.Batch, error) {
 			e.batch.Shape[d] = box[d].Len()
 		}
 	}
-	e.batch.Cols = append(e.batch.Cols[:0], outer...)
+	return e.run(box, nil, outer)
+}
+
+// Tile evaluates the expressions in a batch that has a box's shape. Masked cells cause no errors.
+func (e *Evaluator) Tile(box grid.Box, mask *vec.Vector) (*vec.Batch, error) {
+	for d, positions := range box {
+		e.batch.Shape[d] = positions.Len()
+	}
+	return e.run(box, mask, nil)
+}
+
+func (e *Evaluator) run(box grid.Box, mask *vec.Vector, outer []*vec.Vector) (*vec.Batch, error) {
+	e.batch.Cols, e.batch.Mask = append(e.batch.Cols[:0], outer...), mask
 	for _, column := range e.columns {
 		e.batch.Cols = append(e.batch.Cols, column.At(box[column.Axis]))
 	}
@@ -215,4 +227,23 @@ func Select(ctx context.Context, session grid.Session, scan *plan.Scan, cond pla
 		return nil, err
 	}
 	return e.selectWithin(ctx, maxSpans, nil)
+}
+
+// OnLine evaluates expressions at the positions of some axes of a box, and at its first on the others, to a flat batch.
+func OnLine(ctx context.Context, session grid.Session, scan *plan.Scan, exprs []plan.Expr, box grid.Box, line vec.Dims) (*vec.Batch, error) {
+	e, err := NewEvaluator(ctx, session, scan, exprs, nil)
+	if err != nil {
+		return nil, err
+	}
+	box = slices.Clone(box)
+	for axis, positions := range box {
+		if !line.Has(axis) {
+			box[axis] = positions.Slice(0, 1)
+		}
+	}
+	values, err := e.Tile(box, nil)
+	if err != nil {
+		return nil, err
+	}
+	return new(vec.Flattener).Flatten(values), nil
 }

@@ -6,11 +6,14 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
+// MostBatchCells is the size of a batch, unless a query has very many expressions.
+const MostBatchCells = 64 << 10
+
 // BatchCells returns the size of batch at which to evaluate some expressions:
 // one that stays near the L2 cache and makes few reads, or less if there are so many
 // intermediate results, or such long texts, that their memory would matter.
 func BatchCells(exprs ...plan.Expr) int {
-	const most, least, totalCells = 64 << 10, 64, 1 << 20
+	const most, least, totalCells = MostBatchCells, 64, 1 << 20
 	// Below a fair size, the cost of visiting each expression outweighs its work.
 	const fair, fairBytes = 1 << 10, 16 << 20
 	vectors, cellBytes, built, texts := 0, 0, 1.0, textSizes{}

@@ -14,9 +14,11 @@ type Aggregate struct {
 	Unary
 	Keys  []Named
 	Calls []*AggCall
-	// Dense, if set, gives each cell its group by arithmetic on positions.
-	// It covers every key, and Keys' expressions are then not evaluated.
+	// Dense numbers the keys that are on axes, whose expressions are then not evaluated.
+	// If those are all the keys, a cell's group is arithmetic on its positions.
 	Dense []DenseAxis
+	// Closing is set if Blocks below keep each group's rows together.
+	Closing Closing
 
 	Phase Phase
 	// StatesIn and StatesOut are the calls' states, one call after another, in the
@@ -75,6 +77,36 @@ type DenseAxis struct {
 	Exprs []Expr
 }
 
+// HashedKeys returns the indexes of the keys that are on no dense axis.
+func (a *Aggregate) HashedKeys() (hashed []int) {
+	for key := range a.Keys {
+		if !slices.ContainsFunc(a.Dense, func(axis DenseAxis) bool { return slices.Contains(axis.Keys, key) }) {
+			hashed = append(hashed, key)
+		}
+	}
+	return hashed
+}
+
+// IsDense reports whether there are keys, and all are on dense axes.
+func (a *Aggregate) IsDense() bool { return a.Dense != nil && a.HashedKeys() == nil }
+
+// Slots returns the number of combinations of the dense axes' keys.
+func (a *Aggregate) Slots() float64 {
+	slots := 1.0
+	for _, axis := range a.Dense {
+		slots *= float64(axis.Size)
+	}
+	return slots
+}
+
+// Evaluated is Expressions without the keys on dense axes.
+func (a *Aggregate) Evaluated() (exprs []*Expr) {
+	for _, key := range a.HashedKeys() {
+		exprs = append(exprs, &a.Keys[key].Expr)
+	}
+	return append(exprs, a.Expressions()[len(a.Keys):]...)
+}
+
 // Columns implements Node: the keys, then the calls' results or states.
 func (a *Aggregate) Columns() []*Column {
 	columns := namedColumns(a.Keys)
@@ -110,6 +142,9 @@ type Window struct {
 	PartitionBy []Expr
 	OrderBy     []SortKey
 	Calls       []*WindowCall
+	// Along is set if the window keeps the grid. Otherwise ByRows may say why not.
+	Along  *Along
+	ByRows error
 }
 
 // WindowCall is an aggregate over a frame, or one of these, with the given Args:
@@ -125,6 +160,9 @@ type WindowCall struct {
 	IgnoreNulls bool
 	Frame       Frame // the default frame is spelled out
 }
+
+// Picks reports whether the call gives the value of its first argument at some row.
+func (c *WindowCall) Picks() bool { return !c.Aggregate && len(c.Args) > 0 && c.Name != "ntile" }
 
 // Frame is the rows of a partition that a call sees.
 type Frame struct {

@@ -23,6 +23,8 @@ func Describe(n Node) (name, detail string) {
 			calls[i] = &call.AggCall
 		}
 		return "Window", clauses(callsText(calls), labelled("by", Text(n.PartitionBy...)), labelled("in order of", orderText(n.OrderBy)))
+	case *Blocks:
+		return "Blocks", n.text()
 	case *Join:
 		return "Join", clauses(joinNames[n.Kind], labelled("on", n.condText()))
 	case *Sort:

@@ -20,6 +20,10 @@ func Explain(root Node) (lines []string) {
 			if n.Method == Lookup {
 				narrowed[n.Right.(*Scan)] = true
 			}
+		case *Window:
+			if n.ByRows != nil {
+				lines = append(lines, fmt.Sprint(indent, "  by rows, as ", n.ByRows))
+			}
 		case *Scan:
 			for _, note := range n.notes(narrowed[n] || n.Enough > 0) {
 				lines = append(lines, indent+"  "+note)
@@ -29,15 +33,25 @@ func Explain(root Node) (lines []string) {
 	return lines
 }
 
-// Method names the strategy that is planned for an aggregate or a join.
+// Method names the strategy that is planned for an operator that has several.
 func Method(n Node) string {
 	switch n := n.(type) {
 	case *Aggregate:
-		if n.Dense != nil {
-			return "dense"
+		closing := [...]string{"", ", by block", ", by tile"}[n.Closing]
+		if n.IsDense() {
+			return "dense" + closing
 		} else if len(n.Keys) > 0 {
-			return "hash"
+			return "hash" + closing
 		}
+	case *Blocks:
+		return n.Way.String()
+	case *Window:
+		if n.Along != nil {
+			return n.Along.Method()
+		} else if n.Numbers() {
+			return "streamed"
+		}
+		return "rows"
 	case *Join:
 		if n.Method == General && len(n.Keys) == 0 {
 			return "nested loop"

@@ -76,24 +76,15 @@ func (j *Join) check() error {
 	return err
 }
 
-func (a *Aggregate) evaluated() []*Expr {
-	if a.Dense != nil {
-		return a.Expressions()[len(a.Keys):]
-	}
-	return a.Expressions()
-}
-
 func (a *Aggregate) check() error {
 	err := fill(namedColumns(a.Keys), exprsAt(namedExprs(a.Keys)))
 	for _, call := range a.Calls {
 		err = cmp.Or(err, haveType(types.Of(types.Bool), call.Filter))
 	}
-	covered := 0
 	for _, axis := range a.Dense {
-		covered += len(axis.Keys)
 		err = cmp.Or(err, haveType(types.Of(types.Int64), axis.Position), require(len(axis.Values) == len(axis.Keys), "a dense key has no values"))
 	}
-	return cmp.Or(err, require(a.Dense == nil || covered == len(a.Keys), "its dense axes cover %d of %d keys", covered, len(a.Keys)))
+	return cmp.Or(err, require(a.Dense != nil || a.Closing == AtEnd, "its groups close early, but it has no dense axis"))
 }
 
 func (w *Window) check() (err error) {

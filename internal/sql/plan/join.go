@@ -31,6 +31,9 @@ type Join struct {
 	Cond        Expr
 	Mark        *Column // the result of a Mark join; never NULL
 
+	// OneEach is set if every left row is known to have exactly one match.
+	OneEach bool
+
 	// The rest is set by the planner's rules. The right side is built, and the left streams past it.
 
 	// Keys are equalities that were taken out of Cond.

@@ -128,6 +128,8 @@ func (t *Tracer) follow(n Node, column *Column) Lineage {
 		}
 	case *Filter:
 		return t.ofColumn(n.Input, column)
+	case *Blocks:
+		return t.ofColumn(n.Input, column)
 	case *Sort:
 		return t.ofColumn(n.Input, column).after(Entangled)
 	case *Window:
@@ -137,6 +139,9 @@ func (t *Tracer) follow(n Node, column *Column) Lineage {
 	case *Aggregate:
 		return t.ofKey(n, column)
 	case *Join:
+		if n.OneEach {
+			return t.ofJoined(n, column)
+		}
 		return t.ofJoined(n, column).after(Narrowed)
 	case *Reuse:
 		return t.byPosition(n.Out, column, n.Shared.Plan).after(Loose)
@@ -159,11 +164,7 @@ func (s *Scan) lineageOf(column *Column, series bool) Lineage {
 	case read.Variable == nil:
 		return Lineage{Scan: s, Expr: column, Axes: vec.Dim(read.Axis)}
 	}
-	l := Lineage{Scan: s, Expr: column}
-	for _, dim := range read.Variable.Dims {
-		l.Axes |= vec.Dim(slices.Index(s.Dims, dim))
-	}
-	return l
+	return Lineage{Scan: s, Expr: column, Axes: s.DimsOf(read.Variable)}
 }
 
 func (t *Tracer) ofKey(a *Aggregate, column *Column) Lineage {

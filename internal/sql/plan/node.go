@@ -38,6 +38,8 @@ func (*Unary) Expressions() []*Expr { return nil }
 type Filter struct {
 	Unary
 	Cond Expr
+	// KeepsTiles is set if a window above needs every tile in its shape, however few of its cells are rows.
+	KeepsTiles bool
 }
 
 // Expressions implements Node.

@@ -105,6 +105,14 @@ func (s *Scan) AxesOf(exprs ...Expr) (axes vec.Dims, ok bool) {
 	return axes, !slices.ContainsFunc(exprs, IsVolatile)
 }
 
+// DimsOf returns the axes that a variable has.
+func (s *Scan) DimsOf(v *grid.Variable) (axes vec.Dims) {
+	for _, dim := range v.Dims {
+		axes |= vec.Dim(slices.Index(s.Dims, dim))
+	}
+	return axes
+}
+
 // Bounds returns the whole of each dimension.
 func (s *Scan) Bounds() []grid.Range {
 	bounds := make([]grid.Range, len(s.Dims))

@@ -16,7 +16,7 @@ type checked interface {
 }
 
 // lazy is a node that keeps expressions which it does not evaluate, and whose columns may have left its input.
-type lazy interface{ evaluated() []*Expr }
+type lazy interface{ Evaluated() []*Expr }
 
 // Verify returns the first fault of a plan, which is always a bug of the planner. Each node is in
 // one place, each column is made by one node, expressions read only their node's inputs, and types agree.
@@ -53,7 +53,7 @@ func (v *verifier) node(n Node) error {
 	}
 	places := n.Expressions()
 	if n, ok := n.(lazy); ok {
-		places = n.evaluated()
+		places = n.Evaluated()
 	}
 	exprs := exprsAt(places)
 	if slices.Contains(exprs, nil) {

@@ -13,10 +13,10 @@ func TestVerifyNamesEachFault(t *testing.T) {
 	of := func(columns ...*Column) Node { return &Values{Out: columns} }
 	twice := of()
 	for want, root := range map[string]Node{
-		"":                          &Filter{Unary{&Join{Left: of(a, flag), Right: of(b), Keys: []JoinKey{{Left: a, Right: b}}}}, flag},
-		"flag is not in its input":  &Filter{Unary{of(a)}, flag},
-		"a is BIGINT, not BOOLEAN":  &Filter{Unary{of(a)}, a},
-		"b is BIGINT, not BOOLEAN":  &Filter{Unary{of(b, flag)}, And(flag, b)},
+		"":                          &Filter{Unary: Unary{&Join{Left: of(a, flag), Right: of(b), Keys: []JoinKey{{Left: a, Right: b}}}}, Cond: flag},
+		"flag is not in its input":  &Filter{Unary: Unary{of(a)}, Cond: flag},
+		"a is BIGINT, not BOOLEAN":  &Filter{Unary: Unary{of(a)}, Cond: a},
+		"b is BIGINT, not BOOLEAN":  &Filter{Unary: Unary{of(b, flag)}, Cond: And(flag, b)},
 		"an expression is missing":  &Filter{Unary: Unary{of(a)}},
 		"also makes the column a":   &Join{Left: of(a), Right: of(a)},
 		"in two places":             &Union{Branches: []Node{twice, twice}},
@@ -25,7 +25,7 @@ func TestVerifyNamesEachFault(t *testing.T) {
 		"b is on the wrong side":    &Join{Left: of(a), Right: of(b), Keys: []JoinKey{{Left: b, Right: a}}},
 		"stored differently":        &Join{Left: of(a), Right: of(text), Keys: []JoinKey{{Left: a, Right: text}}},
 		"is not below it":           &Join{Left: of(a), Right: of(b), Prunes: []Prune{{Scan: &Scan{}}}},
-		"cover 0 of 1 keys":         &Aggregate{Unary: Unary{of(a)}, Keys: []Named{{b, a}}, Dense: []DenseAxis{{Position: a}}},
+		"no dense axis":             &Aggregate{Unary: Unary{of(a)}, Keys: []Named{{b, a}}, Closing: ByBlock},
 		"text is VARCHAR, not BIGI": &Reuse{Shared: &Shared{Plan: of(text)}, Out: []*Column{a}},
 	} {
 		if err := Verify(root); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {

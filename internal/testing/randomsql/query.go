@@ -49,6 +49,9 @@ func (g *Generator) affordable(build func()) {
 
 // Query returns the next query.
 func (g *Generator) Query() Query {
+	if g.percent(12) {
+		return g.AlongAxes()
+	}
 	return g.statement(25, func() relation {
 		for len(g.shared) < 2 && g.percent(18) {
 			g.share(g.query(g.IntN(2)))

@@ -40,8 +40,18 @@ func (g *Generator) windowCall(s, tiebreak scope, named *[]string) column {
 	if len(rest) == 0 {
 		rest = tiebreak
 	}
-	total := g.directed(append(some(g.dice, s.exact(), g.IntN(3)/2), rest...))
-	key := g.key(s)
+	return g.callOver(s, windowOrder{partition, g.directed(append(some(g.dice, s.exact(), g.IntN(3)/2), rest...)), g.key(s)}, named)
+}
+
+// windowOrder is a partitioning and two orders in it: one that has no ties, if there is one, and a key that may have them.
+type windowOrder struct {
+	partition scope
+	total     []string
+	key       column
+}
+
+func (g *Generator) callOver(s scope, order windowOrder, named *[]string) column {
+	partition, total, key := order.partition, order.total, order.key
 	spec := func(order []string, frame string) string {
 		window := clause("PARTITION BY", partition.sql(), ", ") + clause("ORDER BY", order, ", ")
 		if g.percent(85) {
@@ -60,7 +70,11 @@ func (g *Generator) windowCall(s, tiebreak scope, named *[]string) column {
 	call := func(k kind, templates ...string) column {
 		return column{sql: g.expand(pick(g.dice, templates), k, s, 0), kind: k}
 	}
-	switch g.IntN(10) {
+	shape := g.IntN(10)
+	if total == nil {
+		shape = pick(g.dice, []int{1, 4, 5})
+	}
+	switch shape {
 	case 0:
 		return over(call(integer, "row_number()", "ntile(@k)"), total, "")
 	case 1:
@@ -75,6 +89,9 @@ func (g *Generator) windowCall(s, tiebreak scope, named *[]string) column {
 		if step := map[kind]string{integer: "@k", float: "@k", instant: "INTERVAL '@k days'"}[key.kind]; step != "" {
 			return g.aggregateCall(s, spec(g.directed(scope{key}), g.frame("RANGE", step)))
 		}
+	}
+	if total == nil {
+		return g.aggregateCall(s, spec(nil, ""))
 	}
 	return g.aggregateCall(s, spec(total, g.frame("ROWS", "@k")))
 }

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -8,52 +11,53 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-const (
-	// maxSlots keeps a slot's number in an int32.
-	maxSlots = 1 << 30
-	// fewSlots are worth having even if most stay empty.
-	fewSlots = 1 << 16
-)
+// fewSlots are worth having even if most stay empty.
+const fewSlots = 1 << 16
 
-// denseAggregate numbers the groups ahead of the scan, where each key depends on one axis.
+// denseAggregate numbers the groups ahead of the scan, as far as their keys each depend on one of its axes.
 func denseAggregate(p *pass, n plan.Node) plan.Node {
 	aggregate, ok := n.(*plan.Aggregate)
-	if !ok || len(aggregate.Keys) == 0 {
+	if !ok {
 		return n
 	}
-	var from origin
-	byAxis, exprs := map[int][]int{}, make([]plan.Expr, len(aggregate.Keys))
+	var scan *plan.Scan
+	byAxis, exprs := map[int][]int{}, map[int][]plan.Expr{}
 	for k, key := range aggregate.Keys {
-		source, ok := trace(aggregate.Input, key.Expr, nil)
-		if !ok || !source.keepsCells() || k > 0 && source.scan != from.scan {
-			return n
-		}
-		axis, ok := singleAxis(source.scan, source.expr)
-		if !ok || !axes.Listable(p.state.Memory, source.scan.Dims[axis].Len) {
-			return n
-		}
-		from, exprs[k], byAxis[axis] = source, source.expr, append(byAxis[axis], k)
-	}
-	hull, _ := from.scan.Selection.Hull(from.scan.Bounds())
-	var dense []plan.DenseAxis
-	var used []int
-	slots := 1.0
-	for axis, selected := range hull {
-		if byAxis[axis] == nil {
+		from, ok := locate(aggregate.Input, key.Expr, nil)
+		if !ok || scan != nil && from.scan != scan {
 			continue
 		}
-		numbered, err := p.numberAxis(from.scan, axis, selected, byAxis[axis], exprs)
+		if axis, ok := singleAxis(from.scan, from.expr); ok && axes.Listable(p.state.Memory, from.scan.Dims[axis].Len) {
+			scan, byAxis[axis], exprs[axis] = from.scan, append(byAxis[axis], k), append(exprs[axis], from.expr)
+		}
+	}
+	if scan == nil {
+		return n
+	}
+	hull, _ := scan.Selection.Hull(scan.Bounds())
+	if hull == nil {
+		return n
+	}
+	var dense []plan.DenseAxis
+	slots := 1.0
+	for _, axis := range slices.Sorted(maps.Keys(byAxis)) {
+		numbered, err := p.numberAxis(scan, axis, hull[axis], exprs[axis])
 		if err != nil {
 			p.failUnlessValue(err)
 			return n
 		}
-		dense, used, slots = append(dense, numbered), append(used, axis), slots*float64(numbered.Size)
+		numbered.Keys = byAxis[axis]
+		dense, slots = append(dense, numbered), slots*float64(numbered.Size)
 	}
-	if slots > maxSlots || slots > fewSlots && isSparse(aggregate, slots) {
+	if slots > fewSlots && isSparse(aggregate, slots) {
 		return n
 	}
-	for i, axis := range used {
-		dense[i].Position = from.position(axis)
+	for i := range dense {
+		position := plan.CarryPosition(aggregate.Input, scan, dense[i].Axis)
+		if position == nil { // an aggregate below has no number for it
+			return n
+		}
+		dense[i].Position = position
 	}
 	aggregate.Dense = dense
 	return n
@@ -69,10 +73,11 @@ func isSparse(aggregate *plan.Aggregate, slots float64) bool {
 	return slots > 16*estimate(aggregate.Input)
 }
 
-func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which []int, all []plan.Expr) (plan.DenseAxis, error) {
-	exprs, keyTypes := make([]plan.Expr, len(which)), make([]types.Type, len(which))
-	for i, k := range which {
-		exprs[i], keyTypes[i] = all[k], all[k].ResultType()
+// numberAxis numbers the distinct values of some expressions along an axis.
+func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, exprs []plan.Expr) (plan.DenseAxis, error) {
+	keyTypes := make([]types.Type, len(exprs))
+	for i, e := range exprs {
+		keyTypes[i] = e.ResultType()
 	}
 	values, err := axes.Along(p.ctx, p.state.Session, scan, exprs, axis, selected)
 	if err != nil {
@@ -81,7 +86,7 @@ func (p *pass) numberAxis(scan *plan.Scan, axis int, selected grid.Ranges, which
 	table, numbers := keys.NewTable(keyTypes), make([]int32, selected.Len())
 	table.Economize() // most keys come once, so going faster the next time is no gain
 	table.Insert(values, len(numbers), numbers)
-	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Keys: which, Values: table.Keys(), Scan: scan, Axis: axis, Exprs: exprs}
+	dense := plan.DenseAxis{Codes: make([]int32, scan.Dims[axis].Len), Size: table.Len(), Values: table.Keys(), Scan: scan, Axis: axis, Exprs: exprs}
 	next := int32(0)
 	for _, r := range selected {
 		numbers = numbers[copy(dense.Codes[r.Lo:r.Hi], numbers):]

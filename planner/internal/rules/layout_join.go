@@ -50,11 +50,7 @@ func denseAxesUnder(n plan.Node) []plan.DenseAxis {
 	case *plan.Reuse:
 		return denseAxesUnder(n.Shared.Plan)
 	case *plan.Aggregate:
-		covered := 0
-		for _, axis := range n.Dense {
-			covered += len(axis.Keys)
-		}
-		if covered == len(n.Keys) {
+		if n.IsDense() {
 			return n.Dense
 		}
 	}

@@ -12,11 +12,12 @@ import (
 // fixed texts, so that no cell has a string. The projection gives the groups their texts.
 func numberLabels(_ *pass, n plan.Node) plan.Node {
 	grouping, ok := n.(*plan.Aggregate)
-	if !ok || grouping.Dense != nil {
+	if !ok {
 		return n
 	}
 	items := passing(n.Columns())
-	for k, key := range grouping.Keys {
+	for _, k := range grouping.HashedKeys() {
+		key := grouping.Keys[k]
 		choice, labels := labelsOf(key.Expr)
 		if choice == nil {
 			continue

@@ -56,12 +56,13 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 	case *plan.Union:
 		return p.keepInUnion(n, wanted)
 	}
-	var exprs []plan.Expr
-	for _, e := range n.Expressions() {
-		exprs = append(exprs, *e)
+	places := n.Expressions()
+	if aggregate, ok := n.(*plan.Aggregate); ok {
+		places = aggregate.Evaluated()
 	}
-	if aggregate, ok := n.(*plan.Aggregate); ok && aggregate.Dense != nil {
-		exprs = exprs[len(aggregate.Keys):]
+	var exprs []plan.Expr
+	for _, e := range places {
+		exprs = append(exprs, *e)
 	}
 	wanted.with(plan.ColumnsOf(exprs...)...)
 	for i, input := range n.Inputs() {

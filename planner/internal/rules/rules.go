@@ -27,6 +27,8 @@ func all() []rule {
 		{"prune_chunks", everywhere(pruneChunks)},
 		{"skip_by_statistics", everywhere(skipByStatistics)},
 		{"prune_places", everywhere(prunePlaces)},
+		{"axis_subquery", everywhere(axisSubquery)},
+		{"join_back", joinBack},
 		{"lift_projections", everywhere(liftProjections)},
 		{"distinct_subquery", everywhere(distinctSubquery)},
 		{"order_joins", orderJoins},
@@ -41,6 +43,7 @@ func all() []rule {
 		{"dense_aggregate", everywhere(denseAggregate)},
 		{"layout_join", everywhere(layoutJoin)},
 		{"push_limit", everywhere(pushLimit)},
+		{"top_positions", everywhere(topPositions)},
 		{"prune_columns", pruneColumns},
 		{"wide_tiles", everywhere(wideTiles)},
 		{"number_labels", everywhere(numberLabels)},
@@ -63,10 +66,25 @@ type pass struct {
 	distinct map[*grid.Variable]float64
 }
 
+func newPass(ctx context.Context, state *statement.State) *pass {
+	return &pass{
+		ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{},
+		columns: map[plan.Expr][]*plan.Column{}, distinct: map[*grid.Variable]float64{},
+	}
+}
+
 // Apply rewrites a plan, keeping its columns and their order.
 func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
-	p, skip := &pass{ctx: ctx, state: state, reused: map[*plan.Shared][]bool{}, steady: plan.Steady{}}, state.Knobs.SkipRule
-	p.columns, p.distinct = map[plan.Expr][]*plan.Column{}, map[*grid.Variable]float64{}
+	return newPass(ctx, state).run(root, all())
+}
+
+// Fit makes the last rewrites, which depend on the memory and the threads of the process that runs the plan.
+func Fit(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
+	return newPass(ctx, state).run(root, []rule{{"blocks", cutIntoBlocks}})
+}
+
+func (p *pass) run(root plan.Node, rules []rule) (plan.Node, error) {
+	skip := p.state.Knobs.SkipRule
 	subplans := plan.SharedIn(root)
 	applyToAll := func(apply func(*pass, plan.Node) plan.Node) {
 		p.shared = nil
@@ -76,7 +94,7 @@ func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.No
 		}
 	}
 	verify := func(after string) {
-		if p.err != nil || !state.Knobs.Verify {
+		if p.err != nil || !p.state.Knobs.Verify {
 			return
 		}
 		if err := plan.Verify(root); err != nil {
@@ -85,8 +103,8 @@ func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.No
 	}
 	verify("binding")
 	applyToAll(pinColumns)
-	for _, rule := range all() {
-		if p.fail(ctx.Err()); p.err == nil && (skip == nil || !skip(rule.name)) {
+	for _, rule := range rules {
+		if p.fail(p.ctx.Err()); p.err == nil && (skip == nil || !skip(rule.name)) {
 			applyToAll(rule.apply)
 			verify("the rule " + rule.name)
 		}

@@ -30,10 +30,8 @@ func wideTiles(p *pass, n plan.Node) plan.Node {
 	for _, axis := range grouping.Dense {
 		keys |= spanOf(axis.Position)
 	}
-	for _, key := range grouping.Keys {
-		if grouping.Dense == nil {
-			keys |= spanOf(key.Expr)
-		}
+	for _, key := range grouping.HashedKeys() {
+		keys |= spanOf(grouping.Keys[key].Expr)
 	}
 	spans := []vec.Dims{keys}
 	for _, call := range grouping.Calls {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -27,9 +28,33 @@ func newDriver(scan *plan.Scan) *driver {
 	} else {
 		d.edges = slabEdges(scan)
 	}
-	d.blocks, d.all = scan.Selection.Chunks(d.edges)
-	d.count = d.blocks.Count(d.all)
+	d.countBlocks()
 	return d
+}
+
+func (d *driver) countBlocks() {
+	d.blocks, d.all = d.scan.Selection.Chunks(d.edges)
+	d.count = d.blocks.Count(d.all)
+}
+
+// mostBands is how many tasks may share each chunk, where chunks span the free axes. Each of them decodes it.
+const mostBands = 4
+
+// cutOnly leaves the blocks whole along all but some axes, and if they are then few, cuts the first of those into bands.
+func (d *driver) cutOnly(free vec.Dims, tasks int) {
+	for axis, edges := range d.edges {
+		if !free.Has(axis) {
+			d.edges[axis] = grid.Edges{Len: edges.Len, Step: max(edges.Len, 1)}
+		}
+	}
+	d.countBlocks()
+	bands := min(tasks, mostBands)
+	if hull, _ := d.scan.Selection.Hull(d.scan.Bounds()); hull != nil && int(2*d.count) <= bands {
+		axis := bits.TrailingZeros32(uint32(free))
+		span := hull[axis][len(hull[axis])-1].Hi - hull[axis][0].Lo
+		d.edges[axis] = grid.Edges{Len: d.edges[axis].Len, Step: (span-1)/bands + 1}
+		d.countBlocks()
+	}
 }
 
 // slabEdges cuts a scan that reads no chunks along its outermost axis. It stays

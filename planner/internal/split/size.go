@@ -66,11 +66,7 @@ func sentRows(n plan.Node) (rows float64) {
 	case *plan.Filter:
 		return rows * filteredShare
 	case *plan.Aggregate:
-		slots := 1.0
-		for _, axis := range n.Dense {
-			slots *= float64(axis.Size)
-		}
-		return min(rows, slots)
+		return min(rows, n.Slots())
 	case *plan.Limit:
 		if n.Count != plan.NoLimit {
 			return min(rows, float64(n.Count))

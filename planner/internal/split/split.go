@@ -3,18 +3,23 @@
 // A stream is a large scan with the filters, projections and joins that its tiles
 // flow through. Each stream becomes a stage of many tasks, which share out its
 // chunks, and which also do the first half of an aggregate, a top-N or a limit
-// above it. Whatever the stream is joined to, and every shared subplan, becomes a
+// above it. A window or a quantile is a part of the stream if it leaves some axes free,
+// along which the tasks are then cut. Whatever the stream is joined to, and every shared subplan, becomes a
 // stage of one task: computed once, it is the same for all who read it, even if it
 // sums floats or calls random(). What remains is the last stage, the merge.
 package split
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
+	"github.com/ravelsql/ravel/planner/internal/rules"
 )
 
 // stage is a plan that one task runs, or that several run on their shares of its scans.
@@ -32,14 +37,18 @@ type cutter struct {
 	stages []*stage
 	source map[*plan.Receive]*stage
 	large  map[*plan.Scan]bool
-	err    error
+	// free holds the windows and aggregates that run whole in each task, and the axes along which they can be cut.
+	free  map[plan.Node]vec.Dims
+	tasks int // that a stream should have
+	err   error
 }
 
-func cutStages(root plan.Node) (*cutter, error) {
-	c := &cutter{source: map[*plan.Receive]*stage{}, large: largeScans(root)}
+func cutStages(ctx context.Context, state *statement.State, root plan.Node, tasks int) (*cutter, error) {
+	c := &cutter{source: map[*plan.Receive]*stage{}, large: largeScans(root), free: map[plan.Node]vec.Dims{}, tasks: tasks}
 	if len(c.large) == 0 {
 		return nil, refusal("it reads no table")
 	}
+	c.findFreeAxes(ctx, state, root)
 	for _, shared := range slices.Backward(plan.SharedIn(root)) {
 		shared.Plan = c.add(&stage{plan: c.cut(shared.Plan)})
 	}
@@ -49,6 +58,35 @@ func cutStages(root plan.Node) (*cutter, error) {
 	}
 	return c, c.err
 }
+
+// findFreeAxes fills c.free, from the scans upwards.
+func (c *cutter) findFreeAxes(ctx context.Context, state *statement.State, root plan.Node) {
+	var nodes []plan.Node
+	for n := range plan.Walk(root) {
+		nodes = append(nodes, n)
+	}
+	for _, n := range slices.Backward(nodes) {
+		if scan, free := rules.FreeAxes(ctx, state, n); free != 0 {
+			input := *n.Inputs()[0]
+			if free &= c.freeBelow(input); free != 0 && slices.Equal(c.origins(input), []*plan.Scan{scan}) {
+				c.free[n] = free
+			}
+		}
+	}
+}
+
+// freeBelow returns the axes along which a stream can be cut.
+func (c *cutter) freeBelow(n plan.Node) vec.Dims {
+	if free, ok := c.free[n]; ok {
+		return free
+	}
+	if inputs := c.flowsFrom(n); len(inputs) == 1 {
+		return c.freeBelow(*inputs[0])
+	}
+	return everyAxis
+}
+
+const everyAxis = ^vec.Dims(0)
 
 func refusal(why string, args ...any) error {
 	return fault.New(fault.ErrUnsupported, "the query cannot be split into tasks: "+why, args...)
@@ -149,8 +187,11 @@ func halves(n plan.Node) (first, middle, last step) {
 	return nil, nil, nil
 }
 
-// flowsFrom returns the inputs whose rows pass through a node one by one, or nil if it does not stream.
-func flowsFrom(n plan.Node) []*plan.Node {
+// flowsFrom returns the inputs whose rows pass through a node without meeting another task's, or nil if it does not stream.
+func (c *cutter) flowsFrom(n plan.Node) []*plan.Node {
+	if c.free[n] != 0 {
+		return n.Inputs()
+	}
 	switch n := n.(type) {
 	case *plan.Filter, *plan.Project, *plan.Union:
 		return n.Inputs()
@@ -163,12 +204,12 @@ func flowsFrom(n plan.Node) []*plan.Node {
 }
 
 // origins returns the scans whose rows flow up to n, in order, or nil if any come from elsewhere.
-func origins(n plan.Node) (scans []*plan.Scan) {
+func (c *cutter) origins(n plan.Node) (scans []*plan.Scan) {
 	if scan, ok := n.(*plan.Scan); ok {
 		return []*plan.Scan{scan}
 	}
-	for _, input := range flowsFrom(n) {
-		more := origins(*input)
+	for _, input := range c.flowsFrom(n) {
+		more := c.origins(*input)
 		if more == nil {
 			return nil
 		}
@@ -178,14 +219,22 @@ func origins(n plan.Node) (scans []*plan.Scan) {
 }
 
 func (c *cutter) isStream(n plan.Node) bool {
-	return slices.ContainsFunc(origins(n), func(scan *plan.Scan) bool { return c.large[scan] })
+	return slices.ContainsFunc(c.origins(n), func(scan *plan.Scan) bool { return c.large[scan] })
 }
 
 // detach makes a stage of each side that a stream is joined to, and returns the stream's scans.
-func (c *cutter) detach(n plan.Node) (drivers []*driver) {
+func (c *cutter) detach(n plan.Node) []*driver { return c.detachAlong(n, everyAxis) }
+
+func (c *cutter) detachAlong(n plan.Node, free vec.Dims) (drivers []*driver) {
+	if own, ok := c.free[n]; ok {
+		free &= own
+	}
 	switch n := n.(type) {
 	case *plan.Scan:
 		d := newDriver(n)
+		if free != everyAxis {
+			d.cutOnly(free, c.tasks)
+		}
 		if d.count > maxBlocks {
 			c.refuse("it reads more than 2^53 chunks of %s", n.Name)
 		}
@@ -195,8 +244,8 @@ func (c *cutter) detach(n plan.Node) (drivers []*driver) {
 			n.Right = c.broadcast(n.Right)
 		}
 	}
-	for _, input := range flowsFrom(n) {
-		drivers = append(drivers, c.detach(*input)...)
+	for _, input := range c.flowsFrom(n) {
+		drivers = append(drivers, c.detachAlong(*input, free)...)
 	}
 	return drivers
 }

@@ -41,7 +41,7 @@ func New(ctx context.Context, state *statement.State, root plan.Node, n int) (*C
 	if err != nil {
 		return nil, err
 	}
-	stages, err := cutStages(root)
+	stages, err := cutStages(ctx, state, root, n)
 	if err != nil {
 		return nil, err
 	}

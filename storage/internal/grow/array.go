@@ -109,7 +109,7 @@ func (a *Array) encode(ctx context.Context, w *Workspace, p placement, values *v
 		}
 		copy(into, view)
 	}
-	for r := range vec.Runs(p.shape, p.within, p.full) {
+	for r := range vec.Stretches(p.shape, p.within, p.full) {
 		copy(w.chunk[r.Outer*size:], w.cells[r.Inner*size:][:r.Len*size])
 	}
 	return a.writer.Cells(&w.codec, w.chunk)
@@ -128,17 +128,17 @@ func (a *Array) encodeTexts(w *Workspace, p placement, values *vec.Vector, old f
 		}
 		copy(chunk[r.Outer:], kept)
 	}
-	for r := range vec.Runs(p.shape, p.within, p.full) {
+	for r := range vec.Stretches(p.shape, p.within, p.full) {
 		copy(chunk[r.Outer:], texts[r.Inner:][:r.Len])
 	}
 	return a.writer.Texts(&w.codec, chunk)
 }
 
 // oldRuns yields the cells that a chunk has already, if it is not absent.
-func (a *Array) oldRuns(p placement, old format.Cursor) iter.Seq[vec.Run] {
+func (a *Array) oldRuns(p placement, old format.Cursor) iter.Seq[vec.Stretch] {
 	shape := slices.Clone(p.shape)
 	if shape[a.dim] = p.within[a.dim]; old == nil {
 		shape[a.dim] = 0
 	}
-	return vec.Runs(shape, nil, p.full)
+	return vec.Stretches(shape, nil, p.full)
 }

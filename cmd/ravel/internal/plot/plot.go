@@ -98,7 +98,7 @@ func (p *painter) chooseDims() error {
 // Put implements gridding.Sink.
 func (p *painter) Put(_ int, c gridding.Chunk) error {
 	if all := p.values[c.Variable]; all != nil && c.Values != nil {
-		for r := range vec.Runs(c.Shape, c.Corner, p.grid.Variables[c.Variable].Shape) {
+		for r := range vec.Stretches(c.Shape, c.Corner, p.grid.Variables[c.Variable].Shape) {
 			toFloats(all[r.Outer:][:r.Len], c.Values, r.Inner)
 		}
 	}

@@ -103,7 +103,7 @@ func Padded[T any](buffer *[]T, cells, fill []T, shape, full []int) []T {
 	for done := copy(whole, fill); done < size; {
 		done += copy(whole[done:], whole[:done])
 	}
-	for r := range vec.Runs(shape, nil, full) {
+	for r := range vec.Stretches(shape, nil, full) {
 		copy(whole[r.Outer*width:], cells[r.Inner*width:][:r.Len*width])
 	}
 	*buffer = whole

@@ -54,7 +54,7 @@ func (l *Layout) putRest(ctx context.Context, g *Grid, env Env, sink Sink) error
 // BoxOf returns a copy of a box of an array.
 func BoxOf(array *vec.Vector, full, corner, shape []int) *vec.Vector {
 	box := vec.New(array.Type, Cells(shape))
-	for r := range vec.Runs(shape, corner, full) {
+	for r := range vec.Stretches(shape, corner, full) {
 		copyRuns(box, array, []run{{cell: r.Outer, address: r.Inner, len: r.Len}})
 	}
 	return box

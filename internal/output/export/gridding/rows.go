@@ -50,7 +50,11 @@ func cellsOf(n plan.Node) *plan.Scan {
 		switch node := n.(type) {
 		case *plan.Scan:
 			return node
-		case *plan.Project, *plan.Filter, *plan.Sort, *plan.Limit, *plan.Window:
+		case *plan.Join:
+			if !node.OneEach {
+				return nil
+			}
+		case *plan.Project, *plan.Filter, *plan.Sort, *plan.Limit, *plan.Window, *plan.Blocks:
 		default:
 			return nil
 		}

@@ -110,17 +110,17 @@ func (s *Store) add(of *encode.Array, v variable) {
 }
 
 // runs yields where the cells of a box lie in the file: Outer counts bytes, and Inner and Len cells.
-func (a *array) runs(corner, shape []int) iter.Seq[vec.Run] {
+func (a *array) runs(corner, shape []int) iter.Seq[vec.Stretch] {
 	width := cellBytes(a.Array)
-	return func(yield func(vec.Run) bool) {
-		for r := range vec.Runs(shape, corner, a.Shape) {
+	return func(yield func(vec.Stretch) bool) {
+		for r := range vec.Stretches(shape, corner, a.Shape) {
 			for r.Len > 0 {
 				row, at := r.Outer/a.rowCells, r.Outer%a.rowCells
 				n := min(r.Len, a.rowCells-at)
-				if !yield(vec.Run{Inner: r.Inner, Outer: int(a.begin+int64(row)*a.stride) + at*width, Len: n}) {
+				if !yield(vec.Stretch{Inner: r.Inner, Outer: int(a.begin+int64(row)*a.stride) + at*width, Len: n}) {
 					return
 				}
-				r = vec.Run{Inner: r.Inner + n, Outer: r.Outer + n, Len: r.Len - n}
+				r = vec.Stretch{Inner: r.Inner + n, Outer: r.Outer + n, Len: r.Len - n}
 			}
 		}
 	}

@@ -141,7 +141,7 @@ func (p part) overlaps() iter.Seq[overlap] {
 		counts[d] = (p.corner[d]+p.shape[d]-1)/step - low[d] + 1
 	}
 	return func(yield func(overlap) bool) {
-		for r := range vec.Runs(counts, low, all) {
+		for r := range vec.Stretches(counts, low, all) {
 			for number := r.Outer; number < r.Outer+r.Len; number++ {
 				o := overlap{chunk: p.shelved[number]}
 				o.corner, o.shape = p.tiling.Box(number)

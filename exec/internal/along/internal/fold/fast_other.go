@@ -1,0 +1,7 @@
+//go:build !amd64 || noasm || ravel_portable
+
+package fold
+
+func runFast(_ Op, _ *Layers, _ []Move, _, first, _ int) int { return first }
+
+func momentsFast(_ *[3]Layers, _ []Move, _, first, _ int) int { return first }

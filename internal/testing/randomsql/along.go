@@ -1,0 +1,169 @@
+package randomsql
+
+import (
+	"fmt"
+	"slices"
+)
+
+// AlongAxes returns a query that works along the axes of a grid: windows, quantiles, and aggregates of those.
+func (g *Generator) AlongAxes() Query { return g.statement(5, g.alongAxes) }
+
+// gridded is a relation whose rows are cells. Its first columns are its dimensions.
+type gridded struct {
+	relation
+	dims int
+}
+
+func (r gridded) dimensions() scope { return slices.Clone(r.columns[:r.dims]) }
+
+func (g *Generator) alongAxes() relation {
+	from := g.scan(g.world.grids[g.IntN(2)])
+	r := gridded{from, len(from.grid.dims)}
+	if g.percent(12) {
+		r = g.besideAnother(r)
+	}
+	for steps := g.between(1, 3); ; steps-- {
+		if g.percent(65) {
+			r = g.windowsAlong(r)
+		} else {
+			r = g.reducedAlong(r)
+		}
+		if steps == 1 || r.dims == 0 {
+			return r.relation
+		}
+		r.relation = g.derived(r.relation)
+	}
+}
+
+// besideAnother joins a grid to a small table by one axis, which may drop cells or repeat them.
+func (g *Generator) besideAnother(r gridded) gridded {
+	other := g.scan(pick(g.dice, g.world.tables))
+	for _, c := range other.columns {
+		if i := slices.IndexFunc(r.dimensions(), func(dim column) bool { return c.axis != "" && dim.axis == c.axis }); i >= 0 {
+			if g.percent(70) {
+				other = g.derived(g.selection(other, scope{c, {sql: "count(*)", kind: integer}}, "", " GROUP BY 1"))
+				c = other.columns[0]
+			} else {
+				r.unique = nil
+			}
+			r.sql = fmt.Sprintf("%s %s %s ON %s = %s", r.sql, g.oneOf("JOIN", "LEFT JOIN"), other.sql, r.columns[i].sql, c.sql)
+			r.columns = append(slices.Clone(r.columns), other.columns[1:]...)
+			break
+		}
+	}
+	return r
+}
+
+// measures returns what a call along an axis reads: mostly the columns that are no dimensions.
+func (g *Generator) measures(r gridded) scope {
+	if len(r.columns[r.dims:].exact()) == 0 || g.percent(15) {
+		return r.columns
+	}
+	return r.columns[r.dims:]
+}
+
+func (g *Generator) someFilter(r gridded) string {
+	if g.percent(60) {
+		return ""
+	}
+	return " WHERE " + g.condition(r.columns)
+}
+
+func (g *Generator) windowsAlong(r gridded) gridded {
+	items := append(r.dimensions(), some(g.dice, r.columns[r.dims:], 2)...)
+	var named []string
+	var last windowOrder
+	for range pick(g.dice, []int{1, 1, 1, 2, 3}) {
+		dims := r.dimensions()
+		if g.percent(50) { // otherwise along the first, as time is
+			dims = some(g.dice, dims, len(dims))
+		}
+		cut := min(len(dims), pick(g.dice, []int{1, 1, 1, 1, 2}))
+		line, partition := dims[:cut], slices.Clone(dims[cut:])
+		if coarser := g.key(line); g.percent(25) && coarser.via != "" {
+			partition = append(partition, coarser)
+		}
+		order := windowOrder{partition: partition, key: line[0]}
+		if r.unique != nil {
+			order.total = g.directed(line)
+		}
+		if g.percent(30) && last.key.sql != "" { // beside the last call
+			order = last
+		}
+		last = order
+		if g.percent(10) {
+			order.key = pick(g.dice, r.columns.exact())
+		}
+		if floats := g.measures(r).of(float); len(floats) > 0 && order.total != nil && g.percent(10) {
+			items = append(items, g.overInfinities(floats, order))
+		} else if order.total != nil && g.percent(35) {
+			items = append(items, g.rolling(g.measures(r), order))
+		} else {
+			items = append(items, g.callOver(g.measures(r), order, &named))
+		}
+	}
+	out := g.selection(r.relation, items, "", g.someFilter(r)+clause("WINDOW", named, ", "))
+	if r.unique != nil {
+		out.unique = out.columns[:r.dims]
+	}
+	return gridded{out, r.dims}
+}
+
+func (o windowOrder) sql() string {
+	return clause("PARTITION BY", o.partition.sql(), ", ") + clause("ORDER BY", o.total, ", ")
+}
+
+// rolling returns one of the calls that are usual along time, on a bare variable.
+func (g *Generator) rolling(measures scope, order windowOrder) column {
+	numbers := slices.Concat(measures.of(float), measures.of(integer))
+	if len(numbers) == 0 {
+		return column{sql: "count(*) OVER (" + order.sql() + ")", kind: integer}
+	}
+	value := pick(g.dice, numbers)
+	call := pick(g.dice, []column{
+		{sql: "sum(%s)", kind: value.kind}, {sql: "avg(%s)", kind: rough}, {sql: "min(%s)", kind: value.kind}, {sql: "max(%s)", kind: value.kind},
+		{sql: "count(%s)", kind: integer}, {sql: "stddev(%s)", kind: rough}, {sql: "var_pop(%s)", kind: rough}, {sql: "arg_max(%s, %[1]s)", kind: value.kind},
+		{sql: "last_value(%s IGNORE NULLS)", kind: value.kind}, {sql: "first_value(%s IGNORE NULLS)", kind: value.kind},
+		{sql: "lag(%s, 2, 1)", kind: value.kind}, {sql: "lead(%s)", kind: value.kind},
+	})
+	frame := g.oneOf("", " ROWS 1 PRECEDING", " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING", g.frame("ROWS", "@k"))
+	call.sql = fmt.Sprintf(call.sql, value.sql) + " OVER (" + order.sql() + frame + ")"
+	return call
+}
+
+// overInfinities reports whether a frame's total is infinite, which it must not be once the infinity has left.
+func (g *Generator) overInfinities(floats scope, order windowOrder) column {
+	value := fmt.Sprintf("CASE WHEN %[1]s > %[2]d THEN 'inf'::DOUBLE ELSE %[1]s END", pick(g.dice, floats).sql, g.IntN(4))
+	over := order.sql() + g.frame("ROWS", "@k")
+	return column{sql: fmt.Sprintf("least(%s(%s) OVER (%s), 1000)", g.oneOf("sum", "max", "min"), value, over), kind: float}
+}
+
+// reducedAlong groups by some dimensions, by functions of others, and now and then by a whole number of each row.
+func (g *Generator) reducedAlong(r gridded) gridded {
+	var keys scope
+	dropped := g.IntN(r.dims)
+	for d, dim := range r.dimensions() {
+		if coarser := g.key(scope{dim}); d == dropped && coarser.via != "" {
+			keys = append(keys, coarser)
+		} else if d != dropped && g.percent(90) {
+			keys = append(keys, dim)
+		}
+	}
+	dims := len(keys)
+	if last := r.columns[len(r.columns)-1]; len(r.columns) > r.dims && last.kind != rough && g.percent(map[bool]int{false: 10, true: 60}[last.kind == integer]) {
+		keys = append(keys, last)
+	}
+	items := append(slices.Clone(keys), g.aggregateCall(g.measures(r), ""))
+	if floats := g.measures(r).of(float); len(floats) > 0 && g.percent(50) {
+		value := pick(g.dice, floats).sql
+		for _, quantile := range some(g.dice, []string{"median(%s)", "quantile_cont(%s, 0.75)", "quantile_disc(%s, 0.25)"}, g.between(1, 2)) {
+			items = append(items, column{sql: fmt.Sprintf(quantile, value), kind: float})
+		}
+	}
+	items = append(items, column{sql: "count(*)", kind: integer})
+	out := g.selection(r.relation, items, "", g.someFilter(r)+clause("GROUP BY", keys.sql(), ", "))
+	if dims == len(keys) {
+		out.unique = out.columns[:dims]
+	}
+	return gridded{out, dims}
+}

@@ -1,0 +1,291 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/base/shortcut"
+	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
+	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/plan"
+)
+
+const (
+	// tileBytes and rowTileBytes are about what a window works in for each cell of a tile: with kernels, and lane by lane.
+	tileBytes, rowTileBytes = 48, 160
+	// lineBytes is what working out a line takes for each of its positions.
+	lineBytes = 256
+	// longestLine lets a DOUBLE hold a sum of the halves of integers exactly.
+	longestLine = 1 << 20
+	// leastLanes is how many lanes make up for working out their line.
+	leastLanes = 4
+)
+
+// partitionsOf returns, by axis, the positions that a window's partitions keep together.
+func (p *pass) partitionsOf(window *plan.Window, g plan.Grid) []*grid.Groups {
+	byAxis := map[int][]plan.Expr{}
+	for _, key := range window.PartitionBy {
+		if from, ok := locate(window.Input, key, nil); ok && from.scan == g.Scan {
+			if axis, ok := singleAxis(g.Scan, from.expr); ok {
+				byAxis[axis] = append(byAxis[axis], from.expr)
+			}
+		}
+	}
+	groups := make([]*grid.Groups, len(g.Box))
+	for _, axis := range axisList(g.Varying(), g.Scan) {
+		if groups[axis] = grid.Together; byAxis[axis] == nil || !axes.Listable(p.state.Memory, g.Scan.Dims[axis].Len) {
+			continue
+		}
+		numbered, err := p.numberAxis(g.Scan, axis, g.Box[axis], byAxis[axis])
+		if p.failUnlessValue(err); err == nil {
+			groups[axis] = groupsOf(numbered, g.Box[axis])
+		}
+	}
+	return groups
+}
+
+// alongOf works out how a window keeps its input's grid, and what it needs for that.
+func (p *pass) alongOf(window *plan.Window, g plan.Grid) (*plan.Along, need) {
+	along, n := new(plan.Along), need{groups: p.partitionsOf(window, g), tileBytes: rowTileBytes}
+	length := 1.0
+	for axis, groups := range n.groups {
+		if groups != nil {
+			along.Axes, length = along.Axes|vec.Dim(axis), length*float64(g.Box[axis].Len())
+		}
+	}
+	n.holds = slices.ContainsFunc(window.Calls, func(call *plan.WindowCall) bool { return call.Aggregate && !aggregate.Bounded(&call.AggCall) })
+	tooLong := length > longestLine || length*lineBytes > float64(p.state.Memory.Share(budget.Carried))
+	if tooLong || g.Box.Size() < leastLanes*length || p.state.Off.Has(shortcut.WindowKernels) {
+		return along, n
+	}
+	l := &liner{pass: p, window: window, grid: g, axes: along.Axes}
+	if l.restate(along); along.Line != nil {
+		if n.tileBytes = tileBytes; !along.Counts && !p.state.Off.Has(shortcut.Sweeps) {
+			n.sweep = l.sweep(along, n.groups)
+		}
+	}
+	return along, n
+}
+
+// liner restates a window in terms of its line.
+type liner struct {
+	*pass
+	window *plan.Window
+	grid   plan.Grid
+	axes   vec.Dims
+}
+
+// onLine returns an expression in terms of the scan's columns, if it is the same in every lane, and never fails.
+func (l *liner) onLine(e plan.Expr) (plan.Expr, bool) {
+	if e == nil || isConst(e) {
+		return e, true
+	}
+	from, ok := locate(l.window.Input, e, nil)
+	if !ok || from.scan != l.grid.Scan {
+		return nil, false
+	}
+	span, _ := from.scan.AxesOf(from.expr)
+	return from.expr, span&l.grid.Varying()&^l.axes == 0 && !l.canFail(from.expr, from.scan)
+}
+
+func (l *liner) allOnLine(exprs ...*plan.Expr) (ok bool) {
+	for _, e := range exprs {
+		if *e, ok = l.onLine(*e); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// isPerLane reports whether an expression is the same all along each line.
+func (l *liner) isPerLane(e plan.Expr) bool {
+	from, ok := locate(l.window.Input, e, nil)
+	if !ok || from.scan != l.grid.Scan {
+		return false
+	}
+	span, _ := from.scan.AxesOf(from.expr)
+	return span&l.axes == 0
+}
+
+// restate sets along's Line, Steps and Counts, unless some lanes differ in their order or some call has no kernel.
+func (l *liner) restate(along *plan.Along) {
+	line := &plan.Window{PartitionBy: slices.DeleteFunc(slices.Clone(l.window.PartitionBy), l.isPerLane), OrderBy: slices.Clone(l.window.OrderBy)}
+	if !l.allOnLine(line.Expressions()...) {
+		return
+	}
+	holes, counts := l.grid.Holes&l.axes != 0, false
+	var steps []plan.Step
+	for _, call := range l.window.Calls {
+		restated := *call
+		if !l.allOnLine(&restated.Frame.Start.Value, &restated.Frame.End.Value) {
+			return
+		}
+		step, ok := stepOf(l.window, call)
+		if (!ok || !holes) && l.restateOperands(&restated) {
+			step, ok = plan.OfLine, true
+		}
+		if !ok {
+			return
+		}
+		counts = counts || holes && (step == plan.OfLine || step == plan.Picked || countsRows(call.Frame))
+		line.Calls, steps = append(line.Calls, &restated), append(steps, step)
+	}
+	along.Line, along.Steps, along.Counts = line, steps, counts
+}
+
+// restateOperands changes a call only if all that it reads is on the line.
+func (l *liner) restateOperands(call *plan.WindowCall) bool {
+	restated := plan.Window{Calls: []*plan.WindowCall{{AggCall: call.AggCall}}}
+	restated.Calls[0].Args = slices.Clone(call.Args)
+	if !l.allOnLine(restated.Expressions()...) {
+		return false
+	}
+	call.AggCall = restated.Calls[0].AggCall
+	return true
+}
+
+func countsRows(frame plan.Frame) bool { return frame.Start.Rows != 0 || frame.End.Rows != 0 }
+
+// stepOf returns how to compute a call whose values differ from lane to lane.
+func stepOf(window *plan.Window, call *plan.WindowCall) (step plan.Step, ok bool) {
+	whole := window.CoversPartition(call.Frame)
+	switch {
+	case call.Aggregate && (call.Distinct || call.Sorted):
+		return 0, false
+	case call.Aggregate && whole:
+		return plan.Accumulated, true
+	case aggregate.FoldOf(call) != aggregate.Opaque:
+		return plan.Folded, true
+	case call.Aggregate:
+		return plan.Accumulated, call.Frame.Start.Unbounded && aggregate.Bounded(&call.AggCall)
+	default:
+		varies := func(e plan.Expr) bool { return !isConst(e) }
+		return plan.Picked, call.Picks() && !call.IgnoreNulls && !slices.ContainsFunc(call.Args[1:], varies)
+	}
+}
+
+// sweep is how a window can take its line in steps.
+type sweep struct {
+	axis    int
+	falling bool
+	// laneBytes is about what it carries from step to step.
+	laneBytes float64
+}
+
+// sweep returns nil unless the line is one axis that is stored in the window's order, or in the reverse.
+func (l *liner) sweep(along *plan.Along, groups []*grid.Groups) *sweep {
+	axis, single := l.axes.Only()
+	if !single {
+		return nil
+	}
+	positions, line := l.grid.Box[axis], along.Line
+	alongAxis := func(exprs ...plan.Expr) []*vec.Vector {
+		values, err := axes.OnLine(l.ctx, l.state.Session, l.grid.Scan, exprs, l.grid.Box, l.axes)
+		if err != nil {
+			l.fail(err)
+			return nil
+		}
+		return values.Cols
+	}
+	var keys []plan.Expr
+	for _, key := range line.OrderBy {
+		keys = append(keys, key.Expr)
+	}
+	values := alongAxis(keys...)
+	if l.err != nil {
+		return nil
+	}
+	order := axisOrderOf(line.OrderBy, values, groups[axis], positions)
+	if order.rises && order.falls || order.ties > 1 && order.falls {
+		return nil
+	}
+	reach := 0
+	for c, call := range line.Calls {
+		for end, bound := range []plan.Bound{call.Frame.Start, call.Frame.End} {
+			switch {
+			case along.Steps[c] == plan.OfLine:
+			case call.Name == "lag" || call.Name == "lead":
+				reach += end * int(min(abs(call.Args[1].(*plan.Const).Value.Int), int64(order.longest)))
+			case bound.Unbounded:
+				reach += end * order.longest
+			case bound.Value != nil:
+				if plan.Any(bound.Value, func(e plan.Expr) bool { return e.ResultType().Kind == types.Months }) {
+					return nil // months are of unequal length, so such a frame can step back
+				}
+				if bounds := alongAxis(bound.Value); l.err == nil {
+					reach += between(values[0], bounds[0])
+				}
+			case call.Frame.Range:
+				reach += end * (order.ties - 1)
+			default:
+				reach += int(min(abs(bound.Rows), int64(order.longest)))
+			}
+		}
+	}
+	const layerBytes, fewLayers = 16, 4
+	if reach > max(positions.Len()/2, 2*fewLayers) {
+		return nil
+	}
+	return &sweep{axis, order.falls, float64(reach+fewLayers*len(line.Calls)) * layerBytes}
+}
+
+func abs(n int64) int64 { return max(n, -max(n, -1<<62)) }
+
+// axisOrder compares the order in which an axis is stored with a window's.
+type axisOrder struct {
+	rises, falls bool // both are set if neither way is the window's
+	// longest is the size of the largest partition, and ties that of the largest run of peers.
+	longest, ties int
+}
+
+func axisOrderOf(keys []plan.SortKey, values []*vec.Vector, groups *grid.Groups, positions grid.Ranges) axisOrder {
+	order, peers := axisOrder{longest: groups.Largest(positions), ties: 1}, 1
+	at := grid.AppendPositions[int32](nil, positions)
+	for i := 1; i < len(at); i++ {
+		if groups.Codes != nil && groups.Codes[at[i]] != groups.Codes[at[i-1]] {
+			if peers = 1; groups.Codes[at[i]] < groups.Codes[at[i-1]] { // a partition has come again
+				return axisOrder{rises: true, falls: true}
+			}
+			continue
+		}
+		step := 0
+		for k, key := range values {
+			if key.IsNull(i) || key.IsNull(i-1) {
+				return axisOrder{rises: true, falls: true}
+			}
+			if sign := compareValues(key.Value(i), key.Value(i-1)); keys[k].Desc {
+				step = cmp.Or(step, -sign)
+			} else {
+				step = cmp.Or(step, sign)
+			}
+		}
+		if peers++; step != 0 {
+			peers = 1
+		}
+		order.rises, order.falls, order.ties = order.rises || step > 0, order.falls || step < 0, max(order.ties, peers)
+	}
+	return order
+}
+
+// compareValues orders two values of one layout, neither of them NULL.
+func compareValues(a, b types.Value) int {
+	if a.Type.Kind == types.Uint64 {
+		return cmp.Compare(uint64(a.Int), uint64(b.Int))
+	}
+	return cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text))
+}
+
+// between counts the keys from the middle one to its bound, as a sample of a RANGE frame's size.
+func between(keys, bounds *vec.Vector) (n int) {
+	key, bound := keys.Value(keys.Len()/2), bounds.Value(keys.Len()/2)
+	for i := range keys.Len() {
+		if other := keys.Value(i); compareValues(other, key)*compareValues(other, bound) <= 0 {
+			n++
+		}
+	}
+	return n
+}
