@@ -48,6 +48,7 @@ type worker struct {
 	solver   *window.Solver
 	line     *line // of the last tile
 	whole    *band // for lines that come whole
+	closer   closer
 	held     int64
 
 	out       vec.Batch
@@ -107,7 +108,8 @@ func (own *worker) take(ctx context.Context, w *pipe.Worker, b *vec.Batch, push 
 	if !own.Swept && b.Rows() == 0 {
 		return push(own.beside(b, own.nulls()))
 	}
-	if own.Line == nil || own.Counts && b.Mask != nil {
+	gapped := own.Counts && b.Mask != nil
+	if own.Line == nil || gapped && !own.ClosesUp {
 		return own.byLanes(ctx, w, b, push)
 	}
 	l, err := own.lineOf(ctx, w)
@@ -121,9 +123,19 @@ func (own *worker) take(ctx context.Context, w *pipe.Worker, b *vec.Batch, push 
 	}
 	own.whole.arrived, own.whole.emitted = 0, 0
 	m := l.advance(own.whole, b.Shape, own.Axes)
-	results, err := own.step(m, own.whole, b)
+	operands, err := own.operands.Run(b)
 	if err != nil {
 		return err
+	}
+	if gapped {
+		operands, m = own.closer.closeUp(operands, m), m.layered()
+	}
+	results, err := own.step(m, own.whole, operands)
+	if err != nil {
+		return err
+	}
+	if gapped {
+		results = own.closer.spreadOut(results, b.Shape)
 	}
 	return push(own.beside(b, results))
 }
@@ -165,15 +177,11 @@ func (own *worker) lineOf(ctx context.Context, w *pipe.Worker) (_ *line, err err
 }
 
 // step computes each call for the layers that a move gives.
-func (own *worker) step(m *move, state *band, b *vec.Batch) (results []*vec.Vector, err error) {
-	operands, err := own.operands.Run(b)
-	if err != nil {
-		return nil, err
-	}
+func (own *worker) step(m *move, state *band, operands *vec.Batch) (results []*vec.Vector, err error) {
 	cols, bytes := operands.Cols, int64(0)
 	for c, call := range own.calls {
 		n := len(operandsOf(own.Steps[c], own.node.Calls[c]))
-		result, kept, err := call.step(m, &state.calls[c], &vec.Batch{Shape: b.Shape, Mask: b.Mask, Cols: cols[:n]})
+		result, kept, err := call.step(m, &state.calls[c], &vec.Batch{Shape: operands.Shape, Mask: operands.Mask, Cols: cols[:n]})
 		if err != nil {
 			return nil, err
 		}
@@ -194,7 +202,11 @@ func (own *worker) sweep(ctx context.Context, w *pipe.Worker, l *line, b *vec.Ba
 		tile.Carried[own.env] = state
 	}
 	m := l.advance(state, b.Shape, own.Axes)
-	results, err := own.step(m, state, b)
+	operands, err := own.operands.Run(b)
+	if err != nil {
+		return err
+	}
+	results, err := own.step(m, state, operands)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,6 @@ const (
 	values  = iota // or the low halves of integers
 	missing        // 1 for each cell that is not taken
 	high           // the high halves of integers, if some are large; for a spread, the squared deviations
-	planes
 )
 
 var double = types.Of(types.Float64)
@@ -29,14 +28,16 @@ type folder struct {
 	number    int
 	reduction aggregate.Reduction
 	taker
-	arrangeIn, arrangeOut arranger
+	arrangeIn, arrangeSecond, arrangeOut arranger
 
-	in, out [planes]vec.Vector
-	moves   []fold.Move
-	movesOf *line    // if they are for all of it
-	whole   schedule // that made them then
-	flags   []uint8
-	widths  []float64
+	in, out           [planes]vec.Vector
+	moves             []fold.Move
+	movesOf           *line    // if they are for all of it
+	whole             schedule // that made them then
+	flags, otherFlags []uint8
+	widths            []float64
+	// counts holds the widths that are in counted, for every lane.
+	counted []float64
 	counts  []float64
 	result  vec.Vector
 }
@@ -77,6 +78,9 @@ func (f *folder) step(m *move, state *any, operands *vec.Batch) (_ *vec.Vector, 
 		err = f.add(m, s, arg, absent)
 	case aggregate.Least, aggregate.Greatest, aggregate.Earliest, aggregate.Latest:
 		f.choose(m, s, arg, absent)
+	case aggregate.Paired:
+		x := f.arrangeSecond.layers(operands.Cols[1], m.in, m.axes)
+		f.pairs(m, s, arg, x, f.alsoAbsent(absent, x))
 	default:
 		f.spread(m, s, arg, absent)
 	}
@@ -113,14 +117,27 @@ func (f *folder) absent(arg, taken *vec.Vector, cells int) []uint8 {
 	return f.flags
 }
 
+// alsoAbsent adds a second argument's NULLs to the cells that are absent.
+func (f *folder) alsoAbsent(absent []uint8, arg *vec.Vector) []uint8 {
+	f.flags, f.otherFlags = f.otherFlags, f.flags
+	more := f.absent(arg, nil, arg.Len())
+	if more == nil {
+		return absent
+	}
+	if absent != nil {
+		vec.Or(more, more, absent)
+	}
+	return more
+}
+
 func (f *folder) input(plane, cells int) []float64 {
 	f.in[plane].Reset(double, cells)
 	return vec.Values[float64](&f.in[plane])
 }
 
-// load puts an argument in the plane of values, with a stand-in for those that are absent. It reports whether integers are small.
-func (f *folder) load(arg *vec.Vector, absent []uint8, standIn float64) (loaded []float64, small bool) {
-	loaded, small = f.input(values, arg.Len()), true
+// load puts an argument in a plane, with a stand-in for those that are absent. It reports whether integers are small.
+func (f *folder) load(plane int, arg *vec.Vector, absent []uint8, standIn float64) (loaded []float64, small bool) {
+	loaded, small = f.input(plane, arg.Len()), true
 	switch arg.Type.Layout() {
 	case types.AsFloat32:
 		simd.Widen(loaded, vec.Values[float32](arg))
@@ -135,6 +152,15 @@ func (f *folder) load(arg *vec.Vector, absent []uint8, standIn float64) (loaded 
 		simd.Choose(loaded, absent, []float64{standIn}, loaded)
 	}
 	return loaded, small
+}
+
+// loadCounts puts 1 in a plane for each cell that is not absent.
+func (f *folder) loadCounts(plane int, absent []uint8, cells int) {
+	if counts := f.input(plane, cells); absent == nil {
+		vec.Broadcast(counts, []float64{1}, nil, 0, 0)
+	} else {
+		simd.Choose(counts, absent, []float64{0}, []float64{1})
+	}
 }
 
 // layersOf returns a plane's three places. What it carries begins as a neutral value.
@@ -154,7 +180,7 @@ func (f *folder) total(m *move, s *folded, plane int) []float64 {
 	return vec.Values[float64](&f.out[plane])
 }
 
-// count returns the number of values in each frame, and reports whether each has some.
+// count returns what gives the number of values in each frame, once and not to be changed, and reports whether each has some.
 func (f *folder) count(m *move, s *folded, absent []uint8) (counts func() []float64, full bool) {
 	own, rows := &m.line.calls[f.number], m.done-m.given
 	f.widths, full = vec.Resize(f.widths, rows), true
@@ -172,12 +198,15 @@ func (f *folder) count(m *move, s *folded, absent []uint8) (counts func() []floa
 		gaps, full = f.total(m, s, missing), false
 	}
 	return func() []float64 {
-		f.counts = vec.Resize(f.counts, rows*m.lanes)
-		vec.Broadcast(f.counts, f.widths, vec.Shape{rows, m.lanes}, vec.Dim(0), vec.Dim(0)|vec.Dim(1))
-		if len(gaps) > 0 {
-			simd.Arithmetic(simd.Subtract, f.counts, f.counts, gaps)
+		if len(f.counts) != rows*m.lanes || !slices.Equal(f.counted, f.widths) {
+			f.counts, f.counted = vec.Resize(f.counts, rows*m.lanes), append(f.counted[:0], f.widths...)
+			vec.Broadcast(f.counts, f.widths, vec.Shape{rows, m.lanes}, vec.Dim(0), vec.Dim(0)|vec.Dim(1))
 		}
-		return f.counts
+		if len(gaps) == 0 {
+			return f.counts
+		}
+		simd.Arithmetic(simd.Subtract, gaps, f.counts, gaps)
+		return gaps
 	}, full
 }
 
@@ -186,11 +215,12 @@ func (f *folder) add(m *move, s *folded, arg *vec.Vector, absent []uint8) error 
 	counts, full := f.count(m, s, absent)
 	if f.reduction == aggregate.Count {
 		f.result.Reset(f.call.Column.Type, (m.done-m.given)*m.lanes)
-		copy(vec.Values[int64](&f.result), simd.ToIntegers(counts()))
+		copy(vec.Values[float64](&f.result), counts())
+		simd.ToIntegers(vec.Values[float64](&f.result))
 		return nil
 	}
 	var highs []float64
-	if lows, small := f.load(arg, absent, 0); !small || s.layers[high] != nil {
+	if lows, small := f.load(values, arg, absent, 0); !small || s.layers[high] != nil {
 		f.halve(lows, vec.Values[int64](arg), absent)
 		highs = f.total(m, s, high)
 	}
@@ -202,8 +232,8 @@ func (f *folder) add(m *move, s *folded, arg *vec.Vector, absent []uint8) error 
 		}
 		simd.Arithmetic(simd.Divide, sums, sums, counts()) // 0/0 is NULL
 	case arg.Type.IsFloat() && !full:
-		some := counts()
-		simd.Arithmetic(simd.Least, some, some, []float64{1})
+		some := f.input(high, len(sums))
+		simd.Arithmetic(simd.Least, some, counts(), []float64{1})
 		simd.Arithmetic(simd.Divide, sums, sums, some)
 	case !arg.Type.IsFloat():
 		if err := f.joinHalves(sums, highs); err != nil || full {
@@ -247,7 +277,7 @@ func (f *folder) choose(m *move, s *folded, arg *vec.Vector, absent []uint8) {
 	op := map[aggregate.Reduction]fold.Op{
 		aggregate.Least: fold.Least, aggregate.Greatest: fold.Greatest, aggregate.Earliest: fold.Earlier, aggregate.Latest: fold.Later,
 	}[f.reduction]
-	f.load(arg, absent, math.NaN())
+	f.load(values, arg, absent, math.NaN())
 	fold.Run(op, f.layersOf(m, s, values, math.NaN()), f.moves, m.lanes)
 	chosen := vec.Values[float64](&f.out[values])
 	switch f.result.Reset(f.call.Column.Type, len(chosen)); f.result.Type.Layout() {
@@ -266,13 +296,9 @@ func (f *folder) choose(m *move, s *folded, arg *vec.Vector, absent []uint8) {
 
 // spread is the variances and the standard deviations. Its planes are means, counts and squared deviations.
 func (f *folder) spread(m *move, s *folded, arg *vec.Vector, absent []uint8) {
-	means, _ := f.load(arg, absent, 0)
-	counts, squares := f.input(missing, len(means)), f.input(high, len(means))
-	if absent == nil {
-		vec.Broadcast(counts, []float64{1}, nil, 0, 0)
-	} else {
-		simd.Choose(counts, absent, []float64{0}, []float64{1})
-	}
+	means, _ := f.load(values, arg, absent, 0)
+	f.loadCounts(missing, absent, len(means))
+	squares := f.input(high, len(means))
 	simd.Arithmetic(simd.Subtract, squares, means, means) // 0, unless the value is infinite
 	fold.Moments(f.layersOf(m, s, missing, 0), f.layersOf(m, s, values, 0), f.layersOf(m, s, high, 0), f.moves, m.lanes)
 	freedom, results := vec.Values[float64](&f.out[missing]), vec.Values[float64](&f.out[high])

@@ -25,7 +25,9 @@ type line struct {
 	falling bool    // in a sweep, ranks count back from the last row
 	rows    []int32 // by rank
 	itself  []int32 // the ranks
-	calls   []callLine
+	// partitions holds the rank at which each begins, and then n.
+	partitions []int32
+	calls      []callLine
 	// wait holds, by rank, how many layers must have arrived for it to be given. It never falls.
 	wait      []int32
 	waits     bool // some layer cannot be given as it arrives
@@ -131,8 +133,12 @@ func (l *line) rank(leaders, numbers *vec.Vector, swept bool) (ranks []int32) {
 		starts[leader]++
 	}
 	for leader, size := range starts {
+		if size > 0 {
+			l.partitions = append(l.partitions, total)
+		}
 		starts[leader], total = total, total+size
 	}
+	l.partitions = append(l.partitions, total)
 	for row, leader := range vec.Values[int64](leaders) {
 		switch {
 		case l.falling:

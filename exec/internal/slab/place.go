@@ -210,15 +210,36 @@ func (p *Placer) walk(axis, number, from, to int) {
 	for _, s := range p.segments[axis] {
 		number, from, to := number*len(own.lengths)+s.part, from*p.extents[axis]+s.at, to*own.lengths[s.part]+s.offset
 		if axis < p.inner {
-			for i := range s.n {
-				p.walk(axis+1, number, from+i, to+i)
-			}
+			p.walkEach(axis, s.n, number, from, to)
 			continue
 		}
 		for later := axis + 1; later < len(p.axes); later++ {
 			number = number*len(p.axes[later].lengths) + p.segments[later][0].part
 		}
 		p.emit(number, from*p.unit, to*p.unit, s.n*p.unit)
+	}
+}
+
+// walkEach goes on from n positions of an axis. Where each has one run, the rest follow from the first.
+func (p *Placer) walkEach(axis, n, number, from, to int) {
+	fromStep, toStep := p.unit, p.unit
+	for later := axis + 1; later <= p.inner; later++ {
+		segments := p.segments[later]
+		if len(segments) > 1 || later < p.inner && segments[0].n > 1 {
+			for i := range n {
+				p.walk(axis+1, number, from+i, to+i)
+			}
+			return
+		}
+		fromStep, toStep = fromStep*p.extents[later], toStep*p.axes[later].lengths[segments[0].part]
+	}
+	p.walk(axis+1, number, from, to)
+	runs := &p.placements[p.last].Runs
+	last := (*runs)[len(*runs)-1] // which may have joined the one before
+	run := vec.Run{From: last.From + last.Len - int32(fromStep), To: last.To + last.Len - int32(fromStep), Len: int32(fromStep)}
+	for range n - 1 {
+		run.From, run.To = run.From+int32(fromStep), run.To+int32(toStep)
+		*runs = vec.AddRun(*runs, run)
 	}
 }
 

@@ -20,6 +20,9 @@ type tally interface {
 
 // aggregateByTally computes a quantile or a mode, in logarithmic time for each row.
 func (s *span) aggregateByTally(call *plan.WindowCall) error {
+	if s.shortQuantile(call) {
+		return s.ctx.Err()
+	}
 	distinct, err := s.rankTaken()
 	if err != nil {
 		return err

@@ -38,7 +38,13 @@ func (v *Vector) CopyRuns(src *Vector, runs []Run) {
 }
 
 func copyRuns[T any](dst, src []T, runs []Run) {
+	const narrow = 16 // the lanes of a tile of long lines, which a call to memmove would cost more than
 	for _, r := range runs {
+		if r.Len == narrow {
+			values := [narrow]T(src[r.From:])
+			*(*[narrow]T)(dst[r.To:]) = values
+			continue
+		}
 		copy(dst[r.To:][:r.Len], src[r.From:][:r.Len])
 	}
 }

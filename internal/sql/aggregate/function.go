@@ -46,6 +46,7 @@ const (
 	PopulationVariance
 	SampleDeviation
 	PopulationDeviation
+	Paired   // a formula of the moments of pairs
 	Earliest // of the values that are not NULL
 	Latest
 	Ranked // a quantile
@@ -109,18 +110,18 @@ func table() []Function {
 		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic, Reduction: PopulationVariance, Method: "variance"},
 		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Reduction: SampleDeviation, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
 		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Reduction: PopulationDeviation, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
-		{Name: "corr", takes: numbers, start: fromMoments(xy|xx|yy, scatter.correlation), traits: algebraic | broadcasting},
-		{Name: "covar_samp covar", takes: numbers, start: fromMoments(xy, scatter.sampleCovariance), traits: algebraic | broadcasting},
-		{Name: "covar_pop", takes: numbers, start: fromMoments(xy, scatter.covariance), traits: algebraic | broadcasting},
+		{Name: "corr", takes: numbers, start: fromMoments(xy|xx|yy, scatter.correlation), traits: algebraic | broadcasting, Reduction: Paired},
+		{Name: "covar_samp covar", takes: numbers, start: fromMoments(xy, scatter.sampleCovariance), traits: algebraic | broadcasting, Reduction: Paired},
+		{Name: "covar_pop", takes: numbers, start: fromMoments(xy, scatter.covariance), traits: algebraic | broadcasting, Reduction: Paired},
 		{Name: "regr_count", takes: signature{2, numeric, bigint}, start: newCounter, traits: algebraic | ZeroForNoRows},
 		{Name: "regr_avgy", takes: numbers, start: ofArgument(0, sums(true)), traits: algebraic},
 		{Name: "regr_avgx", takes: numbers, start: ofArgument(1, sums(true)), traits: algebraic},
 		{Name: "regr_syy", takes: numbers, start: ofArgument(0, fromMoments(yy, scatter.sumOfSquares)), traits: algebraic},
 		{Name: "regr_sxx", takes: numbers, start: ofArgument(1, fromMoments(yy, scatter.sumOfSquares)), traits: algebraic},
-		{Name: "regr_sxy", takes: numbers, start: fromMoments(xy, scatter.sumOfProducts), traits: algebraic | broadcasting},
-		{Name: "regr_slope", takes: numbers, start: fromMoments(xy|xx, scatter.slope), traits: algebraic | broadcasting},
-		{Name: "regr_intercept", takes: numbers, start: fromMoments(xy|xx, scatter.intercept), traits: algebraic | broadcasting},
-		{Name: "regr_r2", takes: numbers, start: fromMoments(xy|xx|yy, scatter.determination), traits: algebraic | broadcasting},
+		{Name: "regr_sxy", takes: numbers, start: fromMoments(xy, scatter.sumOfProducts), traits: algebraic | broadcasting, Reduction: Paired},
+		{Name: "regr_slope", takes: numbers, start: fromMoments(xy|xx, scatter.slope), traits: algebraic | broadcasting, Reduction: Paired},
+		{Name: "regr_intercept", takes: numbers, start: fromMoments(xy|xx, scatter.intercept), traits: algebraic | broadcasting, Reduction: Paired},
+		{Name: "regr_r2", takes: numbers, start: fromMoments(xy|xx|yy, scatter.determination), traits: algebraic | broadcasting, Reduction: Paired},
 
 		{Name: "arg_min argmin min_by", takes: valueBy, start: argExtremes(false), traits: picking | idempotent, Picks: AtLeast, Keeps: plan.KeepsValue},
 		{Name: "arg_max argmax max_by", takes: valueBy, start: argExtremes(true), traits: picking | idempotent, Picks: AtGreatest, Keeps: plan.KeepsValue},

@@ -75,8 +75,9 @@ type Along struct {
 	Line *Window
 	// Steps says how each call is computed, if there is a Line.
 	Steps []Step
-	// Counts is set if a call counts rows, and some cells of a line may be none. A tile that has such cells goes by rows.
-	Counts bool
+	// Counts is set if a call counts rows, and some cells of a line may be none. In a tile that has such
+	// cells, each lane's rows are moved together if ClosesUp is set, and otherwise computed lane by lane.
+	Counts, ClosesUp bool
 	// Swept is set if a line comes in steps, rather than whole.
 	Swept bool
 }

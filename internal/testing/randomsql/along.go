@@ -3,6 +3,7 @@ package randomsql
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // AlongAxes returns a query that works along the axes of a grid: windows, quantiles, and aggregates of those.
@@ -122,12 +123,13 @@ func (g *Generator) rolling(measures scope, order windowOrder) column {
 	value := pick(g.dice, numbers)
 	call := pick(g.dice, []column{
 		{sql: "sum(%s)", kind: value.kind}, {sql: "avg(%s)", kind: rough}, {sql: "min(%s)", kind: value.kind}, {sql: "max(%s)", kind: value.kind},
-		{sql: "count(%s)", kind: integer}, {sql: "stddev(%s)", kind: rough}, {sql: "var_pop(%s)", kind: rough}, {sql: "arg_max(%s, %[1]s)", kind: value.kind},
+		{sql: "count(%s)", kind: integer}, {sql: "stddev(%s)", kind: rough}, {sql: "var_pop(%s)", kind: rough}, {sql: "arg_max(%s, %s)", kind: value.kind},
 		{sql: "last_value(%s IGNORE NULLS)", kind: value.kind}, {sql: "first_value(%s IGNORE NULLS)", kind: value.kind},
-		{sql: "lag(%s, 2, 1)", kind: value.kind}, {sql: "lead(%s)", kind: value.kind},
+		{sql: "lag(%s, 2, 1)", kind: value.kind}, {sql: "lead(%s)", kind: value.kind}, {sql: "median(%s)", kind: float},
+		{sql: "covar_pop(%s, " + pick(g.dice, numbers).sql + ")", kind: rough},
 	})
 	frame := g.oneOf("", " ROWS 1 PRECEDING", " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING", g.frame("ROWS", "@k"))
-	call.sql = fmt.Sprintf(call.sql, value.sql) + " OVER (" + order.sql() + frame + ")"
+	call.sql = strings.ReplaceAll(call.sql, "%s", value.sql) + " OVER (" + order.sql() + frame + ")"
 	return call
 }
 

@@ -134,7 +134,26 @@ func (l *liner) restate(along *plan.Along) {
 		counts = counts || holes && (step == plan.OfLine || step == plan.Picked || countsRows(call.Frame))
 		line.Calls, steps = append(line.Calls, &restated), append(steps, step)
 	}
-	along.Line, along.Steps, along.Counts = line, steps, counts
+	along.Line, along.Steps, along.Counts, along.ClosesUp = line, steps, counts, true
+	for c, call := range l.window.Calls {
+		along.ClosesUp = along.ClosesUp && closesUp(l.window, call, steps[c])
+	}
+}
+
+// closesUp reports whether a call's result stays the same when rows move along the line, and NULLs follow the last.
+func closesUp(window *plan.Window, call *plan.WindowCall, step plan.Step) bool {
+	switch step {
+	case plan.OfLine:
+		return call.Name == "row_number"
+	case plan.Picked:
+		if call.Name != "lag" && call.Name != "lead" {
+			return false
+		}
+		looksBack := (call.Args[1].(*plan.Const).Value.Int >= 0) == (call.Name == "lag")
+		return looksBack || call.Args[2].(*plan.Const).Value.Null
+	default:
+		return !call.Frame.Range || window.CoversPartition(call.Frame)
+	}
 }
 
 // restateOperands changes a call only if all that it reads is on the line.

@@ -95,3 +95,26 @@ func momentsPortable(planes *[3]Layers, moves []Move, lanes, first, end int) {
 		}
 	}
 }
+
+// Pairs is the planes of pairs (y, x): counts, the means of y and x, and the sums of the products yy, xx and xy of distances from those.
+type Pairs [6]Layers
+
+// Run is Moments for pairs.
+func (p *Pairs) Run(moves []Move, lanes int) {
+	for first := 0; first < lanes; first += stripLanes / 2 {
+		end := min(first+stripLanes/2, lanes)
+		for _, m := range moves {
+			var to, a, b [6][]float64
+			for k := range p {
+				to[k], a[k], b[k] = p[k].part(m.To, lanes, first, end), p[k].part(m.A, lanes, first, end), p[k].part(m.B, lanes, first, end)
+			}
+			for i, held := range a[0] {
+				count, y, x := held+b[0][i], b[1][i]-a[1][i], b[2][i]-a[2][i]
+				share := b[0][i] / max(count, 1)
+				weight := held * share
+				to[0][i], to[1][i], to[2][i] = count, a[1][i]+y*share, a[2][i]+x*share
+				to[3][i], to[4][i], to[5][i] = a[3][i]+b[3][i]+weight*y*y, a[4][i]+b[4][i]+weight*x*x, a[5][i]+b[5][i]+weight*x*y
+			}
+		}
+	}
+}

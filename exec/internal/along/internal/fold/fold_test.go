@@ -27,7 +27,9 @@ func randomMoves(r *rand.Rand) (moves []Move) {
 	return moves
 }
 
-func clone(l Layers) Layers { return Layers{slices.Clone(l[0]), slices.Clone(l[1]), slices.Clone(l[2])} }
+func clone(l Layers) Layers {
+	return Layers{slices.Clone(l[0]), slices.Clone(l[1]), slices.Clone(l[2])}
+}
 
 func same(a, b Layers) bool {
 	return slices.EqualFunc(slices.Concat(a[:]...), slices.Concat(b[:]...), func(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) })
@@ -35,7 +37,9 @@ func same(a, b Layers) bool {
 
 func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	value := func() float64 { return []float64{math.NaN(), math.Inf(1), 0, r.NormFloat64(), r.NormFloat64()}[r.IntN(5)] }
+	value := func() float64 {
+		return []float64{math.NaN(), math.Inf(1), 0, r.NormFloat64(), r.NormFloat64()}[r.IntN(5)]
+	}
 	for _, lanes := range []int{1, 3, 4, 7, 8, 13, 16, 127, 128, 143, 300} {
 		moves := randomMoves(r)
 		for op := Add; op <= Later; op++ {
