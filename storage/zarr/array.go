@@ -214,6 +214,7 @@ func (c *container) connect(array *format.Array, keys chunkKeys, shards []*shard
 	}
 	files := &fileLocator{store: c.store, keys: keys, decoder: chain}
 	array.Chunks, array.Codecs, array.Seekable = files, chain.String(), chain.Seekable()
+	array.Plain = chain.Plain()
 	if len(shards) > 0 {
 		array.Chunks = &shardLocator{files: files, levels: shards, cache: c.indexes}
 		if array.Codecs != "" {

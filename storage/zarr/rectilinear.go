@@ -47,6 +47,7 @@ func (c *container) connectRectilinear(array *format.Array, config jsondoc.Value
 		return err
 	}
 	array.Chunks, array.ChunkShape, array.Codecs, array.Seekable = l, largest.ChunkShape, largest.Codecs, largest.Seekable
+	array.Plain = largest.Plain
 	if _, sharded := largest.Chunks.(*shardLocator); sharded {
 		l.inner = largest.ChunkShape
 	} else {

@@ -23,12 +23,14 @@ const (
 	BlocksInPlace                  // a scan reads block after block, where little is then decoded twice
 	IntegerSlots                   // a tile's small whole keys are one more axis of its groups
 	CrossedChunks                  // a variable that is chunked across the others is transposed once
+	PartialFetches                 // of a remote chunk that is not compressed, only the part that is read is fetched
 )
 
 var names = [...]string{
 	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
 	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs", "window_kernels", "sweeps", "blocks_in_place", "integer_slots",
 	"crossed_chunks",
+	"partial_fetches",
 }
 
 // Where returns the shortcuts whose names pass a test, which may be nil.

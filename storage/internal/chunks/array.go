@@ -34,6 +34,7 @@ type Array struct {
 	locator   format.Locator
 	fill      []byte
 	seekable  bool
+	plain     bool
 	netCDF    bool
 
 	edges      []grid.Edges
@@ -50,7 +51,7 @@ type Array struct {
 func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacters bool) (grid.Cells, error) {
 	a := &Array{
 		origin: origin, name: stored.Name, kind: rule.Type, rule: rule, converter: convert.New(rule),
-		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, netCDF: stored.NetCDF,
+		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, plain: stored.Plain, netCDF: stored.NetCDF,
 		edges: make([]grid.Edges, len(stored.Shape)), chunks: 1, cellSize: stored.Element.Size,
 	}
 	var err error
@@ -95,8 +96,8 @@ func (a *Array) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.
 	shared := r.shares(a, box)
 	r.piece = r.piece.first(a.edges, box)
 	for more := true; more; more = r.piece.next(a.edges, box) {
-		chunk := a.chunkOf(r.piece)
-		cursor, err := r.enter(ctx, chunk, shared)
+		chunk := r.choose(a)
+		cursor, err := r.enter(ctx, chunk, shared && chunk.part.isWhole())
 		if err == nil && cursor == nil && r.sparse {
 			r.copier.prepareFill(a)
 			dst.Reset(a.kind, 1)
@@ -138,6 +139,7 @@ func (a *Array) chunkBytes() int64 {
 type chunkID struct {
 	array  *Array
 	number int
+	part   span // of a remote chunk, if no more is fetched
 }
 
 func (a *Array) chunkOf(p piece) chunkID {
@@ -145,7 +147,7 @@ func (a *Array) chunkOf(p piece) chunkID {
 	for d := range p {
 		number = number*a.edges[d].Count() + p[d].chunk
 	}
-	return chunkID{a, number}
+	return chunkID{array: a, number: number}
 }
 
 // index returns, in buf, the chunk's place in the grid of chunks.

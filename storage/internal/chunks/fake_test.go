@@ -94,7 +94,7 @@ func (f *fake) variable(tb testing.TB) *grid.Variable {
 	f.write()
 	rule := &convert.Rule{Element: format.Element{Class: format.Int, Size: 4}, Type: types.Of(max(f.kind, types.Int32)), Missing: []byte{fakeMissing, 0, 0, 0}}
 	cells, err := Open(Origin{Name: "store", Remote: f.isRemote}, &format.Array{
-		Name: "v", Shape: f.shape, ChunkShape: f.chunk, Element: rule.Element, Chunks: f, Seekable: !f.compressed, Fill: []byte{255, 255, 255, 255},
+		Name: "v", Shape: f.shape, ChunkShape: f.chunk, Element: rule.Element, Chunks: f, Seekable: !f.compressed, Plain: !f.compressed, Fill: []byte{255, 255, 255, 255},
 	}, rule, false)
 	must(tb, err)
 	return variableOf(cells)

@@ -35,6 +35,8 @@ type fetcher struct {
 
 	mu         sync.Mutex
 	fetches    map[chunkID]*fetch
+	parts      map[chunkID][]span // among the fetches, by their whole chunk
+	strays     map[chunkID]int    // see strayParts
 	held       int64
 	window     int64
 	throttled  bool          // the window has held a partition back
@@ -61,13 +63,17 @@ func newFetcher(memory *budget.Budget) *fetcher {
 	f := &fetcher{
 		memory: memory, window: firstWindow, capacity: min(fetchBytes, memory.Share(budget.ReadAhead)),
 		requests: semaphore.NewWeighted(requestsInFlight), fetches: map[chunkID]*fetch{},
+		parts: map[chunkID][]span{}, strays: map[chunkID]int{},
 	}
 	f.closed, f.cancel = context.WithCancel(context.Background())
 	return f
 }
 
 // estimate guesses a chunk's stored size, on the safe side.
-func estimate(id chunkID) int64 { return max(id.array.chunkBytes(), leastEstimate) }
+func estimate(id chunkID) int64 {
+	start, end := id.part.of(id.array.chunkBytes())
+	return max(end-start, leastEstimate)
+}
 
 // readAhead starts a partition's fetches, once the earlier partitions have left room for them.
 func (f *fetcher) readAhead(ctx context.Context, ids []chunkID) (done func(), err error) {
@@ -124,6 +130,7 @@ func (f *fetcher) start(ctx context.Context, ids []chunkID) (fetches []*fetch) {
 	var fresh []*fetch
 	var size int64
 	for _, id := range ids {
+		id, _ = f.covering(id)
 		ft := f.fetches[id]
 		if ft == nil {
 			if len(fresh) > 0 && size+estimate(id) > f.capacity || !f.memory.TryReserve(estimate(id)) {
@@ -185,6 +192,9 @@ func (f *fetcher) widenFor(ft *fetch) {
 func (f *fetcher) add(id chunkID, size int64) *fetch {
 	ft := &fetch{id: id, ready: make(chan struct{}), size: size, late: f.throttled}
 	f.fetches[id], f.held = ft, f.held+size
+	if !id.part.isWhole() {
+		f.parts[id.whole()] = append(f.parts[id.whole()], id.part)
+	}
 	return ft
 }
 
@@ -249,6 +259,7 @@ func (f *fetcher) release(fetches ...*fetch) {
 	for _, ft := range fetches {
 		if ft.users--; ft.users == 0 {
 			delete(f.fetches, ft.id)
+			f.forgetPart(ft.id)
 			f.shrink(ft, 0)
 		}
 	}

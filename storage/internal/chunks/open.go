@@ -24,6 +24,7 @@ type openChunk struct {
 
 	onDisk   fileRange
 	inMemory codec.Bytes
+	part     fetchedPart
 	ownFile  source.File // if the chunk is a file of its own
 	fetched  *fetch
 	reserved int64
@@ -104,6 +105,10 @@ func (o *openChunk) await(ctx context.Context, s *Session, id chunkID, clock *me
 }
 
 func (o *openChunk) stored(ctx context.Context, chunk format.Chunk, clock *meter.Clock) (format.Encoded, error) {
+	if o.fetched != nil && !o.fetched.id.part.isWhole() {
+		o.part = fetchedPart{chunk.Inline, o.fetched.id.part.start, chunk.Length}
+		return &o.part, nil
+	}
 	if chunk.File == nil {
 		o.inMemory = chunk.Inline
 		return &o.inMemory, nil

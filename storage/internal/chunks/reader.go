@@ -98,8 +98,8 @@ func (r *reader) shares(a *Array, box grid.Box) bool {
 
 // enter makes a chunk the open one. It returns nil if the chunk is absent.
 func (r *reader) enter(ctx context.Context, id chunkID, shared bool) (cellSource, error) {
-	opened := id != r.current
-	if opened {
+	opened := id.whole() != r.current.whole()
+	if id != r.current {
 		err := r.open(ctx, id, shared)
 		if errors.Is(err, fault.ErrMemory) && len(r.kept)+len(r.keptBefore) > 0 {
 			r.Close() // what it kept was only in case
@@ -128,7 +128,7 @@ func (r *reader) open(ctx context.Context, id chunkID, shared bool) (err error) 
 		return err
 	}
 	if r.cost = 0; !shared {
-		if r.cost = id.array.chunkBytes(); !id.array.Remote() {
+		if r.cost = id.array.chunkBytes(); !id.array.Remote() || !id.part.isWhole() {
 			r.cost = min(r.cost, partBytes)
 		}
 		return r.own.open(ctx, r.session, id, r.clock)

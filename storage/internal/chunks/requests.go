@@ -97,6 +97,9 @@ func (f *fetcher) find(ctx context.Context, ft *fetch) (err error) {
 	limit := min(limits.ChunkBytes, f.memory.Total())
 	switch {
 	case !ft.pending():
+		ft.chunk.Length = int64(len(ft.chunk.Inline))
+		start, end := ft.id.part.of(ft.chunk.Length)
+		ft.chunk.Inline = ft.chunk.Inline[start:end]
 		return f.resize(ft, leastEstimate)
 	case ft.chunk.Length > limits.ChunkBytes:
 		return fault.New(fault.ErrLimit, "a stored chunk of %d bytes is over the limit of %d", ft.chunk.Length, int64(limits.ChunkBytes))
@@ -104,7 +107,7 @@ func (f *fetcher) find(ctx context.Context, ft *fetch) (err error) {
 		return nil
 	}
 	source.HoldsChunks(ft.chunk.File)
-	data, err := ft.chunk.File.ReadAll(ctx, nil, limit)
+	data, err := ft.readOwnFile(ctx, limit)
 	if errors.Is(err, fault.ErrNotFound) {
 		ft.chunk.Absent = true
 	} else if err != nil {
@@ -114,12 +117,35 @@ func (f *fetcher) find(ctx context.Context, ft *fetch) (err error) {
 	return f.resize(ft, max(int64(cap(data)), leastEstimate))
 }
 
+// readOwnFile reads a chunk that is a file of its own, or the part of it that is wanted.
+func (ft *fetch) readOwnFile(ctx context.Context, limit int64) (data []byte, err error) {
+	file, part := ft.chunk.File, ft.id.part
+	if part.isWhole() {
+		return file.ReadAll(ctx, nil, limit)
+	}
+	data = make([]byte, part.end-part.start)
+	if err = file.ReadAt(ctx, data, part.start); err != nil {
+		return nil, err
+	}
+	ft.chunk.Length, err = file.Size(ctx)
+	return data, err
+}
+
 func (ft *fetch) arrived(data []byte, cost int64) {
 	ft.chunk.File, ft.chunk.Inline = nil, data
 	ft.uncounted.Store(cost)
 }
 
-func (ft *fetch) end() int64 { return ft.chunk.Offset + ft.chunk.Length }
+// start and end bound the bytes to fetch, in their file.
+func (ft *fetch) start() int64 {
+	start, _ := ft.id.part.of(ft.chunk.Length)
+	return ft.chunk.Offset + start
+}
+
+func (ft *fetch) end() int64 {
+	_, end := ft.id.part.of(ft.chunk.Length)
+	return ft.chunk.Offset + end
+}
 
 // mergeRanges groups the pending fetches that one request should serve, each group in order of offset.
 func mergeRanges(fetches []*fetch) (groups [][]*fetch) {
@@ -135,10 +161,10 @@ func mergeRanges(fetches []*fetch) (groups [][]*fetch) {
 	}
 	for _, file := range files {
 		rest := inFile[file]
-		slices.SortFunc(rest, func(a, b *fetch) int { return cmp.Compare(a.chunk.Offset, b.chunk.Offset) })
+		slices.SortFunc(rest, func(a, b *fetch) int { return cmp.Compare(a.start(), b.start()) })
 		for len(rest) > 0 {
-			n, start, end := 1, rest[0].chunk.Offset, rest[0].end()
-			for ; n < len(rest) && rest[n].chunk.Offset-end <= mergeGap && rest[n].end()-start <= mergeBytes; n++ {
+			n, start, end := 1, rest[0].start(), rest[0].end()
+			for ; n < len(rest) && rest[n].start()-end <= mergeGap && rest[n].end()-start <= mergeBytes; n++ {
 				end = max(end, rest[n].end())
 			}
 			groups, rest = append(groups, rest[:n]), rest[n:]
@@ -149,7 +175,7 @@ func mergeRanges(fetches []*fetch) (groups [][]*fetch) {
 
 // readRanges fetches a group with one request. Each chunk pays for the bytes since the last one's end.
 func (f *fetcher) readRanges(ctx context.Context, group []*fetch) error {
-	start := group[0].chunk.Offset
+	start := group[0].start()
 	end, costs := start, make([]int64, len(group))
 	for i, ft := range group {
 		costs[i] = max(0, ft.end()-end)
@@ -163,7 +189,7 @@ func (f *fetcher) readRanges(ctx context.Context, group []*fetch) error {
 		return err
 	}
 	for i, ft := range group {
-		ft.arrived(slices.Clip(data[ft.chunk.Offset-start:ft.end()-start]), costs[i])
+		ft.arrived(slices.Clip(data[ft.start()-start:ft.end()-start]), costs[i])
 		f.keepRange(ft, len(group) == 1)
 	}
 	return nil

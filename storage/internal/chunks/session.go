@@ -18,6 +18,8 @@ type Session struct {
 	Meter *meter.Query
 	// DecodeFault is nil outside tests; see statement.Knobs.
 	DecodeFault func()
+	// WholeChunks switches off the fetching of parts of chunks.
+	WholeChunks bool
 
 	forAxes  bool
 	freeAxes *budget.Budget
@@ -100,7 +102,7 @@ func (s *Session) remoteChunks(ids []chunkID, cells grid.Cells, box grid.Box) []
 	for a, part := range arraysIn(cells, box) {
 		p = p.first(a.edges, part)
 		for more := a.Remote(); more; more = p.next(a.edges, part) {
-			if id := a.chunkOf(p); !s.decoded.Has(cacheKey{a, id.number}) {
+			if id := s.partOf(a, p); !s.decoded.Has(cacheKey{a, id.number}) {
 				ids = append(ids, id)
 				if room -= estimate(id); room < 0 {
 					return ids

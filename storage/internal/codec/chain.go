@@ -159,6 +159,9 @@ func (c *Chain) Seekable() bool {
 	return len(c.whole) == 0 && c.shuffle == 0 && c.cellSize > 0
 }
 
+// Plain reports whether a cell's bytes are at its own place in the stored chunk.
+func (c *Chain) Plain() bool { return c.Seekable() && c.blosc == nil }
+
 // String is Describe of the chain's stages.
 func (c *Chain) String() string { return Describe(c.stages) }
 

@@ -47,6 +47,7 @@ type Array struct {
 	Uneven   []grid.Edges
 	Codecs   string // for users, such as "Blosc-LZ4, shuffle"
 	Seekable bool   // what the chunks' Decoder reports, known before any is located
+	Plain    bool   // the cells are stored as they are, one after another
 	Chunks   Locator
 
 	// Fill is the cell of an absent chunk, as Cursor.Cells would give it; nil is zeros.

@@ -32,6 +32,7 @@ type client struct {
 	direct         *http.Transport // for metadata services, which no proxy can reach
 	inFlight       chan struct{}
 	copies         *wholeCache
+	throttles      sync.Map // of *throttle, by host or bucket
 	regions        sync.Map // of S3 buckets, as discovered
 	credentials    sync.Map // of *lazy[credential], by where they come from
 }
@@ -68,7 +69,8 @@ func (c *client) close() {
 // send makes one request and hands the reply to handle, under a watchdog that
 // ends it when the server goes quiet. The request is built only once it may be
 // sent, so that its signature is fresh.
-func (c *client) send(ctx context.Context, build func() (*http.Request, error), handle func(*http.Response) error) error {
+func (s *site) send(ctx context.Context, build func() (*http.Request, error), handle func(*http.Response) error) error {
+	c := s.client
 	select {
 	case c.inFlight <- struct{}{}:
 		defer func() { <-c.inFlight }()
@@ -86,7 +88,7 @@ func (c *client) send(ctx context.Context, build func() (*http.Request, error), 
 
 	traffic := meter.TrafficOf(ctx)
 	traffic.Requests.Add(1)
-	response, err := (&http.Client{Transport: c.transport, CheckRedirect: checkRedirect}).Do(request.WithContext(watched)) //nolint:bodyclose // discard closes it
+	response, err := (&http.Client{Transport: cmp.Or(s.transport, http.RoundTripper(c.transport)), CheckRedirect: checkRedirect}).Do(request.WithContext(watched)) //nolint:bodyclose // discard closes it
 	if err != nil {
 		return broken(cmp.Or(context.Cause(watched), err))
 	}

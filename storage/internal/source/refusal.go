@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
@@ -19,18 +22,43 @@ type refusal struct {
 	code   string // from the error document of S3, Google Cloud Storage or Azure
 	region string // where S3 says that the bucket is
 	header http.Header
+
+	lapsed   bool     // a signature or a token is out of date
+	cutShort bool     // the error document did not all come, so its code is not known
+	moved    *url.URL // where redirects led, if there were any
+	strayed  bool     // that is not the key that was asked for
 }
 
 func readRefusal(response *http.Response) *refusal {
 	var document struct{ Code, Region string }
-	body, _ := io.ReadAll(io.LimitReader(response.Body, drainBytes)) // the status stands without it
-	_ = xml.Unmarshal(body, &document)                               // web servers send other things
+	body, err := io.ReadAll(io.LimitReader(response.Body, drainBytes))
+	_ = xml.Unmarshal(body, &document) // web servers send other things
 	return &refusal{
 		status: response.StatusCode,
 		code:   plainWord(cmp.Or(document.Code, response.Header.Get("X-Ms-Error-Code"))),
 		region: plainWord(cmp.Or(response.Header.Get(regionHeader), document.Region)),
 		header: response.Header,
+
+		lapsed: hasLapsed(response, body), cutShort: err != nil, moved: movedTo(response),
 	}
+}
+
+// hasLapsed tells an expired signature, which S3 and CloudFront also report as AccessDenied.
+func hasLapsed(response *http.Response, body []byte) bool {
+	words := strings.ToLower(string(body))
+	if strings.Contains(words, "expired") || strings.Contains(words, "not yet valid") || strings.Contains(words, "not valid yet") {
+		return true
+	}
+	expires, err := strconv.ParseInt(response.Request.URL.Query().Get("Expires"), 10, 64)
+	return err == nil && expires <= cmp.Or(secondsIn(response, "Date"), time.Now().Unix())
+}
+
+// movedTo returns where redirects have led, or nil.
+func movedTo(response *http.Response) *url.URL {
+	if response.Request.Response == nil {
+		return nil
+	}
+	return response.Request.URL
 }
 
 // plainWord returns text if it is fit for a message or a host name, or else "".
@@ -54,28 +82,42 @@ func (r *refusal) Error() string {
 
 // orRetry turns a refusal that may pass into a failure, which is retried.
 func (r *refusal) orRetry() error {
-	if passing(r.status) || r.code == "RequestTimeout" {
-		return &failure{cause: r.Error(), wait: retryAfter(r.header.Get("Retry-After"))}
+	if passing(r.status) || r.code == "RequestTimeout" || r.cutShort && (r.isAbsence() || r.mayHideAbsence()) {
+		return &failure{cause: r.Error(), wait: retryAfter(r.header.Get("Retry-After")), throttled: r.throttles()}
 	}
 	return r
+}
+
+func (r *refusal) throttles() bool {
+	return r.status == http.StatusTooManyRequests || r.code == "SlowDown" || r.code == "ServerBusy" ||
+		r.status == http.StatusServiceUnavailable && r.header.Get("Retry-After") != ""
 }
 
 // mayHideAbsence reports whether this is how a bucket that forbids listing
 // answers for a missing key. Bad credentials have codes of their own.
 func (r *refusal) mayHideAbsence() bool {
-	return r.status == http.StatusForbidden && (r.code == "" || r.code == "AccessDenied")
+	return r.status == http.StatusForbidden && (r.code == "" || r.code == "AccessDenied") && !r.lapsed && !r.strayed
 }
 
+// isAbsence reports whether this is an answer about the key, rather than a bucket, an access point or a login page.
 func (r *refusal) isAbsence() bool {
-	return r.status == http.StatusNotFound && r.code != "NoSuchBucket" && r.code != "ContainerNotFound"
+	switch r.code {
+	case "", "NoSuchKey", "BlobNotFound", "PathNotFound", "NotFound":
+		return r.status == http.StatusNotFound && !r.strayed
+	}
+	return false
 }
 
 // explain makes the error that users see, with advice on credentials where they are the trouble.
 func (r *refusal) explain(action, advice string) error {
 	switch {
+	case r.strayed && (r.status == http.StatusNotFound || r.status == http.StatusUnauthorized || r.status == http.StatusForbidden):
+		return fault.New(fault.ErrPermission, "cannot %s: it redirects to %s, where %s; %s", action, Redact(r.moved.String()), r.Error(), advice)
+	case r.status == http.StatusForbidden && r.lapsed:
+		return fault.New(fault.ErrPermission, "cannot %s: %s, as the signature or token has expired; %s", action, r.Error(), advice)
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.code == "ExpiredToken", r.code == "InvalidToken":
 		return fault.New(fault.ErrPermission, "cannot %s: %s; %s", action, r.Error(), advice)
-	case r.status == http.StatusNotFound:
+	case r.code == "NoSuchBucket", r.code == "ContainerNotFound", r.isAbsence():
 		return fault.New(fault.ErrIO, "cannot %s: the bucket does not exist; %s", action, r.Error())
 	case r.status == http.StatusMovedPermanently:
 		return fault.New(fault.ErrIO, "cannot %s: %s; check the options `region` and `endpoint`", action, r.Error())

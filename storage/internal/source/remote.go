@@ -34,6 +34,7 @@ type remoteStore struct {
 type site struct {
 	client            *client
 	service           service
+	transport         http.RoundTripper // if not the client's
 	forbiddenIsAbsent bool
 	noSuffixRanges    atomic.Bool
 }
@@ -56,15 +57,17 @@ func (s *remoteStore) Remote() bool { return true }
 // reply. A lasting refusal comes back as a *refusal, for the caller to explain.
 func (s *site) exchange(ctx context.Context, name string, build func() (*http.Request, error), handle func(*http.Response) error) error {
 	const maxRelocations = 2
-	for relocations := 0; ; relocations++ {
-		err := s.client.retry(ctx, name, func() error {
-			return s.client.send(ctx, build, func(response *http.Response) error {
-				if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
-					return readRefusal(response).orRetry()
-				}
-				return handle(response)
-			})
+	request := func() error {
+		return s.send(ctx, build, func(response *http.Response) error {
+			if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
+				return readRefusal(response).orRetry()
+			}
+			return handle(response)
 		})
+	}
+	throttle := s.client.throttleOf(name)
+	for relocations := 0; ; relocations++ {
+		err := s.client.retry(ctx, name, func() error { return throttle.run(ctx, request) })
 		refused, ok := errors.AsType[*refusal](err)
 		if !ok || relocations == maxRelocations || !s.service.relocate(refused) {
 			return err

@@ -20,14 +20,17 @@ const (
 	maxAttempts   = 7
 	maxStalls     = 3
 	maxRetryAfter = time.Minute
+	// In units of the first pause, which is a tenth of a second: the longest pause, and how long throttling is borne.
+	longestPause, patience = 64, 1200
 )
 
 // failure is why one attempt failed, in words that are safe to show.
 type failure struct {
-	cause   string
-	final   bool // trying again would not help
-	stalled bool
-	wait    time.Duration // at least, before the next attempt
+	cause     string
+	final     bool // trying again would not help
+	stalled   bool
+	throttled bool          // the server asks for fewer requests
+	wait      time.Duration // at least, before the next attempt
 }
 
 func (f *failure) Error() string { return f.cause }
@@ -49,9 +52,10 @@ func broken(err error) *failure {
 }
 
 // retry runs attempt until it succeeds, returns an error that is not a
-// failure, or has failed too often.
+// failure, or has failed too often. Throttling counts by how long it lasts.
 func (c *client) retry(ctx context.Context, name string, attempt func() error) error {
-	for attempts, stalls := 1, 0; ; attempts++ {
+	var throttledSince time.Time
+	for attempts, faults, stalls := 1, 0, 0; ; attempts++ {
 		err := attempt()
 		if err != nil && ctx.Err() != nil {
 			return ctx.Err()
@@ -63,15 +67,21 @@ func (c *client) retry(ctx context.Context, name string, attempt func() error) e
 		if failed.stalled {
 			stalls++
 		}
+		if !failed.throttled {
+			faults++
+		} else if throttledSince.IsZero() {
+			throttledSince = time.Now()
+		}
+		outlasted := failed.throttled && attempts >= maxAttempts && time.Since(throttledSince) > patience*c.backoff
 		switch {
 		case failed.final:
 			return fault.New(fault.ErrIO, "cannot read %s: %s", name, failed.cause)
 		case failed.wait > maxRetryAfter:
 			return fault.New(fault.ErrIO, "cannot read %s: %s, and asks to wait %v", name, failed.cause, failed.wait)
-		case attempts == maxAttempts || stalls == maxStalls:
+		case faults == maxAttempts || stalls == maxStalls || outlasted:
 			return fault.New(fault.ErrIO, "cannot read %s after %d attempts: %s", name, attempts, failed.cause)
 		}
-		half := c.backoff << (attempts - 1) / 2
+		half := c.backoff * min(time.Duration(1)<<min(attempts-1, maxAttempts), longestPause) / 2
 		select {
 		case <-time.After(failed.wait + half + rand.N(half+1)):
 			meter.TrafficOf(ctx).Retries.Add(1)

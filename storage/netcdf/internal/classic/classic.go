@@ -74,7 +74,7 @@ func Open(ctx context.Context, file source.File, head []byte, size int64) (*File
 		if err != nil {
 			return nil, err
 		}
-		v.ChunkShape, v.Chunks, v.Seekable = grid.ChunkShape, grid, true
+		v.ChunkShape, v.Chunks, v.Seekable, v.Plain = grid.ChunkShape, grid, true, grid.Plain()
 		root.Arrays = append(root.Arrays, v.Array)
 	}
 	return &File{file, root, p.version}, nil

@@ -16,7 +16,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
 
-// The sizes of virtual chunks. A remote chunk is fetched whole, with any gaps between its records.
+// The sizes of virtual chunks. A remote chunk is fetched with any gaps between its records.
 const (
 	localBytes  = 4 << 20
 	localSpan   = 64 << 20
@@ -131,6 +131,9 @@ func (g *Grid) Locate(_ context.Context, index []int) (format.Chunk, error) {
 	}
 	return format.Chunk{File: g.storage.File, Offset: offset, Length: length, Decoder: &g.decoder}, nil
 }
+
+// Plain reports whether a chunk's cells lie side by side, with no other records between them.
+func (g *Grid) Plain() bool { return g.decoder.slab == g.decoder.stride }
 
 // Key names a chunk for users.
 func (g *Grid) Key(index []int) string { return Key(index) }

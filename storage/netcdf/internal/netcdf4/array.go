@@ -103,7 +103,7 @@ func (f *File) locateChunks(a *format.Array, d *hdf5.Dataset) error {
 		return err
 	}
 	a.ChunkShape, a.Codecs, a.Chunks = d.Chunking.Shape, codec.Describe(l.filters), l
-	a.Seekable = l.chain.Seekable()
+	a.Seekable, a.Plain = l.chain.Seekable(), l.chain.Plain()
 	return nil
 }
 
@@ -116,7 +116,7 @@ func (f *File) locateFlat(a *format.Array, d *hdf5.Dataset) error {
 	if err != nil {
 		return err
 	}
-	a.ChunkShape, a.Chunks, a.Seekable = grid.ChunkShape, grid, true
+	a.ChunkShape, a.Chunks, a.Seekable, a.Plain = grid.ChunkShape, grid, true, grid.Plain()
 	return nil
 }
 
