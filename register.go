@@ -34,7 +34,7 @@ func WithTableName(table, name string) SourceOption {
 
 // Register opens a source under a name, replacing whatever had that name. The
 // source is a path, a glob or a URL, and may end in #group. Its format is
-// recognised by content. Only metadata is read, and for a glob, the coordinates.
+// recognised by content. Only metadata is read. The files of a glob are opened by the queries that need them.
 // Each statement sees the source as it is then, or fails if it changes meanwhile; see docs/changes.md.
 func (e *Engine) Register(ctx context.Context, name, source string, options ...SourceOption) (err error) {
 	defer publish(&err, "")

@@ -180,7 +180,7 @@ func (c *fixtureCase) checkStructure(t *testing.T, dataset *grid.Dataset) {
 	for _, table := range dataset.Tables {
 		var names []string
 		for _, v := range table.Columns {
-			if names = append(names, v.Name); !slices.Contains(dataset.Variables, v) {
+			if names = append(names, v.Name); !slices.Contains(dataset.Variables, v) && dataset.Arrange == nil {
 				t.Errorf("the column %s is not among the dataset's variables", v.Name)
 			}
 		}

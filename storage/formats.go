@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/settings"
@@ -32,6 +33,9 @@ type fileFormat struct {
 	openGrid  func(context.Context, *candidate) (format.Container, error)
 	openTable func(context.Context, []source.Location, *settings.Settings) (*part.Set, error)
 	refusal   error // which follows the file's name
+
+	// textual is set for a table that is read from start to end, gzipped or not, and whose types are guessed.
+	textual bool
 }
 
 // candidate is a file that has been recognised, with what opening it takes.
@@ -64,7 +68,7 @@ func formats() []fileFormat {
 		{name: "HTML", is: isHTML, refusal: errWebPage},
 		{name: "XML", is: isXML, refusal: errors.New("is an XML document, not data; a download may have failed")},
 		{name: "Git LFS", is: magic("version https://git-lfs"), refusal: errors.New("is a Git LFS pointer, not data; fetch it with git lfs pull")},
-		{name: delimited.Format, is: magic(""), openTable: openCSV},
+		{name: delimited.Format, is: magic(""), openTable: openCSV, textual: true},
 	}
 }
 
@@ -82,7 +86,14 @@ func openZip(ctx context.Context, c *candidate) (format.Container, error) {
 	if err != nil || holdsShapefile(ctx, store) {
 		return nil, err
 	}
-	return openStore(ctx, store, c.given)
+	container, err := openStore(ctx, store, c.given)
+	if !errors.Is(err, fault.ErrNotFound) {
+		return container, err
+	}
+	if members := c.place.Members(store); len(members) > 0 {
+		return nil, fault.New(fault.ErrUnsupported, "%s %w", c.place.Name, archive{members})
+	}
+	return nil, err
 }
 
 func openParquet(ctx context.Context, places []source.Location, given *settings.Settings) (*part.Set, error) {

@@ -36,7 +36,7 @@ func (v *version) leave() {
 // live is a grid.Live: a source that is opened again whenever it has changed.
 type live struct {
 	key  string // of a quoted source
-	open func(context.Context, grid.Session) (*version, error)
+	open func(context.Context) (*version, error)
 	turn chan struct{} // to open it
 
 	mu     sync.Mutex
@@ -52,8 +52,8 @@ func (o *Opener) Follow(request Request, prepare func(*grid.Dataset) error) grid
 func (o *Opener) follow(request Request, prepare func(*grid.Dataset) error) *live {
 	l := &live{turn: make(chan struct{}, 1)}
 	dir := source.WorkingFolder() // which the program may leave
-	l.open = func(ctx context.Context, session grid.Session) (*version, error) {
-		v, err := o.openVersion(ctx, session, request, dir)
+	l.open = func(ctx context.Context) (*version, error) {
+		v, err := o.openVersion(ctx, request, dir)
 		if err != nil {
 			return nil, err
 		}
@@ -69,13 +69,13 @@ func (o *Opener) follow(request Request, prepare func(*grid.Dataset) error) *liv
 }
 
 // Quote begins a statement's use of a source that has no name. The latest remote ones are kept, with their cached chunks.
-func (o *Opener) Quote(ctx context.Context, session grid.Session, request Request) (grid.Use, error) {
+func (o *Opener) Quote(ctx context.Context, request Request) (grid.Use, error) {
 	if !isURL(request.Location) || strings.HasPrefix(strings.ToLower(request.Location), "file:") {
 		l := o.follow(request, nil)
 		defer l.Close()
-		return l.Use(ctx, session)
+		return l.Use(ctx)
 	}
-	return o.recall(request).Use(ctx, session)
+	return o.recall(request).Use(ctx)
 }
 
 func (o *Opener) recall(request Request) (l *live) {
@@ -97,7 +97,7 @@ func (o *Opener) recall(request Request) (l *live) {
 }
 
 // Use implements grid.Live.
-func (l *live) Use(ctx context.Context, session grid.Session) (grid.Use, error) {
+func (l *live) Use(ctx context.Context) (grid.Use, error) {
 	for {
 		held := l.hold()
 		if held != nil {
@@ -112,7 +112,7 @@ func (l *live) Use(ctx context.Context, session grid.Session) (grid.Use, error) 
 				return nil, err
 			}
 		}
-		if opened, err := l.replace(ctx, session, held); opened != nil || err != nil {
+		if opened, err := l.replace(ctx, held); opened != nil || err != nil {
 			return opened, err
 		}
 	}
@@ -129,7 +129,7 @@ func (l *live) hold() *version {
 }
 
 // replace opens the version after an old one. It returns nil if another statement has just done so.
-func (l *live) replace(ctx context.Context, session grid.Session, old *version) (grid.Use, error) {
+func (l *live) replace(ctx context.Context, old *version) (grid.Use, error) {
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
@@ -143,7 +143,7 @@ func (l *live) replace(ctx context.Context, session grid.Session, old *version) 
 		return nil, nil
 	}
 	l.setLatest(nil)
-	opened, err := l.open(ctx, session)
+	opened, err := l.open(ctx)
 	if err != nil {
 		return nil, err
 	}

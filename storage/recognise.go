@@ -85,7 +85,7 @@ func openStore(ctx context.Context, store source.Store, given *settings.Settings
 }
 
 func openFile(ctx context.Context, place source.Location, given *settings.Settings) (what recognised, err error) {
-	sample, err := format.NewSample(ctx, place.File)
+	place, sample, err := sampleOf(ctx, place, format.HeadBytes(place.File))
 	if err == nil {
 		what.format, err = formatOf(ctx, sample, true)
 	}
@@ -117,15 +117,28 @@ func formatOf(ctx context.Context, sample *format.Sample, search bool) (_ *fileF
 	return nil, fault.New(fault.ErrInternal, "internal error: no format matches %s", sample.File.Name())
 }
 
-// requireFormat checks that a file of a table is in the format of the first.
-func requireFormat(ctx context.Context, file source.File, want *fileFormat, first source.File) error {
-	head, size, err := file.ReadHead(ctx, sniffBytes)
-	if err != nil || size == 0 { // whether that is a table of no rows is for the format to say
-		return err
+// sampleOf reads the start of a file. A gzipped one is the file inside it, unless its format does the inflating.
+func sampleOf(ctx context.Context, place source.Location, n int64) (source.Location, *format.Sample, error) {
+	head, size, err := place.File.ReadHead(ctx, n)
+	if inner := source.GunzipHead(head); len(inner) > 0 && err == nil {
+		kind, refusal := formatOf(ctx, &format.Sample{File: place.File, Head: inner, Size: int64(len(inner))}, false)
+		if refusal != nil || !kind.textual {
+			place = place.Gunzip()
+			head, size, err = place.File.ReadHead(ctx, n)
+		}
 	}
-	kind, err := formatOf(ctx, &format.Sample{File: file, Head: head, Size: size}, false)
+	return place, &format.Sample{File: place.File, Head: head, Size: size}, err
+}
+
+// requireFormat returns the file of a table, which must be in the format of the first.
+func requireFormat(ctx context.Context, place source.Location, want *fileFormat, first source.Location) (source.File, error) {
+	place, sample, err := sampleOf(ctx, place, sniffBytes)
+	if err != nil || sample.Size == 0 { // whether that is a table of no rows is for the format to say
+		return place.File, err
+	}
+	kind, err := formatOf(ctx, sample, false)
 	if err == nil && kind.name != want.name {
-		return fault.New(fault.ErrQuery, "%s is %s, but %s is not; the files of one table need the same format", first.Name(), want.name, file.Name())
+		return nil, fault.New(fault.ErrQuery, "%s is %s, but %s is not; the files of one table need the same format", first.Name, want.name, place.Name)
 	}
-	return err
+	return place.File, err
 }

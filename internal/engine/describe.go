@@ -53,7 +53,7 @@ func (x *execution) showTables() plan.Node {
 			l.add(name, "", "", "view")
 			continue
 		}
-		dataset, err := x.latest(x.ctx, dataset)
+		dataset, err := x.shapesOf(dataset)
 		if err != nil { // which should not hide the others
 			x.state.Warn(name + " cannot be read: " + err.Error())
 			continue
@@ -81,6 +81,25 @@ func (x *execution) showTables() plan.Node {
 	return l.Values
 }
 
+// shapesOf returns a registered dataset as it is now, with the shapes of its tables.
+func (x *execution) shapesOf(registered *grid.Dataset) (*grid.Dataset, error) {
+	dataset, err := x.latest(x.ctx, registered)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := catalog.Entry{Dataset: dataset}.Open(x.ctx, x.state.Session, grid.Need{Shapes: true})
+	return entry.Dataset, err
+}
+
+// resolve looks a table up, and opens its files if it is a set.
+func (x *execution) resolve(name *ast.TableName, need grid.Need) (catalog.Entry, error) {
+	entry, err := x.scope.Resolve(x.ctx, name)
+	if err != nil {
+		return entry, err
+	}
+	return entry.Open(x.ctx, x.state.Session, need)
+}
+
 func groupsNote(dataset *grid.Dataset) string {
 	if len(dataset.Groups) == 0 {
 		return ""
@@ -91,7 +110,7 @@ func groupsNote(dataset *grid.Dataset) string {
 func (x *execution) describe(s *ast.Describe) (plan.Node, error) {
 	query := s.Query
 	if query == nil {
-		entry, err := x.scope.Resolve(x.ctx, s.Table)
+		entry, err := x.resolve(s.Table, grid.Need{Shapes: true})
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +159,9 @@ func describeVariables(variables []*grid.Variable) plan.Node {
 func shapeText(dims []*grid.Dim) string {
 	var parts []string
 	for _, dim := range dims {
-		if dim.Column != nil {
+		if dim.Len == grid.Varies {
+			parts = append(parts, dim.Name+": varies")
+		} else if dim.Column != nil {
 			parts = append(parts, fmt.Sprint(dim.Name, ": ", dim.Len))
 		}
 	}
@@ -149,7 +170,7 @@ func shapeText(dims []*grid.Dim) string {
 
 // showAttributes lists the dataset's attributes, with no column, and then each column's.
 func (x *execution) showAttributes(table *ast.TableName) (plan.Node, error) {
-	entry, err := x.scope.Resolve(x.ctx, table)
+	entry, err := x.resolve(table, grid.Need{})
 	if err != nil {
 		return nil, err
 	}

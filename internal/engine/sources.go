@@ -32,17 +32,36 @@ func (e *Engine) Register(ctx context.Context, name, source string, fsys fs.FS, 
 		dataset.Recipe = recipe
 		return renameTables(dataset, renames)
 	})
-	use, err := live.Use(ctx, state.Session)
+	use, err := live.Use(ctx)
 	if err != nil {
 		return err
 	}
-	if err = e.AddDataset(name, use.Dataset()); err != nil {
+	if err = checkRenames(ctx, state.Session, use.Dataset()); err == nil {
+		err = e.AddDataset(name, use.Dataset())
+	}
+	if err != nil {
 		live.Close()
 	}
 	return use.End(ctx, err)
 }
 
+// checkRenames opens a set whose tables are renamed, since only its files can tell whether it has them.
+func checkRenames(ctx context.Context, session grid.Session, dataset *grid.Dataset) error {
+	if len(dataset.Renames) == 0 {
+		return nil
+	}
+	outline, err := dataset.Set.Open(ctx, session, grid.Need{})
+	if err != nil {
+		return err
+	}
+	return renameTables(outline, dataset.Renames)
+}
+
 func renameTables(dataset *grid.Dataset, renames map[string]string) error {
+	if dataset.Set != nil {
+		dataset.Renames = renames
+		return nil
+	}
 	var before, after []string
 	for _, table := range dataset.Tables {
 		before = append(before, table.Name)
@@ -91,7 +110,7 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 	key := fmt.Sprintf("%q%q", source, settings)
 	if x.uses[key] == nil {
 		defer x.meter.Opening(storage.Redact(source))()
-		use, err := x.opener.Quote(ctx, x.state.Session, storage.Request{Location: source, Settings: settings})
+		use, err := x.opener.Quote(ctx, storage.Request{Location: source, Settings: settings})
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +127,7 @@ func (x *execution) latest(ctx context.Context, registered *grid.Dataset) (*grid
 	}
 	if x.uses[live] == nil {
 		defer x.meter.Opening(registered.Source)()
-		use, err := live.Use(ctx, x.state.Session)
+		use, err := live.Use(ctx)
 		if err != nil {
 			return nil, err
 		}

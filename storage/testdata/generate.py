@@ -361,9 +361,8 @@ def file_sets(root: Path) -> None:
     part("years/c.nc", [0, 1], 2002, _FillValue=np.int16(2))
     ordered = xr.concat([xr.load_dataset(root / f"years/{n}.nc").drop_vars(["lat", "mask"]) for n in "bca"], "time", data_vars=["v"])
     case("a set in the order of its times", "years/*.nc", {
-        "v": from_xarray(ordered.v), "mask": column("BIGINT", 2003, 0),
+        "v": from_xarray(ordered.v),
         "time": column("TIMESTAMP", *ordered.time.dt.strftime("%Y-%m-%d %H:%M:%S").values.tolist()),
-        "filename": column("VARCHAR", *(f"years/{n}.nc" for n in "bccaaa")),
     }, tables={"time_lat": "time lat v", "lat": "lat mask"}, starts={"v": [0, 1, 3, 5]})
     case("the name of one file", "years/b.nc", {"filename": column("VARCHAR", "years/b.nc")})
 
@@ -372,7 +371,7 @@ def file_sets(root: Path) -> None:
     case("overlaps", "overlap/*.nc", {"v": column("SMALLINT", 0, 100, 1, 101, 1, 101, 2, 102)}, warning="overlap in time")
     part("grids/a.nc", [0])
     part("grids/b.nc", [1], lat=[1.1, 2.3])
-    case("different grids", "grids/*.nc", error="grids/a.nc and grids/b.nc are on different grids: the axis lat")
+    case("different grids", "grids/*.nc", tables={"time_lat": "time lat v", "lat": "lat mask"})
     for name in "uv":
         for day in (0, 1):
             part(f"fields/{name}{day}.nc", [day], name=name)
@@ -389,7 +388,6 @@ def file_sets(root: Path) -> None:
         netcdf(root / f"wrf/{name}.nc", Times=("Time n", characters(name.encode())), v=("x Time", [[hour], [9]]))
         netcdf(root / f"tiles/{name}.nc", lat=("lat", [-2.0 * hour, -2.0 * hour - 1]), run=("", hour),
                v=("lat", [hour, 9], {"coordinates": "run"}))
-        netcdf(root / f"shifted/{name}.nc", lat=("lat", [hour, hour + 2.0]), v=("lat", [hour, 9]))
         netcdf(root / f"calendars/{name}.nc",
                time=("time", [hour], {"units": "days since 2000-01-01", "calendar": ("noleap", "360_day")[hour - 1]}))
         xr.Dataset({"v": ("x", [hour * 1.0])}, {"x": [hour]}).to_zarr(root / f"stores/{name}.zarr", consolidated=False)
@@ -397,13 +395,12 @@ def file_sets(root: Path) -> None:
         "t": column("TIMESTAMP", "2000-01-01 01:00:00", "2000-01-01 02:00:00"),
         "v": column("BIGINT", 1, 9, 2, 9), "band": column("BIGINT", 7),
     }, tables={"t_x": "t x band v"})
-    case("nothing to join along", "members/*.nc", error="concat_dim")
+    case("nothing to join along", "members/*.nc", {"v": column("BIGINT", 2, 9, 1, 9)}, tables={"x": "x v"})
     case("a new dimension", "members/*.nc", {"v": column("BIGINT", 2, 9, 1, 9)}, options={"concat_dim": "m"}, tables={"m_x": "m x v"})
     case("a named dimension", "members/*.nc", {"v": column("BIGINT", 2, 9, 1, 9)}, options={"concat_dim": "x"}, tables={"x": "x v"})
     case("records without a coordinate", "wrf/*.nc", {"Times": column("VARCHAR", "a", "b"), "v": column("BIGINT", 2, 1, 9, 9)})
     case("tiles of a descending axis", "tiles/*.nc", {"lat": column("DOUBLE", -2, -3, -4, -5), "run": column("BIGINT", 1, 1, 2, 2)})
-    case("shifted grids", "shifted/*.nc", error="different grids: the axis lat")
-    case("different calendars", "calendars/*.nc", error="TIMESTAMP(360_day) in calendars/a.nc")
+    case("different calendars", "calendars/*.nc", {"time": column("TIMESTAMP(mixed_calendars)", "2000-01-02 00:00:00", "2000-01-03 00:00:00")})
     case("a set of stores", "stores/*.zarr", {"v": column("DOUBLE", 1, 2)})
 
 

@@ -17,6 +17,8 @@ const (
 	AxisBytes     = 256 << 20 // of the axes that one statement loads outside the memory limit
 	CountedAxis   = 1 << 24   // positions of a dimension without a coordinate that nearest searches
 	UnevenChunks  = 1 << 22   // along one dimension of a rectilinear chunk grid
+	Alternatives  = 1 << 16   // that the braces of one pattern stand for
+	GunzipBytes   = 64 << 30  // of a gzipped file that is read by ranges, and so inflated to a temporary copy
 	GroupDepth    = 64
 	SoftLinks     = 16       // that one name in an HDF5 file leads through, as in the HDF5 library
 	Codecs        = 32       // of one array, and its levels of shards within shards

@@ -17,9 +17,12 @@ const (
 	NoLeap
 	AllLeap
 	Day360
+	// Mixed has the labels of all the others, in months of 31 days. Its times come
+	// from files with different calendars: they can be compared, but not counted.
+	Mixed
 )
 
-var names = [...]string{"proleptic_gregorian", "standard", "julian", "noleap", "all_leap", "360_day"}
+var names = [...]string{"proleptic_gregorian", "standard", "julian", "noleap", "all_leap", "360_day", "mixed_calendars"}
 
 // String returns the calendar's name in CF.
 func (c Calendar) String() string { return names[c] }
@@ -42,6 +45,8 @@ func Parse(name string) (Calendar, bool) {
 		return AllLeap, true
 	case "360_day", "360_days", "360":
 		return Day360, true
+	case "mixed_calendars":
+		return Mixed, true
 	default:
 		return 0, false
 	}
@@ -118,8 +123,8 @@ func Split(instant int64) (days, clock int64) {
 // LastDay returns the number of the last day of a month.
 func (c Calendar) LastDay(year, month int) int {
 	switch {
-	case c == Day360:
-		return 30
+	case c >= Day360:
+		return int(c.evenMonth())
 	case month != 2:
 		return 30 + (month+month/8)%2
 	case c.isLeap(c.astronomical(year)):
@@ -171,6 +176,6 @@ func (c Calendar) DayOfYear(instant int64) int {
 // Weekday returns the day of the week as cftime has it, from 0 for Monday.
 func (c Calendar) Weekday(instant int64) int {
 	days, _ := Split(instant)
-	days += [...]int64{Proleptic: 3, Standard: 3, Julian: 2, NoLeap: 3, AllLeap: 6, Day360: 2}[c]
+	days += [...]int64{Proleptic: 3, Standard: 3, Julian: 2, NoLeap: 3, AllLeap: 6, Day360: 2, Mixed: 0}[c]
 	return int(days - floorDiv(days, 7)*7)
 }

@@ -24,6 +24,9 @@ func floorDiv(a, b int64) int64 {
 	return a / b
 }
 
+// evenMonth is the length of every month in the two calendars whose months are all alike.
+func (c Calendar) evenMonth() int64 { return 30 + int64(c-Day360) }
+
 func (c Calendar) lacksYearZero() bool { return c == Standard || c == Julian }
 
 func (c Calendar) astronomical(year int) int64 {
@@ -58,8 +61,8 @@ func (c Calendar) isLeap(year int64) bool {
 
 // dayNumber counts the days from 1970-01-01 to a date.
 func (c Calendar) dayNumber(year int64, month, day int) int64 {
-	if c == Day360 {
-		return (year-1970)*360 + int64((month-1)*30+day-1)
+	if c >= Day360 {
+		return ((year-1970)*12+int64(month-1))*c.evenMonth() + int64(day-1)
 	}
 	if month <= 2 {
 		year, month = year-1, month+12
@@ -86,10 +89,10 @@ func (c Calendar) dayNumber(year int64, month, day int) int64 {
 // date is the inverse of dayNumber.
 func (c Calendar) date(days int64) (year int64, month, day int) {
 	switch {
-	case c == Day360:
-		year = floorDiv(days, 360)
-		rest := int(days - year*360)
-		return year + 1970, rest/30 + 1, rest%30 + 1
+	case c >= Day360:
+		months := floorDiv(days, c.evenMonth())
+		year = floorDiv(months, 12)
+		return year + 1970, int(months-year*12) + 1, int(days-months*c.evenMonth()) + 1
 	case c == NoLeap:
 		return equalYears(days, 365)
 	case c == AllLeap:

@@ -24,6 +24,12 @@ type Dataset struct {
 	Variables []*Variable
 	Tables    []*Table
 	Warnings  []string
+	// Set is there instead of all of the above, from Attrs on, if the source has many files.
+	Set Set
+	// Renames gives the user's names to the tables that Set will have.
+	Renames map[string]string
+	// Arrange is set on the outline of a Set.
+	Arrange Arrange
 	// Live is the source that this is a version of, or nil if it cannot change.
 	Live Live
 	// Release gives up open descriptors, or is nil. A later read opens them again.
@@ -36,6 +42,8 @@ type Table struct {
 	Dims []*Dim
 	// Columns are those of SELECT *: dimensions, auxiliary coordinates, then data.
 	Columns []*Variable
+	// Grids holds the cells in each of a set's grids, if Need.Shapes asked for that.
+	Grids []float64
 }
 
 // Dim is a dimension. Variables share a dimension when they hold the same pointer.
@@ -112,8 +120,14 @@ func (v *Variable) Over(dims []*Dim) *Variable {
 func (v *Variable) Locates() bool { return v.OfShapes || v.Role == Coordinate && len(v.Dims) > 1 }
 
 // Cells returns the table's number of rows, as a float because it may pass 2^63.
-func (t *Table) Cells() float64 {
-	cells := 1.0
+func (t *Table) Cells() (cells float64) {
+	for _, n := range t.Grids {
+		cells += n
+	}
+	if t.Grids != nil {
+		return cells
+	}
+	cells = 1
 	for _, dim := range t.Dims {
 		cells *= float64(dim.Len)
 	}

@@ -5,7 +5,7 @@ import "context"
 // Live is a source that may change, and so has one Dataset after another. It is safe for concurrent use.
 type Live interface {
 	// Use begins a statement's reading of the source as it is now, which is opened again if it has changed.
-	Use(ctx context.Context, session Session) (Use, error)
+	Use(ctx context.Context) (Use, error)
 	// Close frees the latest version, once its statements have ended.
 	Close()
 }

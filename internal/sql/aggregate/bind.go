@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/calendar"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/eval"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -87,6 +88,10 @@ func Bind(name string, args []plan.Expr) (*plan.AggCall, error) {
 		}
 	}
 	call.Column.Type = f.takes.result(firstType(call))
+	// Those that make a timestamp of dates measure between them.
+	if call.Column.Type.Calendar == calendar.Mixed && f.takes.result(types.Of(types.Date)).Kind == types.Timestamp {
+		return nil, fault.New(fault.ErrUnsupported, "%s counts days, but these times come from files with different calendars; read the files of one calendar", name)
+	}
 	return call, nil
 }
 

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -71,6 +72,29 @@ type Entry struct {
 	View    *View
 	Dataset *grid.Dataset
 	Table   *grid.Table // nil unless one of the dataset's tables was named
+
+	tableName string // which a set has yet to be opened for
+}
+
+// Open returns the entry with the files of its set that a query needs. One of a view or of a single file stays as it is.
+func (e Entry) Open(ctx context.Context, session grid.Session, need grid.Need) (_ Entry, err error) {
+	if e.Dataset == nil || e.Dataset.Set == nil {
+		return e, nil
+	}
+	if e.Dataset, err = e.Dataset.Set.Open(ctx, session, need); err != nil {
+		return e, err
+	}
+	for _, t := range e.Dataset.Tables {
+		t.Name = cmp.Or(e.Dataset.Renames[t.Name], t.Name)
+	}
+	if e.tableName == "" {
+		return e, nil
+	}
+	picked, err := e.pick(e.tableName)
+	if err != nil && (need.Files != grid.Everything || need.Rows > 0) {
+		return e, grid.ErrTooFewFiles
+	}
+	return picked, err
 }
 
 // Resolve looks a table's name up. Its errors carry the name's position.
@@ -152,15 +176,24 @@ func (s *Scope) registered(ctx context.Context, parts []string) (Entry, error) {
 	if entry.View != nil {
 		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist: %s is a view", written, entry.Name)
 	}
-	names = tableNames(entry.Dataset)
-	switch found = Match(parts[1], names); len(found) {
-	case 0:
-		return Entry{}, fault.New(fault.ErrQuery, "%s has no table %q%s", entry.Name, parts[1], suggest.HintOrList(parts[1], "tables", names))
-	case 1:
-		entry.Table = entry.Dataset.Tables[found[0]]
+	if entry.Dataset.Set != nil {
+		entry.tableName = parts[1]
 		return entry, nil
+	}
+	return entry.pick(parts[1])
+}
+
+// pick returns the entry of one of the dataset's tables.
+func (e Entry) pick(table string) (Entry, error) {
+	names := tableNames(e.Dataset)
+	switch found := Match(table, names); len(found) {
+	case 0:
+		return Entry{}, fault.New(fault.ErrQuery, "%s has no table %q%s", e.Name, table, suggest.HintOrList(table, "tables", names))
+	case 1:
+		e.Table = e.Dataset.Tables[found[0]]
+		return e, nil
 	default:
-		return Entry{}, ambiguous(parts[1], names, found)
+		return Entry{}, ambiguous(table, names, found)
 	}
 }
 

@@ -115,7 +115,7 @@ func anchorIfPossible(e plan.Expr, c calendar.Calendar) (plan.Expr, error) {
 // shareCalendar brings the times among exprs to one calendar, keeping their labels.
 func shareCalendar(exprs []plan.Expr) (err error) {
 	// Each of these has nearly all the labels of those before it.
-	roominess := []calendar.Calendar{calendar.NoLeap, calendar.Standard, calendar.Proleptic, calendar.Julian, calendar.AllLeap, calendar.Day360}
+	roominess := []calendar.Calendar{calendar.NoLeap, calendar.Standard, calendar.Proleptic, calendar.Julian, calendar.AllLeap, calendar.Day360, calendar.Mixed}
 	anchored, loose := -1, -1
 	for _, e := range exprs {
 		if rank := slices.Index(roominess, e.ResultType().Calendar); isAnchored(e) {

@@ -71,6 +71,9 @@ func Call(name string, args ...plan.Expr) (plan.Expr, error) {
 	if errors.Is(err, errMismatch) {
 		return nil, mismatch(name, args)
 	}
+	if err == nil && slices.ContainsFunc(args, isMixed) {
+		err = checkMixed(name, e)
+	}
 	return e, err
 }
 

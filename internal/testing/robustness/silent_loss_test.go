@@ -1,7 +1,6 @@
 package robustness
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -24,11 +23,7 @@ func TestSetWhoseAuxiliaryCoordinatesDiffer(t *testing.T) {
 	e := newEngine(t, ravel.Options{})
 	must(t, e.Register(t.Context(), "s", "*.zarr", s.option()))
 	e.expect("SELECT count(v), sum(lon) FROM s", "12 | 78")
-	for _, sql := range []string{"SELECT v, lat FROM s", "SELECT v FROM s WHERE height > 1", "FROM s"} {
-		if _, err := e.rows(t.Context(), sql); !errors.Is(err, ravel.ErrQuery) || !strings.Contains(err.Error(), "c.zarr are on different grids") {
-			t.Errorf("%s: got the error %v", sql, err)
-		}
-	}
+	e.expect("SELECT sum(lat), sum(height), count(v) FROM s", "31 | 20 | 12")
 }
 
 func TestAxisThatDropsNanosecondsWarns(t *testing.T) {

@@ -34,6 +34,7 @@ func newBinder(ctx context.Context, state *statement.State, scope *catalog.Scope
 		datasets:    map[*grid.Dataset]*datasetIndex{},
 		views:       map[*catalog.View]*definition{},
 		scanOf:      map[*plan.Column]*gridScan{},
+		setOf:       map[*plan.Column]*gridScan{},
 		searched:    map[*grid.Variable]*vec.Vector{},
 		instability: map[plan.Node]bool{},
 		settled:     function.Settled{},
@@ -55,6 +56,7 @@ type binder struct {
 	datasets map[*grid.Dataset]*datasetIndex
 	views    map[*catalog.View]*definition
 	scanOf   map[*plan.Column]*gridScan
+	setOf    map[*plan.Column]*gridScan // the scans of sets' outlines
 	// literals holds the select items that are bare literals, whose types a set operation may still choose.
 	literals map[*plan.Column]*plan.Const
 	// searched holds the axes of nearest, so that calls which are written alike are equal.

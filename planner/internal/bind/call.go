@@ -42,9 +42,9 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 	case user != nil:
 		return user(s.ctx, args)
 	case e.Name == "nearest":
-		return s.nearest(args)
+		return s.inEachGrid(e.Name, args, site.nearest)
 	case e.Name == "cell_area":
-		return s.cellArea(args)
+		return s.inEachGrid(e.Name, args, site.cellArea)
 	case e.Name == "coverage":
 		return s.coverage(args)
 	case slices.Contains(boundHere(), e.Name):
@@ -52,7 +52,7 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 	case slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Name):
 		s.warnOfNaN(e.Args, args)
 	}
-	return function.Call(e.Name, args...)
+	return s.apply(e.Name, args...)
 }
 
 // boundHere returns the functions that need more than their arguments' values.
@@ -123,7 +123,9 @@ func (s site) shift(operand ast.Expr, operator string, by *ast.Interval) (plan.E
 	moved := f.keep(s.expr(operand))
 	parts, err := s.interval(by)
 	for _, part := range parts {
-		moved = f.call(operator, moved, part)
+		if f.err == nil {
+			moved = f.keep(s.apply(operator, moved, part))
+		}
 	}
 	return moved, cmp.Or(f.err, err)
 }

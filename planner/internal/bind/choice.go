@@ -76,7 +76,7 @@ func isScalar(m mention) bool { return len(m.Dims) == 0 }
 
 // largestWith returns the table with the most cells that has all the variables, or nil. Bounds come last.
 func (g *gridScan) largestWith(wanted ...mention) (largest *grid.Table) {
-	for _, t := range g.node.Dataset.Tables {
+	for _, t := range g.schema.Tables {
 		lacks := slices.ContainsFunc(wanted, func(m mention) bool { return !g.has(t, m.Variable) })
 		if !lacks && (largest == nil || t.Outranks(largest)) {
 			largest = t
@@ -93,7 +93,7 @@ func (g *gridScan) check(t *grid.Table, wanted []mention) error {
 	}
 	misfit := wanted[i]
 	var tables []string
-	for _, each := range g.node.Dataset.Tables {
+	for _, each := range g.schema.Tables {
 		tables = append(tables, g.fullName(each))
 	}
 	message := fmt.Sprintf("%q is on (%s), but the query's other columns are on (%s)", misfit.Name, dimNames(misfit.Dims), dimNames(t.Dims))
@@ -146,7 +146,7 @@ func without(dims, others []*grid.Dim) []*grid.Dim {
 }
 
 func (g *gridScan) noTables() error {
-	if groups := g.node.Dataset.Groups; len(groups) > 0 {
+	if groups := g.schema.Groups; len(groups) > 0 {
 		return invalid(g.offset, "%s has no data variables of its own; add #GROUP to its source to open one of: %s", g.dataset, suggest.List(groups))
 	}
 	return invalid(g.offset, "%s has no data variables", g.dataset)

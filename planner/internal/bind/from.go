@@ -50,12 +50,15 @@ func (b *block) tableName(name *ast.TableName) (*namespace, error) {
 	case node != nil:
 		return aliased(node, table{relation: listOf(node.Columns()), name: entry.Name}, name.Alias, name.Offset())
 	}
-	scan := b.newScan(entry, name)
+	scan, entry, err := b.newScan(entry, name)
+	if err != nil {
+		return nil, err
+	}
 	t := table{relation: scan, name: entry.Name}
 	if entry.Table != nil {
 		t.name, t.dataset = entry.Table.Name, entry.Name
 	}
-	return aliased(scan.node, t, name.Alias, name.Offset())
+	return aliased(scan.root(), t, name.Alias, name.Offset())
 }
 
 // resolve looks a table up in the catalog, which cannot suggest the query's CTEs.

@@ -25,7 +25,8 @@ func (b *block) gridCall(call *ast.TableCall) (*namespace, error) {
 	if err != nil {
 		return nil, err
 	}
-	scan := b.newScan(catalog.Entry{Name: call.Name, Dataset: dataset}, &ast.TableName{Pos: call.Pos, Alias: call.Alias})
+	scan := b.gridScan(catalog.Entry{Name: call.Name, Dataset: dataset}, &ast.TableName{Pos: call.Pos, Alias: call.Alias})
+	b.scans = append(b.scans, scan)
 	return aliased(scan.node, table{relation: scan, name: call.Name}, call.Alias, call.Offset())
 }
 
@@ -148,6 +149,9 @@ func (b *block) queryArgument(arg ast.Expr) (*subgrid.Query, error) {
 // gridArgument returns an argument's places, and its tables that lie on them. A dataset is taken as it is.
 func (b *block) gridArgument(arg ast.Expr, need subgrid.Need) (*places.Grid, []*grid.Table, error) {
 	entry, err := b.datasetArgument(arg)
+	if err == nil {
+		entry, err = b.asGrid(entry)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

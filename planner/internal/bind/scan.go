@@ -54,6 +54,7 @@ func fits(v *grid.Variable, dims []*grid.Dim) bool { return v.Over(dims) == v }
 type gridScan struct {
 	*datasetIndex
 	block     *block
+	schema    *grid.Dataset // in which names are looked up
 	node      *plan.Scan
 	dataset   string
 	qualifier string
@@ -64,6 +65,10 @@ type gridScan struct {
 	columns   map[*grid.Variable]*plan.Column
 	mentions  []mention
 	positions map[*grid.Dim]*plan.Column
+
+	// The outline of a set is not scanned itself, but its grids are: in a union, if there are several.
+	grids []*gridScan
+	union *plan.Union
 }
 
 // mention is where a variable is first named.
@@ -72,10 +77,22 @@ type mention struct {
 	offset int
 }
 
-func (b *block) newScan(entry catalog.Entry, name *ast.TableName) *gridScan {
+// newScan returns the scan of an entry, and the entry with its files open.
+func (b *block) newScan(entry catalog.Entry, name *ast.TableName) (g *gridScan, _ catalog.Entry, err error) {
+	if entry.Dataset.Set == nil {
+		g = b.gridScan(entry, name)
+	} else if g, entry, err = b.scanSet(entry, name); err != nil {
+		return nil, entry, err
+	}
+	b.scans = append(append(b.scans, g), g.grids...)
+	return g, entry, nil
+}
+
+func (b *block) gridScan(entry catalog.Entry, name *ast.TableName) *gridScan {
 	g := &gridScan{
 		datasetIndex: b.indexOf(entry.Dataset),
 		block:        b,
+		schema:       entry.Dataset,
 		node:         &plan.Scan{Name: entry.Name, Dataset: entry.Dataset},
 		dataset:      entry.Name,
 		qualifier:    cmp.Or(name.Alias.Name, entry.Name),
@@ -88,7 +105,6 @@ func (b *block) newScan(entry catalog.Entry, name *ast.TableName) *gridScan {
 	if entry.Table != nil {
 		g.node.Name += "." + entry.Table.Name
 	}
-	b.scans = append(b.scans, g)
 	return g
 }
 
@@ -131,7 +147,7 @@ func (g *gridScan) star() ([]field, error) {
 
 func (g *gridScan) names() []string {
 	var names []string
-	for _, v := range g.node.Dataset.Variables {
+	for _, v := range g.schema.Variables {
 		if g.whole || g.has(g.table, v) {
 			names = append(names, v.Name)
 		}
@@ -151,6 +167,9 @@ func (g *gridScan) elsewhere(column string) string {
 
 // read returns a variable's column, adding it to the scan if need be.
 func (g *gridScan) read(v *grid.Variable, offset int) *plan.Column {
+	if g.columns[v] == nil && g.grids != nil {
+		g.columns[v], g.mentions = g.readGrids(v, offset), append(g.mentions, mention{v, offset})
+	}
 	if g.columns[v] == nil {
 		column := &plan.Column{Name: v.Name, Type: v.Type, Attrs: v.Attrs, Origin: v}
 		if g.qualifier != g.dataset {

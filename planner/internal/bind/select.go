@@ -15,6 +15,7 @@ type block struct {
 	*binder
 	env
 	syntax *ast.Select
+	whole  *ast.Query // whose body it is, or nil
 	order  []ast.Order
 	from   *namespace
 	scans  []*gridScan
@@ -66,7 +67,7 @@ func (b *binder) newBlock(around env) *block {
 
 // selection binds a SELECT, with the ORDER BY of the query whose body it is.
 func (b *block) selection(syntax *ast.Select, q *ast.Query) (plan.Node, error) {
-	b.syntax, b.order = syntax, q.OrderBy
+	b.syntax, b.whole, b.order = syntax, q, q.OrderBy
 	if err := b.bindClauses(); err != nil {
 		return nil, err
 	}

@@ -23,17 +23,15 @@ type Draft struct {
 	Alone map[string]bool
 }
 
-// AddFilename adds the hidden filename column, unless a variable has that name. It is
-// a scalar, or lies along a dimension with one name for each of its chunks.
-func (d *Draft) AddFilename(files []string, dims []*grid.Dim, edges []grid.Edges) {
+// AddFilename adds the hidden filename column, unless a variable has that name.
+func (d *Draft) AddFilename(file string) {
 	const name = "filename"
 	if slices.ContainsFunc(d.Variables, func(v *grid.Variable) bool { return v.Name == name }) {
 		return
 	}
 	text := types.Of(types.String)
 	d.Variables = append(d.Variables, &grid.Variable{
-		Name: name, Role: grid.Coordinate, Hidden: true, Type: text, Dims: dims, Chunks: edges, Seekable: true,
-		Cells: &chunks.Known{Values: vec.From(text, files...), Chunks: edges},
+		Name: name, Role: grid.Coordinate, Hidden: true, Type: text, Seekable: true, Cells: &chunks.Known{Values: vec.From(text, file)},
 	})
 }
 

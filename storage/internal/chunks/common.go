@@ -2,6 +2,8 @@ package chunks
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -12,13 +14,13 @@ import (
 // common is the Cells of a variable of which each file of a set has a copy.
 type common struct {
 	grid.Cells
-	check   func(context.Context, *Session) (verdict, err error)
+	check   func(context.Context, grid.Session) (verdict, err error)
 	verdict *grid.Lazy[error]
 }
 
 // Common returns cells that cannot be read until check has passed. Its verdict is
 // kept, but not a failure to reach one.
-func Common(cells grid.Cells, check func(context.Context, *Session) (verdict, err error)) grid.Cells {
+func Common(cells grid.Cells, check func(context.Context, grid.Session) (verdict, err error)) grid.Cells {
 	return &common{cells, check, grid.NewLazy[error]()}
 }
 
@@ -33,23 +35,23 @@ func (c *common) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec
 	return c.Cells.Read(ctx, w, box, dst)
 }
 
-// Same reports whether two variables of one shape are equal, a piece at a time.
-func (s *Session) Same(ctx context.Context, a, b *grid.Variable, equal func(a, b *vec.Vector) bool) (bool, error) {
-	session := s.scratch()
-	defer session.Close()
-	first, second := session.NewReader(a, grid.Revisited, nil), session.NewReader(b, grid.Revisited, nil)
-	defer first.Close()
-	defer second.Close()
-	var these, those vec.Vector
-	for box := range strips(a.Chunks) {
-		if err := first.Read(ctx, box, &these); err != nil {
-			return false, err
+// Digest returns what is the same for variables with the same values. It reads a piece at a time.
+func Digest(ctx context.Context, session grid.Session, v *grid.Variable) (string, error) {
+	scratch := session.(*Session).scratch()
+	defer scratch.Close()
+	reader := scratch.NewReader(v, grid.Revisited, nil)
+	defer reader.Close()
+	hash := sha256.New()
+	var values vec.Vector
+	for box := range strips(v.Chunks) {
+		if err := reader.Read(ctx, box, &values); err != nil {
+			return "", err
 		}
-		if err := second.Read(ctx, box, &those); err != nil || !equal(&these, &those) {
-			return false, err
-		}
+		_, _ = fmt.Fprintf(hash, "%v%q", values.Type, vec.Values[string](&values)) // a hash never fails
+		hash.Write(values.Bytes())
+		hash.Write(values.Nulls)
 	}
-	return true, nil
+	return string(hash.Sum(nil)), nil
 }
 
 // strips cuts a grid into boxes of a bounded size, in C order.

@@ -15,17 +15,21 @@ func (a *Array) WriteEncoding(w io.Writer) {
 }
 
 // WriteEncoding implements grid.Encoded.
-func (j *Joined) WriteEncoding(w io.Writer) {
-	for _, part := range j.Parts {
-		if encoded, ok := part.(grid.Encoded); ok {
-			encoded.WriteEncoding(w)
-		}
-	}
-}
+func (j *Joined) WriteEncoding(w io.Writer) { writeEncodings(w, j.parts...) }
 
 // WriteEncoding implements grid.Encoded.
-func (c *common) WriteEncoding(w io.Writer) {
-	if encoded, ok := c.Cells.(grid.Encoded); ok {
-		encoded.WriteEncoding(w)
+func (m *Mapped) WriteEncoding(w io.Writer) { writeEncodings(w, m.Source) }
+
+// WriteEncoding implements grid.Encoded.
+func (l *Layered) WriteEncoding(w io.Writer) { writeEncodings(w, l.Layers...) }
+
+// WriteEncoding implements grid.Encoded.
+func (c *common) WriteEncoding(w io.Writer) { writeEncodings(w, c.Cells) }
+
+func writeEncodings[C grid.Cells](w io.Writer, parts ...C) {
+	for _, part := range parts {
+		if encoded, ok := any(part).(grid.Encoded); ok {
+			encoded.WriteEncoding(w)
+		}
 	}
 }

@@ -5,58 +5,92 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
-// Joined is the Cells of a variable that runs through several files.
+// Joined is Cells end to end along one dimension. Its parts may be Joined along others, and so tile a grid.
 type Joined struct {
-	// Kind is a type that can hold the values of every part.
-	Kind types.Type
-	// Chunks are the boundaries of the whole.
-	Chunks []grid.Edges
-	// Axis is the dimension along which the parts lie, and Files cuts it into them.
-	Axis  int
-	Files grid.Edges
-	// Parts has nil for a file that lacks the variable. A part that lacks the
-	// dimension, as when files are stacked, has one position along it.
-	Parts []grid.Cells
-	// AnyRemote is set if any part is remote.
-	AnyRemote bool
+	kind   types.Type
+	chunks []grid.Edges
+	axis   int
+	starts grid.Edges
+	parts  []grid.Cells
+	remote bool
+}
+
+// Join returns parts of one type, which starts cuts an axis into. A nil part is NULL; not all may be.
+func Join(axis int, starts grid.Edges, parts []grid.Cells) *Joined {
+	first := parts[slices.IndexFunc(parts, func(part grid.Cells) bool { return part != nil })]
+	j := &Joined{kind: first.Type(), chunks: slices.Clone(first.Edges()), axis: axis, starts: starts, parts: parts}
+	j.remote = slices.ContainsFunc(parts, func(part grid.Cells) bool { return part != nil && part.Remote() })
+	j.chunks[axis] = j.edgesAlong()
+	return j
+}
+
+// edgesAlong cuts the axis where the parts' chunks start.
+func (j *Joined) edgesAlong() grid.Edges {
+	of := func(i int) grid.Edges {
+		if length := j.starts.Chunk(i).Len(); j.parts[i] == nil {
+			return grid.Edges{Len: length, Step: length}
+		}
+		return j.parts[i].Edges()[j.axis]
+	}
+	step, even, count := of(0).Chunk(0).Len(), true, 0
+	for i := range j.parts {
+		own := of(i)
+		even = even && own.Starts == nil && min(own.Step, own.Len) == step && own.Len%step == 0
+		count += min(own.Count(), limits.UnevenChunks+1)
+	}
+	switch {
+	case even:
+		return grid.Edges{Len: j.starts.Len, Step: step}
+	case count > limits.UnevenChunks: // too many to list; any box still reads right
+		return j.starts
+	}
+	edges := grid.Edges{Len: j.starts.Len, Starts: make([]int, 0, count)}
+	for i := range j.parts {
+		own := of(i)
+		for chunk := range own.Count() {
+			edges.Starts = append(edges.Starts, j.starts.Chunk(i).Lo+own.Chunk(chunk).Lo)
+		}
+	}
+	return edges
 }
 
 // Type implements grid.Cells.
-func (j *Joined) Type() types.Type { return j.Kind }
+func (j *Joined) Type() types.Type { return j.kind }
 
 // Edges implements grid.Cells.
-func (j *Joined) Edges() []grid.Edges { return j.Chunks }
+func (j *Joined) Edges() []grid.Edges { return j.chunks }
 
 // Remote implements grid.Cells.
-func (j *Joined) Remote() bool { return j.AnyRemote }
+func (j *Joined) Remote() bool { return j.remote }
 
-// partBox returns the part of a box that a cut leaves in its file, in the memory given.
-func (j *Joined) partBox(box grid.Box, c *cut, buf grid.Box, ranges grid.Ranges) (grid.Box, grid.Ranges) {
-	buf, ranges = append(buf[:0], box...), ranges[:0]
-	if len(j.Parts[c.chunk].Edges()) < len(box) {
-		return slices.Delete(buf, j.Axis, j.Axis+1), ranges
+// partBox returns, in buf, the part of a box that a cut leaves in one of the parts.
+func (j *Joined) partBox(box grid.Box, c *cut, buf grid.Box) grid.Box {
+	buf = slices.Grow(buf[:0], len(box))[:len(box)]
+	for d := range box {
+		if buf[d] = buf[d][:0]; d != j.axis {
+			buf[d] = append(buf[d], box[d]...)
+		}
 	}
 	for _, r := range c.ranges {
-		ranges = append(ranges, c.within(r))
+		buf[j.axis] = append(buf[j.axis], c.within(r))
 	}
-	buf[j.Axis] = ranges
-	return buf, ranges
+	return buf
 }
 
 // Arrays implements grid.Cells.
 func (j *Joined) Arrays(box grid.Box) iter.Seq2[grid.Cells, grid.Box] {
 	return func(yield func(grid.Cells, grid.Box) bool) {
-		for c := (cut{rest: box[j.Axis]}); c.next(j.Files); {
-			if j.Parts[c.chunk] == nil {
+		for c := (cut{rest: box[j.axis]}); c.next(j.starts); {
+			if j.parts[c.chunk] == nil {
 				continue
 			}
-			inFile, _ := j.partBox(box, &c, nil, nil)
-			for a, inArray := range j.Parts[c.chunk].Arrays(inFile) {
+			for a, inArray := range j.parts[c.chunk].Arrays(j.partBox(box, &c, nil)) {
 				if !yield(a, inArray) {
 					return
 				}
@@ -67,51 +101,34 @@ func (j *Joined) Arrays(box grid.Box) iter.Seq2[grid.Cells, grid.Box] {
 
 // Read implements grid.Cells.
 func (j *Joined) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *vec.Vector) error {
-	r := readerOf(w)
-	outer, along, inner := box[:j.Axis].Cells(), box[j.Axis].Len(), box[j.Axis+1:].Cells()
-	dst.Reset(j.Kind, outer*along*inner)
-	for c := (cut{rest: box[j.Axis]}); c.next(j.Files); {
-		if c.n == along {
-			return j.readPart(ctx, r, box, &c, dst)
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	outer, along, inner := box[:j.axis].Cells(), box[j.axis].Len(), box[j.axis+1:].Cells()
+	dst.Reset(j.kind, outer*along*inner)
+	for c := (cut{rest: box[j.axis]}); c.next(j.starts); {
+		if s.box = j.partBox(box, &c, s.box); c.n == along {
+			return j.readPart(ctx, readerOf(w), j.parts[c.chunk], s.box, dst)
 		}
-		if err := j.readPart(ctx, r, box, &c, &r.unified); err != nil {
+		if err := j.readPart(ctx, readerOf(w), j.parts[c.chunk], s.box, &s.values); err != nil {
 			return err
 		}
 		for i := range outer {
-			copyValues(dst, (i*along+c.before)*inner, &r.unified, i*c.n*inner, c.n*inner)
+			copyValues(dst, (i*along+c.before)*inner, &s.values, i*c.n*inner, c.n*inner)
 		}
 	}
 	return nil
 }
 
-// readPart makes dst the cells of a box that are in one file.
-func (j *Joined) readPart(ctx context.Context, r *reader, box grid.Box, c *cut, dst *vec.Vector) error {
-	part := j.Parts[c.chunk]
+func (j *Joined) readPart(ctx context.Context, r *reader, part grid.Cells, box grid.Box, dst *vec.Vector) error {
 	if part == nil {
-		dst.Fill(types.NullOf(j.Kind), box.Cells()/box[j.Axis].Len()*c.n)
+		dst.Fill(types.NullOf(j.kind), box.Cells())
 		return nil
 	}
-	r.partBox, r.partRanges = j.partBox(box, c, r.partBox, r.partRanges)
-	if !j.sameChunks(part) {
-		defer r.setAccess(r.setAccess(grid.Revisited)) // the boxes were planned for other chunks
+	for d, own := range part.Edges() {
+		if d != j.axis && (own.Count() != j.chunks[d].Count() || own.Chunk(0) != j.chunks[d].Chunk(0)) {
+			defer r.setAccess(r.setAccess(grid.Revisited)) // the boxes were planned for other chunks
+			break
+		}
 	}
-	if part.Type().Layout() == j.Kind.Layout() {
-		err := part.Read(ctx, r, r.partBox, dst)
-		dst.Type = j.Kind
-		return err
-	}
-	if err := part.Read(ctx, r, r.partBox, &r.part); err != nil {
-		return err
-	}
-	Widen(dst, &r.part, j.Kind)
-	return nil
-}
-
-// sameChunks reports whether a part is cut as the whole is, along the other dimensions.
-func (j *Joined) sameChunks(part grid.Cells) bool {
-	edges := part.Edges()
-	after := len(j.Chunks) - j.Axis - 1
-	same := func(a, b grid.Edges) bool { return min(a.Step, a.Len) == min(b.Step, b.Len) }
-	return slices.EqualFunc(edges[:j.Axis], j.Chunks[:j.Axis], same) &&
-		slices.EqualFunc(edges[len(edges)-after:], j.Chunks[j.Axis+1:], same)
+	return part.Read(ctx, r, box, dst)
 }

@@ -62,3 +62,35 @@ func (c Counting) Read(_ context.Context, _ grid.Worker, box grid.Box, dst *vec.
 	grid.AppendPositions(vec.Values[int64](dst)[:0], box[0])
 	return nil
 }
+
+// Listed is the Cells of an axis whose values are already decoded.
+type Listed struct {
+	Values *vec.Vector
+	Stored grid.Encoding
+}
+
+// Type implements grid.Cells.
+func (l Listed) Type() types.Type { return l.Values.Type }
+
+// Edges implements grid.Cells.
+func (l Listed) Edges() []grid.Edges { return Counting{l.Values.Len()}.Edges() }
+
+// Remote implements grid.Cells.
+func (Listed) Remote() bool { return false }
+
+// Arrays implements grid.Cells.
+func (Listed) Arrays(grid.Box) iter.Seq2[grid.Cells, grid.Box] { return grid.NoArrays }
+
+// Encoding implements grid.Uniform.
+func (l Listed) Encoding() grid.Encoding { return l.Stored }
+
+// Read implements grid.Cells.
+func (l Listed) Read(_ context.Context, _ grid.Worker, box grid.Box, dst *vec.Vector) error {
+	dst.Reset(l.Type(), box.Cells())
+	at := 0
+	for _, r := range box[0] {
+		copyValues(dst, at, l.Values, r.Lo, r.Len())
+		at += r.Len()
+	}
+	return nil
+}

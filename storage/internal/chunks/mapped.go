@@ -3,7 +3,6 @@ package chunks
 import (
 	"context"
 	"iter"
-	"math"
 	"slices"
 	"sync"
 
@@ -31,6 +30,52 @@ type Route struct {
 	At []int32
 	// Load, if set, gives At when it is first needed.
 	Load func(context.Context, grid.Session) ([]int32, error)
+}
+
+// Map returns cells on dimensions of some lengths, in chunks that follow the source's.
+func Map(source grid.Cells, routes []Route, lengths []int, kind types.Type) *Mapped {
+	m := &Mapped{Source: source, Routes: routes, Kind: kind, Chunks: make([]grid.Edges, len(lengths))}
+	for d, length := range lengths {
+		m.Chunks[d] = grid.Edges{Len: length, Step: max(length, 1)}
+	}
+	for i, route := range routes {
+		switch own := source.Edges()[i]; {
+		case route.Axis < 0 || route.Load != nil:
+		case route.At == nil:
+			m.Chunks[route.Axis] = own
+		default:
+			m.Chunks[route.Axis] = edgesAt(own, route.At)
+		}
+	}
+	return m
+}
+
+// edgesAt cuts positions wherever the chunk that they come from changes.
+func edgesAt(source grid.Edges, at []int32) grid.Edges {
+	edges, last := grid.Edges{Len: len(at), Starts: []int{0}}, -1
+	for i, position := range at {
+		if position < 0 { // it goes with its neighbours
+			continue
+		}
+		chunk := source.Find(int(position))
+		if chunk != last && last >= 0 {
+			edges.Starts = append(edges.Starts, i)
+		}
+		last = chunk
+	}
+	return edges
+}
+
+// Simplest returns the source itself if nothing about it is changed.
+func (m *Mapped) Simplest() grid.Cells {
+	same := m.Kind == m.Source.Type() && len(m.Routes) == len(m.Chunks)
+	for i, route := range m.Routes {
+		same = same && route.Axis == i && route.At == nil && route.Load == nil
+	}
+	if same {
+		return m.Source
+	}
+	return m
 }
 
 // scratch is the memory of one Read by Cells that are made of others, which may nest.
@@ -192,40 +237,5 @@ func (s *scratch) addOffsets(places []int32, stride int32) {
 			place = places[j]
 		}
 		s.offsets[j] = (offset + place*stride) | (offset|place)>>31
-	}
-}
-
-// Widen makes dst the values of src in a type that holds them all. Times keep their labels.
-func Widen(dst, src *vec.Vector, kind types.Type) {
-	dst.Reset(kind, src.Len())
-	if src.Type.Layout() == kind.Layout() {
-		copyValues(dst, 0, src, 0, src.Len())
-		if from := src.Type.Calendar; from != kind.Calendar && !from.CountsAs(kind.Calendar) {
-			instants := vec.Values[int64](dst)
-			for i, instant := range instants {
-				instants[i], _ = kind.Calendar.Instant(from.Fields(instant))
-			}
-		}
-		return
-	}
-	out := vec.Values[float64](dst)
-	switch src.Type.Kind {
-	case types.Float32:
-		widen(out, vec.Values[float32](src))
-	case types.Uint64:
-		widen(out, vec.Values[uint64](src))
-	default:
-		widen(out, vec.Values[int64](src))
-	}
-	for i, null := range src.Nulls {
-		if null != 0 {
-			out[i] = math.NaN()
-		}
-	}
-}
-
-func widen[S float32 | int64 | uint64](dst []float64, src []S) {
-	for i, v := range src {
-		dst[i] = float64(v)
 	}
 }

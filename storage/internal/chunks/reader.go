@@ -41,10 +41,6 @@ type reader struct {
 
 	spelt   grid.Box // of characters
 	letters vec.Vector
-
-	partBox       grid.Box // of a Joined
-	partRanges    grid.Ranges
-	part, unified vec.Vector
 }
 
 // readerOf returns what is behind a worker: a Session makes no other kind.

@@ -97,35 +97,35 @@ func TestAnyBoxOfJoinedFiles(t *testing.T) {
 	for i := range 300 {
 		shape := randomShape(random, 1+i%3)
 		axis, stacked := random.IntN(len(shape)), i%4 == 0
-		joined := &Joined{Kind: types.Of(types.Float64), Axis: axis}
 		var files []*fake
+		var parts []grid.Cells
+		var starts grid.Edges
 		for n := range 1 + random.IntN(4) {
-			own, length := slices.Clone(shape), 1
-			if stacked {
-				own = slices.Delete(own, axis, axis+1)
-			} else {
-				length = 1 + random.IntN(4)
-				own[axis] = length
+			lengths, routes := slices.Clone(shape), make([]Route, len(shape))
+			for d := range routes {
+				routes[d].Axis = d
+			}
+			lengths[axis] = 1 + random.IntN(4)
+			own := slices.Clone(lengths)
+			if stacked { // and so repeated along the axis
+				own, routes = slices.Delete(own, axis, axis+1), slices.Delete(routes, axis, axis+1)
 			}
 			f := randomFake(random, own)
 			f.base, files = 1000*n, append(files, f)
-			joined.Parts, joined.AnyRemote = append(joined.Parts, f.variable(t).Cells), joined.AnyRemote || f.isRemote
-			if random.IntN(6) == 0 {
-				joined.Parts[n] = nil
+			parts = append(parts, Map(f.variable(t).Cells, routes, lengths, types.Of(types.Float64)).Simplest())
+			if n > 0 && random.IntN(6) == 0 {
+				parts[n] = nil
 			}
-			joined.Files.Starts, joined.Files.Len = append(joined.Files.Starts, joined.Files.Len), joined.Files.Len+length
+			starts.Starts, starts.Len = append(starts.Starts, starts.Len), starts.Len+lengths[axis]
 		}
-		for _, length := range shape {
-			joined.Chunks = append(joined.Chunks, grid.Edges{Len: length, Step: length})
-		}
-		shape[axis], joined.Chunks[axis] = joined.Files.Len, joined.Files
-		checkBoxes(t, random, variableOf(joined), shape, func(place []int) int {
-			n := joined.Files.Find(place[axis])
-			if joined.Parts[n] == nil {
+		shape[axis] = starts.Len
+		checkBoxes(t, random, variableOf(Join(axis, starts, parts)), shape, func(place []int) int {
+			n := starts.Find(place[axis])
+			if parts[n] == nil {
 				return fakeMissing
 			}
 			place = slices.Clone(place)
-			if place[axis] -= joined.Files.Starts[n]; stacked {
+			if place[axis] -= starts.Starts[n]; stacked {
 				place = slices.Delete(place, axis, axis+1)
 			}
 			return files[n].value(place)

@@ -121,7 +121,7 @@ func (s *Session) Close() (warnings []string) {
 	defer s.mu.Unlock()
 	warnings = absences(s.tallies)
 	for _, t := range s.tallies {
-		warnings = append(warnings, losses(t.variable)...)
+		warnings = append(warnings, Losses(t.variable)...)
 	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings)

@@ -35,9 +35,9 @@ func (a *Array) Encoding() grid.Encoding {
 
 // Encoding implements grid.Uniform.
 func (j *Joined) Encoding() (shared grid.Encoding) {
-	for i, part := range j.Parts {
+	for i, part := range j.parts {
 		uniform, ok := part.(grid.Uniform)
-		if !ok || part.Type() != j.Kind || i > 0 && uniform.Encoding() != shared {
+		if !ok || i > 0 && uniform.Encoding() != shared {
 			return grid.Encoding{}
 		}
 		shared = uniform.Encoding()
@@ -47,3 +47,11 @@ func (j *Joined) Encoding() (shared grid.Encoding) {
 
 // Rule returns what the array's stored cells mean.
 func (a *Array) Rule() *convert.Rule { return a.rule }
+
+// Encoding implements grid.Uniform.
+func (m *Mapped) Encoding() grid.Encoding {
+	if uniform, ok := m.Source.(grid.Uniform); ok && m.Source.Type() == m.Kind {
+		return uniform.Encoding()
+	}
+	return grid.Encoding{}
+}

@@ -80,8 +80,8 @@ func absences(tallies []*tally) (warnings []string) {
 	return warnings
 }
 
-// losses tells of the values that reading a variable has not kept exactly.
-func losses(v *grid.Variable) (warnings []string) {
+// Losses tells of the values that reading a variable has not kept exactly.
+func Losses(v *grid.Variable) (warnings []string) {
 	var lost convert.Loss
 	for a := range arraysOf(v) {
 		lost |= convert.Loss(a.lost.Load())

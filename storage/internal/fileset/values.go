@@ -16,8 +16,10 @@ func unify(a, b types.Type) (types.Type, bool) {
 	switch {
 	case a == b:
 		return a, true
-	case a.Kind == types.Timestamp && b.Kind == types.Timestamp:
-		return a, max(a.Calendar, b.Calendar) <= calendar.Standard // both count the same days
+	case a.IsInstant() && b.IsInstant() && a.Calendar.CountsAs(b.Calendar):
+		return types.Type{Kind: types.Timestamp, Calendar: a.Calendar}, true
+	case a.IsInstant() && b.IsInstant():
+		return types.Type{Kind: types.Timestamp, Calendar: calendar.Mixed}, true
 	case !a.IsNumeric() || !b.IsNumeric():
 		return a, false
 	case a.IsFloat() || b.IsFloat():
@@ -34,28 +36,47 @@ func unify(a, b types.Type) (types.Type, bool) {
 // as returns a value in a type that unify gave for its own.
 func as(v types.Value, t types.Type) types.Value {
 	switch {
+	case !t.Calendar.CountsAs(v.Type.Calendar):
+		v.Int, _ = t.Calendar.Instant(v.Type.Calendar.Fields(v.Int))
 	case !t.IsFloat() || v.Type.IsFloat():
 	case v.Type.Kind == types.Uint64:
-		v.Float = float64(uint64(v.Int))
+		v.Int, v.Float = 0, float64(uint64(v.Int))
 	default:
-		v.Float = float64(v.Int)
+		v.Int, v.Float = 0, float64(v.Int)
 	}
 	v.Type = t
 	return v
 }
 
-// compare orders values whose types unify. NULL comes last. A float32 is
-// equal to the float64s that round to it, as one grid may be stored either way.
+// rough returns what is the same for values that compare as equal.
+func rough(v types.Value) types.Value {
+	switch {
+	case v.Type.IsNumeric():
+		v = as(v, types.Of(types.Float64))
+		v.Float = float64(float32(v.Float))
+	case v.Type.IsInstant():
+		v = as(v, types.Type{Kind: types.Timestamp, Calendar: calendar.Mixed})
+	}
+	if v.Null {
+		return types.NullOf(v.Type)
+	}
+	return v
+}
+
+// compare orders values whose types unify, and times by their labels. NULL comes last.
+// A float32 is equal to the float64s that round to it, as one grid may be stored either way.
 func compare(a, b types.Value) int {
-	t, _ := unify(a.Type, b.Type)
-	single := a.Type.Kind == types.Float32 || b.Type.Kind == types.Float32
-	switch a, b = as(a, t), as(b, t); {
+	switch {
 	case a.Null && b.Null:
 		return 0
 	case a.Null:
 		return 1
 	case b.Null:
 		return -1
+	}
+	t, _ := unify(a.Type, b.Type)
+	single := a.Type.Kind == types.Float32 || b.Type.Kind == types.Float32
+	switch a, b = as(a, t), as(b, t); {
 	case single:
 		return cmp.Compare(float32(a.Float), float32(b.Float))
 	case t.Kind == types.Uint64:
@@ -67,16 +88,15 @@ func compare(a, b types.Value) int {
 	}
 }
 
-// equal reports whether two vectors, either of which may be nil, hold the same values.
+// identical reports whether two vectors hold the same numbers in the same type.
+func identical(a, b *vec.Vector) bool {
+	return a.Type == b.Type && a.Bytes() != nil && bytes.Equal(a.Bytes(), b.Bytes()) && slices.Equal(a.Nulls, b.Nulls)
+}
+
+// equal reports whether two vectors of one line and length, which may be nil, hold the same values.
 func equal(a, b *vec.Vector) bool {
-	if a == b || a == nil || b == nil || a.Len() != b.Len() {
-		return a == b
-	}
-	if a.Type == b.Type && a.Bytes() != nil && bytes.Equal(a.Bytes(), b.Bytes()) && slices.Equal(a.Nulls, b.Nulls) {
+	if a == b || identical(a, b) {
 		return true
-	}
-	if _, ok := unify(a.Type, b.Type); !ok {
-		return false
 	}
 	for i := range a.Len() {
 		if compare(a.Value(i), b.Value(i)) != 0 {

@@ -61,7 +61,10 @@ type Location struct {
 	Kind  Kind
 	Store Store
 	File  File
+	// Fields are what each {name} in the pattern stood for.
+	Fields []Field
 
+	key     string // that a glob matched, below the folder in which it began
 	copies  *wholeCache
 	version string // as in Entry
 }
@@ -90,7 +93,7 @@ func (r *Resolver) Close() {
 // Resolve returns the one location that a path or URL names, or those that a
 // glob matches, sorted by name. No match is a fault.ErrNotFound.
 func (r *Resolver) Resolve(ctx context.Context, location string, options Options) ([]Location, error) {
-	locations, err := r.resolve(ctx, location, options)
+	locations, err := r.resolvePattern(ctx, location, options)
 	for i := range locations {
 		locations[i].copies = r.client.copies
 	}
@@ -199,7 +202,7 @@ func locateAll(pattern string, matches []Entry, storeAt func(key string) Store) 
 	for i, match := range matches {
 		store := storeAt(match.Name)
 		locations[i] = locate(store.Name(), store, kindOf(match.Folder))
-		locations[i].version = match.version
+		locations[i].key, locations[i].version = match.Name, match.version
 	}
 	return locations, nil
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
 
 // extent is a part's extent of a block, in the type of the whole column.
@@ -18,7 +19,7 @@ func (c *column) extent(i int) grid.Extent {
 		ends.Type = c.Type
 	} else if ends != nil {
 		extent.Ends = new(vec.Vector)
-		widen(extent.Ends, ends)
+		chunks.Widen(extent.Ends, ends, types.Of(types.Float64))
 	}
 	return extent
 }

@@ -20,9 +20,12 @@ import (
 func openIn(files fs.FS, location string, settings map[string]string) (*grid.Dataset, error) {
 	request := storage.Request{Location: location, FS: files, Settings: settings}
 	live := storage.NewOpenerIn(cache.New(budget.Unlimited()), "").Follow(request, nil)
-	use, err := live.Use(context.Background(), chunks.NewSession(budget.Unlimited()))
+	use, err := live.Use(context.Background())
 	if err != nil {
 		return nil, err
+	}
+	if set := use.Dataset().Set; set != nil {
+		return set.Open(context.Background(), chunks.NewSession(budget.Unlimited()), grid.Need{})
 	}
 	return use.Dataset(), nil
 }

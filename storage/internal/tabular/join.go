@@ -2,7 +2,6 @@ package tabular
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
@@ -135,24 +134,6 @@ func (c *column) decode(ctx context.Context, i int, dst *vec.Vector, clock *mete
 	if err := from.Read(ctx, number, index, &narrow, clock); err != nil {
 		return err
 	}
-	widen(dst, &narrow)
+	chunks.Widen(dst, &narrow, types.Of(types.Float64))
 	return nil
-}
-
-// widen makes dst the DOUBLEs of integers or FLOATs.
-func widen(dst, narrow *vec.Vector) {
-	if dst.Reset(types.Of(types.Float64), narrow.Len()); narrow.Type.IsFloat() {
-		toDoubles[float32](dst, narrow)
-	} else {
-		toDoubles[int64](dst, narrow)
-	}
-}
-
-func toDoubles[T int64 | float32](dst, src *vec.Vector) {
-	doubles := vec.Values[float64](dst)
-	for i, value := range vec.Values[T](src) {
-		if doubles[i] = float64(value); src.Nulls != nil && src.Nulls[i] != 0 {
-			doubles[i] = math.NaN()
-		}
-	}
 }

@@ -18,7 +18,7 @@ func FromSet(set *part.Set) (*grid.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	addFilename(dataset, set.Parts)
+	addFilename(dataset, set)
 	return dataset, nil
 }
 

@@ -69,7 +69,7 @@ func floor(ctx context.Context, job Job, sample *report.Sample) error {
 func scansOf(ctx context.Context, state *statement.State, opener *storage.Opener, job Job) (scans []*plan.Scan, err error) {
 	scope := catalog.Scope{Namespace: catalog.Namespace{Datasets: map[string]*grid.Dataset{}}}
 	for name, source := range job.Tables {
-		use, err := opener.Quote(ctx, state.Session, storage.Request{Location: source, Settings: job.Settings})
+		use, err := opener.Quote(ctx, storage.Request{Location: source, Settings: job.Settings})
 		if err != nil {
 			return nil, err
 		}
