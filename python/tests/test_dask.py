@@ -135,3 +135,22 @@ def test_ctrl_c_stops_the_tasks(con: Connection, client: Client) -> None:
 @pytest.mark.parametrize("sql", ["SELECT lon, lat, max(air) AS air FROM air GROUP BY ALL", "SELECT * FROM day360", "SELECT * FROM noleap"])
 def test_grids_come_back_from_the_cluster(con: Connection, client: Client, sql: str) -> None:
     xr.testing.assert_identical(con.sql(sql, client=client).to_xarray(), con.sql(sql).to_xarray())
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT lat, lon, quantile_cont(air, 0.9) FROM air GROUP BY lat, lon",
+        """SELECT lat, lon, MAX(total) FROM (
+        SELECT lat, lon, SUM(air) OVER (PARTITION BY lat, lon ORDER BY time ROWS 4 PRECEDING) AS total FROM air) GROUP BY lat, lon""",
+    ],
+)
+def test_work_along_an_axis_stays_in_the_tasks(client: Client, testdata: Path, sql: str) -> None:
+    with ravel_sql.connect() as con:
+        con.register("air", testdata.parent / "examples" / "air.zarr")
+        assert agrees_with_local(con, client, sql)
+        result = con.sql(sql, client=client, tasks=4)
+        cells = len(result.to_pandas())
+        sent = [task["operators"][0]["rows_out"] for task in result.profile["tasks"]]
+    assert len(sent) > 1
+    assert sum(sent) == cells
