@@ -12,7 +12,11 @@ type token struct {
 
 // tokenize splits sql into tokens, of which the last is a lex.End.
 func tokenize(sql string) ([]token, error) {
-	tokens := make([]token, 0, len(sql)/4+1)
+	count := 1 // counting first spares a statement of megabytes several times its tokens' memory
+	for range lex.Tokens(sql) {
+		count++
+	}
+	tokens := make([]token, 0, count)
 	// The end is placed after the last token, so that an error there is not shown under a trailing comment.
 	var end int32
 	for t, err := range lex.Tokens(sql) {

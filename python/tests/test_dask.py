@@ -151,6 +151,6 @@ def test_work_along_an_axis_stays_in_the_tasks(client: Client, testdata: Path, s
         assert agrees_with_local(con, client, sql)
         result = con.sql(sql, client=client, tasks=4)
         cells = len(result.to_pandas())
-        sent = [task["operators"][0]["rows_out"] for task in result.profile["tasks"]]
+        sent = [task["operators"][0]["rows_out"] for task in result.profile["tasks"][:-1]]
     assert len(sent) > 1
     assert sum(sent) == cells

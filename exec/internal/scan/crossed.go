@@ -41,7 +41,7 @@ func (o *Operator) crossedVariables() (crossed []*grid.Variable) {
 	if cells <= float64(cachedBatches*o.Env.BatchCells) || sparseCells*cells < hull.Size() {
 		return nil
 	}
-	blocks := o.Node.BlockEdges()
+	blocks := o.blockEdges()
 	for _, v := range variables {
 		times := 1.0
 		for axis, edges := range o.Node.EdgesOf(v) {
@@ -86,7 +86,7 @@ func (o *Operator) transposeCrossed(ctx context.Context) error {
 // ownRoute gathers the scan's blocks into a few boxes.
 func (o *Operator) ownRoute() *route {
 	hull, _ := o.selection.Hull(o.Node.Bounds())
-	edges, least := o.Node.BlockEdges(), make([]int, len(hull))
+	edges, least := o.blockEdges(), make([]int, len(hull))
 	for axis, positions := range hull {
 		least[axis] = min(positions.Len(), edges[axis].Longest())
 	}

@@ -35,7 +35,7 @@ func (o *Operator) IsSparse() bool {
 // follow offers a partition for each box of the route.
 func (o *Operator) follow(ctx context.Context, offer func(pipe.Partition) bool) error {
 	if len(o.Node.Variables()) > 0 {
-		o.layout = &layout{edges: o.Node.BlockEdges()}
+		o.layout = &layout{edges: o.blockEdges()}
 		o.layout.split = o.layout.isCutBy(o.route.tiling)
 	}
 	for number := range o.route.tiling.Count() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -24,9 +25,15 @@ type layout struct {
 	coalesce int
 }
 
-func newLayout(node *plan.Scan, selection *grid.Selection, threads, batchCells int) *layout {
-	variables := node.Variables()
-	l := &layout{edges: node.BlockEdges()}
+// blockEdges returns blocks whose chunks the cache can hold.
+func (o *Operator) blockEdges() []grid.Edges {
+	const widest = 8 // bytes of a cell
+	return o.Node.BlockEdgesWithin(int64(float64(o.Env.Memory.Total())*float64(budget.Cache)) / widest)
+}
+
+func (o *Operator) newLayout() *layout {
+	selection, threads, batchCells, variables := o.selection, o.Env.Threads, o.Env.BatchCells, o.Node.Variables()
+	l := &layout{edges: o.blockEdges()}
 	blocks, all := selection.Chunks(l.edges)
 	count, cells := blocks.Count(all), plan.BlockCells(l.edges)
 	seekable := !slices.ContainsFunc(variables, func(v *grid.Variable) bool { return !v.Seekable })

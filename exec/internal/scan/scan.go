@@ -95,7 +95,7 @@ func (o *Operator) Source() pipe.Source {
 
 func (o *Operator) partitions() iter.Seq[[]piece] {
 	if len(o.Node.Variables()) > 0 {
-		o.layout = newLayout(o.Node, o.selection, o.Env.Threads, o.Env.BatchCells)
+		o.layout = o.newLayout()
 	}
 	pieces, coalesce := o.piecesOf(o.selection), 1
 	if o.layout == nil || o.layout.split {

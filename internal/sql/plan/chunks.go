@@ -13,7 +13,10 @@ const sharedBlockCells = 1 << 22
 // BlockEdges returns the blocks in which a scan goes through its variables, of which it has
 // some: the widest chunks along each dimension, so that each chunk is decoded about
 // once, or if such a block is too large, the largest variable's chunks.
-func (s *Scan) BlockEdges() []grid.Edges {
+func (s *Scan) BlockEdges() []grid.Edges { return s.BlockEdgesWithin(sharedBlockCells) }
+
+// BlockEdgesWithin is BlockEdges for a cache that may hold fewer cells for each block.
+func (s *Scan) BlockEdgesWithin(cells int64) []grid.Edges {
 	variables := s.Variables()
 	largest := s.EdgesOf(slices.MaxFunc(variables, func(a, b *grid.Variable) int {
 		if len(a.Dims) != len(b.Dims) {
@@ -29,7 +32,7 @@ func (s *Scan) BlockEdges() []grid.Edges {
 			}
 		}
 	}
-	if BlockCells(widest)*float64(len(variables)) <= sharedBlockCells {
+	if BlockCells(widest)*float64(len(variables)) <= float64(min(cells, sharedBlockCells)) {
 		return widest
 	}
 	return largest
