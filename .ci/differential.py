@@ -130,7 +130,7 @@ def main() -> int:
         for line in ravel.stdout:
             case = json.loads(line, parse_int=float)
             if "world" in case:
-                db = duckdb.connect(config={"threads": 1})
+                db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
                 db.execute("SET order_by_non_integer_literal = true")
                 db.execute(";".join(case["world"]))
                 continue

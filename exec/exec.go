@@ -33,6 +33,9 @@ type query struct {
 	scans      map[*plan.Scan]*scan.Operator
 	shared     map[*plan.Shared]*shared
 	background sync.WaitGroup // the shared plans that are running
+	stops      []func()       // those
+	loops      []*recursion   // that it runs
+	loop       *recursion     // that it is a round of, or nil
 
 	mu       sync.Mutex
 	cleanups []func()
@@ -73,10 +76,26 @@ func (q *query) newEnv(name, detail string, depth int) *pipe.Env {
 	return env
 }
 
-// compile makes the operators for a node and its inputs.
-func (q *query) compile(n plan.Node, depth int) pipe.Source {
+// envOf returns a node's environment, which the rounds of a recursion share.
+func (q *query) envOf(n plan.Node, depth int) *pipe.Env {
+	if q.loop != nil && q.loop.envs[n] != nil {
+		q.onClose(q.loop.envs[n].Memory.ReleaseAll)
+		return q.loop.envs[n]
+	}
 	name, detail := plan.Describe(n)
 	env := q.newEnv(name, detail, depth)
+	if q.loop != nil {
+		q.loop.envs[n] = env
+	}
+	return env
+}
+
+// compile makes the operators for a node and its inputs.
+func (q *query) compile(n plan.Node, depth int) pipe.Source {
+	env := q.envOf(n, depth)
+	if recursive, ok := n.(*plan.Recursive); ok {
+		return pipe.Measure(q.recursive(recursive, env), env)
+	}
 	var inputs []pipe.Source
 	for _, input := range n.Inputs() {
 		inputs = append(inputs, q.compile(*input, depth+1))
@@ -107,6 +126,8 @@ func (q *query) operator(n plan.Node, env *pipe.Env, inputs []pipe.Source) pipe.
 		return values(n, env)
 	case *plan.Receive:
 		return receive(n)
+	case *plan.Working:
+		return q.working(n)
 	case *plan.Union:
 		return union(inputs)
 	case *plan.Reuse:
@@ -164,10 +185,13 @@ func (q *query) onClose(cleanup func()) {
 
 // close is called once the root's workers have stopped.
 func (q *query) close() {
-	for _, s := range q.shared {
-		s.stop()
+	for _, stop := range q.stops {
+		stop()
 	}
 	q.background.Wait()
+	for _, r := range q.loops {
+		r.round.close()
+	}
 	for _, cleanup := range slices.Backward(q.cleanups) {
 		q.state.Chores.Then(cleanup)
 	}

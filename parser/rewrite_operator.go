@@ -308,15 +308,17 @@ func (r *rewriter) longList(list *[]ast.Expr, closing string) {
 
 func isQuantifier(word string) bool { return word == "any" || word == "some" || word == "all" }
 
-// quantified rewrites = ANY (query) as IN, and <> ALL (query) as NOT IN.
+// quantified rewrites x < ALL (query) as NOT x >= ANY (query), and = ANY as IN.
 func (r *rewriter) quantified(op *operator) {
 	comparison, quantifier := operatorName(r.next().Key), strings.ToUpper(r.next().Key)
-	op.negated = quantifier == "ALL"
-	switch {
-	case op.negated && comparison != "<>", !op.negated && comparison != "=":
-		r.fail(unsupported(op.Pos, comparison+" "+quantifier))
-	case r.sees("(") && !r.peek().opensQuery:
+	if op.negated = quantifier == "ALL"; op.negated {
+		comparison = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}[comparison]
+	}
+	if r.sees("(") && !r.peek().opensQuery {
 		r.fail(unsupported(op.Pos, quantifier+" over a list"))
 	}
-	op.in().Query = r.childQuery(r.enclosedQuery)
+	in := op.in()
+	if in.Query = r.childQuery(r.enclosedQuery); comparison != "=" {
+		in.Operator = comparison
+	}
 }

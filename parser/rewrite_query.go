@@ -15,10 +15,10 @@ func (r *rewriter) query() *ast.Query {
 	r.descend()
 	defer r.ascend()
 	query := &ast.Query{Pos: r.peek().pos()}
-	r.refuse("WITH RECURSIVE")
 	if r.accept("with") {
 		r.write("WITH")
-		for r.cte(query); r.accept(","); r.cte(query) {
+		recursive := r.ahead(1).Key != "as" && r.ahead(1).Key != "(" && r.accept("recursive")
+		for r.cte(query, recursive); r.accept(","); r.cte(query, recursive) {
 			r.write(",")
 		}
 	}
@@ -49,8 +49,9 @@ func (r *rewriter) enclosedQuery() *ast.Query {
 	return query
 }
 
-func (r *rewriter) cte(query *ast.Query) {
-	cte := ast.CTE{Pos: r.peek().pos(), Name: r.name(), Columns: r.optionalLabels()}
+func (r *rewriter) cte(query *ast.Query, recursive bool) {
+	cte := ast.CTE{Pos: r.peek().pos(), Name: r.name(), Columns: r.optionalLabels(), Recursive: recursive}
+	r.refuse("USING KEY")
 	r.place(note{take: func(body ast.Node) {
 		cte.Query = body.(*ast.Query)
 		query.With = append(query.With, cte)

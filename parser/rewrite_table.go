@@ -64,19 +64,22 @@ func (r *rewriter) nestedJoins() {
 
 func (c *cursor) seesJoin() bool {
 	c.refuseJoin()
-	return c.seesAny("join", "inner", "left", "right", "full", "cross", "natural")
+	return c.seesJoinWord() || c.seesAny("join", "inner", "left", "right", "full", "cross", "natural")
 }
 
-// refuseJoin names the joins whose first word would otherwise pass for an alias.
-func (c *cursor) refuseJoin() {
-	c.refuse("STRAIGHT_JOIN")
+// seesJoinWord reports whether a join begins with a word that would otherwise pass for an alias.
+func (c *cursor) seesJoinWord() bool {
 	switch c.ahead(1).Key {
 	case "join", "inner", "left", "right", "full":
-		if c.seesAny("asof", "semi", "anti", "positional") {
-			c.reject(strings.ToUpper(c.peek().Key) + " JOIN")
-		}
+		return c.seesAny("asof", "semi", "anti", "positional")
+	case "semi", "anti":
+		return c.sees("asof")
+	default:
+		return false
 	}
 }
+
+func (c *cursor) refuseJoin() { c.refuse("STRAIGHT_JOIN", "POSITIONAL JOIN") }
 
 // joinType reads up to the word JOIN, and reports whether the join needs ON or USING.
 func (c *cursor) joinType() (join *ast.Join, conditional bool) {
@@ -85,8 +88,14 @@ func (c *cursor) joinType() (join *ast.Join, conditional bool) {
 		c.expect("join")
 		return join, false
 	}
-	join.Natural = c.accept("natural")
+	c.refuse("ASOF RIGHT", "ASOF FULL", "ASOF SEMI", "ASOF ANTI")
+	join.AsOf = c.accept("asof")
+	join.Natural = !join.AsOf && c.accept("natural")
 	switch {
+	case c.accept("semi") || c.accept("left", "semi"):
+		join.Kind = ast.SemiJoin
+	case c.accept("anti") || c.accept("left", "anti"):
+		join.Kind = ast.AntiJoin
 	case c.accept("left"):
 		join.Kind = ast.LeftJoin
 	case c.accept("right"):
@@ -96,7 +105,7 @@ func (c *cursor) joinType() (join *ast.Join, conditional bool) {
 	default:
 		c.accept("inner")
 	}
-	if join.Kind != ast.InnerJoin {
+	if join.Kind != ast.InnerJoin && join.Kind <= ast.FullJoin {
 		c.accept("outer")
 	}
 	c.refuseJoin()
@@ -106,12 +115,13 @@ func (c *cursor) joinType() (join *ast.Join, conditional bool) {
 
 // table writes ‹name›, (joins) or a table that is carried.
 func (r *rewriter) table() {
-	r.refuse("LATERAL")
+	lateral := r.accept("lateral")
+	r.require(!lateral || r.peek().opensQuery || r.ahead(1).Key == "(")
 	switch t := r.peek(); {
 	case t.opensQuery:
-		r.derived(func() { r.enclosedQuery() })
+		r.derived(lateral, func() { r.enclosedQuery() })
 	case r.sees("values", "("):
-		r.derived(func() {
+		r.derived(lateral, func() {
 			r.write("(SELECT * FROM (SELECT")
 			r.values()
 			r.write(") HAVING")
@@ -135,8 +145,8 @@ func (r *rewriter) table() {
 	r.refuse("TABLESAMPLE", "USING SAMPLE", "PIVOT", "UNPIVOT")
 }
 
-func (r *rewriter) derived(query func()) {
-	table := &ast.Derived{Pos: r.peek().pos()}
+func (r *rewriter) derived(lateral bool, query func()) {
+	table := &ast.Derived{Pos: r.peek().pos(), Lateral: lateral}
 	r.carryTable(table, into(&table.Query), query)
 	table.Alias = r.tableAlias()
 }
@@ -192,7 +202,9 @@ func (c *cursor) source() string {
 }
 
 func (c *cursor) tableAlias() ast.Alias {
-	c.refuseTableModifier()
+	if c.refuseTableModifier(); c.seesJoinWord() {
+		return ast.Alias{}
+	}
 	alias := ast.Alias{Name: c.aliasName()}
 	if alias.Name != "" {
 		alias.Columns = c.optionalLabels()

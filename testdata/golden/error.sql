@@ -24,3 +24,15 @@ SELECT * FROM air FOR UPDATE
 
 SELECT * FROM 'air.zarr'
 -- error: AllowPaths
+
+FROM stations s ASOF JOIN regions r ON s.lat = r.lat_min
+-- error: one inequality
+
+FROM stations s RIGHT JOIN LATERAL (SELECT s.lat) ON true
+-- error: RIGHT or FULL JOIN
+
+SELECT region FROM stations SEMI JOIN regions ON lat > lat_min
+-- error: "region" does not exist
+
+WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t LIMIT 3) FROM t
+-- error: recursive CTE cannot have

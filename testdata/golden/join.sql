@@ -122,3 +122,32 @@ SELECT COUNT(*) FROM (SELECT ln(x) AS lx FROM scene WHERE x * nir > 0) a JOIN re
 SELECT COUNT(*), SUM(b.nir) FROM scene a LEFT JOIN (SELECT x, y, nir FROM scene WHERE x * nir > 0) b ON ln(a.x + 10) = ln(b.x) AND a.y = b.y
 ----
 20 | 6.94893241
+
+SELECT COUNT(*), AVG(air) FROM air SEMI JOIN stations USING (lon)
+----
+480 | 280.069149
+
+SELECT COUNT(*), AVG(air) FROM air a ANTI JOIN stations s ON a.lon = s.lon AND a.lat < s.lat
+----
+768 | 279.795951
+
+SELECT name, COUNT(*) FROM air a JOIN stations s ON a.lat = s.lat AND a.lon = s.lon OR s.lat = a.lat AND a.lon = s.lon - 5 GROUP BY name
+----
+Añasco | 64
+Kōbe | 64
+O'Hare, IL | 64
+twin | 64
+
+WITH seen AS (SELECT name, lon, TIMESTAMP '2020-01-05 04:30' + height * INTERVAL '1 hour' AS time FROM stations)
+SELECT s.name, a.time, a.air FROM seen s ASOF LEFT JOIN (FROM air WHERE lat > 40) a ON a.lon = s.lon AND s.time >= a.time
+----
+Añasco | 2019-12-31 12:00:00 | 290.738879
+Kōbe | NULL | NULL
+O'Hare, IL | 2020-01-09 00:00:00 | 288.437687
+off grid | NULL | NULL
+twin | 2019-12-31 12:00:00 | 290.738879
+unknown | NULL | NULL
+
+SELECT name, MAX(a.lat), COUNT(*) FROM air a ASOF JOIN (FROM stations WHERE height IS NOT NULL) s ON a.air < s.height + 100 GROUP BY name
+----
+O'Hare, IL | 40.0999985 | 938

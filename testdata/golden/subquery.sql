@@ -132,3 +132,126 @@ SELECT found, COUNT(*) FROM (SELECT EXISTS (SELECT 1 FROM air b WHERE b.time = a
 ----
 false | 582
 true | 378
+
+SELECT name, (SELECT AVG(air) FROM air a WHERE a.lon BETWEEN s.lon - 5 AND s.lon + 5) FROM stations s
+----
+Añasco | 279.971234
+Kōbe | 279.588621
+O'Hare, IL | 279.993918
+off grid | NULL
+twin | 279.971234
+unknown | NULL
+
+SELECT name, (SELECT COUNT(*) FROM stations t WHERE t.height < s.height) FROM stations s
+----
+Añasco | 3
+Kōbe | 0
+O'Hare, IL | 4
+off grid | 1
+twin | 2
+unknown | 0
+
+-- The outer rows come of a LIMIT, so they are shared rather than computed again.
+SELECT name, (SELECT lon FROM air a ORDER BY ABS(a.lon - s.lon - 1), lon LIMIT 1) FROM (FROM stations ORDER BY name LIMIT 3) s
+----
+Añasco | 205
+Kōbe | 212.5
+O'Hare, IL | 210
+
+-- An outer row with no match still sees the inner count, of no rows.
+SELECT name, (SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM air WHERE lon = s.lon UNION ALL SELECT -s.height)) FROM stations s
+----
+Añasco | 160
+Kōbe | 160
+O'Hare, IL | 160
+off grid | 0
+twin | 160
+unknown | 0
+
+SELECT name FROM stations s WHERE EXISTS (
+  SELECT 1 FROM regions r WHERE r.lat_min < (SELECT MAX(lat) FROM air a WHERE a.lat < s.lat AND a.lon >= r.lon_min))
+----
+Añasco
+Kōbe
+O'Hare, IL
+twin
+unknown
+
+SELECT lon, (SELECT COUNT(*) FROM stations s WHERE s.lon <= a.lon) FROM air a GROUP BY lon
+----
+200 | 1
+202.5 | 1
+205 | 3
+207.5 | 3
+210 | 4
+212.5 | 5
+
+SELECT name, height > ALL (SELECT height FROM stations t WHERE t.lon < s.lon), height <= ANY (SELECT lat_min FROM regions), lon = ALL (SELECT 205) FROM stations s
+----
+Añasco | true | true | true
+Kōbe | NULL | NULL | false
+O'Hare, IL | true | false | false
+off grid | true | true | false
+twin | true | true | true
+unknown | true | true | NULL
+
+SELECT name, hottest.air FROM stations s, LATERAL (SELECT air FROM air WHERE lon = s.lon AND air IS NOT NULL ORDER BY air DESC LIMIT 2) hottest WHERE height > 100
+----
+O'Hare, IL | 310.826084
+O'Hare, IL | 310.82691
+
+SELECT name, region, n FROM stations s, regions r LEFT JOIN LATERAL (SELECT COUNT(*) AS n FROM air WHERE lon = s.lon AND lat > r.lat_min HAVING n > 0) ON true
+----
+Añasco | east | 128
+Añasco | nowhere | NULL
+Añasco | west | 160
+Kōbe | east | 128
+Kōbe | nowhere | NULL
+Kōbe | west | 160
+O'Hare, IL | east | 128
+O'Hare, IL | nowhere | NULL
+O'Hare, IL | west | 160
+off grid | east | NULL
+off grid | nowhere | NULL
+off grid | west | NULL
+twin | east | 128
+twin | nowhere | NULL
+twin | west | 160
+unknown | east | NULL
+unknown | nowhere | NULL
+unknown | west | NULL
+
+WITH RECURSIVE steps(n) AS (SELECT 1 UNION ALL SELECT n * 2 FROM steps WHERE n < 100) FROM steps
+----
+1
+128
+16
+2
+32
+4
+64
+8
+
+WITH RECURSIVE ring(n) AS (SELECT 1 UNION SELECT (n * 3) % 7 FROM ring WHERE n NOT IN (SELECT n + 1 FROM ring)) SELECT a.n, b.n FROM ring a JOIN ring b ON a.n = b.n + 1
+----
+2 | 1
+3 | 2
+4 | 3
+5 | 4
+6 | 5
+
+WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM endless) FROM endless LIMIT 4
+----
+1
+2
+3
+4
+
+SELECT name, (WITH RECURSIVE halves(h) AS (SELECT s.height UNION ALL SELECT h // 2 FROM halves WHERE h > s.lat) SELECT COUNT(*) FROM halves) FROM stations s
+----
+Añasco | 1
+Kōbe | 1
+O'Hare, IL | 4
+off grid | 2
+twin | 1
+unknown | 1

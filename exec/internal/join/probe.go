@@ -35,6 +35,9 @@ type prober struct {
 }
 
 func (t *table) newStage() pipe.Stage {
+	if t.Node.Closest != nil {
+		return t.newSearcher()
+	}
 	p := &prober{table: t, emitter: t.newEmitter(), right: t.newRow()}
 	leftKeys, _ := t.keyExprs()
 	p.keys = eval.New(leftKeys, t.Node.Left.Columns()).Without(t.Env.Off)

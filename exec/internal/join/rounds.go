@@ -42,7 +42,9 @@ func (o *Operator) joinInRounds(ctx context.Context, left, right *spill.Part, of
 		}
 		portion.lanes[0].pieces = append(portion.lanes[0].pieces, piece{b.Clone(), 0, bytes})
 		held := portion.reserved.Add(bytes)
-		if unread -= int64(b.Cells()); unread > 0 && held < min(memory.Share(budget.JoinPortion), maxTableBytes/2) {
+		// The closest row may be in any portion, so an ASOF join takes just one.
+		roomy := held < min(memory.Share(budget.JoinPortion), maxTableBytes/2) || o.Node.Closest != nil
+		if unread -= int64(b.Cells()); unread > 0 && roomy {
 			return nil
 		}
 		defer portion.reserved.Store(0)

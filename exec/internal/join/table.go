@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/keys"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/pages"
@@ -26,7 +27,8 @@ type table struct {
 	// Group g is members[starts[g]:starts[g+1]]. Rows whose key is NULL are in none.
 	// Both are nil if each row is the group of its own number.
 	starts, members []int32
-	unique          bool // no group has two rows
+	ladder          keys.Ladder // that each group is sorted by, for an ASOF join
+	unique          bool        // no group has two rows
 
 	boxes   []grid.Box        // by row, for the Boxes and Regions methods
 	regions []*grid.Selection // by row, for the Regions method
@@ -55,6 +57,9 @@ func (o *Operator) newTable(ctx context.Context, rows *collector) (*table, error
 	}
 	if err != nil {
 		return nil, err
+	}
+	if o.Node.Closest != nil {
+		return t, t.sortByCloseness(ctx)
 	}
 	if o.Node.Cover != nil {
 		return t, t.findRegions(ctx)
@@ -159,6 +164,8 @@ func (t *table) markMatched(row int32) {
 func (t *table) strategy() string {
 	_, hashed := t.index.(*hashIndex)
 	switch {
+	case t.Node.Closest != nil:
+		return "sorted"
 	case t.Node.Cover != nil:
 		return "regions"
 	case t.Node.Crop != nil:

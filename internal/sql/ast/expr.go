@@ -94,6 +94,8 @@ type In struct {
 	Expr  Expr
 	List  []Expr
 	Query *Query
+	// Operator, if set, makes it x < ANY (query) or the like. It is never =.
+	Operator string
 }
 
 // Row is a parenthesised list, as in (lat, lon) IN (…).

@@ -16,6 +16,8 @@ type CTE struct {
 	Name    string
 	Columns []string
 	Query   *Query
+	// Recursive is set under WITH RECURSIVE, whether or not the query reads itself.
+	Recursive bool
 }
 
 // Order is one sort key.
@@ -112,8 +114,9 @@ type TableName struct {
 // Derived is a subquery in FROM.
 type Derived struct {
 	Pos
-	Query *Query
-	Alias Alias
+	Query   *Query
+	Alias   Alias
+	Lateral bool
 }
 
 // TableCall is a table function, such as range(10).
@@ -133,6 +136,8 @@ const (
 	LeftJoin
 	RightJoin
 	FullJoin
+	SemiJoin
+	AntiJoin
 )
 
 // Join joins two tables.
@@ -143,6 +148,7 @@ type Join struct {
 	On          Expr
 	Using       []string
 	Natural     bool
+	AsOf        bool
 }
 
 func (*TableName) table() {}

@@ -26,7 +26,7 @@ func Describe(n Node) (name, detail string) {
 	case *Blocks:
 		return "Blocks", n.text()
 	case *Join:
-		return "Join", clauses(joinNames[n.Kind], labelled("on", n.condText()))
+		return "Join", clauses(n.kindText(), labelled("on", n.condText()))
 	case *Sort:
 		if n.Keep != NoLimit {
 			return "Top", fmt.Sprint(n.Keep, " by ", orderText(n.Keys))
@@ -40,6 +40,10 @@ func Describe(n Node) (name, detail string) {
 		return "Shared", n.Shared.Name
 	case *Receive:
 		return "Receive", Text(Exprs(n.Out)...)
+	case *Recursive:
+		return "Recursive", n.Name
+	case *Working:
+		return "Working", n.Of.Name
 	case *Union:
 		return "Union", ""
 	default:
@@ -49,6 +53,17 @@ func Describe(n Node) (name, detail string) {
 
 var joinNames = [...]string{"inner", "left", "right", "full", "single", "mark", "semi", "anti"}
 
+func (j *Join) kindText() string {
+	switch {
+	case j.Closest == nil:
+		return joinNames[j.Kind]
+	case j.Closest.Required:
+		return "asof"
+	default:
+		return "asof left"
+	}
+}
+
 func (j *Join) condText() string {
 	var conds []Expr
 	for _, key := range j.Keys {
@@ -57,6 +72,9 @@ func (j *Join) condText() string {
 	}
 	if j.Cover != nil && !slices.Contains(Conjuncts(j.Cond), j.Cover.Cond) {
 		conds = append(conds, j.Cover.Cond)
+	}
+	if c := j.Closest; c != nil {
+		conds = append(conds, &Call{Name: c.Operator, Args: []Expr{c.Left, c.Right}})
 	}
 	if j.Crop != nil {
 		for _, axis := range j.Crop.Conds {

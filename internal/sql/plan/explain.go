@@ -53,6 +53,9 @@ func Method(n Node) string {
 		}
 		return "rows"
 	case *Join:
+		if n.Closest != nil {
+			return "sorted"
+		}
 		if n.Method == General && len(n.Keys) == 0 {
 			return "nested loop"
 		}

@@ -57,6 +57,7 @@ func (j *Join) check() error {
 	err := cmp.Or(
 		haveType(types.Of(types.Bool), j.Cond),
 		require((j.Kind == Mark) == (j.Mark != nil), "a mark goes with a mark join, and no other"),
+		require(j.Closest == nil || j.Kind == Single && j.Method <= Aligned && j.Layout == nil, "it cannot find the closest match"),
 		require((j.Method == Boxes) == (j.Crop != nil), "a crop goes with boxes, and nothing else"),
 		require(j.Method != Lookup || rightIsScan, "it looks up in something other than a scan"),
 	)

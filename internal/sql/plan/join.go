@@ -30,6 +30,8 @@ type Join struct {
 	Left, Right Node
 	Cond        Expr
 	Mark        *Column // the result of a Mark join; never NULL
+	// Closest, on a Single join, chooses one of several matches: ASOF.
+	Closest *Closest
 
 	// OneEach is set if every left row is known to have exactly one match.
 	OneEach bool
@@ -62,6 +64,15 @@ type LayoutAxis struct {
 
 // Blocks returns the number of blocks.
 func (a LayoutAxis) Blocks() int { return (a.Phase+a.Values[0].Len()-1)/a.Block + 1 }
+
+// Closest is an inequality between an expression of each side. The match is the row that comes nearest to equality.
+type Closest struct {
+	Left     Expr
+	Operator string
+	Right    Expr
+	// Required drops the left rows that have no match.
+	Required bool
+}
 
 // JoinKey is an equality between an expression of each side.
 type JoinKey struct {
@@ -137,6 +148,9 @@ func (j *Join) Expressions() []*Expr {
 	exprs := present(&j.Cond)
 	for i := range j.Keys {
 		exprs = append(exprs, &j.Keys[i].Left, &j.Keys[i].Right)
+	}
+	if j.Closest != nil {
+		exprs = append(exprs, &j.Closest.Left, &j.Closest.Right)
 	}
 	if j.Crop != nil {
 		exprs = append(append(exprs, &j.Crop.Whole), pointers(j.Crop.Positions)...)

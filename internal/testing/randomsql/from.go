@@ -113,6 +113,12 @@ func (g *Generator) joinKind() string {
 }
 
 func (g *Generator) join(left relation, depth int) relation {
+	switch n := g.IntN(100); {
+	case n < 8:
+		return g.lateral(left, depth)
+	case n < 14:
+		return g.asOf(left, depth)
+	}
 	var right relation
 	var conds []string
 	share := 1.0
@@ -141,6 +147,10 @@ func (g *Generator) join(left relation, depth int) relation {
 		conds = append(conds, g.condition(pick(g.dice, []scope{left.columns, right.columns, joined.columns, joined.columns})))
 	}
 	conds = append(conds, g.guardedTest(joined.columns)...)
+	if conds != nil && g.percent(8) {
+		left.sql = fmt.Sprintf("%s %s JOIN %s ON %s", left.sql, g.oneOf("SEMI", "ANTI"), right.sql, strings.Join(conds, " AND "))
+		return left
+	}
 	if !strings.Contains(left.sql, " JOIN ") && g.percent(25) {
 		left, right = right, left
 	}
@@ -191,6 +201,10 @@ func (g *Generator) distinct(c column) float64 {
 func (g *Generator) equality(a, b column) string {
 	if g.percent(50) {
 		a, b = b, a
+	}
+	if g.percent(6) { // an OR with a common part, or of several keys
+		return fmt.Sprintf(g.oneOf("(%s = %s AND %s OR %[2]s = %[1]s AND %[4]s)", "(%s = %s OR %[1]s = %[5]s)"),
+			a.sql, b.sql, g.test(a), g.test(b), g.oneOf(g.shifted(b, nil), g.expr(b.kind, scope{b}, 1)))
 	}
 	if g.percent(10) {
 		return fmt.Sprintf("(%s IS NOT DISTINCT FROM %s)", a.sql, b.sql)

@@ -38,7 +38,7 @@ func TestAnswerIsTheSameHoweverAQueryRuns(t *testing.T) {
 			}
 		}
 	})
-	seen.require(t, "Join lookup by position", "Join aligned on axes", "Join boxes", "Join laid out as a grid", "Join hash", "Join nested loop",
+	seen.require(t, "Join lookup by position", "Join aligned on axes", "Join boxes", "Join sorted", "Join laid out as a grid", "Join hash", "Join nested loop",
 		"Aggregate dense", "Aggregate hash", "Aggregate ungrouped")
 }
 

@@ -25,6 +25,8 @@ type Generator struct {
 	names       int
 	shared      []relation // its CTEs
 	definitions []string   // of those
+	recursive   bool       // one of them is
+	outer       scope      // what a dependent query may read
 	rows, pairs float64    // the most in any join: that it gives, and that a nested loop would try
 }
 
@@ -41,6 +43,7 @@ func (g *Generator) weigh(rows, pairs float64) {
 func (g *Generator) affordable(build func()) {
 	for cells := float64(g.world.cells); ; {
 		g.names, g.shared, g.definitions, g.rows, g.pairs = 0, nil, nil, 0, 0
+		g.recursive = false
 		if build(); g.rows <= 12*cells && g.pairs <= 6*cells*cells {
 			return
 		}
@@ -53,6 +56,9 @@ func (g *Generator) Query() Query {
 		return g.AlongAxes()
 	}
 	return g.statement(25, func() relation {
+		if g.percent(4) {
+			g.recursion()
+		}
 		for len(g.shared) < 2 && g.percent(18) {
 			g.share(g.query(g.IntN(2)))
 		}
@@ -100,7 +106,9 @@ func (g *Generator) statement(sorted int, query func() relation) (q Query) {
 			r = g.ordered(r, 30)
 		}
 		head := clause("WITH", g.definitions, ", ") + " "
-		if len(g.definitions) > 0 && !strings.Contains(head, "$") && g.percent(15) {
+		if g.recursive {
+			head = clause("WITH RECURSIVE", g.definitions, ", ") + " "
+		} else if len(g.definitions) > 0 && !strings.Contains(head, "$") && g.percent(15) {
 			head = strings.Join(each(g.definitions, func(view string) string { return "CREATE OR REPLACE VIEW " + view + endOfStatement }), "")
 		}
 		q.SQL, q.DuckDB = spellings(strings.TrimSpace(head + r.sql))

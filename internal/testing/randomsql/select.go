@@ -57,7 +57,7 @@ func (g *Generator) selection(from relation, items scope, quantifier, tail strin
 }
 
 func (g *Generator) filter(from relation, depth int) string {
-	conds := slices.Clone(from.conds)
+	conds := slices.Concat(from.conds, g.correlations(from.columns))
 	for n := 0; n < 2 && g.percent(33); n++ {
 		conds = append(conds, g.condition(from.columns))
 	}
@@ -76,6 +76,10 @@ func (g *Generator) plain(from relation, depth int, quantifier string) relation 
 	items := append(some(g.dice, from.columns.axes(), g.IntN(5)), pick(g.dice, from.columns.exact()))
 	for range g.IntN(3) {
 		items = append(items, g.value(from.columns))
+	}
+	if g.outer != nil && g.percent(25) {
+		k := pick(g.dice, g.outer).kind
+		items = append(items, column{sql: g.expr(k, slices.Concat(g.outer, from.columns), 2), kind: k})
 	}
 	if depth > 0 && g.percent(12) {
 		items = append(items, g.scalarSubquery(from, depth-1))

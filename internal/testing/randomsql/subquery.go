@@ -7,6 +7,10 @@ import (
 
 // inner returns the FROM and WHERE of a subquery, which may refer to the outer row, and its columns.
 func (g *Generator) inner(outer relation, depth int, onlyEqualities bool) (string, scope) {
+	if g.percent(20) {
+		from := g.derived(g.dependent(outer, depth))
+		return " FROM " + from.sql, from.columns
+	}
 	from := g.from(depth)
 	if outer.grid != nil && g.percent(15) { // each cell may have a match
 		from = g.scan(outer.grid)
@@ -31,7 +35,7 @@ func (g *Generator) inner(outer relation, depth int, onlyEqualities bool) (strin
 
 // scalarSubquery returns a query of one value.
 func (g *Generator) scalarSubquery(outer relation, depth int) column {
-	tail, columns := g.inner(outer, depth, true)
+	tail, columns := g.inner(outer, depth, g.percent(50))
 	c := g.key(columns)
 	if g.percent(30) {
 		tail += " ORDER BY " + g.directed(scope{c})[0] + " LIMIT 1" + g.oneOf("", "", " OFFSET 2")
@@ -60,5 +64,6 @@ func (g *Generator) subqueryTest(outer relation, depth int) string {
 	if twins := where(outer.columns.axes(), func(o column) bool { return o.axis == c.axis && o.via == c.via }); len(twins) > 0 {
 		subject = twins[0].sql
 	}
-	return fmt.Sprintf("(%s %s (SELECT %s%s))", subject, g.oneOf("IN", "IN", "NOT IN"), c.sql, tail)
+	quantified := g.oneOf(g.comparison(), g.comparison(), " = ", " <> ") + g.oneOf("ANY", "ALL", "SOME")
+	return fmt.Sprintf("(%s %s (SELECT %s%s))", subject, g.oneOf("IN", "IN", "NOT IN", quantified, quantified), c.sql, tail)
 }

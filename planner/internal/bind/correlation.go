@@ -1,18 +1,44 @@
 package bind
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 	"github.com/ravelsql/ravel/planner/internal/guard"
 )
 
-// correlation finds the outer query's columns in a subquery's plan, and moves them out.
+// correlation takes the outer query's columns out of a subquery's plan, so that it can be joined.
+//
+// Conditions on those columns are pulled up through the plan, to become the join's. An equality passes
+// any operator, as a key to group or partition by. Any other use is first made into equalities: the
+// rows are joined with the domain, which is the distinct values of the outer columns, and read those.
+// (T. Neumann and A. Kemper, Unnesting Arbitrary Queries, 2015.)
 type correlation struct {
+	formula
 	outer map[*plan.Column]bool
 	known map[plan.Node]bool
+	// columns are the outer ones that are being pulled out, and domain is nil until their values are needed.
+	columns []*plan.Column
+	domain  *domain
+	// widened holds the shared plans and the working tables that have copies of the columns as their last.
+	widened map[any]bool
+}
+
+// tie says which of a plan's rows belong to an outer row: those that meet
+// the conditions or, if copies is set instead, that have its values there.
+type tie struct {
+	conds  []plan.Expr
+	copies []*plan.Column
+}
+
+// correlationOf takes only the columns of the query just outside. Those from further out wait for their own turn.
+func correlationOf(edge *boundary) *correlation {
+	c := &correlation{outer: maps.Clone(edge.used), known: map[plan.Node]bool{}, widened: map[any]bool{}}
+	if further := edge.site.outer; further != nil {
+		maps.DeleteFunc(c.outer, func(column *plan.Column, _ bool) bool { return further.used[column] })
+	}
+	return c
 }
 
 // reads reports whether any of the expressions reads an outer column.
@@ -20,9 +46,10 @@ func (c *correlation) reads(exprs ...plan.Expr) bool {
 	return slices.ContainsFunc(plan.ColumnsOf(exprs...), func(column *plan.Column) bool { return c.outer[column] })
 }
 
-// inner returns the subquery's own columns that the expressions read.
-func (c *correlation) inner(exprs ...plan.Expr) []*plan.Column {
-	return slices.DeleteFunc(plan.ColumnsOf(exprs...), func(column *plan.Column) bool { return c.outer[column] })
+// inner returns those of a node's columns that the expressions read.
+func inner(node plan.Node, exprs ...plan.Expr) []*plan.Column {
+	own := setOf(node.Columns())
+	return slices.DeleteFunc(plan.ColumnsOf(exprs...), func(column *plan.Column) bool { return !own[column] })
 }
 
 // within reports whether a plan, as it was bound, reads an outer column.
@@ -31,8 +58,11 @@ func (c *correlation) within(node plan.Node) bool {
 	if ok || len(c.outer) == 0 {
 		return found
 	}
-	if reader, ok := node.(*plan.Reuse); ok {
-		found = c.within(reader.Shared.Plan)
+	switch node := node.(type) {
+	case *plan.Reuse:
+		found = c.widened[node.Shared] || c.within(node.Shared.Plan)
+	case *plan.Working:
+		found = c.widened[node.Of]
 	}
 	found = found || c.reads(expressionsOf(node)...) ||
 		slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return c.within(*input) })
@@ -40,14 +70,37 @@ func (c *correlation) within(node plan.Node) bool {
 	return found
 }
 
-// split separates the conjuncts that read outer columns from the others. Those that they may guard
-// go with them, but an equality guards none: under an aggregate, nothing else could be pulled out.
+// begin notes the outer columns that a plan reads, before they are pulled out of it.
+func (c *correlation) begin(root plan.Node) {
+	var exprs []plan.Expr
+	for node := range plan.Walk(root) {
+		exprs = append(exprs, expressionsOf(node)...)
+	}
+	c.columns = slices.DeleteFunc(plan.ColumnsOf(exprs...), func(column *plan.Column) bool { return !c.outer[column] })
+}
+
+// unnest removes the outer columns from a plan, and returns the conditions on which to join it.
+func (c *correlation) unnest(slot *plan.Node) ([]plan.Expr, error) {
+	c.begin(*slot)
+	conds := c.conditions(c.pull(slot))
+	return conds, c.err
+}
+
+func (c *correlation) conditions(t tie) []plan.Expr {
+	if t.copies == nil {
+		return t.conds
+	}
+	return c.pairwise("is not distinct from", plan.Exprs(t.copies), plan.Exprs(c.columns))
+}
+
+// split separates the conjuncts that read outer columns from the others. Those that
+// they may guard go with them, but an equality guards none, so that it stays a key.
 func (c *correlation) split(cond plan.Expr) (correlated, local []plan.Expr) {
 	var guards guard.Set
 	for _, conjunct := range plan.Conjuncts(cond) {
 		if c.reads(conjunct) || guards.Protects(conjunct) {
 			if correlated = append(correlated, conjunct); !guard.IsEquation(conjunct) {
-				guards.Add(c.inner(conjunct)...)
+				guards.Add(slices.DeleteFunc(plan.ColumnsOf(conjunct), func(column *plan.Column) bool { return c.outer[column] })...)
 			}
 		} else {
 			local = append(local, conjunct)
@@ -56,143 +109,54 @@ func (c *correlation) split(cond plan.Expr) (correlated, local []plan.Expr) {
 	return correlated, local
 }
 
-// pull removes the correlated conditions from a plan, and returns them as conditions on its output.
-func (c *correlation) pull(slot *plan.Node) ([]plan.Expr, error) {
-	if !c.within(*slot) {
-		return nil, nil
+// joinDomain makes a plan the right of a join whose left is the domain.
+func (c *correlation) joinDomain(kind plan.JoinKind, slot *plan.Node, t tie) tie {
+	if c.domain == nil {
+		c.domain = newDomain(c.columns)
 	}
-	switch node := (*slot).(type) {
-	case *plan.Filter:
-		conds, err := c.pull(&node.Input)
-		correlated, local := c.split(node.Cond)
-		*slot = filter(node.Input, local...)
-		return append(conds, correlated...), err
-	case *plan.Project:
-		conds, err := c.pullInput(node, "the select list of a derived table, or of a query with DISTINCT, ORDER BY or LIMIT")
-		listed := setOf(node.Columns())
-		missing := slices.DeleteFunc(c.inner(conds...), func(column *plan.Column) bool { return listed[column] })
-		node.Items = append(node.Items, only(nil, missing).Items...)
-		return conds, err
-	case *plan.Sort:
-		return c.pull(&node.Input)
-	case *plan.Join:
-		return c.pullThroughJoin(node)
-	case *plan.Aggregate:
-		if len(node.Keys) == 0 {
-			return nil, refuseCorrelation("a nested aggregate without GROUP BY")
-		}
-		return c.pullThroughGroups(node)
-	case *plan.Window:
-		conds, err := c.pullInput(node, "a window function")
-		keys, keyErr := c.partitionKeys(conds, "a window function")
-		node.PartitionBy = append(node.PartitionBy, keys...)
-		return conds, cmp.Or(err, keyErr)
-	case *plan.Limit:
-		return c.pullThroughLimit(slot, node)
-	case *plan.Union:
-		return nil, refuseCorrelation("a UNION or VALUES")
-	default:
-		return nil, refuseCorrelation("a nested subquery, or a CTE that is used twice")
+	values := reuse(c.domain.shared)
+	conds := substituteAll(c.conditions(t), replacing(c.columns, values.Out))
+	*slot = &plan.Join{Kind: kind, Left: values, Right: *slot, Cond: plan.And(conds...)}
+	return tie{copies: values.Out}
+}
+
+// withCopies gives a plan copies of the outer columns, unless it has them.
+func (c *correlation) withCopies(slot *plan.Node, t tie) tie {
+	if t.copies != nil {
+		return t
+	}
+	return c.joinDomain(plan.Inner, slot, t)
+}
+
+// pullCopies is pull for a plan whose columns are taken by position. The copies come after them.
+func (c *correlation) pullCopies(slot *plan.Node) {
+	columns := (*slot).Columns()
+	t := c.withCopies(slot, c.pull(slot))
+	*slot = only(*slot, slices.Concat(columns, t.copies))
+}
+
+// readCopies has a node's expressions read the copies in place of the outer columns.
+func (c *correlation) readCopies(node plan.Node, t tie) {
+	substitute := plan.Substituter(replacing(c.columns, t.copies))
+	for _, e := range node.Expressions() {
+		*e = substitute(*e)
 	}
 }
 
-// pullInput pulls the conditions from below a node whose own expressions must not be correlated.
-func (c *correlation) pullInput(node plan.Node, what string) ([]plan.Expr, error) {
-	if c.reads(expressionsOf(node)...) {
-		return nil, refuseCorrelation(what)
+// innerSide returns the subquery's side of inner = outer, or nil for a condition on outer columns alone. It fails for any other.
+func (c *correlation) innerSide(cond plan.Expr) (side plan.Expr, ok bool) {
+	onlyOuter := func(e plan.Expr) bool {
+		return !slices.ContainsFunc(plan.ColumnsOf(e), func(column *plan.Column) bool { return !c.outer[column] })
 	}
-	return c.pull(node.Inputs()[0])
-}
-
-func (c *correlation) pullThroughJoin(join *plan.Join) ([]plan.Expr, error) {
-	own, local := c.split(join.Cond)
-	padsLeft := join.Kind == plan.Right || join.Kind == plan.Full
-	keepsRight := join.Kind == plan.Inner || join.Kind == plan.Right
-	if own != nil && join.Kind != plan.Inner || padsLeft && c.within(join.Left) || !keepsRight && c.within(join.Right) {
-		return nil, refuseCorrelation("an outer join, INTERSECT, EXCEPT or a nested subquery")
-	}
-	join.Cond = plan.And(local...)
-	left, leftErr := c.pull(&join.Left)
-	right, rightErr := c.pull(&join.Right)
-	return slices.Concat(left, right, own), cmp.Or(leftErr, rightErr)
-}
-
-// pullThroughGroups makes the inner side of each correlated equality a group key.
-func (c *correlation) pullThroughGroups(node *plan.Aggregate) ([]plan.Expr, error) {
-	conds, err := c.pullInput(node, "GROUP BY or the argument of an aggregate function")
-	if err != nil {
-		return nil, err
-	}
-	for i, cond := range conds {
-		inner, err := c.innerSide(cond, "an aggregate or DISTINCT")
-		if err != nil {
-			return nil, err
-		}
-		if inner == nil {
-			continue
-		}
-		k := slices.IndexFunc(node.Keys, func(key plan.Named) bool { return plan.Equal(key.Expr, inner) })
-		if k < 0 {
-			k, node.Keys = len(node.Keys), append(node.Keys, named(labelOf(inner, "key"), inner))
-		}
-		conds[i] = plan.MapOperands(cond, func(side plan.Expr) plan.Expr {
-			if side == inner {
-				return node.Keys[k].Column
-			}
-			return side
-		})
-	}
-	return conds, nil
-}
-
-// pullThroughLimit numbers the rows that each outer row would see, and filters on that.
-func (c *correlation) pullThroughLimit(slot *plan.Node, limit *plan.Limit) ([]plan.Expr, error) {
-	conds, err := c.pull(&limit.Input)
-	keys, keyErr := c.partitionKeys(conds, "LIMIT")
-	if err = cmp.Or(err, keyErr); err != nil || keys == nil {
-		return conds, err
-	}
-	input, order := limit.Input, []plan.SortKey(nil)
-	if sorted, ok := input.(*plan.Sort); ok {
-		input, order = sorted.Input, sorted.Keys
-	}
-	rows, number := numbered(input, keys, order)
-	var f formula
-	var kept []plan.Expr
-	if limit.Skip > 0 {
-		kept = append(kept, f.call(">", number, bigint(limit.Skip)))
-	}
-	if limit.Count != plan.NoLimit {
-		kept = append(kept, f.call("<=", number, bigint(limit.Skip+limit.Count)))
-	}
-	*slot = filter(rows, kept...)
-	return conds, f.err
-}
-
-// partitionKeys returns the inner sides of correlated equalities.
-func (c *correlation) partitionKeys(conds []plan.Expr, what string) ([]plan.Expr, error) {
-	keys, err := mapAll(conds, func(cond plan.Expr) (plan.Expr, error) { return c.innerSide(cond, what) })
-	if keys = slices.DeleteFunc(keys, func(key plan.Expr) bool { return key == nil }); len(keys) == 0 {
-		return nil, err
-	}
-	return keys, nil
-}
-
-// innerSide returns the subquery's side of inner = outer, or nil for a condition on outer columns alone.
-func (c *correlation) innerSide(cond plan.Expr, what string) (plan.Expr, error) {
-	if len(c.inner(cond)) == 0 {
-		return nil, nil
+	if plan.IsVolatile(cond) || onlyOuter(cond) {
+		return nil, !plan.IsVolatile(cond)
 	}
 	if equal, ok := cond.(*plan.Call); ok && (equal.Name == "=" || equal.Name == "is not distinct from") {
 		for i, side := range equal.Args {
-			if !c.reads(side) && len(c.inner(equal.Args[1-i])) == 0 {
-				return side, nil
+			if !c.reads(side) && onlyOuter(equal.Args[1-i]) {
+				return side, true
 			}
 		}
 	}
-	return nil, fault.New(fault.ErrUnsupported, "a subquery with %s can be correlated only by equalities; write it as a join", what)
-}
-
-func refuseCorrelation(where string) error {
-	return fault.New(fault.ErrUnsupported, "a correlated subquery cannot use the outer query's columns in %s; write it as a join", where)
+	return nil, false
 }

@@ -30,6 +30,9 @@ type definition struct {
 	columns []string
 	query   *ast.Query
 	around  env
+	// recursive is set if the query may read itself, and working in the definition that it then sees.
+	recursive bool
+	working   *plan.Recursive
 
 	binding  bool
 	work     int
@@ -48,7 +51,7 @@ func (e env) with(ctes []ast.CTE) (env, error) {
 		}
 		seen[cte.Name] = true
 		all.names = append(all.names, cte.Name)
-		all.definitions = append(all.definitions, &definition{name: cte.Name, columns: cte.Columns, query: cte.Query, around: e})
+		all.definitions = append(all.definitions, &definition{name: cte.Name, columns: cte.Columns, query: cte.Query, around: e, recursive: cte.Recursive})
 		e.ctes = new(all)
 	}
 	return e, nil
@@ -107,6 +110,9 @@ func (e *viewError) Unwrap() error { return e.err }
 
 // use returns the plan of one use of a definition.
 func (b *binder) use(d *definition) (plan.Node, error) {
+	if d.working != nil {
+		return d.workingTable(), nil
+	}
 	if d.first != nil && (d.unstable || d.work > maxRepeatedWork) {
 		d.share()
 		clear(b.instability)
@@ -120,7 +126,7 @@ func (b *binder) use(d *definition) (plan.Node, error) {
 	}
 	before := b.work
 	d.binding = true
-	node, err := b.query(d.query, d.around)
+	node, err := b.bodyOf(d)
 	d.binding, d.work = false, d.work+b.work-before
 	if err != nil {
 		return nil, err
@@ -136,6 +142,15 @@ func (b *binder) use(d *definition) (plan.Node, error) {
 		d.first, d.width, d.unstable = renamed, len(renamed.Items), b.unstable(node)
 	}
 	return renamed, nil
+}
+
+func (b *binder) bodyOf(d *definition) (plan.Node, error) {
+	if d.recursive {
+		if node, err := b.recursive(d); node != nil || err != nil {
+			return node, err
+		}
+	}
+	return b.query(d.query, d.around)
 }
 
 // share moves the plan of the first use to where later uses can read it too.
@@ -155,7 +170,7 @@ func (d *definition) share() {
 // unstable reports whether two runs of a plan could give different rows.
 func (b *binder) unstable(node plan.Node) bool {
 	switch node.(type) {
-	case *plan.Aggregate, *plan.Window, *plan.Limit:
+	case *plan.Aggregate, *plan.Window, *plan.Limit, *plan.Recursive:
 		return true
 	}
 	found, known := b.instability[node]

@@ -193,6 +193,9 @@ func (s site) rowEquals(left []plan.Expr, other ast.Expr) (plan.Expr, error) {
 }
 
 func (s site) isIn(e *ast.In) (plan.Expr, error) {
+	if e.Operator != "" {
+		return s.anyOf(e)
+	}
 	if e.Query != nil {
 		m, err := s.membership(e)
 		if err != nil {

@@ -66,7 +66,7 @@ func (b *block) selectFiles(entry catalog.Entry, name *ast.TableName, cond ast.E
 	return selected, true
 }
 
-// isPadded reports whether an outer join may put NULLs in place of a table's rows.
+// isPadded reports whether WHERE cannot choose among a table's rows before a join does, as when that may put NULLs in their place.
 func isPadded(t ast.Table, name *ast.TableName) bool {
 	join, ok := t.(*ast.Join)
 	if !ok {
@@ -74,7 +74,7 @@ func isPadded(t ast.Table, name *ast.TableName) bool {
 	}
 	return isPadded(join.Left, name) || isPadded(join.Right, name) ||
 		(join.Kind == ast.RightJoin || join.Kind == ast.FullJoin) && hasTable(join.Left, name) ||
-		(join.Kind == ast.LeftJoin || join.Kind == ast.FullJoin) && hasTable(join.Right, name)
+		(join.Kind != ast.InnerJoin && join.Kind != ast.RightJoin || join.AsOf) && hasTable(join.Right, name)
 }
 
 func hasTable(t ast.Table, name *ast.TableName) bool {
@@ -117,15 +117,26 @@ func subqueriesIn(exprs ...ast.Expr) (queries []*ast.Query) {
 	return queries
 }
 
+// derivedIn returns the queries in a FROM clause, or just those that are LATERAL.
+func derivedIn(t ast.Table, onlyLateral bool) []*ast.Query {
+	if join, ok := t.(*ast.Join); ok {
+		return append(derivedIn(join.Left, onlyLateral), derivedIn(join.Right, onlyLateral)...)
+	}
+	if derived, ok := t.(*ast.Derived); ok && (derived.Lateral || !onlyLateral) {
+		return []*ast.Query{derived.Query}
+	}
+	return nil
+}
+
 // namesBelow returns the names in a block's subqueries, some of which may be the block's own columns.
 func namesBelow(s *ast.Select, order []ast.Order) (names []*ast.Name) {
 	early, late := clausesOf(s, order)
-	for pending := subqueriesIn(slices.Concat(early, late)...); len(pending) > 0; pending = pending[1:] {
+	for pending := append(subqueriesIn(slices.Concat(early, late)...), derivedIn(s.From, true)...); len(pending) > 0; pending = pending[1:] {
 		switch body := pending[0].Body.(type) {
 		case *ast.Select:
 			early, late = clausesOf(body, pending[0].OrderBy)
 			exprs := slices.Concat(early, late)
-			names, pending = append(names, namesIn(exprs...)...), append(pending, subqueriesIn(exprs...)...)
+			names, pending = append(names, namesIn(exprs...)...), slices.Concat(pending, subqueriesIn(exprs...), derivedIn(body.From, false))
 		case *ast.SetOp:
 			pending = append(pending, &ast.Query{Body: body.Left}, &ast.Query{Body: body.Right})
 		case *ast.Query:

@@ -3,7 +3,6 @@ package bind
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -16,7 +15,8 @@ type flat struct {
 	values []plan.Expr
 }
 
-// flatten decorrelates a subquery's plan.
+// flatten unnests a subquery. What its plan ends with is computed after the join where
+// it can be, since there the outer row is at hand, and no domain has to be read for it.
 func (b *block) flatten(node plan.Node, c *correlation) (rows flat, err error) {
 	rows = flat{right: node, values: plan.Exprs(node.Columns())}
 	if !c.within(node) {
@@ -28,7 +28,7 @@ func (b *block) flatten(node plan.Node, c *correlation) (rows flat, err error) {
 	if list, ok := node.(*plan.Project); ok {
 		rows.right, rows.values = list.Input, expressionsOf(list)
 	}
-	rows.conds, err = c.pull(&rows.right)
+	rows.conds, err = c.unnest(&rows.right)
 	return rows, err
 }
 
@@ -59,22 +59,17 @@ func totalUnder(node plan.Node, c *correlation) (total *plan.Aggregate, above []
 	return nil, nil
 }
 
-// flattenTotal groups an aggregate by its correlated equalities. An outer row without a group
+// flattenTotal groups an aggregate by what ties it to the outer row. An outer row without a group
 // must still see the aggregate of no rows, so whatever is above is computed after the join.
 func (b *block) flattenTotal(total *plan.Aggregate, above []plan.Node, values []plan.Expr, c *correlation) (flat, error) {
-	conds, err := c.pullThroughGroups(total)
-	if err != nil {
-		return flat{}, err
-	}
-	b.await(plan.Left, total, conds...)
+	c.begin(total)
+	conds := c.conditions(c.pullThroughGroups(total))
+	b.await(plan.Left, total, c.domain, conds...)
 
-	var f formula
 	var rows flat
 	with := map[*plan.Column]plan.Expr{}
 	for _, call := range total.Calls {
-		if aggregate.Of(call).Has(aggregate.ZeroForNoRows) {
-			with[call.Column] = f.call("coalesce", call.Column, bigint(0))
-		}
+		with[call.Column] = c.orNoRows(call)
 	}
 	for _, node := range slices.Backward(above) {
 		switch node := node.(type) {
@@ -85,21 +80,11 @@ func (b *block) flattenTotal(total *plan.Aggregate, above []plan.Node, values []
 		case *plan.Filter:
 			rows.conds = append(rows.conds, plan.Substitute(node.Cond, with))
 		case *plan.Join:
-			b.await(plan.Inner, node.Right)
+			b.await(plan.Inner, node.Right, nil)
 		}
 	}
 	rows.values = substituteAll(values, with)
-	return rows, f.err
+	return rows, c.err
 }
 
 func keepsFirstRow(limit *plan.Limit) bool { return limit.Skip == 0 && limit.Count != 0 }
-
-// withDuplicates drops the DISTINCT of a correlated subquery whose duplicates do no harm.
-func withDuplicates(node plan.Node, c *correlation) plan.Node {
-	if groups, ok := node.(*plan.Aggregate); ok && len(groups.Calls) == 0 && c.within(node) {
-		if list, ok := groups.Input.(*plan.Project); ok {
-			return list
-		}
-	}
-	return node
-}

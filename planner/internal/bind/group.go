@@ -176,6 +176,9 @@ func (l *lifter) lift(e plan.Expr) plan.Expr {
 		l.err = invalid(offset, "column %q must be in GROUP BY or inside an aggregate function", column.Name)
 	} else if sub != nil && sub.Cond != nil {
 		sub.Cond = l.lift(sub.Cond)
+		for i := 0; sub.domain != nil && !sub.domain.filled && i < len(sub.domain.values); i++ {
+			sub.domain.values[i] = l.lift(sub.domain.values[i])
+		}
 	}
 	return l.lifted[e]
 }

@@ -50,33 +50,60 @@ func (b *block) join(syntax *ast.Join) (*namespace, error) {
 	if err != nil {
 		return nil, err
 	}
-	right, err := b.table(syntax.Right)
+	right, lateral, err := b.rightOf(left, syntax.Right)
 	if err != nil {
 		return nil, err
 	}
-	kinds := [...]plan.JoinKind{ast.InnerJoin: plan.Inner, ast.LeftJoin: plan.Left, ast.RightJoin: plan.Right, ast.FullJoin: plan.Full}
+	kinds := [...]plan.JoinKind{
+		ast.InnerJoin: plan.Inner, ast.LeftJoin: plan.Left, ast.RightJoin: plan.Right, ast.FullJoin: plan.Full, ast.SemiJoin: plan.Semi, ast.AntiJoin: plan.Anti,
+	}
 	node := &plan.Join{Kind: kinds[syntax.Kind], Left: left.node, Right: right.node}
 	both := &joined{left.relation, right.relation, map[field]field{}, map[field]bool{}}
 	from := &namespace{relation: both, node: node, tables: slices.Concat(left.tables, right.tables)}
+	on, err := b.joinCondition(syntax, both, from)
+	if err != nil {
+		return nil, err
+	}
+	pairs := node.Kind.Pairs()
+	if from.node, err = b.joinOn(node, on, syntax.AsOf); err == nil && syntax.AsOf {
+		err = asOf(node, node.Left.Columns(), node.Right.Columns())
+	}
+	if err == nil && lateral != nil {
+		err = b.joinLaterally(node, lateral)
+	}
+	if !pairs {
+		from.relation, from.tables = left.relation, left.tables
+	}
+	if syntax.On != nil {
+		err = fault.At(syntax.On.Offset(), err)
+	}
+	return from, err
+}
 
+// joinCondition binds ON, USING or NATURAL. It returns nil for a cross join.
+func (b *block) joinCondition(syntax *ast.Join, both *joined, from *namespace) (_ plan.Expr, err error) {
+	if syntax.On != nil {
+		s := b.in("ON", 0)
+		s.visible = from
+		return s.filterCondition(syntax.On)
+	}
 	using := syntax.Using
 	if syntax.Natural {
 		if using, err = both.common(); err != nil {
 			return nil, err
 		}
 	}
-	equalities, err := mapAll(using, func(name string) (plan.Expr, error) { return both.merge(name, syntax) })
-	if node.Cond = plan.And(equalities...); err != nil || syntax.On == nil {
-		return from, err
+	conds := make([]plan.Expr, len(using))
+	for i, name := range using {
+		operator := "="
+		if syntax.AsOf && i == len(using)-1 {
+			operator = ">="
+		}
+		if conds[i], err = both.merge(name, operator, syntax); err != nil {
+			return nil, err
+		}
 	}
-	s := b.in("ON", 0)
-	s.visible = from
-	on, err := s.filterCondition(syntax.On)
-	if err != nil {
-		return nil, err
-	}
-	from.node, err = b.joinOn(node, on)
-	return from, fault.At(syntax.On.Offset(), err)
+	return plan.And(conds...), nil
 }
 
 // common returns the names that a NATURAL JOIN is on.
@@ -102,8 +129,8 @@ func (j *joined) common() ([]string, error) {
 	return names, nil
 }
 
-// merge makes one field of a USING column, and returns its equality.
-func (j *joined) merge(name string, syntax *ast.Join) (plan.Expr, error) {
+// merge makes one field of a USING column, and returns its comparison.
+func (j *joined) merge(name, operator string, syntax *ast.Join) (plan.Expr, error) {
 	left, err := usingField(j.left, name, "left")
 	if err != nil {
 		return nil, err
@@ -114,7 +141,7 @@ func (j *joined) merge(name string, syntax *ast.Join) (plan.Expr, error) {
 	}
 	var f formula
 	a, b := left.use(syntax.Offset()), right.use(syntax.Offset())
-	equal := f.call("=", a, b)
+	equal := f.call(operator, a, b)
 	switch j.dropped[right] = true; syntax.Kind {
 	case ast.RightJoin:
 		j.merged[left] = field{name: left.name, expr: b}
@@ -136,8 +163,8 @@ func usingField(r relation, name, side string) (field, error) {
 }
 
 // joinOn gives a join its condition, and finds a place for the subqueries in it.
-func (b *block) joinOn(join *plan.Join, on plan.Expr) (plan.Node, error) {
-	if join.Kind == plan.Inner {
+func (b *block) joinOn(join *plan.Join, on plan.Expr, asOf bool) (plan.Node, error) {
+	if join.Kind == plan.Inner && !asOf {
 		plain, later := b.bySubqueries(on)
 		join.Cond = plan.And(plain...)
 		return b.filter(join, plan.And(later...)), nil

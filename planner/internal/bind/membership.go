@@ -31,7 +31,7 @@ func (s site) membership(e *ast.In) (*membership, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.flatten(withDuplicates(node, c), c)
+	rows, err := s.flatten(node, c)
 	return &membership{block: s.block, flat: rows, left: left, correlation: c}, err
 }
 
@@ -54,7 +54,7 @@ func (m *membership) holds(negated bool) (plan.Expr, error) {
 	var cond plan.Expr
 	switch {
 	case !negated:
-		cond = m.onlyFilters(m.keep(m.anyRow(m.right, append(m.pairwise("=", m.left, m.values), m.conds...))))
+		cond = m.onlyFilters(m.keep(m.anyRow(m.right, m.correlation.domain, append(m.pairwise("=", m.left, m.values), m.conds...))))
 	case m.right == nil:
 		cond = m.call("not", m.keep(m.value()))
 	default:
@@ -79,7 +79,7 @@ func (m *membership) tests() (found, unknown plan.Expr) {
 		refused := m.keep(nil, fault.New(fault.ErrUnsupported, "NOT IN, or IN as a value, compares at most %d columns with a subquery; use EXISTS", maxNullableWidth))
 		return refused, refused
 	}
-	needed := m.correlation.inner(slices.Concat(m.values, m.conds)...)
+	needed := inner(m.right, slices.Concat(m.values, m.conds)...)
 	shared := &plan.Shared{Name: "subquery", Plan: distinct(m.right, needed)}
 	combinations := 1
 	for range m.left {
@@ -110,5 +110,5 @@ func (m *membership) test(combination int, right plan.Node, values, conds []plan
 		}
 		combination /= ways
 	}
-	return plan.And(append(onLeft, m.keep(m.anyRow(right, conds)))...)
+	return plan.And(append(onLeft, m.keep(m.anyRow(right, m.correlation.domain, conds)))...)
 }

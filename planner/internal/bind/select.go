@@ -19,6 +19,9 @@ type block struct {
 	order  []ast.Order
 	from   *namespace
 	scans  []*gridScan
+	// While scansOpen, they may still gain columns, and what needs their whole plans waits in afterScans.
+	scansOpen  bool
+	afterScans []func() error
 
 	items   []*item // the select list, with stars expanded
 	hidden  []*item // computed only to sort or to tell rows apart
@@ -67,7 +70,7 @@ func (b *binder) newBlock(around env) *block {
 
 // selection binds a SELECT, with the ORDER BY of the query whose body it is.
 func (b *block) selection(syntax *ast.Select, q *ast.Query) (plan.Node, error) {
-	b.syntax, b.whole, b.order = syntax, q, q.OrderBy
+	b.syntax, b.whole, b.order, b.scansOpen = syntax, q, q.OrderBy, true
 	if err := b.bindClauses(); err != nil {
 		return nil, err
 	}
@@ -77,6 +80,12 @@ func (b *block) selection(syntax *ast.Select, q *ast.Query) (plan.Node, error) {
 	}
 	for _, scan := range b.scans {
 		if err := scan.finish(); err != nil {
+			return nil, err
+		}
+	}
+	b.scansOpen = false
+	for _, work := range b.afterScans {
+		if err := work(); err != nil {
 			return nil, err
 		}
 	}

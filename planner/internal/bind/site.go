@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -96,7 +97,7 @@ func (s site) name(name *ast.Name) (plan.Expr, error) {
 			return e, nil
 		}
 		if at.outer == nil {
-			return nil, s.unknown(name)
+			return nil, noColumn{s.unknown(name)}
 		}
 		crossed = append(crossed, at.outer)
 	}
@@ -145,6 +146,14 @@ func (s site) useAlias(it *item, offset int) (plan.Expr, error) {
 	// A subquery is joined at one place, and the item's may have to be above the aggregation.
 	return s.value(it.syntax)
 }
+
+// noColumn is the error of a name that nothing has. It matches errNoColumn.
+type noColumn struct{ error }
+
+var errNoColumn = errors.New("no such column")
+
+func (e noColumn) Is(target error) bool { return target == errNoColumn }
+func (e noColumn) Unwrap() error        { return e.error }
 
 // unknown explains a name that nothing has.
 func (s site) unknown(name *ast.Name) error {

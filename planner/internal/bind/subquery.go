@@ -16,11 +16,12 @@ type subquery struct {
 	plan.Join
 	// filters is set if a Mark is used only once, by a filter, so that the join can be the filter.
 	filters bool
+	domain  *domain // or nil
 }
 
 // await sets a join aside until one of its columns is needed.
-func (b *block) await(kind plan.JoinKind, right plan.Node, conds ...plan.Expr) *subquery {
-	sub := &subquery{Join: plan.Join{Kind: kind, Right: right, Cond: plan.And(conds...)}}
+func (b *block) await(kind plan.JoinKind, right plan.Node, d *domain, conds ...plan.Expr) *subquery {
+	sub := &subquery{Join: plan.Join{Kind: kind, Right: right, Cond: plan.And(conds...)}, domain: d}
 	if kind == plan.Mark {
 		sub.Mark = &plan.Column{Name: "found", Type: types.Of(types.Bool)}
 		b.subqueries[sub.Mark] = sub
@@ -42,9 +43,23 @@ func (b *block) attach(node plan.Node, exprs ...plan.Expr) plan.Node {
 			sub.Left = node // so that its own columns, in its condition, count as joined
 			sub.Left = b.attach(node, plan.Conjuncts(sub.Cond)...)
 			node = &sub.Join
+			b.fillDomain(sub)
 		}
 	}
 	return node
+}
+
+// fillDomain gives a subquery the values of the rows that it has been joined to, once their scans are complete.
+func (b *block) fillDomain(sub *subquery) {
+	fill := func() error {
+		sub.domain.fill(&sub.Left)
+		return nil
+	}
+	if b.scansOpen {
+		b.afterScans = append(b.afterScans, fill)
+	} else {
+		sub.domain.fill(&sub.Left)
+	}
 }
 
 // bySubqueries splits a condition into the conjuncts that need no subquery, even as a guard, and the rest.
@@ -105,7 +120,7 @@ func (s site) filterCondition(e ast.Expr) (plan.Expr, error) {
 			return found, fault.At(e.Offset(), f.err)
 		}
 	case *ast.In:
-		if operand.Query != nil {
+		if operand.Query != nil && operand.Operator == "" {
 			m, err := s.membership(operand)
 			if err != nil {
 				return nil, fault.At(e.Offset(), err)
@@ -138,7 +153,7 @@ func (s site) subplan(q *ast.Query, width int) (plan.Node, *correlation, error) 
 	if got := len(node.Columns()); width > 0 && got != width {
 		return nil, nil, invalid(q.Offset(), "the subquery has %d columns, but %d can stand here", got, width)
 	}
-	return node, &correlation{outer: edge.used, known: map[plan.Node]bool{}}, nil
+	return node, correlationOf(edge), nil
 }
 
 // scalar binds a subquery that stands for one value.
@@ -148,7 +163,7 @@ func (s site) scalar(q *ast.Query) (plan.Expr, error) {
 		return nil, err
 	}
 	if !c.within(node) {
-		s.await(plan.Inner, &plan.OneRow{Unary: plan.Unary{Input: node}})
+		s.await(plan.Inner, &plan.OneRow{Unary: plan.Unary{Input: node}}, nil)
 		return node.Columns()[0], nil
 	}
 	rows, err := s.flatten(node, c)
@@ -160,14 +175,14 @@ func (s site) scalar(q *ast.Query) (plan.Expr, error) {
 		return choose(plan.And(rows.conds...), value, null(value.ResultType())), nil
 	}
 	// Whatever the right side computes is NULL for a row without a match.
-	right := only(rows.right, c.inner(append(slices.Clone(rows.conds), value)...))
+	right := only(rows.right, inner(rows.right, append(slices.Clone(rows.conds), value)...))
 	result := named(node.Columns()[0].Name, value)
 	if value = result.Column; c.reads(result.Expr) {
 		found := named("found", boolean(true))
 		result, value = found, choose(found.Column, result.Expr, null(result.Column.Type))
 	}
 	right.Items = append(right.Items, result)
-	s.await(plan.Single, right, rows.conds...)
+	s.await(plan.Single, right, c.domain, rows.conds...)
 	return value, nil
 }
 
@@ -180,23 +195,23 @@ func (s site) exists(q *ast.Query) (plan.Expr, error) {
 	if limit, ok := node.(*plan.Limit); ok && keepsFirstRow(limit) {
 		node = limit.Input
 	}
-	rows, err := s.flatten(withDuplicates(node, c), c)
+	rows, err := s.flatten(node, c)
 	if err != nil {
 		return nil, err
 	}
-	return s.anyRow(rows.right, rows.conds)
+	return s.anyRow(rows.right, c.domain, rows.conds)
 }
 
 // anyRow returns whether some row of right, or the one row that nil stands for, meets the conditions.
-func (b *block) anyRow(right plan.Node, conds []plan.Expr) (plan.Expr, error) {
+func (b *block) anyRow(right plan.Node, d *domain, conds []plan.Expr) (plan.Expr, error) {
 	switch {
 	case right == nil:
 		return choose(plan.And(conds...), boolean(true), boolean(false)), nil
 	case len(conds) > 0:
-		return b.await(plan.Mark, right, conds...).Mark, nil
+		return b.await(plan.Mark, right, d, conds...).Mark, nil
 	}
 	// The answer is the same for all rows, so it is a scalar.
 	found := named("found", boolean(true))
-	b.await(plan.Inner, &plan.OneRow{Unary: plan.Unary{Input: project(firstRow(right), found)}})
+	b.await(plan.Inner, &plan.OneRow{Unary: plan.Unary{Input: project(firstRow(right), found)}}, nil)
 	return function.Call("is not null", found.Column)
 }

@@ -9,6 +9,9 @@ import (
 // guessedShare is the part of its input that a filter or a grouping is taken to keep.
 const guessedShare = 0.25
 
+// guessedWorking is the rows that a round of a recursion is taken to start from.
+const guessedWorking = 100
+
 // estimate returns a node's number of rows: exactly for a scan, and roughly above it.
 func estimate(n plan.Node) float64 {
 	switch n := n.(type) {
@@ -22,6 +25,8 @@ func estimate(n plan.Node) float64 {
 		if n.Count != plan.NoLimit {
 			return min(float64(n.Count), estimate(n.Input))
 		}
+	case *plan.Working:
+		return guessedWorking
 	case *plan.OneRow:
 		return 1
 	case *plan.Values:

@@ -12,7 +12,7 @@ import (
 // slot of it. The rows can then be put in their places as they come, with no index and no keys.
 func layoutJoin(p *pass, n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)
-	if !ok || len(join.Keys) == 0 || join.Method == plan.Lookup || join.Kind.KeepsRight() {
+	if !ok || len(join.Keys) == 0 || join.Method == plan.Lookup || join.Kind.KeepsRight() || join.Closest != nil {
 		return n
 	}
 	dense := denseAxesUnder(join.Right)

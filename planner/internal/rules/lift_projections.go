@@ -51,8 +51,10 @@ func (p *pass) lift(join *plan.Join, side *plan.Node, padded bool) (_ []plan.Nam
 	}) {
 		return passing(top.Columns()), false
 	}
-	if *side = top.Input; join.Cond != nil {
-		join.Cond = plan.Substitute(join.Cond, definitions(top.Items, p.steady))
+	*side = top.Input
+	substitute := plan.Substituter(definitions(top.Items, p.steady))
+	for _, e := range join.Expressions() {
+		*e = substitute(*e)
 	}
 	return top.Items, true
 }

@@ -33,7 +33,7 @@ func lookupJoin(_ *pass, n plan.Node) plan.Node {
 // lookupAxes returns the right scan's axis for each key, or nil if the join cannot be a lookup.
 func lookupAxes(join *plan.Join, keys []plan.JoinKey) []int {
 	scan, _ := filteredScan(join.Right)
-	if scan == nil || len(keys) == 0 || join.Kind.KeepsRight() {
+	if scan == nil || len(keys) == 0 || join.Kind.KeepsRight() || join.Closest != nil {
 		return nil
 	}
 	keyAxes, follows := make([]int, len(keys)), make([]vec.Dims, len(scan.Dims))

@@ -42,6 +42,9 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 		if n.Cover != nil {
 			wanted.with(plan.ColumnsOf(n.Cover.Shape)...)
 		}
+		if n.Closest != nil {
+			wanted.with(plan.ColumnsOf(n.Closest.Right)...)
+		}
 		if n.Crop != nil {
 			wanted.with(plan.ColumnsOf(n.Crop.Whole)...)
 		}
@@ -53,6 +56,8 @@ func (p *pass) keepOnly(n plan.Node, wanted columnSet) plan.Node {
 		for i, column := range n.Out {
 			p.reused[n.Shared][i] = p.reused[n.Shared][i] || wanted[column]
 		}
+	case *plan.Recursive:
+		wanted = setOf(slices.Concat(n.Anchor.Columns(), n.Step.Columns()))
 	case *plan.Union:
 		return p.keepInUnion(n, wanted)
 	}

@@ -34,7 +34,7 @@ func within(exprs []plan.Expr, n plan.Node) bool {
 // regionJoin joins a grid to a table of shapes by finding the cells of each shape once, instead of testing them in every tile.
 func regionJoin(_ *pass, n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)
-	if !ok || len(join.Keys) > 0 {
+	if !ok || len(join.Keys) > 0 || join.Closest != nil {
 		return n
 	}
 	conds := plan.Conjuncts(join.Cond)

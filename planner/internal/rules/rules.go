@@ -30,6 +30,7 @@ func all() []rule {
 		{"axis_subquery", everywhere(axisSubquery)},
 		{"join_back", joinBack},
 		{"lift_projections", everywhere(liftProjections)},
+		{"search_axis", everywhere(searchAxis)},
 		{"distinct_subquery", everywhere(distinctSubquery)},
 		{"order_joins", orderJoins},
 		{"build_shapes", everywhere(buildShapes)},
@@ -115,9 +116,10 @@ func (p *pass) run(root plan.Node, rules []rule) (plan.Node, error) {
 // pinColumns fixes the order of columns that are taken by position, so that rules may reorder any others.
 func pinColumns(_ *pass, root plan.Node) plan.Node {
 	return pinned(bottomUp(root, func(n plan.Node) plan.Node {
-		if union, ok := n.(*plan.Union); ok {
-			for i, branch := range union.Branches {
-				union.Branches[i] = pinned(branch)
+		switch n.(type) {
+		case *plan.Union, *plan.Recursive:
+			for _, branch := range n.Inputs() {
+				*branch = pinned(*branch)
 			}
 		}
 		return n

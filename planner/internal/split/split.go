@@ -45,6 +45,11 @@ type cutter struct {
 
 func cutStages(ctx context.Context, state *statement.State, root plan.Node, tasks int) (*cutter, error) {
 	c := &cutter{source: map[*plan.Receive]*stage{}, large: largeScans(root), free: map[plan.Node]vec.Dims{}, tasks: tasks}
+	for n := range plan.Walk(root) {
+		if recursive, ok := n.(*plan.Recursive); ok {
+			return nil, refusal("the recursive CTE %s runs in rounds, each of which needs all of the last", recursive.Name)
+		}
+	}
 	if len(c.large) == 0 {
 		return nil, refusal("it reads no table")
 	}
