@@ -14,6 +14,8 @@ const (
 	partitionCells = 1 << 20
 	// partitionBlocks bounds a partition of tiny chunks, whose cost is per chunk.
 	partitionBlocks = 64
+	// mostSharedCells bounds a compressed chunk that workers share, which takes a second copy of it.
+	mostSharedCells = 1 << 26
 )
 
 // layout is how a scan goes through its variables' chunks: block by block,
@@ -37,7 +39,7 @@ func (o *Operator) newLayout() *layout {
 	blocks, all := selection.Chunks(l.edges)
 	count, cells := blocks.Count(all), plan.BlockCells(l.edges)
 	seekable := !slices.ContainsFunc(variables, func(v *grid.Variable) bool { return !v.Seekable })
-	tooFew := count < float64(threads) && cells > float64(8*batchCells)
+	tooFew := count < float64(threads) && cells > float64(8*batchCells) && (seekable || cells <= mostSharedCells)
 	l.split = tooFew || seekable && cells > 2*partitionCells
 	l.coalesce = max(1, int(min(partitionBlocks, partitionCells/cells, count/float64(4*threads))))
 	return l

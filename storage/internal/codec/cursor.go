@@ -19,6 +19,8 @@ const (
 	// A chunk larger than trustedBytes gets its buffer in steps, as its data proves to need it.
 	trustedBytes = 128 << 20
 	growth       = 4
+	// deflateRatio is the most that deflate can expand by. A size within it is believed, since steps leave their garbage.
+	deflateRatio = 1032
 )
 
 // Bytes is a format.Encoded that is already in memory.
@@ -132,6 +134,8 @@ func (s *step) decode(buf *pool.Buffer, src []byte) ([]byte, error) {
 	room := trustedBytes
 	if s.size == Varies {
 		room = smallBuffer
+	} else if s.size/deflateRatio <= len(src) {
+		room = s.limit
 	}
 	for room = max(room, 2*growth*min(len(src), maxBytes/growth)); ; room *= growth {
 		dst := buf.Take(min(room, s.limit))
