@@ -32,7 +32,8 @@ func project(n *plan.Project, env *pipe.Env, input pipe.Source) pipe.Source {
 
 func union(branches []pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
-		for _, branch := range branches {
+		for i, branch := range branches {
+			branches[i] = nil // a set may have thousands, whose buffers must not add up
 			if err := pipe.Forward(ctx, branch, offer); err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
 	"github.com/ravelsql/ravel/internal/data/grid"
@@ -77,6 +78,14 @@ func (o *Operator) Source() pipe.Source {
 		layingOut := o.Env.Crew.Meter.Serially(o.Env.Meter)
 		partitions := o.partitions()
 		layingOut()
+		// The readers' buffers go with the last partition, since many scans may follow this one.
+		var unfinished atomic.Int64
+		finish := func() {
+			if unfinished.Add(-1) < 0 {
+				clear(o.readers)
+			}
+		}
+		defer finish()
 		for pieces := range partitions {
 			done, err := o.readAhead(ctx, pieces)
 			if err != nil {
@@ -85,7 +94,8 @@ func (o *Operator) Source() pipe.Source {
 			run := func(ctx context.Context, w *pipe.Worker, push pipe.Push) error {
 				return o.read(ctx, w, slices.Values(pieces), push)
 			}
-			if !offer(pipe.Partition{Run: run, Done: done, Chunks: func() string { return describe(pieces) }, Cells: true}) {
+			unfinished.Add(1)
+			if !offer(pipe.Partition{Run: run, Done: done, Chunks: func() string { return describe(pieces) }, Cells: true}.Then(finish)) {
 				break
 			}
 		}

@@ -55,10 +55,13 @@ func unitSymbol(name string) string {
 	if number, err := strconv.ParseFloat(name, 64); err == nil {
 		return fmt.Sprint(number)
 	}
+	if name == "C" { // coulombs are rarer than this slip
+		return "degC"
+	}
 	word := strings.ToLower(strings.NewReplacer("_", "", "°", "deg").Replace(name))
 	word = strings.Replace(strings.Replace(word, "degrees", "deg", 1), "degree", "deg", 1)
 	if len(word) <= 2 && word != "mb" && word != "hr" {
-		return strings.Replace(name, "C", "degC", 1)
+		return name
 	}
 	word = strings.Replace(strings.TrimSuffix(word, "s"), "metre", "meter", 1)
 	for symbol, spellings := range map[string]string{
@@ -72,8 +75,8 @@ func unitSymbol(name string) string {
 			return symbol
 		}
 	}
-	if len(word) > 3 {
+	if len(word) > 3 || word == "deg" {
 		return word
 	}
-	return strings.TrimSuffix(name, "s")
+	return name
 }

@@ -32,6 +32,16 @@ func (s *Session) scratch() *Session {
 	return scratch
 }
 
+// smallScratch is one scratch session for all the small axes, of which each file of a set has a few.
+func (s *Session) smallScratch() *Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.small == nil {
+		s.small = s.scratch()
+	}
+	return s.small
+}
+
 // ReadAll implements grid.Session. It reads the chunks side by side.
 func (s *Session) ReadAll(ctx context.Context, v *grid.Variable) (*vec.Vector, error) {
 	if v.Unsupported != nil {
@@ -51,8 +61,11 @@ func (s *Session) ReadAll(ctx context.Context, v *grid.Variable) (*vec.Vector, e
 			}
 		}
 	}
-	session := s.scratch()
-	defer session.Close()
+	session := s.smallScratch()
+	if len(v.Dims) > 0 && v.Dims[0].Len > smallAxis {
+		session = s.scratch()
+		defer session.Close()
+	}
 	read := func(ctx context.Context, box grid.Box, dst *vec.Vector) (err error) {
 		defer fault.Contain(&err)
 		r := session.NewReader(v, grid.Once, nil)

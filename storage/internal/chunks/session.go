@@ -34,6 +34,7 @@ type Session struct {
 	cacheShare, keptShare int64
 
 	mu      sync.Mutex
+	small   *Session // or nil
 	tallies []*tally
 	tallyOf map[*grid.Variable]*tally
 }
@@ -119,6 +120,9 @@ func (s *Session) Close() (warnings []string) {
 	s.fetcher.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.small != nil {
+		s.small.Close()
+	}
 	warnings = absences(s.tallies)
 	for _, t := range s.tallies {
 		warnings = append(warnings, Losses(t.variable)...)

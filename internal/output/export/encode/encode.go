@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/data/calendar"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
@@ -52,6 +53,9 @@ func (e *Encoder) Begin(g *gridding.Grid) error {
 	for _, v := range g.Variables {
 		if v.Type.Kind == types.Blob || v.Type.Kind == types.Geometry {
 			return fault.New(fault.ErrUnsupported, "%s is a %s, which a grid cannot hold", v.Name, v.Type)
+		}
+		if v.Type.Calendar == calendar.Mixed {
+			return fault.New(fault.ErrUnsupported, "%s comes from files with different calendars, and a grid can have only one; write its year, month and day, or the files of one calendar", v.Name)
 		}
 		e.header.Arrays = append(e.header.Arrays, newArray(v, e.format))
 	}
