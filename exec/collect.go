@@ -12,7 +12,7 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// Collect runs a plan whose rows the planner needs, and returns its tiles in order.
+// Collect runs a plan whose rows are needed all at once, and returns its tiles in order.
 // The Footprint of each stays charged to the statement's memory.
 func Collect(ctx context.Context, root plan.Node, state *statement.State) ([]*vec.Batch, error) {
 	type tile struct {
@@ -23,8 +23,8 @@ func Collect(ctx context.Context, root plan.Node, state *statement.State) ([]*ve
 	var tiles []tile
 	q := newQuery(ctx, root, state)
 	defer q.close()
-	err := q.newEnv("Argument", "", 0).Drain(ctx, q.compile(root, 1), func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
-		if err := state.Memory.Reserve(b.Footprint(), "the argument of a table function"); err != nil {
+	err := q.newEnv("Collect", "", 0).Drain(ctx, q.compile(root, 1), func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
+		if err := state.Memory.Reserve(b.Footprint(), "holding a query's rows"); err != nil {
 			return err
 		}
 		kept := tile{b.Clone(), w.Partition}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/output/rowfile"
 	"github.com/ravelsql/ravel/internal/run/budget"
@@ -29,6 +30,7 @@ type config struct {
 
 	format              rowfile.Format
 	output              outputFlags
+	style               plot.Style
 	overwrite, verbatim bool
 	profiling           profileFlags
 	help, version       bool
@@ -50,6 +52,7 @@ func parseFlags(args []string) (*config, error) {
 	params := f.StringArray("param", nil, "the `VALUE` of $1, then of $2, and so on")
 	format := f.StringP("format", "f", string(tableFormat), "print as `FORMAT`: "+formatNames)
 	c.output.addFlags(f)
+	addPictureFlags(f, &c.style)
 	f.BoolVar(&c.overwrite, "overwrite", false, "let output replace a file, a Zarr store or a folder of partitions")
 	f.BoolVar(&c.verbatim, "verbatim", false, "in CSV, do not guard text that a spreadsheet would run as a formula")
 	f.IntVar(&c.engine.Threads, "threads", 0, "compute on `N` threads (default: every core)")

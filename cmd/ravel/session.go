@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/cmd/ravel/internal/plot"
 	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/budget"
@@ -72,7 +71,7 @@ func (s *session) run(ctx context.Context) error {
 
 // runScript runs statements, and delivers each one's result.
 func (s *session) runScript(ctx context.Context, sql string) (err error) {
-	ctx, cancel := context.WithCancel(caller.WithPainter(s.observer.watch(ctx), plot.New))
+	ctx, cancel := context.WithCancel(caller.WithPainter(s.observer.watch(ctx), s.style.Paint))
 	defer cancel()
 	defer func() { err = errors.Join(err, s.observer.flush()) }()
 	if s.output.path != "" {

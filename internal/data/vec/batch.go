@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/ravelsql/ravel/internal/data/types"
 )
 
 // Batch is a tile of rows. It is valid only until the call that received it
@@ -99,4 +101,21 @@ func (b *Batch) Slice(lo, hi int) *Batch {
 		part.Cols = append(part.Cols, view)
 	}
 	return part
+}
+
+// Concatenate returns the rows of some tiles as one flat batch, and lets go of each. It asks before it takes more bytes than they had.
+func Concatenate(columns []types.Type, tiles []*Batch, reserve func(bytes int64) error) (*Batch, error) {
+	rows, flattener := Table(0), new(Flattener)
+	for _, t := range columns {
+		rows.Cols = append(rows.Cols, New(t, 0))
+	}
+	for i, tile := range tiles {
+		flat := flattener.Flatten(tile)
+		if err := reserve(max(flat.Footprint()*3/2-tile.Footprint(), 0)); err != nil {
+			return nil, err
+		}
+		rows.Append(flat)
+		tiles[i] = nil
+	}
+	return rows, nil
 }

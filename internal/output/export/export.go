@@ -43,9 +43,6 @@ type Job struct {
 
 func (j *Job) warn(message string) { j.State.Warn(message) }
 
-// Painter returns a sink that draws a grid, as "png" or "svg".
-type Painter func(out io.Writer, format string, env gridding.Env, warn func(string)) gridding.Sink
-
 // Run writes the result, and returns its number of rows.
 func (j *Job) Run(ctx context.Context) (rows int64, err error) {
 	target := staging.Target{
@@ -85,7 +82,7 @@ func (j *Job) writeFile(ctx context.Context, file *os.File) error {
 	case formatNetCDF4:
 		return j.writeArrays(ctx, func(env gridding.Env) encode.Store { return netcdf4.New(file, j.Options.Level, env) })
 	case formatPNG, formatSVG:
-		return j.writeGrid(ctx, func(env gridding.Env) gridding.Sink { return j.Painter(file, j.Options.Format, env, j.warn) })
+		return j.draw(ctx, file)
 	default:
 		return j.writeStream(ctx, file)
 	}

@@ -92,19 +92,10 @@ func (q *Query) Points(ctx context.Context) (points regrid.Points, err error) {
 		return points, err
 	}
 	points.Fields = plan.FieldsOf(q.root.Columns())
-	rows, flattener := vec.Table(0), new(vec.Flattener)
-	for _, field := range points.Fields {
-		rows.Cols = append(rows.Cols, vec.New(field.Type, 0))
-	}
-	for i, b := range batches {
-		b = flattener.Flatten(b)
-		// Once as they come, and once in the order of the grid's chunks.
-		if err := q.state.Memory.Reserve(2*b.Footprint(), "the points"); err != nil {
-			return points, err
-		}
-		rows.Append(b)
-		q.state.Memory.Release(batches[i].Footprint())
-		batches[i] = nil
+	// Twice, since they are also put in the order of the grid's chunks.
+	rows, err := vec.Concatenate(plan.TypesOf(q.root.Columns()), batches, func(bytes int64) error { return q.state.Memory.Reserve(2*bytes, "the points") })
+	if err != nil {
+		return points, err
 	}
 	points.Columns = rows.Cols
 	points.Lats, points.Lons = earth.Degrees(rows.Cols[q.lat], points.Fields[q.lat].Attrs), earth.Degrees(rows.Cols[q.lon], points.Fields[q.lon].Attrs)

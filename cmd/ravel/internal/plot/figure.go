@@ -1,10 +1,14 @@
 package plot
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"io"
 	"math"
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // Lengths are in points, of which a PNG has pixelsPerPoint pixels.
@@ -55,11 +59,60 @@ type canvas interface {
 type figure struct {
 	canvas
 	*typeface
+	*Style
 	note string
+	warn func(string)
+}
+
+var errNoLog = fault.New(fault.ErrQuery, "--log-y needs a vertical axis of numbers, as lines and a section have")
+
+// logarithm returns a quantity for a logarithmic scale.
+func (f *figure) logarithm(q quantity) quantity {
+	q.values, q.logarithmic = slices.Clone(q.values), true
+	for i, value := range q.values {
+		if q.values[i] = math.Log10(value); value <= 0 {
+			f.warn("--log-y leaves out the values that are not above 0")
+			q.values[i] = math.NaN()
+		}
+	}
+	return q
+}
+
+// clipped returns the parts of lines that are within an area.
+func clipped(lines [][]point, area box) (parts [][]point) {
+	for _, line := range lines {
+		joined := false // the last part ends where the next segment starts
+		for i := min(1, len(line)-1); i < len(line); i++ {
+			from, to := line[max(i-1, 0)], line[i]
+			dx, dy, enter, leave := to.x-from.x, to.y-from.y, 0.0, 1.0
+			for _, side := range [...][2]float64{{-dx, from.x - area.left}, {dx, area.right - from.x}, {-dy, from.y - area.top}, {dy, area.bottom - from.y}} {
+				if toward, room := side[0], side[1]+1e-6; toward > 0 {
+					leave = min(leave, room/toward)
+				} else if toward < 0 {
+					enter = max(enter, room/toward)
+				} else if room < 0 {
+					leave = -1
+				}
+			}
+			if !(enter <= leave) {
+				joined = false
+				continue
+			}
+			if !joined {
+				parts = append(parts, []point{{from.x + enter*dx, from.y + enter*dy}})
+			}
+			if last := len(parts) - 1; i > 0 {
+				parts[last] = append(parts[last], point{from.x + leave*dx, from.y + leave*dy})
+			}
+			joined = leave == 1
+		}
+	}
+	return parts
 }
 
 func (f *figure) heading(title string, area box) {
 	const y = headroom / 2
+	title = cmp.Or(f.Title, title)
 	note := f.fit(f.note, textSize, (area.right-area.left)/2)
 	f.write(caption{text: f.fit(title, titleSize, area.right-area.left-f.width(note, textSize)-edge), at: point{area.left, y}, size: titleSize, color: ink})
 	f.write(caption{text: note, at: point{area.right, y}, size: textSize, color: muted, anchor: 1})

@@ -1,9 +1,12 @@
 package plot
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 const (
@@ -46,7 +49,10 @@ func panelsOf(series []quantity) (panels []*panel) {
 		lo, hi := span(shared.values)
 		for _, i := range p.series[1:] {
 			least, most := span(series[i].values)
-			if lo, hi, shared.name = min(lo, least), max(hi, most), ""; series[i].units() != shared.units() {
+			if series[i].name != shared.name {
+				shared.name = ""
+			}
+			if lo, hi = min(lo, least), max(hi, most); series[i].units() != shared.units() {
 				shared.attrs = nil
 			}
 			if series[i].typ.IsFloat() {
@@ -58,9 +64,27 @@ func panelsOf(series []quantity) (panels []*panel) {
 	return panels
 }
 
-func (f *figure) drawLines(along quantity, series []quantity) {
+// drawLines takes a title for several series, or "".
+func (f *figure) drawLines(along quantity, series []quantity, title string) error {
 	const gap = 18
+	for i := 0; f.LogY && i < len(series); i++ {
+		if !series[i].typ.IsNumeric() {
+			return errNoLog
+		}
+		series[i] = f.logarithm(series[i])
+	}
 	panels := panelsOf(series)
+	for i := 0; f.limits != nil && i < len(panels); i++ {
+		if panels[i].y.lo, panels[i].y.hi = f.limits[0], f.limits[1]; f.LogY {
+			if f.limits[0] <= 0 {
+				return fault.New(fault.ErrQuery, "with --log-y, --range must be above 0")
+			}
+			panels[i].y.lo, panels[i].y.hi = math.Log10(f.limits[0]), math.Log10(f.limits[1])
+		}
+	}
+	if len(series) == 1 && series[0].label == "" {
+		title = series[0].title()
+	}
 	height := max(170, float64(380/len(panels)))
 	area := box{top: headroom, right: figureWidth - 2*edge}
 	for _, p := range panels {
@@ -68,18 +92,14 @@ func (f *figure) drawLines(along quantity, series []quantity) {
 		p.ticks, width = f.verticalTicks(p.y, height)
 		area.left = max(area.left, edge+width)
 	}
-	legend := f.legend(series, area)
+	legend := f.legend(series, area, title != "" || f.Title != "" || f.note != "")
 	if legend != nil {
 		area.top = legend[len(legend)-1].at.y + legendRow
 	}
 	f.begin(figureWidth, area.top+float64(len(panels))*(height+gap)-gap+footroom)
-	title := series[0].title()
-	if len(series) > 1 {
-		title = ""
-	}
 	f.heading(title, area)
 	for i, entry := range legend {
-		f.lines([][]point{{{entry.at.x - 24, entry.at.y}, {entry.at.x - 6, entry.at.y}}}, 2.5, seriesColors[i%len(seriesColors)])
+		f.lines([][]point{{{entry.at.x - 24, entry.at.y}, {entry.at.x - 6, entry.at.y}}}, 2.5, f.seriesColor(i, len(series)))
 		f.write(entry)
 	}
 	lo, hi := span(along.values)
@@ -94,23 +114,35 @@ func (f *figure) drawLines(along quantity, series []quantity) {
 		p.y.start, p.y.end = area.bottom, area.top
 		f.gridLines(x, ticks, p, area)
 		for _, i := range p.series {
-			f.drawSeries(trace(x, p.y, series[i].values, order), len(order), seriesColors[i%len(seriesColors)])
+			f.drawSeries(trace(x, p.y, series[i].values, order), len(order), f.seriesColor(i, len(series)), area)
 		}
 		f.outline(area)
 		f.sideAxis(p.y, p.ticks, area.left, -1)
 		area.top = area.bottom + gap
 	}
 	f.bottomAxis(x, ticks, area)
+	return nil
 }
 
-// legend lays out the names of several series, in rows where the title would be.
-func (f *figure) legend(series []quantity, area box) (entries []caption) {
+// seriesColor goes along a colour map if one is asked for, or if there are too many series for colours of their own.
+func (f *figure) seriesColor(i, of int) color.RGBA {
+	colors := f.colors
+	if colors == nil && of <= len(seriesColors) {
+		return seriesColors[i]
+	} else if colors == nil {
+		colors = newPalette(colorMaps()["viridis"][:8]...)
+	}
+	return color.RGBA(colors.at(float64(i) / float64(max(of-1, 1))))
+}
+
+// legend lays out the names of several series, in rows under the heading or in its place.
+func (f *figure) legend(series []quantity, area box, headed bool) (entries []caption) {
 	at := point{area.left, headroom / 2}
-	if f.note != "" {
+	if headed {
 		at.y += legendRow
 	}
-	for i := 0; len(series) > 1 && i < len(series); i++ {
-		text := f.fit(withUnits(series[i].name, series[i].units()), textSize, figureWidth/2)
+	for i := 0; (len(series) > 1 || series[0].label != "") && i < len(series); i++ {
+		text := f.fit(cmp.Or(series[i].label, withUnits(series[i].name, series[i].units())), textSize, figureWidth/2)
 		width := 24 + f.width(text, textSize)
 		if at.x+width > area.right {
 			at = point{area.left, at.y + legendRow}
@@ -130,9 +162,9 @@ func (f *figure) gridLines(x *scale, ticks []tick, p *panel, area box) {
 	}
 }
 
-func (f *figure) drawSeries(lines [][]point, points int, c color.RGBA) {
+func (f *figure) drawSeries(lines [][]point, points int, c color.RGBA, area box) {
 	if points > figureWidth {
-		f.lines(lines, 1, c)
+		f.lines(clipped(lines, area), 1, c)
 		return
 	}
 	var dots [][]point
@@ -141,8 +173,8 @@ func (f *figure) drawSeries(lines [][]point, points int, c color.RGBA) {
 			dots = slices.AppendSeq(dots, slices.Chunk(line, 1))
 		}
 	}
-	f.lines(lines, 1.75, c)
-	f.lines(dots, 5.5, c)
+	f.lines(clipped(lines, area), 1.75, c)
+	f.lines(clipped(dots, area), 5.5, c)
 }
 
 // trace returns a series as lines, broken where values are missing. Of the points in one

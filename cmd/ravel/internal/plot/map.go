@@ -5,6 +5,8 @@ import (
 	"image/color"
 	"math"
 	"sort"
+
+	"github.com/ravelsql/ravel/internal/earth"
 )
 
 const (
@@ -49,7 +51,7 @@ func (c cells) scale(q quantity) *scale {
 	lo, _ := span(c.lo)
 	_, hi := span(c.hi)
 	// The outermost cells stop at the poles.
-	if least, most := span(c.centre); q.inDegrees() && q.direction() == north && least >= -90 && most <= 90 {
+	if least, most := span(c.centre); q.role() == earth.Latitude && least >= -90 && most <= 90 {
 		lo, hi = max(lo, -90), min(hi, 90)
 	}
 	return newScale(q, lo, hi, 0)
@@ -80,60 +82,70 @@ func (c cells) under(s *scale) [][]int {
 	return pixels
 }
 
-// drawMap draws values that run over rows, then columns. Latitude, if given, does too.
-func (f *figure) drawMap(rows, columns, values quantity, latitude []float64) {
+// drawField draws values that run over rows, then columns: as a map if those are latitude and longitude.
+func (f *figure) drawField(rows, columns, values quantity) error {
 	rowStride, columnStride := len(columns.values), 1
 	if rows.direction() < columns.direction() {
 		rows, columns, rowStride, columnStride = columns, rows, columnStride, rowStride
 	}
-	xCells, yCells := cellsOf(columns), cellsOf(rows)
-	x, y := xCells.scale(columns), yCells.scale(rows)
-	bar, colors := colorScale(values)
+	onEarth := rows.role() == earth.Latitude && columns.role() == earth.Longitude
+	if onEarth {
+		columns.values = unbroken(columns.values)
+	}
+	if f.LogY {
+		if onEarth || rows.categories != nil || !rows.typ.IsNumeric() {
+			return errNoLog
+		}
+		rows = f.logarithm(rows)
+	}
+	xCells, yCells, colors := cellsOf(columns), cellsOf(rows), f.coloringOf(values)
+	x, y, aspect := xCells.scale(columns), yCells.scale(rows), 0.0
+	if onEarth {
+		aspect = flatAspect(x, y)
+	} else if columns.direction() == east && rows.direction() == north {
+		aspect = (y.hi - y.lo) / (x.hi - x.lo)
+	}
+	area := f.frame(x, y, colors, aspect)
+	if rows.direction() == down || rows.categories != nil {
+		y.start, y.end = y.end, y.start
+	}
+	f.paste(paint(xCells.under(x), yCells.under(y), columnStride, rowStride, values.values, colors.of), area)
+	if onEarth {
+		f.drawCoast(&flat{x, y, area})
+	}
+	f.axes(x, y, area)
+	return nil
+}
 
+// frame begins a picture that has a colour bar, lays the scales along it, and returns its area.
+// That is so many times as high as wide, unless aspect is 0 or that would make a sliver.
+func (f *figure) frame(x, y *scale, colors coloring, aspect float64) box {
 	const usualHeight = 440
 	_, axisWidth := f.verticalTicks(y, usualHeight)
-	_, barAxisWidth := f.verticalTicks(bar, usualHeight)
+	_, barAxisWidth := f.verticalTicks(colors.scale, usualHeight)
 	room := figureWidth - 2*edge - axisWidth - barGap - barWidth - barAxisWidth
 	width, height := room, float64(usualHeight)
-	if columns.direction() == east && rows.direction() == north {
-		// A degree is as long both ways, unless that makes a sliver.
-		aspect := min(max((y.hi-y.lo)/(x.hi-x.lo), 0.3), 1.6)
+	if aspect > 0 {
+		aspect = min(max(aspect, 0.2), 2.5)
 		height = math.Round(min(room*aspect, 620))
 		width = min(room, math.Round(height/aspect))
 	}
 	left := edge + axisWidth + math.Round((room-width)/2)
 	area := box{left, headroom, left + width, headroom + height}
 	x.start, x.end, y.start, y.end = area.left, area.right, area.bottom, area.top
-	if rows.direction() == down || rows.categories != nil || runsSouth(latitude, yCells.index, rowStride, len(columns.values)/2*columnStride) {
-		y.start, y.end = y.end, y.start
-	}
-
 	f.begin(figureWidth, area.bottom+footroom)
-	f.heading(values.title(), area)
-	f.paste(paint(xCells.under(x), yCells.under(y), columnStride, rowStride, values.values, func(value float64) color.NRGBA {
-		return colors.at((value - bar.lo) / (bar.hi - bar.lo))
-	}), area)
-	f.outline(area)
-	f.bottomAxis(x, f.horizontalTicks(x), area)
-	ticks, _ := f.verticalTicks(y, height)
-	f.sideAxis(y, ticks, area.left, -1)
-	f.colorBar(bar, colors, box{area.right + barGap, area.top, area.right + barGap + barWidth, area.bottom})
+	f.heading(colors.title(), box{left: min(area.left, figureWidth/6), right: max(area.right, figureWidth*5/6)})
+	if colors.values != nil {
+		f.colorBar(colors.scale, colors.palette, box{area.right + barGap, area.top, area.right + barGap + barWidth, area.bottom})
+	}
+	return area
 }
 
-// runsSouth reports whether latitude falls along the rows of a curvilinear grid, in the column at an offset.
-func runsSouth(latitude []float64, rows []int, stride, offset int) bool {
-	if latitude == nil {
-		return false
-	}
-	first, last := math.NaN(), math.NaN()
-	for _, row := range rows {
-		if value := latitude[row*stride+offset]; math.IsNaN(first) {
-			first = value
-		} else if !math.IsNaN(value) {
-			last = value
-		}
-	}
-	return last < first
+func (f *figure) axes(x, y *scale, area box) {
+	f.outline(area)
+	f.bottomAxis(x, f.horizontalTicks(x), area)
+	ticks, _ := f.verticalTicks(y, area.bottom-area.top)
+	f.sideAxis(y, ticks, area.left, -1)
 }
 
 // paint colours each pixel by the mean of the cells under it, and leaves it clear if all are missing.
@@ -169,34 +181,4 @@ func (f *figure) colorBar(bar *scale, colors *palette, area box) {
 	f.outline(area)
 	ticks, _ := f.verticalTicks(bar, area.bottom-area.top)
 	f.sideAxis(bar, ticks, area.right, 1)
-}
-
-// colorScale centres a diverging palette on zero if the values reach well to both sides of it.
-func colorScale(q quantity) (*scale, *palette) {
-	lo, hi := span(q.values)
-	if reach := max(-lo, hi); !q.typ.IsInstant() && lo < 0 && min(-lo, hi) > reach/4 {
-		return newScale(q, -reach, reach, 0), newPalette(0x1d4f91, 0x4f8fc4, 0xa3c6df, 0xe9e6e1, 0xf0b496, 0xd4664d, 0x9c1b28)
-	}
-	// Viridis, whose lightness rises evenly.
-	return newScale(q, lo, hi, 0), newPalette(0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725)
-}
-
-type palette [256]color.NRGBA
-
-// newPalette blends evenly spaced colours, each 0xRRGGBB.
-func newPalette(stops ...uint32) *palette {
-	p := new(palette)
-	for i := range p {
-		whole, part := math.Modf(float64(i*(len(stops)-1)) / float64(len(p)-1))
-		from, to := stops[int(whole)], stops[min(int(whole)+1, len(stops)-1)]
-		blend := func(shift int) uint8 {
-			return uint8(math.Round(float64(uint8(from>>shift))*(1-part) + float64(uint8(to>>shift))*part))
-		}
-		p[i] = color.NRGBA{blend(16), blend(8), blend(0), 0xff}
-	}
-	return p
-}
-
-func (p *palette) at(fraction float64) color.NRGBA {
-	return p[int(min(max(fraction, 0), 1)*float64(len(p)-1)+0.5)]
 }

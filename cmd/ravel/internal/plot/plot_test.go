@@ -3,6 +3,7 @@ package plot
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"image/color"
 	"image/png"
 	"math"
@@ -28,11 +29,14 @@ func drawn(t *testing.T, format string, dims []string, values ...float64) *bytes
 		v.Dims, v.Shape = append(v.Dims, d), append(v.Shape, 2)
 	}
 	out := new(bytes.Buffer)
-	sink := New(out, format, gridding.Env{Memory: budget.Unlimited()}, nil)
-	err := sink.Begin(g)
+	f, err := new(Style).newFigure(format, nil)
+	sink := &painter{figure: f, memory: budget.Unlimited(), values: map[int][]float64{}}
+	if err == nil {
+		err = sink.Begin(g)
+	}
 	if err == nil {
 		_ = sink.Put(0, gridding.Chunk{Shape: v.Shape, Values: vec.From(double, values...)})
-		err = sink.Finish()
+		err = errors.Join(sink.Finish(), f.encode(out))
 	}
 	if err != nil {
 		t.Fatal(err)

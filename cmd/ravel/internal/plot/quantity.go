@@ -7,21 +7,28 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/earth"
 )
 
 // quantity is a dimension or a variable, with its values as numbers.
 type quantity struct {
-	name       string
-	typ        types.Type
-	attrs      types.Attrs
-	values     []float64
-	categories []string // what the values 0, 1, … stand for
+	name        string
+	label       string // in a legend, if it is not the name
+	typ         types.Type
+	attrs       types.Attrs
+	values      []float64
+	logarithmic bool     // values holds their logarithms to base 10
+	categories  []string // what the values 0, 1, … stand for
 }
 
 func (q quantity) units() string { return q.attrs.Text("units") }
 
-func (q quantity) inDegrees() bool {
-	return strings.HasPrefix(q.units(), "degrees") && q.direction() != unknown
+// role says whether the quantity is a latitude or a longitude in degrees.
+func (q quantity) role() earth.Role {
+	if !q.typ.IsNumeric() || earth.InRadians(q.attrs) {
+		return earth.Neither
+	}
+	return earth.RoleOf(q.name, q.attrs)
 }
 
 // title is the variable's description, with its name.
@@ -71,18 +78,13 @@ const (
 
 // compass says which way a coordinate grows, by the CF conventions or else by its name.
 func compass(name string, attrs types.Attrs) direction {
+	role := earth.RoleOf(name, attrs)
 	name, units := strings.ToLower(name), strings.ToLower(attrs.Text("units"))
 	positive, axis := strings.ToLower(attrs.Text("positive")), attrs.Text("axis")
-	named := func(word string, others ...string) bool {
-		return slices.Contains(others, name) || slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }), func(part string) bool {
-			return part == word || part == word[:3]
-		})
-	}
-	degrees := strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(units, "degree"), "s"), "_")
 	switch {
-	case degrees == "east" || units != degrees && degrees == "e" || axis == "X" || named("longitude", "x", "rlon", "xlong", "west_east"):
+	case role == earth.Longitude || axis == "X" || slices.Contains([]string{"x", "rlon", "west_east"}, name):
 		return east
-	case degrees == "north" || units != degrees && degrees == "n" || axis == "Y" || named("latitude", "y", "rlat", "xlat", "south_north"):
+	case role == earth.Latitude || axis == "Y" || slices.Contains([]string{"y", "rlat", "south_north"}, name):
 		return north
 	case positive == "down" || positive == "" && (name == "depth" || slices.Contains([]string{"pa", "hpa", "mb", "mbar", "millibar", "millibars", "dbar"}, units)):
 		return down

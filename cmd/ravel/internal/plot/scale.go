@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/calendar"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/earth"
 )
 
 // scale lays a quantity's values from lo to hi along the picture, from start to end.
@@ -57,6 +58,9 @@ func (s *scale) unit() (name string, size float64) {
 // label is the name and the units.
 func (s *scale) label() string {
 	unit, _ := s.unit()
+	if s.role() != earth.Neither { // whose ticks say it
+		unit = ""
+	}
 	return withUnits(s.name, unit)
 }
 
@@ -83,11 +87,13 @@ func (s *scale) ticks(most int) (ticks []tick) {
 		return ticks
 	case s.typ.IsInstant():
 		return dateTicks(s.typ.Calendar, s.lo, s.hi, most)
+	case s.logarithmic:
+		return s.logTicks(most)
 	}
 	_, size := s.unit()
 	lo, hi := s.lo/size, s.hi/size
 	step := roundStep((hi - lo) / float64(most))
-	if s.inDegrees() && step >= 20 {
+	if s.role() != earth.Neither && step >= 20 {
 		step = 30 * math.Ceil((hi-lo)/float64(most)/30) // as on a globe
 	}
 	if s.typ.IsInteger() || s.typ.Kind == types.Bool {
@@ -95,9 +101,50 @@ func (s *scale) ticks(most int) (ticks []tick) {
 	}
 	for i, first := 0.0, math.Ceil(lo/step-1e-9); (first+i)*step <= hi+step*1e-9 && i <= float64(2*most); i++ {
 		value := (first + i) * step
-		ticks = append(ticks, tick{value * size, formatNumber(value, step, max(-lo, hi))})
+		if ticks = append(ticks, tick{value * size, formatNumber(value, step, max(-lo, hi))}); s.role() != earth.Neither {
+			ticks[len(ticks)-1].label = formatDegrees(value, step, s.role())
+		}
 	}
 	return ticks
+}
+
+// logTicks takes 1, 2 and 5 times each power of ten, or fewer, or if the scale is short, those of a plain one.
+func (s *scale) logTicks(most int) (ticks []tick) {
+	decades := s.hi - s.lo
+	if decades < 1 {
+		for _, t := range newScale(quantity{typ: types.Of(types.Float64)}, math.Pow(10, s.lo), math.Pow(10, s.hi), 0).ticks(most * 2 / 3) {
+			ticks = append(ticks, tick{math.Log10(t.value), t.label})
+		}
+		return ticks
+	}
+	digits, step := []float64{1}, math.Ceil(decades/float64(most))
+	if 3*decades <= float64(most) {
+		digits = []float64{1, 2, 5}
+	}
+	for power := math.Floor(s.lo/step) * step; power <= s.hi+1e-9; power += step {
+		for _, digit := range digits {
+			if value, at := digit*math.Pow10(int(power)), power+math.Log10(digit); at >= s.lo-1e-9 && at <= s.hi+1e-9 {
+				ticks = append(ticks, tick{at, formatNumber(value, value, value)})
+			}
+		}
+	}
+	return ticks
+}
+
+// formatDegrees writes 74°W for -74, and for 286.
+func formatDegrees(value, step float64, role earth.Role) string {
+	sides := "NS"
+	if role == earth.Longitude {
+		value, sides = earth.Wrap(value), "EW"
+	}
+	switch text := formatNumber(math.Abs(value), step, 1) + "°"; {
+	case math.Abs(value) < step/2 || math.Abs(value) == 180:
+		return text
+	case value > 0:
+		return text + sides[:1]
+	default:
+		return text + sides[1:]
+	}
 }
 
 // roundStep returns the least of 1, 2 and 5 times a power of ten that reaches a size.

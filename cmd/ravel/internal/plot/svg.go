@@ -31,7 +31,8 @@ func (s *svg) lines(lines [][]point, width float64, c color.RGBA) {
 	if len(lines) == 0 {
 		return
 	}
-	s.printf(`<path fill="none" stroke="%s" stroke-width="%g" d="`, hex(c), width)
+	pure := color.NRGBAModel.Convert(c).(color.NRGBA)
+	s.printf(`<path fill="none" stroke="%s" stroke-opacity="%.2g" stroke-width="%g" d="`, hex(color.RGBA(pure)), float64(c.A)/0xff, width)
 	for _, line := range lines {
 		s.printf("M")
 		for _, p := range line {
