@@ -54,11 +54,27 @@ func (t *table) findRegions(ctx context.Context) error {
 	return nil
 }
 
-// narrowToRegions leaves out of the scan the cells that are in no region.
+// narrowToRegions leaves out of the scan the chunks that are in no region, and what is outside the box around
+// them all. It would gain nothing by masking the other cells, since each region has a mask of its own.
 func (t *table) narrowToRegions() {
-	if cover := t.Node.Cover; cover != nil && cover.Narrows && t.Scans[cover.Scan] != nil {
-		t.Scans[cover.Scan].Narrow(grid.Union(t.regions...))
+	cover := t.Node.Cover
+	if cover == nil || !cover.Narrows || t.Scans[cover.Scan] == nil {
+		return
 	}
+	cells, bounds := grid.Union(t.regions...), cover.Scan.Bounds()
+	hull, _ := cells.Hull(bounds)
+	if hull == nil || len(cover.Scan.Variables()) == 0 {
+		t.Scans[cover.Scan].Narrow(cells)
+		return
+	}
+	var limits []*grid.Selection
+	for _, axis := range cover.Axes {
+		limits = append(limits, grid.Along(axis, grid.Ranges{{Lo: hull[axis][0].Lo, Hi: hull[axis][len(hull[axis])-1].Hi}}))
+	}
+	for _, v := range cover.Scan.Variables() {
+		limits = append(limits, cells.Rounded(cover.Scan.EdgesOf(v)))
+	}
+	t.Scans[cover.Scan].Narrow(grid.Intersect(limits...))
 }
 
 // masker flags the cells of tiles that are in regions, for one worker.

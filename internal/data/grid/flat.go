@@ -79,6 +79,25 @@ func FromFlat(cells Ranges, dims, extents []int) *Selection {
 	return b.done()
 }
 
+// Rounded returns all the cells of the chunks that hold a selected one.
+func (s *Selection) Rounded(edges []Edges) *Selection {
+	known := map[*Selection]*Selection{nil: nil, Nothing: Nothing}
+	var widen func(chunks *Selection) *Selection
+	widen = func(chunks *Selection) *Selection {
+		if cells, ok := known[chunks]; ok {
+			return cells
+		}
+		out := builder{dim: chunks.dim}
+		for _, sp := range chunks.spans {
+			out.add(Range{edges[out.dim].Chunk(sp.Lo).Lo, edges[out.dim].Chunk(sp.Hi - 1).Hi}, widen(sp.rest))
+		}
+		known[chunks] = out.done()
+		return known[chunks]
+	}
+	chunks, _ := s.Chunks(edges)
+	return widen(chunks)
+}
+
 // Has reports whether a cell is selected. Only its positions on the dimensions that s restricts matter.
 func (s *Selection) Has(cell []int) bool {
 	for s != nil && s != Nothing {

@@ -90,20 +90,19 @@ func (g *Grid) indexProjected(ctx context.Context, computed *Computed, mesh *rem
 	for i := range rows.Count() * columns.Count() {
 		tiles = append(tiles, [2]int{i / columns.Count(), i % columns.Count()})
 	}
-	slices.SortFunc(tiles, func(a, b [2]int) int {
-		return cmp.Compare(sphere.Interleave(uint32(a[0]), uint32(a[1])), sphere.Interleave(uint32(b[0]), uint32(b[1])))
-	})
-	bounds, shares := make([]earth.Bounds, len(tiles)), grid.Edges{Len: len(tiles), Step: 256}
+	key := func(tile [2]int) uint32 { return sphere.Interleave(uint32(tile[0]%(1<<16)), uint32(tile[1]%(1<<16))) }
+	slices.SortFunc(tiles, func(a, b [2]int) int { return cmp.Compare(key(a), key(b)) })
+	patches, shares := make([]sphere.Patch, len(tiles)), grid.Edges{Len: len(tiles), Step: 256}
 	err = g.each(ctx, shares.Count(), func(share int) error {
 		for i := shares.Chunk(share).Lo; i < shares.Chunk(share).Hi; i++ {
-			bounds[i] = projected.Bounds(rows.Chunk(tiles[i][0]), columns.Chunk(tiles[i][1]))
+			patches[i] = sphere.Patch{Bounds: projected.Bounds(rows.Chunk(tiles[i][0]), columns.Chunk(tiles[i][1])), Key: key(tiles[i])}
 		}
 		return nil
 	})
 	mesh.Place = func(cell int) (lat, lon float64) {
 		return projected.Place(projected.X[cell%mesh.Columns], projected.Y[cell/mesh.Columns])
 	}
-	mesh.Index = sphere.NewIndex(bounds, func(i int, visit func(cell int, lat, lon float64)) {
+	mesh.Index = sphere.NewIndex(patches, func(i int, visit func(cell int, lat, lon float64)) {
 		down, across := rows.Chunk(tiles[i][0]), columns.Chunk(tiles[i][1])
 		for row := down.Lo; row < down.Hi; row++ {
 			for column := across.Lo; column < across.Hi; column++ {

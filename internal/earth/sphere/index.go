@@ -2,18 +2,32 @@ package sphere
 
 import (
 	"math"
+	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/ravelsql/ravel/internal/earth"
 )
 
 // Index finds the cells that are nearest to a place. It is safe for concurrent use.
 //
-// Cells come in patches, and a binary tree holds a box in space around each run of patches.
-// Only patches are ever turned into vectors ahead of time, so building takes no sine for each cell.
+// Cells come in patches along the Z curve. A binary tree splits those where the curve jumps, and holds a box
+// in space around each part. Only patches are turned into vectors ahead of time, so building takes no sine for each cell.
 type Index struct {
-	boxes []box // a heap: the children of i are 2i and 2i+1, and the second half is the patches
+	nodes []node // each before its first child
 	cells Patches
+}
+
+type node struct {
+	box
+	second int32 // child, or 0 for a patch
+	patch  int32
+}
+
+// Patch is some cells that are close together.
+type Patch struct {
+	earth.Bounds
+	Key uint32 // its place on the Z curve
 }
 
 // Patches calls visit with each cell of a patch.
@@ -27,25 +41,39 @@ type Neighbour struct {
 
 type box struct{ lo, hi Vector }
 
-// NewIndex indexes patches with known bounds. Those that follow each other should be close together.
-func NewIndex(patches []earth.Bounds, cells Patches) *Index {
-	leaves := 1
-	for leaves < len(patches) {
-		leaves *= 2
-	}
-	inf := math.Inf(1)
-	boxes := slices.Repeat([]box{{Vector{inf, inf, inf}, Vector{-inf, -inf, -inf}}}, 2*leaves)
-	for i, bounds := range patches {
-		if !bounds.Empty() {
-			boxes[leaves+i] = boxAround(bounds)
+// NewIndex takes patches in the order of their keys.
+func NewIndex(patches []Patch, cells Patches) *Index {
+	x, inf := &Index{make([]node, 0, 2*len(patches)+1), cells}, math.Inf(1)
+	var add func(lo, hi int)
+	add = func(lo, hi int) {
+		at := len(x.nodes)
+		x.nodes = append(x.nodes, node{box: box{Vector{inf, inf, inf}, Vector{-inf, -inf, -inf}}, patch: int32(lo)})
+		if hi-lo == 1 && !patches[lo].Empty() {
+			x.nodes[at].box = boxAround(patches[lo].Bounds)
 		}
-	}
-	for i := leaves - 1; i > 0; i-- {
+		if hi-lo <= 1 {
+			return
+		}
+		middle := jump(lo, hi, func(i int) uint32 { return patches[i].Key })
+		add(lo, middle)
+		x.nodes[at].second = int32(len(x.nodes))
+		add(middle, hi)
+		n, first, second := &x.nodes[at], &x.nodes[at+1], &x.nodes[x.nodes[at].second]
 		for d := range 3 {
-			boxes[i].lo[d], boxes[i].hi[d] = min(boxes[2*i].lo[d], boxes[2*i+1].lo[d]), max(boxes[2*i].hi[d], boxes[2*i+1].hi[d])
+			n.lo[d], n.hi[d] = min(first.lo[d], second.lo[d]), max(first.hi[d], second.hi[d])
 		}
 	}
-	return &Index{boxes, cells}
+	add(0, len(patches))
+	return x
+}
+
+// jump returns where the highest bit that differs between the first and the last of some keys changes, or the middle if none does.
+func jump(lo, hi int, key func(int) uint32) int {
+	differing := bits.Len32(key(lo) ^ key(hi-1))
+	if differing == 0 {
+		return (lo + hi) / 2
+	}
+	return lo + sort.Search(hi-lo, func(i int) bool { return key(lo+i)>>(differing-1)&1 == 1 })
 }
 
 // boxAround takes longitudes from -180 to 180.
@@ -104,15 +132,15 @@ func (x *Index) Nearest(lat, lon float64, found []Neighbour) []Neighbour {
 			}
 		}
 	}
-	var descend func(node int, gap float64)
-	descend = func(node int, gap float64) {
-		switch leaves := len(x.boxes) / 2; {
+	var descend func(at int, gap float64)
+	descend = func(at int, gap float64) {
+		switch n := &x.nodes[at]; {
 		case !(gap <= reach):
-		case node >= leaves:
-			x.cells(node-leaves, visit)
+		case n.second == 0:
+			x.cells(int(n.patch), visit)
 		default:
-			near, far := 2*node, 2*node+1
-			nearGap, farGap := x.boxes[near].gap(target), x.boxes[far].gap(target)
+			near, far := at+1, int(n.second)
+			nearGap, farGap := x.nodes[near].gap(target), x.nodes[far].gap(target)
 			if farGap < nearGap {
 				near, far, nearGap, farGap = far, near, farGap, nearGap
 			}
@@ -120,6 +148,6 @@ func (x *Index) Nearest(lat, lon float64, found []Neighbour) []Neighbour {
 			descend(far, farGap)
 		}
 	}
-	descend(1, x.boxes[1].gap(target))
+	descend(0, x.nodes[0].gap(target))
 	return found
 }

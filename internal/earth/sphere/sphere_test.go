@@ -76,3 +76,24 @@ func TestAreaOfAnOctant(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func BenchmarkIndex(b *testing.B) {
+	const rows, columns = 1021, 1442
+	lats, lons := make([]float32, rows*columns), make([]float32, rows*columns)
+	for cell := range lats {
+		j, i := float64(cell/columns)/rows, float64(cell%columns)/columns
+		lats[cell], lons[cell] = float32(-78+165*j+3*math.Pow(j, 4)*math.Sin(4*math.Pi*i)), float32(earth.Wrap(73+360*i+25*j*j*j*math.Sin(2*math.Pi*i)))
+	}
+	var index *Index
+	b.Run("build", func(b *testing.B) {
+		for b.Loop() {
+			index = IndexPoints(lats, lons)
+		}
+	})
+	b.Run("find", func(b *testing.B) {
+		r, found := rand.New(rand.NewPCG(1, 1)), make([]Neighbour, 1)
+		for b.Loop() {
+			index.Nearest(r.Float64()*150-70, r.Float64()*360, found)
+		}
+	})
+}
