@@ -61,6 +61,18 @@ func RoleOf(name string, attrs types.Attrs) Role {
 	}
 }
 
+// Find returns which columns are the latitude and the longitude, or -1. Of lat_error and lat it takes the one named by a single word.
+func Find(columns []types.Field) (lat, lon int) {
+	found := [...]int{-1, -1, -1} // by role
+	isPhrase := func(i int) bool { return strings.ContainsAny(columns[i].Name, "_ ") }
+	for i, column := range columns {
+		if role := RoleOf(column.Name, column.Attrs); column.Type.IsNumeric() && (found[role] < 0 || isPhrase(found[role]) && !isPhrase(i)) {
+			found[role] = i
+		}
+	}
+	return found[Latitude], found[Longitude]
+}
+
 func roleOfName(name string) Role {
 	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
 	has := func(spellings ...string) bool {

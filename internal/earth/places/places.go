@@ -63,12 +63,15 @@ func isTime(dim *grid.Dim) bool {
 	return strings.EqualFold(dim.Name, "time") || dim.Column != nil && dim.Column.Type.IsInstant()
 }
 
-// Find returns the places of a table's cells, or nil if it has none. Of several it takes those with the most cells.
+// Find returns the places of a table's cells, or nil if it has none. Of several it takes coordinates before data, and then those with the most cells.
 func Find(state *statement.State, dataset *grid.Dataset, table *grid.Table) (*Grid, error) {
 	var best [3]*grid.Variable // by role
 	size := func(v *grid.Variable) float64 { return (&grid.Table{Dims: v.Dims}).Cells() }
+	beats := func(v, other *grid.Variable) bool {
+		return other == nil || v.Role == grid.Coordinate && other.Role == grid.Data || v.Role == other.Role && size(v) > size(other)
+	}
 	for _, v := range dataset.Variables {
-		if role := RoleOf(v); len(v.Dims) > 0 && within(v.Dims, table.Dims) && (best[role] == nil || size(v) > size(best[role])) {
+		if role := RoleOf(v); len(v.Dims) > 0 && within(v.Dims, table.Dims) && beats(v, best[role]) {
 			best[role] = v
 		}
 	}

@@ -107,7 +107,7 @@ func (s *Sweep) run(ctx context.Context, exprs []plan.Expr, selections int, visi
 	}
 	var mu sync.Mutex
 	found, spans := make([][]grid.Range, selections), 0
-	shares := grid.Edges{Len: len(blocks), Step: max(len(blocks)/(4*cap(s.State.Slots)), 1)}
+	shares := grid.Edges{Len: len(blocks), Step: max(len(blocks)/max(4*cap(s.State.Slots), 1), 1)}
 	err = places.Each(ctx, s.State, shares.Count(), func(share int) error {
 		reader, err := s.newReader(ctx, exprs)
 		if err != nil {

@@ -167,7 +167,8 @@ func (b *block) gridArgument(arg ast.Expr, need subgrid.Need) (*places.Grid, []*
 	}
 	tables := []*grid.Table{entry.Table}
 	if entry.Table == nil {
-		tables = slices.SortedStableFunc(slices.Values(entry.Dataset.Tables), func(a, b *grid.Table) int { return cmp.Compare(b.Cells(), a.Cells()) })
+		// The places that most variables are on, rather than those of a staggered wind.
+		tables = slices.SortedStableFunc(slices.Values(entry.Dataset.Tables), func(a, b *grid.Table) int { return cmp.Compare(len(b.Columns)-len(b.Dims), len(a.Columns)-len(a.Dims)) })
 	}
 	for _, t := range tables {
 		if found, err := places.Find(b.state, entry.Dataset, t); found != nil || err != nil {

@@ -41,10 +41,7 @@ type Query struct {
 func New(ctx context.Context, state *statement.State, scope *catalog.Scope, bound plan.Node) (_ *Query, err error) {
 	q := &Query{state: state, scope: scope, root: bound}
 	columns := bound.Columns()
-	find := func(role earth.Role) int {
-		return slices.IndexFunc(columns, func(c *plan.Column) bool { return c.Type.IsNumeric() && earth.RoleOf(c.Name, c.Attrs) == role })
-	}
-	q.lat, q.lon = find(earth.Latitude), find(earth.Longitude)
+	q.lat, q.lon = earth.Find(plan.FieldsOf(columns))
 	shape := slices.IndexFunc(columns, func(c *plan.Column) bool { return c.Type.Kind == types.Geometry })
 	switch {
 	case q.lat >= 0 && q.lon >= 0:

@@ -26,10 +26,8 @@ type scatter struct {
 // scatterOf returns nil for a result that is drawn as a grid.
 func scatterOf(root plan.Node) *scatter {
 	columns, tracer := root.Columns(), new(plan.Tracer)
-	find := func(role earth.Role) int {
-		return slices.IndexFunc(columns, func(c *plan.Column) bool { return c.Type.IsNumeric() && earth.RoleOf(c.Name, c.Attrs) == role })
-	}
-	s := &scatter{lat: find(earth.Latitude), lon: find(earth.Longitude)}
+	s := new(scatter)
+	s.lat, s.lon = earth.Find(plan.FieldsOf(columns))
 	s.shape = slices.IndexFunc(columns, func(c *plan.Column) bool { return c.Type.Kind == types.Geometry })
 	var labels []int
 	timed := false
