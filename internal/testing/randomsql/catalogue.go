@@ -18,7 +18,7 @@ func rareTemplates(k kind) []string {
 		},
 		float: {
 			"⟨ceiling¦trunc⟩(@f)", "«round_even(@f, 0)‖roundbankers(@1::DOUBLE, 0)»", "(@f % @k)", "(@f // 2)", "⟨power¦pow⟩(@n, 2)", "(@n ^ 2)",
-			"«wrap_lon(@i)‖((@1::BIGINT % 360 + 540) % 360 - 180)::DOUBLE»", "«ST_Y(ST_Point(1, @f))‖@1::DOUBLE»",
+			"«wrap_lon(@i)‖((@1::BIGINT % 360 + 540) % 360 - 180)::DOUBLE»", "«st_y(st_point(1, @i))‖@1::DOUBLE»", "«st_x(st_geomfromtext(st_astext(st_makepoint(@i, 1))))‖@1::DOUBLE»",
 			"(epoch(@t) % 1000)", "(julian(@t::DATE) % 100)", "TRY_CAST(@s AS DOUBLE)", "CAST(CAST(@f AS VARCHAR) AS DOUBLE)",
 		},
 		rough: {
@@ -33,8 +33,9 @@ func rareTemplates(k kind) []string {
 			"regexp_full_match(@s, '⟨n.*¦[a-z]+⟩', '⟨i¦c¦s¦l⟩')", "«regexp_like‖regexp_matches»(@s, 'o.')", "(@s IN (@s, 'a'))",
 			"«((@i, @s) = (@i, @s))‖(@1 = @3 AND @2 = @4)»", "«((@i, @b) IN ((@k, true), (@k, false)))‖(@1 = @3 AND @2 OR @1 = @4 AND NOT @2)»",
 			"«lon_between(@i, 355, @k)‖((@1::BIGINT % 360 + 365) % 360 <= @2 + 5)»",
-			"«ST_Contains(ST_MakeEnvelope(-2, -@k, 3 * @k, 95), ST_Point(@n, @n))‖(@3 + 0 * @4 > -2 AND @3 + 0 * @4 < 3 * @2 AND @4 + 0 * @3 > -@1 AND @4 + 0 * @3 < 95)»",
-			"«ST_Intersects(ST_Point(@i, @i), 'POLYGON ((0 0, 96 0, 0 96))')‖(least(@1::DOUBLE + 0 * @2, @2::DOUBLE + 0 * @1, 96 - @1::DOUBLE - @2) >= 0)»",
+			"«st_contains(st_makeenvelope(-2, -@k, 3 * @k, 95), st_point(@n, @n))‖(@3 + 0 * @4 > -2 AND @3 + 0 * @4 < 3 * @2 AND @4 + 0 * @3 > -@1 AND @4 + 0 * @3 < 95)»",
+			"«st_within(st_point(@i, 1), 'POLYGON ((0 0, 96 0, 0 96))')‖(@1 > 0 AND @1 < 95)»",
+			"«st_intersects(st_point(@i, @i), 'POLYGON ((0 0, 96 0, 0 96))')‖(least(@1::DOUBLE + 0 * @2, @2::DOUBLE + 0 * @1, 96 - @1::DOUBLE - @2) >= 0)»",
 			"(typeof(@s) = 'VARCHAR')", "(random() < 1)",
 		},
 		text: {
@@ -81,7 +82,7 @@ func rareAggregates(k kind) []string {
 		float:   {"product(sign(@f))", "median(DISTINCT @f)", "sum(DISTINCT @f)"},
 		rough: {
 			"⟨stddev_pop¦stddev_samp¦variance¦«var‖variance»¦mean⟩(@n)", "avg(DISTINCT @n)", "⟨covar_samp¦«covar‖covar_samp»¦regr_avgy¦regr_sxx¦regr_syy⟩(@n, @n)", pairs,
-			"«weighted_avg(2.5, abs(@n::DOUBLE) + 1)‖avg(0 * @1::DOUBLE + 2.5)»", "«interp(@f::DOUBLE, @i * 0 + 3, 3)‖avg(@1::DOUBLE + 0 * @2)»",
+			"«weighted_avg(2.5, abs(@n::DOUBLE) + 1)‖avg(0 * @1::DOUBLE + 2.5)»", "«wavg(@n, 2)‖avg(@1)»", "«interp(@f::DOUBLE, @i * 0 + 3, 3)‖avg(@1::DOUBLE + 0 * @2)»",
 			"«sum(ln(@n)) FILTER (WHERE @1 > 0)‖sum(CASE WHEN @1 > 0 THEN ln(@1) END)»",
 		},
 	}[k]

@@ -141,7 +141,7 @@ func (p *painter) findPlaces() {
 func (p *painter) Put(_ int, c gridding.Chunk) error {
 	if all := p.values[c.Variable]; all != nil && c.Values != nil {
 		values := toFloats(c.Values)
-		for r := range vec.Runs(c.Shape, c.Corner, p.grid.Variables[c.Variable].Shape) {
+		for r := range vec.Stretches(c.Shape, c.Corner, p.grid.Variables[c.Variable].Shape) {
 			copy(all[r.Outer:][:r.Len], values[r.Inner:])
 		}
 	}
