@@ -148,10 +148,10 @@ func (s *stencil) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *ve
 			if err != nil {
 				return err
 			}
-			switch {
-			case s.result.Kind == types.Float32:
+			switch s.result.Kind {
+			case types.Float32:
 				addTo(b.sums[before*field:], field, vec.Values[float32](values), size, p.entries)
-			case s.result.Kind == types.Float64:
+			case types.Float64:
 				addTo(b.sums[before*field:], field, b.asDoubles(values), size, p.entries)
 			default: // which only the nearest cell can give
 				for f := range slab.Cells() {
@@ -167,9 +167,10 @@ func (s *stencil) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *ve
 			sums[target] = math.NaN()
 		}
 	}
-	if s.result.Kind == types.Float64 {
+	switch s.result.Kind {
+	case types.Float64:
 		copy(vec.Values[float64](dst), b.sums)
-	} else if s.result.Kind == types.Float32 {
+	case types.Float32:
 		floats := vec.Values[float32](dst)
 		for i, sum := range b.sums {
 			floats[i] = float32(sum)

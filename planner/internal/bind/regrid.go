@@ -139,7 +139,7 @@ func (b *block) queryArgument(arg ast.Expr) (*subgrid.Query, error) {
 	}
 	all := &ast.Select{Pos: at, Items: []ast.Item{{Expr: &ast.Star{Pos: at}}}, From: from}
 	// It is run now, so it can share no plan with the rest of the statement.
-	root, err := newBinder(b.ctx, b.state, b.scope).within(b.binder).query(&ast.Query{Pos: at, Body: all}, env{ctes: b.env.ctes.unbound()})
+	root, err := newBinder(b.ctx, b.state, b.scope).within(b.binder).query(&ast.Query{Pos: at, Body: all}, env{ctes: b.ctes.unbound()})
 	if err != nil {
 		return nil, err
 	}

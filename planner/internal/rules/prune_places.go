@@ -151,9 +151,10 @@ func (p *pass) termMayHold(scan *plan.Scan, cond plan.Expr) func(earth.Bounds) b
 	role := axes.PlaceOf(scan, subject)
 	return func(b earth.Bounds) bool {
 		lo, hi := b.South, b.North
-		if role == earth.Neither {
+		switch role {
+		case earth.Neither:
 			return true
-		} else if role == earth.Longitude {
+		case earth.Longitude:
 			lo, hi = b.West, b.East
 		}
 		return (operator[0] == '<' || hi >= bound.Value.Float) && (operator[0] == '>' || lo <= bound.Value.Float)

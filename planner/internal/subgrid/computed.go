@@ -25,9 +25,8 @@ type computed struct {
 }
 
 type evaluation struct {
-	program  *eval.Program
-	batch    vec.Batch
-	expander vec.Expander
+	program *eval.Program
+	batch   vec.Batch
 }
 
 func (c *computed) Type() types.Type { return c.expr.ResultType() }

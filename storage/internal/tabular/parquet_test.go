@@ -65,7 +65,7 @@ func TestParquetSummariesAreNotRows(t *testing.T) {
 	for _, name := range []string{"_common_metadata", "_metadata", "whole.parquet"} {
 		files[name] = &fstest.MapFile{Data: []byte(fixture(t, name))}
 	}
-	dataset, err := storage.NewOpener("").Open(context.Background(), "*", files, nil)
+	dataset, err := storage.NewOpener("").Open(context.Background(), "*", files, nil) //nolint:staticcheck // the released way to open must keep working
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,10 +17,12 @@ import (
 	"github.com/ravelsql/ravel/internal/run/scratch"
 )
 
-// The parts of a result's description.
 type (
-	Grid     = meaning.Grid
-	Dim      = meaning.Dim
+	// Grid is a result's description.
+	Grid = meaning.Grid
+	// Dim is one of its dimensions.
+	Dim = meaning.Dim
+	// Variable is one of its arrays.
 	Variable = meaning.Variable
 )
 

@@ -29,7 +29,8 @@ func (d *describer) addKeyBounds(key *Variable) {
 func (c cell) around(keys *vec.Vector) *vec.Vector {
 	ends := vec.New(keys.Type, 2*keys.Len())
 	for i := range keys.Len() {
-		low, high, ok := keys.Value(i), keys.Value(i), true
+		low, high := keys.Value(i), keys.Value(i)
+		var ok bool
 		switch {
 		case low.Null:
 			return nil

@@ -122,7 +122,7 @@ func aim[T Float](t *tallies[T], searches *[Lanes]search[T], pass int) (more boo
 		if pass%3 == 0 && pass > 3 {
 			pivot = T(halfway(float64(s.lo), float64(s.hi)))
 		}
-		if !(pivot >= s.lo && pivot < s.hi) { // as when lo is infinite
+		if inside := pivot >= s.lo && pivot < s.hi; !inside { // as when lo is infinite
 			pivot = s.lo
 		}
 		t[pivots][lane], more = pivot, true

@@ -34,9 +34,10 @@ func checkLayers[T Float](t *testing.T, random *rand.Rand, width, form int, mask
 	for range 3 {
 		depth, l := 1+random.IntN(5), Layers[T]{Width: width}
 		l.Ys, l.Mask = sample[T](random, depth*width, random.IntN(8), masked)
-		if form == 1 {
+		switch form {
+		case 1:
 			l.Xs, _ = sample[T](random, depth*width, random.IntN(8), random.IntN(4) == 0)
-		} else if form == 2 {
+		case 2:
 			l.Steady, _ = sample[float64](random, depth, 0, false)
 		}
 		AddLayers(got, 1, &l)
