@@ -8,6 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/text"
 	"github.com/ravelsql/ravel/storage/internal/format"
+	"github.com/ravelsql/ravel/storage/internal/references/kerchunk"
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/arrowipc"
@@ -52,6 +53,8 @@ var errWebPage = errors.New("is an HTML page, not data; a download may have fail
 func formats() []fileFormat {
 	return []fileFormat{
 		{name: "Zarr", openStore: openZarr},
+		{name: "Icechunk", openStore: openIcechunk},
+		{name: "Kerchunk in Parquet", openStore: openKerchunkParquet},
 		{name: "NetCDF", is: netcdf.IsClassic, openGrid: openNetCDF},
 		{name: "HDF5", is: magic("\x89HDF\r\n\x1a\n"), openGrid: openNetCDF},
 		{name: "zip", is: magic("PK\x03\x04", "PK\x05\x06"), openGrid: openZip, openTable: openZippedShapefiles},
@@ -60,6 +63,7 @@ func formats() []fileFormat {
 		{name: arrowipc.Format, is: isArrow, openTable: openArrow},
 		{name: features.Shapefile, is: isShapefile, openTable: openShapefiles},
 		{name: features.GeoJSON, is: isGeoJSON, openTable: openGeoJSON},
+		{name: kerchunk.Format, is: kerchunk.IsJSON, openGrid: openKerchunkJSON},
 		{name: "HDF5 after a user block", search: netcdf.IsHDF5, openGrid: openNetCDF},
 		{name: "nothing", is: isEmpty, refusal: errors.New("is empty")},
 		{name: "GRIB", is: isGRIB, refusal: errors.New("is a GRIB file, which is not supported; convert it to NetCDF or Zarr")},

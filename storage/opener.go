@@ -93,6 +93,7 @@ func (o *Opener) openVersion(ctx context.Context, request Request, dir string) (
 		return nil, err
 	}
 	given.Source.FS, given.Source.Dir, given.Cache, given.Fetched = request.FS, dir, owner, chunks.NewFetched(owner)
+	given.Resolver = o.resolver
 	places, group, err := o.resolve(ctx, request.Location, given.Source)
 	if err != nil {
 		return nil, err
@@ -105,8 +106,11 @@ func (o *Opener) openVersion(ctx context.Context, request Request, dir string) (
 	if err != nil {
 		return nil, err
 	}
-	dataset.Source, dataset.Remote = Redact(request.Location), places[0].Store.Remote()
-	if request.FS == nil && !dataset.Remote {
+	if dataset.Snapshots, err = snapshotsOf(given, Redact(request.Location), len(places)); err != nil {
+		return nil, err
+	}
+	dataset.Source, dataset.Remote = Redact(request.Location), places[0].Store.Remote() || given.Source.AllowsRemote()
+	if request.FS == nil && !places[0].Store.Remote() {
 		dataset.Paths = localPaths(places, dir)
 	}
 	v = &version{dataset: dataset, watch: watch, owner: owner}

@@ -75,7 +75,7 @@ func openPlace(ctx context.Context, place source.Location, group string, given *
 		what.container.Release()
 		place.File.Release()
 	}}
-	origin := chunks.Origin{Name: place.Name, Remote: place.Store.Remote(), Fetched: given.Fetched}
+	origin := chunks.Origin{Name: place.Name, Remote: place.Store.Remote() || given.Source.AllowsRemote(), Fetched: given.Fetched}
 	if file.Draft, err = assemble.Read(ctx, what.container, group, origin, given.Decoding); err != nil {
 		file.Release()
 		return nil, err

@@ -36,7 +36,7 @@ func recognise(ctx context.Context, place source.Location, given *settings.Setti
 	}
 	// Only a request tells what a URL is. Its name just says which to try first.
 	likely, other := asFile, asStore
-	if extension := path.Ext(place.Name); extension == "" || strings.EqualFold(extension, ".zarr") {
+	if extension := path.Ext(place.Name); extension == "" || strings.EqualFold(extension, ".zarr") || extension == ".icechunk" {
 		likely, other = asStore, asFile
 	}
 	what, err := likely()
@@ -76,7 +76,8 @@ func openStore(ctx context.Context, store source.Store, given *settings.Settings
 			continue
 		}
 		container, err := kind.openStore(ctx, store, given)
-		if !errors.Is(err, fault.ErrNotFound) {
+		// A bucket that forbids listing refuses the keys that another format would have.
+		if !errors.Is(err, fault.ErrNotFound) && (!errors.Is(err, fault.ErrPermission) || !store.Remote()) {
 			return container, err
 		}
 		miss = cmp.Or(miss, err)

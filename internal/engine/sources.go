@@ -107,7 +107,7 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 		return nil, fault.New(fault.ErrPermission, "SQL may not name paths here: register %s, or set Options.AllowPaths", storage.Redact(source))
 	}
 	settings := settingsOf(options)
-	key := fmt.Sprintf("%q%q", source, settings)
+	key := quotedKey(source, settings)
 	if x.uses[key] == nil {
 		defer x.meter.Opening(storage.Redact(source))()
 		use, err := x.opener.Quote(ctx, storage.Request{Location: source, Settings: settings})
@@ -117,6 +117,10 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 		x.uses[key], x.paths = use, append(x.paths, use.Dataset().Paths...)
 	}
 	return x.uses[key].Dataset(), nil
+}
+
+func quotedKey(source string, settings map[string]string) string {
+	return fmt.Sprintf("%q%q", source, settings)
 }
 
 // latest returns a registered dataset as it is now, and the same however often the statement names it.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -31,11 +32,13 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 	for name, value := range x.scope.NamedParams {
 		spec.Named[name] = task.ParamOf(value)
 	}
+	var unpinned error
 	x.scope.Used = func(entry catalog.Entry) {
 		if entry.View != nil {
 			spec.Views[entry.Name] = entry.View.SQL
 		} else {
 			spec.Sources[entry.Name] = entry.Dataset.Recipe
+			unpinned = cmp.Or(unpinned, pin(spec, entry.Name, entry.Dataset))
 		}
 	}
 	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
@@ -46,7 +49,11 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 		if err := checkSecrets(recipe); err != nil {
 			return nil, err
 		}
-		return x.open(ctx, source, options)
+		dataset, err := x.open(ctx, source, options)
+		if err != nil {
+			return nil, err
+		}
+		return dataset, pin(spec, quotedKey(source, settingsOf(options)), dataset)
 	}
 	root, err := x.planWhole(query)
 	if err != nil {
@@ -57,7 +64,7 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 			return nil, nil, err
 		}
 	}
-	return spec, root, checkFilenames(root)
+	return spec, root, cmp.Or(unpinned, checkFilenames(root))
 }
 
 // planAgain plans a query with the names and the values of the process that split it.
@@ -65,7 +72,7 @@ func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, err
 	registered := x.scope.Datasets
 	x.scope.Datasets, x.scope.Views = map[string]*grid.Dataset{}, map[string]*catalog.View{}
 	for name, recipe := range spec.Sources {
-		dataset, err := x.sourceOfTask(name, recipe, registered[name])
+		dataset, err := x.pinnedSource(name, recipe, registered[name], spec.Snapshots[name])
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +97,7 @@ func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, err
 		x.scope.NamedParams[name] = param.Value()
 	}
 	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
-		return x.open(ctx, anchored(source, spec.Dir), options)
+		return x.open(ctx, anchored(source, spec.Dir), pinnedOptions(options, spec.Snapshots[quotedKey(source, settingsOf(options))]))
 	}
 	return x.planWhole(query)
 }
@@ -105,6 +112,10 @@ func (x *execution) sourceOfTask(name string, recipe *grid.Recipe, own *grid.Dat
 	case !x.options.AllowPaths:
 		return nil, fault.New(fault.ErrPermission, "a task may not name paths here: register %s as %s, or set Options.AllowPaths", storage.Redact(recipe.Location), name)
 	}
+	return x.reopen(recipe)
+}
+
+func (x *execution) reopen(recipe *grid.Recipe) (*grid.Dataset, error) {
 	request := storage.Request{Location: anchored(recipe.Location, recipe.Dir), Settings: recipe.Settings}
 	live := x.opener.Follow(request, func(dataset *grid.Dataset) error { return renameTables(dataset, recipe.Renames) })
 	defer live.Close()
@@ -153,6 +164,12 @@ func anchored(location, dir string) string {
 func checkSecrets(recipe *grid.Recipe) error {
 	if recipe == nil {
 		return nil
+	}
+	for name := range recipe.Settings {
+		if strings.EqualFold(name, "token") {
+			return fault.New(fault.ErrUnsupported,
+				"the query cannot be split into tasks: %s has the option token, and tasks hold no credentials; give the workers ~/.netrc or EARTHDATA_TOKEN", storage.Redact(recipe.Location))
+		}
 	}
 	for _, url := range append(slices.Collect(maps.Values(recipe.Settings)), recipe.Location) {
 		if public := storage.Redact(url); !strings.EqualFold(public, url) {

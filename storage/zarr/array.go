@@ -8,7 +8,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // rootArrayName is the name of an array that is a whole store.

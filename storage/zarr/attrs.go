@@ -9,7 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/storage/internal/format"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 const xarrayDimsKey = "_ARRAY_DIMENSIONS"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // readConsolidatedV2 reads a document that maps keys such as "a/b/.zarray" to their content.
@@ -22,6 +22,9 @@ func readConsolidatedV2(docs *documents) (*node, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if doc.Get("record_size").Kind() != jsondoc.Null {
+		return nil, fault.ErrNotFound // it describes Kerchunk's references, and no chunk is where it says
 	}
 	root := &node{path: docs.folder, version: 2}
 	root.consolidated = map[string]*node{root.path: root}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 	"github.com/ravelsql/ravel/storage/internal/source"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
 )
 
 // documents reads the metadata files of one folder, each at most once.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 	"github.com/ravelsql/ravel/storage/internal/source"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
 )
 
 // chunkKeys names an array's files: "t2m/0.1" in version 2, and "t2m/c/0/1" by default in version 3.
@@ -62,7 +62,7 @@ func (k chunkKeys) key(index []int) string {
 	return string(key)
 }
 
-// fileLocator finds chunks that are each a file.
+// fileLocator finds chunks that are each a key of the store.
 type fileLocator struct {
 	store   source.Store
 	keys    chunkKeys
@@ -71,6 +71,11 @@ type fileLocator struct {
 
 func (l *fileLocator) Key(index []int) string { return l.keys.key(index) }
 
-func (l *fileLocator) Locate(_ context.Context, index []int) (format.Chunk, error) {
+func (l *fileLocator) Locate(ctx context.Context, index []int) (format.Chunk, error) {
+	if mapped, ok := l.store.(format.Mapped); ok {
+		chunk, err := mapped.Find(ctx, l.keys.folder, index, l.Key(index))
+		chunk.Decoder = l.decoder
+		return chunk, err
+	}
 	return format.Chunk{File: l.store.File(l.Key(index)), Length: format.WholeFile, Decoder: l.decoder}, nil
 }

@@ -3,7 +3,7 @@ package zarr
 import (
 	"strings"
 
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // NCZarr is version 2 as netCDF-C writes it. Its keys have moved from the metadata

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // The names of metadata documents.

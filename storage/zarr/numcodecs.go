@@ -7,7 +7,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // stagesV2 reads the order, the filters and the compressor. It notes in t whether its objects are bytes.

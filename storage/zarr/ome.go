@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // imageAxes returns the names that a group's OME multiscales give to the dimensions of a member, or nil.

@@ -11,7 +11,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/internal/format"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // rectilinearLocator finds chunks whose lengths vary along each dimension. Codecs

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 	"github.com/ravelsql/ravel/storage/internal/source"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
 )
 
 // Document is the new text of a file of metadata.

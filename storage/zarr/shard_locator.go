@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
@@ -66,7 +67,7 @@ func (l *shardLocator) Locate(ctx context.Context, index []int) (format.Chunk, e
 	key := shardKey{file: l.files.Key(outer)}
 	var file source.File
 	for depth, level := range l.levels {
-		found, err := l.cache.Get(ctx, key, func(h *cache.Handle[*shard]) error { return l.load(ctx, h, level, file, key) })
+		found, err := l.cache.Get(ctx, key, func(h *cache.Handle[*shard]) error { return l.load(ctx, h, level, file, key, outer) })
 		if err != nil {
 			return format.Chunk{}, err
 		}
@@ -86,9 +87,13 @@ func (l *shardLocator) Locate(ctx context.Context, index []int) (format.Chunk, e
 }
 
 // load reads a shard's index into the cache. A shard below the first level is in a file.
-func (l *shardLocator) load(ctx context.Context, h *cache.Handle[*shard], level *sharding, file source.File, key shardKey) (err error) {
+func (l *shardLocator) load(ctx context.Context, h *cache.Handle[*shard], level *sharding, file source.File, key shardKey, outer []int) (err error) {
 	if key.depth == 0 {
-		file = l.files.store.File(key.file)
+		var stored format.Chunk
+		if stored, err = l.files.Locate(ctx, slices.Clone(outer)); err != nil {
+			return err
+		}
+		file = stored.AsFile(key.file)
 		source.HoldsChunks(file)
 		h.OnDrop(file.Release)
 		h.Value, err = readFileShard(ctx, level, file)

@@ -10,7 +10,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // sharding is the layout of a shard: inner chunks in any order, and an index before or after them.

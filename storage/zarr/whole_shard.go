@@ -9,7 +9,7 @@ import (
 
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
-	"github.com/ravelsql/ravel/storage/zarr/internal/jsondoc"
+	"github.com/ravelsql/ravel/storage/internal/jsondoc"
 )
 
 // wholeShard is sharding as a stage, for where other codecs come before or after

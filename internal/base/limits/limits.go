@@ -31,4 +31,8 @@ const (
 	Features      = 1 << 26   // of one GeoJSON file or shapefile
 	ShapeBytes    = 256 << 20 // of one feature's shape in such a file
 	GeometryDepth = 32        // of collections within collections
+
+	TemplateBytes       = 4 << 10   // of one of Kerchunk's templates, and of what it gives
+	GeneratedReferences = 1 << 24   // of Kerchunk's gen; a power of two
+	ManifestBytes       = 1<<31 - 1 // of one of Icechunk's manifests, decompressed, which is all that FlatBuffers can address
 )

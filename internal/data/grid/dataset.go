@@ -18,8 +18,10 @@ type Dataset struct {
 	Paths  []string // the local files and folders that it reads, absolute
 	Remote bool
 	Recipe *Recipe // of a registered source, unless only this program can reach it
-	Attrs  types.Attrs
-	Groups []string // below the one that was opened
+	// Snapshots are those of the Icechunk repositories that it reads. "" stands for any others of a set.
+	Snapshots []string
+	Attrs     types.Attrs
+	Groups    []string // below the one that was opened
 	// Variables holds every column once: dimensions' columns, coordinates, then data.
 	Variables []*Variable
 	Tables    []*Table

@@ -37,8 +37,10 @@ type Spec struct {
 	// Views holds the CREATE VIEW statement of each view that the query uses.
 	Views map[string]string `json:"views,omitempty"`
 	// Sources holds those that the query uses. One that is in a program's memory has a nil recipe.
-	Sources     map[string]*grid.Recipe `json:"sources,omitempty"`
-	Fingerprint string                  `json:"fingerprint"`
+	Sources map[string]*grid.Recipe `json:"sources,omitempty"`
+	// Snapshots holds the one that every task reads of each repository, by its name or by how it is quoted.
+	Snapshots   map[string]string `json:"snapshots,omitempty"`
+	Fingerprint string            `json:"fingerprint"`
 }
 
 // header is the part that every version can read.
@@ -51,7 +53,7 @@ type header struct {
 func NewSpec() *Spec {
 	return &Spec{
 		header: header{format, version.String()},
-		Named:  map[string]Param{}, Views: map[string]string{}, Sources: map[string]*grid.Recipe{},
+		Named:  map[string]Param{}, Views: map[string]string{}, Sources: map[string]*grid.Recipe{}, Snapshots: map[string]string{},
 	}
 }
 

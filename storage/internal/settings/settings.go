@@ -6,11 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/storage/internal/cf"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
+	"github.com/ravelsql/ravel/storage/internal/references/icechunk"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
 )
@@ -27,10 +29,17 @@ type Settings struct {
 	Arrays []string
 	// ConcatDim is the dimension along which a set of files is joined.
 	ConcatDim string
+	// Version picks a snapshot of an Icechunk repository. List asks for its branches, tags or history instead of its data.
+	Version icechunk.Version
+	List    string
 
 	// Cache and Fetched are where this version of the source keeps what it has read. The opener sets them.
 	Cache   *cache.Owner
 	Fetched *chunks.Fetched
+	// Resolver is the opener's, through which references are followed.
+	Resolver *source.Resolver
+	// Snapshots collects the ids of those that are opened.
+	Snapshots *sync.Map
 }
 
 // fields returns where each setting goes. To add one, add a field and a line here.
@@ -45,12 +54,20 @@ func (s *Settings) fields() map[string]any {
 		"arrays":       &s.Arrays,
 		"concat_dim":   &s.ConcatDim,
 
+		"branch":   &s.Version.Branch,
+		"tag":      &s.Version.Tag,
+		"snapshot": &s.Version.Snapshot,
+		"list":     &s.List,
+
 		"anonymous":           &s.Source.Anonymous,
 		"endpoint":            &s.Source.Endpoint,
 		"region":              &s.Source.Region,
 		"profile":             &s.Source.Profile,
 		"forbidden_is_absent": &s.Source.ForbiddenIsAbsent,
 		"instance_metadata":   &s.Source.InstanceMetadata,
+		"token":               &s.Source.Token,
+		"allow_references":    &s.Source.AllowReferences,
+		"sign_references":     &s.Source.SignReferences,
 	}
 	for name, parse := range s.Table.Setters() {
 		fields[name] = parse
@@ -60,7 +77,7 @@ func (s *Settings) fields() map[string]any {
 
 // Default returns the settings of a source that is given none.
 func Default() *Settings {
-	return &Settings{Decoding: cf.Options{Mask: true, Scale: true, Times: true}, Consolidated: true}
+	return &Settings{Decoding: cf.Options{Mask: true, Scale: true, Times: true}, Consolidated: true, Snapshots: new(sync.Map)}
 }
 
 // Parse returns the defaults, changed as given. Names may be in any letter case.

@@ -23,7 +23,7 @@ func beside(store Store, extension string) File {
 		if web, ok := s.service.(*webServer); ok {
 			other := *web
 			other.base = renamed(web.base)
-			return (&remoteStore{site: &site{client: s.client, service: &other, forbiddenIsAbsent: s.forbiddenIsAbsent}}).File("")
+			return (&remoteStore{site: &site{client: s.client, service: &other, transport: s.transport, forbiddenIsAbsent: s.forbiddenIsAbsent}}).File("")
 		}
 		return (&remoteStore{s.site, renamed(s.root)}).File("")
 	default:

@@ -36,18 +36,10 @@ func resolveBucket(ctx context.Context, c *client, location string, options Opti
 		return nil, fault.New(fault.ErrQuery, "%s cannot take a password or a query string; use options and the provider's environment variables", Redact(location))
 	}
 	name, path, _ := strings.Cut(rest, "/")
-	if name == "" || slices.ContainsFunc(strings.Split(name, "."), func(label string) bool { return plainWord(label) == "" }) {
-		return nil, fault.New(fault.ErrQuery, "%s does not start with a valid bucket name", location)
-	}
-	open := newGCS
-	if scheme == "s3" {
-		open = newS3
-	}
-	service, err := open(c, name, options)
+	shared, err := newBucketSite(c, scheme, name, options)
 	if err != nil {
 		return nil, err
 	}
-	shared := &site{client: c, service: service, forbiddenIsAbsent: options.ForbiddenIsAbsent}
 	storeAt := func(path string) Store { return &remoteStore{shared, strings.TrimSuffix(path, "/")} }
 	folder, pattern := splitGlob(path)
 	if pattern == "" {
@@ -61,6 +53,26 @@ func resolveBucket(ctx context.Context, c *client, location string, options Opti
 		matches = matches[literal : literal+1]
 	}
 	return locateAll(location, matches, func(key string) Store { return storeAt(folder + key) })
+}
+
+func newBucketSite(c *client, scheme, name string, options Options) (_ *site, err error) {
+	if slices.ContainsFunc(strings.Split(name, "."), func(label string) bool { return plainWord(label) == "" }) {
+		return nil, fault.New(fault.ErrQuery, "%s://%s does not start with a valid bucket name", scheme, name)
+	}
+	s := &site{client: c, forbiddenIsAbsent: options.ForbiddenIsAbsent}
+	switch canonicalScheme(scheme) {
+	case "s3":
+		s.service, err = newS3(c, name, options)
+	case "gs":
+		s.service, err = newGCS(c, name, options)
+	default:
+		err = unknownScheme(scheme)
+	}
+	return s, err
+}
+
+func unknownScheme(scheme string) error {
+	return fault.New(fault.ErrUnsupported, "%s:// locations are not supported; use a path, or an http, https, s3 or gs URL", scheme)
 }
 
 // parseEndpoint checks a server's URL, and returns it without a final slash.

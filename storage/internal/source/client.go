@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/run/meter"
 )
 
@@ -33,6 +34,7 @@ type client struct {
 	inFlight       chan struct{}
 	copies         *wholeCache
 	throttles      sync.Map // of *throttle, by host or bucket
+	jars           sync.Map // of *cookiejar.Jar, by host and port
 	regions        sync.Map // of S3 buckets, as discovered
 	credentials    sync.Map // of *lazy[credential], by where they come from
 }
@@ -88,7 +90,10 @@ func (s *site) send(ctx context.Context, build func() (*http.Request, error), ha
 
 	traffic := meter.TrafficOf(ctx)
 	traffic.Requests.Add(1)
-	response, err := (&http.Client{Transport: cmp.Or(s.transport, http.RoundTripper(c.transport)), CheckRedirect: checkRedirect}).Do(request.WithContext(watched)) //nolint:bodyclose // discard closes it
+	response, err := (&http.Client{Transport: cmp.Or(s.transport, http.RoundTripper(c.transport)), CheckRedirect: s.checkRedirect}).Do(request.WithContext(watched)) //nolint:bodyclose // discard closes it
+	if errors.Is(err, fault.ErrPermission) {
+		return errors.Unwrap(err) // without the URL, which may hold a secret
+	}
 	if err != nil {
 		return broken(cmp.Or(context.Cause(watched), err))
 	}
@@ -117,13 +122,18 @@ func (read readerFunc) Read(p []byte) (int, error) { return read(p) }
 
 // checkRedirect is stricter than net/http, which shares credentials with
 // subdomains and other ports, and puts a signed query string in the Referer.
-func checkRedirect(next *http.Request, via []*http.Request) error {
+func (s *site) checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
 	if len(via) > maxRedirects {
 		return errRedirectLoop
 	}
 	if first.Header.Get(payloadHashHeader) != "" && next.Response.Header.Get(regionHeader) != "" {
 		return http.ErrUseLastResponse // an S3 request has to be signed again for its region
+	}
+	if s.permit != nil {
+		if err := s.permit(next.URL.String()); err != nil {
+			return err
+		}
 	}
 	next.Header.Del("Referer")
 	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {

@@ -25,7 +25,10 @@ func (a access) advice() string { return a.note }
 
 const publicHint = "for a public bucket, set the option `anonymous=true`"
 
-func anonymousAccess() access {
+func anonymousAccess(options Options) access {
+	if options.foreign {
+		return access{note: "a source's credentials go only to its own bucket, unless the option `sign_references=true` is set"}
+	}
 	return access{note: "the option `anonymous` is set, so no credentials were sent"}
 }
 

@@ -76,7 +76,7 @@ func awsAccess(c *client, profile awsProfile, options Options) access {
 	settings, origin := profile.settings, "the AWS profile "+profile.name
 	switch {
 	case options.Anonymous:
-		return anonymousAccess()
+		return anonymousAccess(options)
 	case options.Profile == "" && os.Getenv("AWS_ACCESS_KEY_ID") != "":
 		return fixed("the environment", os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN"))
 	case settings["role_arn"] != "":

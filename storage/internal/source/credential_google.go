@@ -36,7 +36,7 @@ type googleKeyFile struct {
 // googleAccess finds application default credentials.
 func googleAccess(c *client, options Options) access {
 	if options.Anonymous {
-		return anonymousAccess()
+		return anonymousAccess(options)
 	}
 	// The variable is named rather than quoted: people put the key itself in it by mistake.
 	origin, path := "the file in GOOGLE_APPLICATION_CREDENTIALS", os.Getenv("GOOGLE_APPLICATION_CREDENTIALS")

@@ -218,7 +218,7 @@ func metered(t *testing.T) (context.Context, *meter.Traffic) {
 func isolate(t *testing.T, files map[string][]byte) string {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		for _, prefix := range []string{"AWS_", "GOOGLE_", "GCE_", "CLOUDSDK_", "STORAGE_EMULATOR_"} {
+		for _, prefix := range []string{"AWS_", "GOOGLE_", "GCE_", "CLOUDSDK_", "STORAGE_EMULATOR_", "AZURE_", "EARTHDATA_", "NETRC"} {
 			if strings.HasPrefix(name, prefix) {
 				t.Setenv(name, "")
 			}

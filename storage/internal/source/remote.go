@@ -34,7 +34,8 @@ type remoteStore struct {
 type site struct {
 	client            *client
 	service           service
-	transport         http.RoundTripper // if not the client's
+	transport         http.RoundTripper      // if not the client's
+	permit            func(url string) error // if set, refuses a redirect
 	forbiddenIsAbsent bool
 	noSuffixRanges    atomic.Bool
 }

@@ -32,6 +32,7 @@ type remoteFile struct {
 	remoteKey
 	watched
 	witnessed atomic.Bool
+	recorded  Target // by the reference that led here
 
 	mu      sync.Mutex
 	seen    bool
@@ -120,6 +121,9 @@ func (f *remoteFile) get(ctx context.Context, byteRange string, handle func(*htt
 		if moved := movedTo(response); f.isElsewhere(moved) && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 			return fault.New(fault.ErrPermission, "cannot read %s: it redirects to the web page %s; %s", f.Name(), Redact(moved.String()), f.site.service.advice())
 		}
+		if err := f.checkRecord(response); err != nil {
+			return err
+		}
 		err := handle(response)
 		if err == nil || errors.Is(err, errRangeUnusable) && isWhole(response) {
 			f.saw(response, nil)
@@ -188,5 +192,5 @@ func (f *remoteFile) knownSize() int64 {
 }
 
 func versionOf(response *http.Response) string {
-	return cmp.Or(strings.Trim(strings.TrimPrefix(response.Header.Get("ETag"), "W/"), `"`), response.Header.Get("Last-Modified"))
+	return cmp.Or(bareETag(response.Header.Get("ETag")), response.Header.Get("Last-Modified"))
 }

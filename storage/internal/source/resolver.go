@@ -43,6 +43,14 @@ type Options struct {
 	ForbiddenIsAbsent bool
 	// InstanceMetadata allows asking a cloud machine's metadata service for credentials.
 	InstanceMetadata bool
+	// Token is a bearer token for a web server.
+	Token string
+	// AllowReferences are the folders and URLs, besides the source's own folder, that its references may lead into.
+	AllowReferences []string
+	// SignReferences sends the credentials of a source in a bucket to the other buckets that it refers to.
+	SignReferences bool
+
+	foreign bool // it is Anonymous because the credentials are another bucket's
 }
 
 // Kind is what a location is known to be.
@@ -114,7 +122,7 @@ func (r *Resolver) resolve(ctx context.Context, location string, options Options
 	case "s3", "gs", "gcs":
 		return resolveBucket(ctx, r.client, location, options)
 	default:
-		return nil, fault.New(fault.ErrUnsupported, "%s:// locations are not supported; use a path, or an http, https, s3 or gs URL", scheme)
+		return nil, unknownScheme(scheme)
 	}
 }
 

@@ -18,22 +18,31 @@ type webServer struct {
 }
 
 func resolveWeb(c *client, location string, options Options) ([]Location, error) {
+	web, err := newWebSite(c, location, options)
+	if err != nil {
+		return nil, err
+	}
+	if strings.Contains(Redact(location), "*") {
+		return nil, fault.New(fault.ErrUnsupported, "cannot expand %s: a web server cannot list its files", Redact(location))
+	}
+	store := &remoteStore{site: web}
+	return []Location{locateRemote(store, strings.HasSuffix(store.Name(), "/"))}, nil
+}
+
+func newWebSite(c *client, location string, options Options) (*site, error) {
 	parsed, err := url.Parse(location)
 	if err != nil || parsed.Host == "" {
 		return nil, invalidURL(location)
 	}
 	server := &webServer{base: parsed.Scheme + "://" + parsed.Host + parsed.EscapedPath()}
-	if strings.Contains(Redact(location), "*") {
-		return nil, fault.New(fault.ErrUnsupported, "cannot expand %s: a web server cannot list its files", Redact(location))
-	}
 	if parsed.RawQuery != "" {
 		server.query = "?" + strings.ReplaceAll(parsed.RawQuery, " ", "%20")
 	}
+	web := &site{client: c, service: server, forbiddenIsAbsent: options.ForbiddenIsAbsent}
 	if !options.Anonymous {
-		server.user = parsed.User
+		server.user, web.transport = parsed.User, newLogin(c, parsed, options.Token)
 	}
-	store := &remoteStore{site: &site{client: c, service: server, forbiddenIsAbsent: options.ForbiddenIsAbsent}}
-	return []Location{locateRemote(store, strings.HasSuffix(parsed.Path, "/"))}, nil
+	return web, nil
 }
 
 func locateRemote(store Store, knownFolder bool) Location {
@@ -60,5 +69,5 @@ func (w *webServer) advice() string {
 	if w.user != nil || w.query != "" {
 		return "check that the URL's password or token is right and has not expired"
 	}
-	return "the URL may need a password or a token"
+	return "the URL may need a password or a token, or a login in ~/.netrc, or the option `token`"
 }
