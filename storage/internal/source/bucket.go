@@ -62,7 +62,14 @@ func newBucketSite(c *client, scheme, name string, options Options) (_ *site, er
 	s := &site{client: c, forbiddenIsAbsent: options.ForbiddenIsAbsent}
 	switch canonicalScheme(scheme) {
 	case "s3":
-		s.service, err = newS3(c, name, options)
+		var setup awsSetup
+		if setup, err = loadAWS(c, options); err != nil {
+			return nil, err
+		}
+		s.transport = setup.transport
+		s.service, err = newS3(c, name, setup, options)
+	case "az":
+		s.service, err = newAzure(name, options)
 	case "gs":
 		s.service, err = newGCS(c, name, options)
 	default:
@@ -72,7 +79,7 @@ func newBucketSite(c *client, scheme, name string, options Options) (_ *site, er
 }
 
 func unknownScheme(scheme string) error {
-	return fault.New(fault.ErrUnsupported, "%s:// locations are not supported; use a path, or an http, https, s3 or gs URL", scheme)
+	return fault.New(fault.ErrUnsupported, "%s:// locations are not supported; use a path, or an http, https, s3, gs or az URL", scheme)
 }
 
 // parseEndpoint checks a server's URL, and returns it without a final slash.

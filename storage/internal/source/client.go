@@ -30,11 +30,11 @@ var (
 type client struct {
 	backoff, stall time.Duration
 	transport      *http.Transport
-	direct         *http.Transport // for metadata services, which no proxy can reach
 	inFlight       chan struct{}
 	copies         *wholeCache
 	throttles      sync.Map // of *throttle, by host or bucket
 	jars           sync.Map // of *cookiejar.Jar, by host and port
+	bundled        sync.Map // of *http.Transport, for AWS setups with certificates of their own
 	regions        sync.Map // of S3 buckets, as discovered
 	credentials    sync.Map // of *lazy[credential], by where they come from
 }
@@ -58,13 +58,15 @@ func newClient(config Config) *client {
 			TLSHandshakeTimeout: stall,
 		},
 		copies:   newWholeCache(config.TempDir),
-		direct:   &http.Transport{DisableKeepAlives: true},
 		inFlight: make(chan struct{}, maxConnections),
 	}
 }
 
 func (c *client) close() {
 	c.transport.CloseIdleConnections()
+	for _, transport := range c.bundled.Range {
+		transport.(*http.Transport).CloseIdleConnections()
+	}
 	c.copies.close()
 }
 

@@ -2,11 +2,13 @@ package source
 
 import (
 	"context"
-	"io"
-	"net/http"
+	"errors"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // credential is an AWS key, or only a token for Google.
@@ -19,9 +21,46 @@ type credential struct {
 type access struct {
 	credential func(context.Context) (credential, error) // nil for anonymous requests
 	note       string                                    // for when a request is denied
+	fallback   *fallback                                 // nil if a failure to sign in is an error
 }
 
-func (a access) advice() string { return a.note }
+// fallback lets a public bucket be read by a user whose sign-in has lapsed.
+type fallback struct {
+	signedIn atomic.Bool
+	failure  atomic.Pointer[error]
+}
+
+func (a access) advice() string {
+	if a.fallback != nil && a.fallback.failure.Load() != nil {
+		return "no credentials were sent: " + (*a.fallback.failure.Load()).Error()
+	}
+	return a.note
+}
+
+// orAnonymous goes on without credentials if the first sign-in is refused, unless a denial would then read as absence.
+func (a access) orAnonymous(options Options) access {
+	if !options.ForbiddenIsAbsent {
+		a.fallback = new(fallback)
+	}
+	return a
+}
+
+// signIn returns the credential for a request, which is zero if that is anonymous.
+func (a access) signIn(ctx context.Context) (credential, error) {
+	if a.credential == nil || a.fallback != nil && a.fallback.failure.Load() != nil {
+		return credential{}, nil
+	}
+	got, err := a.credential(ctx)
+	switch {
+	case a.fallback == nil:
+	case err == nil:
+		a.fallback.signedIn.Store(true)
+	case errors.Is(err, fault.ErrPermission) && ctx.Err() == nil && !a.fallback.signedIn.Load():
+		a.fallback.failure.Store(&err)
+		return credential{}, nil
+	}
+	return got, err
+}
 
 const publicHint = "for a public bucket, set the option `anonymous=true`"
 
@@ -42,7 +81,7 @@ func missingAccess(fix string) access {
 }
 
 func grantedAccess(origin string, get func(context.Context) (credential, error)) access {
-	return access{get, "the credentials came from " + origin + " (" + publicHint + ")"}
+	return access{credential: get, note: "the credentials came from " + origin + " (" + publicHint + ")"}
 }
 
 // renewing caches a short-lived credential for all the stores that get it from one place.
@@ -59,32 +98,7 @@ func (c *client) renewing(place string, fetch func(context.Context) (credential,
 	}
 }
 
-// askMetadata makes one request to a cloud machine's metadata service.
-func (c *client) askMetadata(ctx context.Context, method, address, header, value string) ([]byte, error) {
-	const prefix = "the metadata service (option `instance_metadata=true`) gave no credentials: "
-	request, err := newRequest(ctx, method, address)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set(header, value)
-	response, err := c.direct.RoundTrip(request)
-	if err != nil {
-		return nil, &failure{cause: prefix + broken(err).cause, final: true}
-	}
-	defer discard(response.Body)
-	if response.StatusCode != http.StatusOK {
-		return nil, &failure{cause: prefix + readRefusal(response).Error(), final: !passing(response.StatusCode)}
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, drainBytes))
-	if err != nil {
-		return nil, &failure{cause: prefix + broken(err).cause}
-	}
-	return body, nil
-}
-
-func badMetadata() error {
-	return &failure{cause: "the metadata service's reply has no credentials in it", final: true}
-}
+var errMetadataOff = errors.New("it needs the metadata service, which is off without the option `instance_metadata=true`")
 
 // inHome returns a path in the user's home folder, or "" if there is none.
 func inHome(path string) string {

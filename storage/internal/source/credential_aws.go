@@ -3,129 +3,150 @@ package source
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"maps"
+	"errors"
+	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/base/text"
 )
 
-// awsProfile is a profile's settings from the config and credentials files together.
-type awsProfile struct {
-	name     string
-	settings map[string]string
+// awsSetup is what the AWS tools would make of the environment and of their files.
+type awsSetup struct {
+	access
+	region, endpoint string
+	transport        http.RoundTripper // nil unless there is a bundle of certificates
 }
 
-// loadAWSProfile reads the chosen profile, which must exist, or else the
-// environment's. A file that cannot be read counts as empty, as in the AWS tools.
-func loadAWSProfile(chosen string) (awsProfile, error) {
-	name := cmp.Or(chosen, os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"), "default")
-	config, _ := os.ReadFile(cmp.Or(os.Getenv("AWS_CONFIG_FILE"), inHome(".aws/config")))
-	keys, _ := os.ReadFile(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), inHome(".aws/credentials")))
-	settings := iniSection(string(config), "profile "+name)
-	if name == "default" && len(settings) == 0 {
-		settings = iniSection(string(config), name)
+// loadAWS sends no request. A setup that is broken, unless the user chose it, leaves public buckets readable.
+func loadAWS(c *client, options Options) (awsSetup, error) {
+	ctx, files := context.Background(), []string{
+		cmp.Or(os.Getenv("AWS_CONFIG_FILE"), inHome(".aws/config")), cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), inHome(".aws/credentials")),
 	}
-	maps.Copy(settings, iniSection(string(keys), name))
-	if chosen != "" && len(settings) == 0 {
-		return awsProfile{}, fault.New(fault.ErrQuery, "the `profile` %q is in neither the AWS credentials file nor the config file", chosen)
+	choices := []func(*config.LoadOptions) error{
+		config.WithSharedConfigFiles(files[:1]), config.WithSharedCredentialsFiles(files[1:]), config.WithSharedConfigProfile(options.Profile),
+		config.WithRegion(options.Region), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
+		config.WithDefaultsMode(aws.DefaultsModeLegacy), // "auto" would ask the metadata service where it is
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+			t.Proxy, t.DialContext = c.transport.Proxy, c.transport.DialContext
+		})),
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { o.Client = atCommonEndpoint(o.Client) }),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { o.Client = atCommonEndpoint(o.Client) }),
 	}
-	return awsProfile{name, settings}, nil
-}
-
-// iniSection returns the "key = value" lines under a "[section]". Indented
-// lines below a key with no value belong to that key, and are left out.
-func iniSection(file, section string) map[string]string {
-	settings := map[string]string{}
-	inside, nested := false, false
-	for raw := range strings.Lines(text.Document(file)) {
-		line := strings.TrimSpace(raw)
-		switch {
-		case line == "", line[0] == '#', line[0] == ';':
-		case line[0] == '[':
-			title, _, _ := strings.Cut(line[1:], "]")
-			inside, nested = strings.Join(strings.Fields(strings.ReplaceAll(title, `"`, "")), " ") == section, false
-		case inside && (!nested || raw[0] == line[0]):
-			key, value, _ := strings.Cut(line, "=")
-			value, _, _ = strings.Cut(value, " #")
-			value = strings.TrimSpace(value)
-			settings[strings.ToLower(strings.TrimSpace(key))], nested = value, value == ""
+	if !options.InstanceMetadata {
+		choices = append(choices, config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client = noMetadata{} }))
+	}
+	loaded, err := config.LoadDefaultConfig(ctx, choices...)
+	setup := awsSetup{access: anonymousAccess(options), region: loaded.Region}
+	switch {
+	case err != nil && options.Profile != "":
+		return setup, fault.New(fault.ErrQuery, "the `profile` %q cannot be used: %v", options.Profile, err)
+	case err != nil:
+		setup.region = cmp.Or(options.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
+		setup.endpoint = cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
+		if !options.Anonymous {
+			setup.access = unusableAccess("the AWS configuration cannot be used: " + err.Error())
 		}
+		return setup, nil
 	}
-	return settings
-}
-
-// awsAccess finds credentials in the order that the AWS tools do.
-func awsAccess(c *client, profile awsProfile, options Options) access {
-	fixed := func(origin, id, secret, token string) access {
-		if secret == "" {
-			return unusableAccess(origin + " has a key ID but no secret key")
-		}
-		return grantedAccess(origin, func(context.Context) (credential, error) {
-			return credential{id: id, secret: secret, token: token}, nil
-		})
-	}
-	unsupported := func(origin, kind string) access {
-		return unusableAccess(origin + " uses " + kind + ", which is not supported: " +
-			"put keys in the environment with `aws configure export-credentials --format env`")
-	}
-	settings, origin := profile.settings, "the AWS profile "+profile.name
+	key := awsKey(options, files)
+	setup.endpoint, setup.transport = s3Endpoint(ctx, loaded), c.trusting(key, loaded)
 	switch {
 	case options.Anonymous:
-		return anonymousAccess(options)
-	case options.Profile == "" && os.Getenv("AWS_ACCESS_KEY_ID") != "":
-		return fixed("the environment", os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN"))
-	case settings["role_arn"] != "":
-		return unsupported(origin, "assume-role")
-	case settings["aws_access_key_id"] != "":
-		return fixed(origin, settings["aws_access_key_id"], settings["aws_secret_access_key"], settings["aws_session_token"])
-	case settings["sso_session"] != "", settings["sso_start_url"] != "", settings["login_session"] != "":
-		return unsupported(origin, "SSO")
-	case settings["credential_process"] != "":
-		return unsupported(origin, "credential_process")
-	case os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") != "":
-		return unsupported("the environment", "a web identity")
-	case os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI") != "", os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI") != "":
-		return unsupported("the environment", "container credentials")
-	case len(settings) == 0 && profile.name != "default":
-		return unusableAccess(origin + " does not exist")
-	case options.InstanceMetadata && strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true"):
-		return unusableAccess("AWS_EC2_METADATA_DISABLED is set")
-	case options.InstanceMetadata:
-		endpoint := strings.TrimRight(cmp.Or(os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"), "http://169.254.169.254"), "/")
-		return grantedAccess("the metadata service", c.renewing("aws "+endpoint, func(ctx context.Context) (credential, error) {
-			return c.ec2Credential(ctx, endpoint)
+	case !options.InstanceMetadata && aws.IsCredentialsProvider(loaded.Credentials, (*ec2rolecreds.Provider)(nil)):
+		setup.access = missingAccess("run `aws sso login`, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, the option `profile`")
+	default:
+		setup.access = grantedAccess("the AWS configuration", c.renewing(key, func(ctx context.Context) (credential, error) {
+			got, err := loaded.Credentials.Retrieve(ctx)
+			if err != nil {
+				return credential{}, awsFailure(err)
+			}
+			return credential{got.AccessKeyID, got.SecretAccessKey, got.SessionToken, got.Expires}, nil
 		}))
 	}
-	return missingAccess("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, the option `profile`")
+	return setup, nil
 }
 
-// ec2Credential follows IMDSv2: a session token, the role's name, then its keys.
-func (c *client) ec2Credential(ctx context.Context, endpoint string) (credential, error) {
-	const sessionHeader = "X-Aws-Ec2-Metadata-Token"
-	session, err := c.askMetadata(ctx, http.MethodPut, endpoint+"/latest/api/token", sessionHeader+"-Ttl-Seconds", "300")
-	if err != nil {
-		return credential{}, err
+// atCommonEndpoint gives a client of STS the AWS_ENDPOINT_URL, as the AWS tools do. The library
+// makes the client before it reads that, and would send a private server's token to Amazon.
+func atCommonEndpoint[Client any](client Client) Client {
+	made, ok := any(client).(*sts.Client)
+	endpoint := os.Getenv("AWS_ENDPOINT_URL")
+	if !ok || endpoint == "" || made.Options().BaseEndpoint != nil || strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
+		return client
 	}
-	roles := endpoint + "/latest/meta-data/iam/security-credentials/"
-	role, err := c.askMetadata(ctx, http.MethodGet, roles, sessionHeader, string(session))
-	if err != nil {
-		return credential{}, err
+	return any(sts.New(made.Options(), func(o *sts.Options) { o.BaseEndpoint = &endpoint })).(Client)
+}
+
+// awsKey is the same for two setups that sign in alike.
+func awsKey(options Options, files []string) string {
+	key := fmt.Sprint(options.Profile, options.InstanceMetadata, slices.DeleteFunc(os.Environ(), func(v string) bool { return !strings.HasPrefix(v, "AWS_") }))
+	for _, file := range files {
+		id, _ := disk{}.stat(file) // one that is missing has none
+		key += fmt.Sprint(file, id)
 	}
-	body, err := c.askMetadata(ctx, http.MethodGet, roles+strings.TrimSpace(string(role)), sessionHeader, string(session))
-	if err != nil {
-		return credential{}, err
+	return key
+}
+
+// s3Endpoint returns the first of the environment's and the profile's endpoints, each for S3 before that for all services.
+func s3Endpoint(ctx context.Context, loaded aws.Config) string {
+	if ignored, _, _ := config.GetIgnoreConfiguredEndpoints(ctx, loaded.ConfigSources); ignored {
+		return ""
 	}
-	var keys struct {
-		AccessKeyID, SecretAccessKey, Token string
-		Expiration                          time.Time
+	var endpoint string
+	for _, from := range loaded.ConfigSources {
+		switch from := from.(type) {
+		case config.EnvConfig:
+			own, _, _ := from.GetServiceBaseEndpoint(ctx, "S3")
+			endpoint = cmp.Or(endpoint, own, from.BaseEndpoint)
+		case config.SharedConfig:
+			own, _, _ := from.GetServiceBaseEndpoint(ctx, "S3")
+			endpoint = cmp.Or(endpoint, own, from.BaseEndpoint)
+		}
 	}
-	if json.Unmarshal(body, &keys) != nil || keys.AccessKeyID == "" {
-		return credential{}, badMetadata()
+	return endpoint
+}
+
+// trusting returns a transport that trusts the certificates of AWS_CA_BUNDLE or ca_bundle, or nil if there are none.
+func (c *client) trusting(key string, loaded aws.Config) http.RoundTripper {
+	built, ok := loaded.HTTPClient.(*awshttp.BuildableClient)
+	if !ok || built.GetTransport().TLSClientConfig.RootCAs == nil {
+		return nil
 	}
-	return credential{keys.AccessKeyID, keys.SecretAccessKey, keys.Token, keys.Expiration}, nil
+	transport := c.transport.Clone()
+	transport.TLSClientConfig = built.GetTransport().TLSClientConfig
+	transport.TLSClientConfig.NextProtos = nil // ours speaks only HTTP/1.1
+	shared, _ := c.bundled.LoadOrStore(key, transport)
+	return shared.(*http.Transport)
+}
+
+// noMetadata stands in for the metadata service, which a profile's credential_source can also name.
+type noMetadata struct{}
+
+func (noMetadata) GetMetadata(context.Context, *imds.GetMetadataInput, ...func(*imds.Options)) (*imds.GetMetadataOutput, error) {
+	return nil, errMetadataOff
+}
+
+// awsFailure leaves out a server's message and a process's output, which can hold secrets.
+func awsFailure(err error) error {
+	why := broken(err).cause
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		why = "the server answered " + plainWord(answer.ErrorCode())
+	} else if errors.As(err, new(*processcreds.ProviderError)) {
+		why = "credential_process failed, or gave no credentials"
+	}
+	return fault.New(fault.ErrPermission, "cannot sign in to AWS (%s): %s", publicHint, why)
 }

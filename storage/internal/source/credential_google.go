@@ -6,32 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/jwt"
+	"golang.org/x/oauth2/google"
 )
 
-const (
-	googleTokenURL  = "https://oauth2.googleapis.com/token"
-	googleReadScope = "https://www.googleapis.com/auth/devstorage.read_only"
-)
-
-// googleKeyFile is an application default credentials file.
-type googleKeyFile struct {
-	Type         string `json:"type"`
-	TokenURI     string `json:"token_uri"`
-	ClientEmail  string `json:"client_email"`
-	PrivateKey   string `json:"private_key"`
-	PrivateKeyID string `json:"private_key_id"`
-	ClientID     string `json:"client_id"`
-	ClientSecret string `json:"client_secret"`
-	RefreshToken string `json:"refresh_token"`
-}
+const googleReadScope = "https://www.googleapis.com/auth/devstorage.read_only"
 
 // googleAccess finds application default credentials.
 func googleAccess(c *client, options Options) access {
@@ -45,22 +30,26 @@ func googleAccess(c *client, options Options) access {
 		origin, path = "gcloud's application default file", gcloudKeyPath()
 	}
 	text, err := os.ReadFile(path)
-	var key googleKeyFile
+	var key struct{ Type google.CredentialsType }
 	switch {
 	case err != nil && !chosen && options.InstanceMetadata:
-		host := cmp.Or(os.Getenv("GCE_METADATA_HOST"), "metadata.google.internal")
-		return grantedAccess("the metadata service", c.renewing("google "+host, func(ctx context.Context) (credential, error) {
-			return c.gceCredential(ctx, host)
+		origin = "the metadata service"
+		return grantedAccess(origin, c.renewing("google "+os.Getenv("GCE_METADATA_HOST"), func(ctx context.Context) (credential, error) {
+			return c.googleToken(ctx, origin, options, func(context.Context) (*oauth2.Token, error) { return google.ComputeTokenSource("").Token() })
 		}))
 	case err != nil && !chosen:
 		return missingAccess("run `gcloud auth application-default login`, set GOOGLE_APPLICATION_CREDENTIALS")
 	case err != nil || json.Unmarshal(text, &key) != nil:
 		return unusableAccess(origin + " is missing or is not JSON")
-	case key.Type != "service_account" && key.Type != "authorized_user":
-		return unusableAccess(origin + " has the type \"" + plainWord(key.Type) + "\", which is not supported")
 	}
 	return grantedAccess(origin, c.renewing(string(text), func(ctx context.Context) (credential, error) {
-		return key.exchange(ctx, c.transport, origin)
+		return c.googleToken(ctx, origin, options, func(ctx context.Context) (*oauth2.Token, error) {
+			found, err := google.CredentialsFromJSONWithType(ctx, text, key.Type, googleReadScope)
+			if err != nil {
+				return nil, err
+			}
+			return found.TokenSource.Token()
+		})
 	}))
 }
 
@@ -75,25 +64,32 @@ func gcloudKeyPath() string {
 	return filepath.Join(folder, "application_default_credentials.json")
 }
 
-// exchange trades the key for an access token.
-func (k *googleKeyFile) exchange(ctx context.Context, transport http.RoundTripper, origin string) (credential, error) {
-	// Package jwt neither passes the context on nor wraps the network's errors.
+// googleToken has Google's library get an access token, through our connections.
+func (c *client) googleToken(ctx context.Context, origin string, options Options, get func(context.Context) (*oauth2.Token, error)) (credential, error) {
+	// The library neither passes the context on nor wraps the network's errors.
 	var unreachable *failure
 	bound := &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: roundTripFunc(func(request *http.Request) (*http.Response, error) {
-			response, err := transport.RoundTrip(request.WithContext(ctx))
+			if !options.InstanceMetadata && isMetadataService(request.URL.Hostname()) {
+				unreachable = &failure{cause: errMetadataOff.Error(), final: true}
+				return nil, errMetadataOff
+			}
+			response, err := c.transport.RoundTrip(request.WithContext(ctx))
 			if err != nil {
 				unreachable = broken(cmp.Or(context.Cause(ctx), err))
 			}
 			return response, err
 		}),
 	}
-	token, err := k.tokenSource(context.WithValue(ctx, oauth2.HTTPClient, bound)).Token()
+	token, err := get(context.WithValue(ctx, oauth2.HTTPClient, bound))
 	if err == nil {
 		return credential{token: token.AccessToken, expires: token.Expiry}, nil
 	}
 	prefix := "cannot sign in to Google with " + origin + " (" + publicHint + "): "
+	if unreachable != nil && unreachable.final {
+		return credential{}, fault.New(fault.ErrPermission, "%s%s", prefix, unreachable.cause)
+	}
 	if unreachable != nil {
 		unreachable.cause = prefix + unreachable.cause
 		return credential{}, unreachable
@@ -108,37 +104,14 @@ func (k *googleKeyFile) exchange(ctx context.Context, transport http.RoundTrippe
 	return credential{}, fault.New(fault.ErrPermission, "%s%s", prefix, why)
 }
 
-func (k *googleKeyFile) tokenSource(ctx context.Context) oauth2.TokenSource {
-	tokenURL := cmp.Or(k.TokenURI, googleTokenURL)
-	if k.Type == "service_account" {
-		account := jwt.Config{
-			Email: k.ClientEmail, PrivateKey: []byte(k.PrivateKey), PrivateKeyID: k.PrivateKeyID,
-			Scopes: []string{googleReadScope}, TokenURL: tokenURL,
-		}
-		return account.TokenSource(ctx)
-	}
-	user := oauth2.Config{
-		ClientID: k.ClientID, ClientSecret: k.ClientSecret,
-		Endpoint: oauth2.Endpoint{TokenURL: tokenURL, AuthStyle: oauth2.AuthStyleInParams},
-	}
-	return user.TokenSource(ctx, &oauth2.Token{RefreshToken: k.RefreshToken})
+// isMetadataService tells the hosts from which an external account may ask to get its own credentials.
+func isMetadataService(host string) bool {
+	address, _ := netip.ParseAddr(host) // a name is no address
+	return address.IsLinkLocalUnicast() || host == "metadata.google.internal" || host == "metadata" || host == "fd00:ec2::254"
 }
 
 type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (send roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) {
 	return send(request)
-}
-
-func (c *client) gceCredential(ctx context.Context, host string) (credential, error) {
-	address := "http://" + host + "/computeMetadata/v1/instance/service-accounts/default/token"
-	body, err := c.askMetadata(ctx, http.MethodGet, address, "Metadata-Flavor", "Google")
-	if err != nil {
-		return credential{}, err
-	}
-	var token oauth2.Token
-	if json.Unmarshal(body, &token) != nil || token.AccessToken == "" {
-		return credential{}, badMetadata()
-	}
-	return credential{token: token.AccessToken, expires: time.Now().Add(time.Duration(token.ExpiresIn) * time.Second)}, nil
 }

@@ -45,9 +45,8 @@ func wantSent(t *testing.T, file File, words ...string) {
 func TestAWSCredentials(t *testing.T) {
 	isolate(t, map[string][]byte{
 		".aws/credentials": []byte("[default]\naws_access_key_id=HOME\naws_secret_access_key=x\n" +
-			"# note\r\n[work]\r\n  aws_access_key_id = WORK\r\n  aws_secret_access_key = x\r\n"),
-		".aws/config": []byte("[profile work]\nregion = eu-north-1\ns3 =\n  region = nested\n" +
-			"[profile a]\nsso_session = x\n[profile b]\nrole_arn = x\n[profile c]\ncredential_process = x\n"),
+			"# note\r\n[work]\r\naws_access_key_id = WORK\r\naws_secret_access_key = x\r\n"),
+		".aws/config": []byte("[profile work]\nregion = eu-north-1\ns3 =\n  region = nested\n"),
 	})
 	endpoint := echoServer(t)
 	file := func(options Options) File {
@@ -62,9 +61,6 @@ func TestAWSCredentials(t *testing.T) {
 	wantSent(t, file(Options{}), "Credential=ENV/", "/ap-south-1/", secret+"-session")
 	wantSent(t, file(Options{Profile: "default", Region: "sa-east-1"}), "Credential=HOME/", "/sa-east-1/")
 	wantError(t, readError(t, file(Options{Anonymous: true})), fault.ErrPermission, "`anonymous`")
-	for profile, kind := range map[string]string{"a": "SSO", "b": "assume-role", "c": "credential_process"} {
-		wantError(t, readError(t, file(Options{Profile: profile})), fault.ErrPermission, kind)
-	}
 	for name, options := range map[string]Options{
 		"`profile`": {Profile: "none"}, "`region`": {Region: "a/b"}, "`endpoint`": {Endpoint: "http://u:" + secret + "@localhost"},
 	} {
@@ -99,10 +95,9 @@ func TestGoogleCredentials(t *testing.T) {
 	home := isolate(t, map[string][]byte{
 		".config/gcloud/application_default_credentials.json": keyFile("authorized_user", "refresh_token", "good"),
 
-		"robot":    keyFile("service_account", "private_key", string(block)),
-		"revoked":  keyFile("authorized_user", "refresh_token", secret),
-		"garbled":  keyFile("service_account", "private_key", secret),
-		"external": keyFile("external_account", "audience", secret),
+		"robot":   keyFile("service_account", "private_key", string(block)),
+		"revoked": keyFile("authorized_user", "refresh_token", secret),
+		"garbled": keyFile("service_account", "private_key", secret),
 	})
 	resolver, options := newResolver(t, Config{}), Options{Endpoint: echoServer(t)}
 	file := func() File { return resolveWith(t, resolver, "gs://bucket/key", options).File }
@@ -115,7 +110,7 @@ func TestGoogleCredentials(t *testing.T) {
 	readTwice("user", 2) // one is retried, then the token is kept
 	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", filepath.Join(home, "robot"))
 	readTwice("robot", 4) // a token about to expire is renewed
-	for name, word := range map[string]string{"revoked": "invalid_grant", "garbled": "not valid", "external": "external_account", secret: "missing"} {
+	for name, word := range map[string]string{"revoked": "invalid_grant", "garbled": "not valid", secret: "missing"} {
 		t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", filepath.Join(home, name))
 		wantError(t, readError(t, file()), fault.ErrPermission, word)
 	}
@@ -125,13 +120,14 @@ func TestMetadataServiceIsOptIn(t *testing.T) {
 	var asked atomic.Int32
 	mock := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		asked.Add(1)
+		w.Header().Set("X-Aws-Ec2-Metadata-Token-Ttl-Seconds", "300")
 		const roles = "GET /latest/meta-data/iam/security-credentials/"
 		body, found := map[string]string{
 			"PUT /latest/api/token ": "session",
 			roles + " session":       "role\n",
-			roles + "role session":   `{"AccessKeyId": "MACHINE", "SecretAccessKey": "x", "Token": "t", "Expiration": "2999-01-01T00:00:00Z"}`,
+			roles + "role session":   `{"Code": "Success", "AccessKeyId": "MACHINE", "SecretAccessKey": "x", "Token": "t", "Expiration": "2999-01-01T00:00:00Z"}`,
 
-			"GET /computeMetadata/v1/instance/service-accounts/default/token Google": `{"access_token": "MACHINE", "expires_in": 3600}`,
+			"GET /computeMetadata/v1/instance/service-accounts/default/token Google": `{"access_token": "MACHINE", "token_type": "Bearer", "expires_in": 3600}`,
 		}[r.Method+" "+r.URL.Path+" "+r.Header.Get("X-Aws-Ec2-Metadata-Token")+r.Header.Get("Metadata-Flavor")]
 		if !found {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -140,6 +136,7 @@ func TestMetadataServiceIsOptIn(t *testing.T) {
 	})
 	isolate(t, nil)
 	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", mock)
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "") // it is the mock
 	t.Setenv("GCE_METADATA_HOST", strings.TrimPrefix(mock, "http://"))
 	endpoint := echoServer(t)
 	for location, requests := range map[string]int32{"s3://bucket/key": 3, "gs://bucket/key": 1} {

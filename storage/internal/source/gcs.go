@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
+
+	"github.com/ravelsql/ravel/internal/base/fault"
 )
 
 // gcsBucket is a bucket on Google Cloud Storage. It reads through the XML API
@@ -13,16 +15,22 @@ import (
 type gcsBucket struct {
 	access
 	bucket, endpoint string
+	payer            string // the project that is billed, if not the bucket's
 }
 
 func newGCS(c *client, name string, options Options) (bucket, error) {
 	b := &gcsBucket{bucket: name}
+	if options.RequesterPays || options.BillingProject != "" {
+		if b.payer = cmp.Or(options.BillingProject, os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), os.Getenv("GOOGLE_CLOUD_PROJECT")); b.payer == "" {
+			return nil, fault.New(fault.ErrQuery, "gs://%s needs the option `billing_project`, for the requester to pay", name)
+		}
+	}
 	var err error
 	if emulator := os.Getenv("STORAGE_EMULATOR_HOST"); emulator != "" && options.Endpoint == "" {
 		b.access = access{note: "no credentials are sent to STORAGE_EMULATOR_HOST"}
 		b.endpoint, err = parseEndpoint(emulator, "http")
 	} else {
-		b.access = googleAccess(c, options)
+		b.access = googleAccess(c, options).orAnonymous(options)
 		b.endpoint, err = parseEndpoint(cmp.Or(options.Endpoint, "storage.googleapis.com"), "https")
 	}
 	return b, err
@@ -30,12 +38,15 @@ func newGCS(c *client, name string, options Options) (bucket, error) {
 
 func (b *gcsBucket) request(ctx context.Context, pathAndQuery string) (*http.Request, error) {
 	request, err := newRequest(ctx, http.MethodGet, b.endpoint+pathAndQuery)
-	if err != nil || b.credential == nil {
-		return request, err
-	}
-	bearer, err := b.credential(ctx)
 	if err != nil {
 		return nil, err
+	}
+	bearer, err := b.signIn(ctx)
+	if err != nil || bearer.token == "" {
+		return request, err
+	}
+	if b.payer != "" {
+		request.Header.Set("X-Goog-User-Project", b.payer)
 	}
 	request.Header.Set("Authorization", "Bearer "+bearer.token)
 	return request, nil

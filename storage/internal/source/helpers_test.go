@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -172,6 +174,15 @@ func newResolver(t *testing.T, config Config) *Resolver {
 		config.Backoff = time.Microsecond
 	}
 	resolver := NewResolver(config)
+	// Whatever a provider's library makes of its settings, nothing leaves the machine.
+	resolver.client.transport.Proxy = nil
+	resolver.client.transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if to, err := netip.ParseAddrPort(address); err != nil || !to.Addr().IsLoopback() {
+			t.Errorf("%s is not on loopback", address)
+			return nil, net.ErrClosed
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}
 	t.Cleanup(resolver.Close)
 	return resolver
 }
@@ -220,10 +231,12 @@ func isolate(t *testing.T, files map[string][]byte) string {
 		name, _, _ := strings.Cut(variable, "=")
 		for _, prefix := range []string{"AWS_", "GOOGLE_", "GCE_", "CLOUDSDK_", "STORAGE_EMULATOR_", "AZURE_", "EARTHDATA_", "NETRC"} {
 			if strings.HasPrefix(name, prefix) {
-				t.Setenv(name, "")
+				t.Setenv(name, "") // which restores it afterwards
+				check(t, os.Unsetenv(name))
 			}
 		}
 	}
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	home := writeTree(t, files)
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)

@@ -43,6 +43,13 @@ type Options struct {
 	ForbiddenIsAbsent bool
 	// InstanceMetadata allows asking a cloud machine's metadata service for credentials.
 	InstanceMetadata bool
+	// RequesterPays accepts the charges of a bucket. On Google Cloud they go to BillingProject.
+	RequesterPays  bool
+	BillingProject string
+	// VirtualHosted puts an S3 bucket's name in the Endpoint's host, and not in the path.
+	VirtualHosted bool
+	// Account is the storage account of an Azure container.
+	Account string
 	// Token is a bearer token for a web server.
 	Token string
 	// AllowReferences are the folders and URLs, besides the source's own folder, that its references may lead into.
@@ -119,7 +126,7 @@ func (r *Resolver) resolve(ctx context.Context, location string, options Options
 		return r.resolvePath(ctx, fileURLPath(rest), options.Dir)
 	case "http", "https":
 		return resolveWeb(r.client, location, options)
-	case "s3", "gs", "gcs":
+	case "s3", "gs", "gcs", "az":
 		return resolveBucket(ctx, r.client, location, options)
 	default:
 		return nil, unknownScheme(scheme)

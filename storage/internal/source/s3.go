@@ -8,7 +8,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/aws/smithy-go/aws-http-auth/credentials"
@@ -31,20 +30,20 @@ type s3Bucket struct {
 	signer           *sigv4.Signer
 	bucket, endpoint string
 	firstRegion      string // to try, until the server names the right one
+	pays             bool   // the requester does
+	inHost           bool   // the bucket's name goes before the endpoint's host
 }
 
-func newS3(c *client, name string, options Options) (bucket, error) {
-	profile, err := loadAWSProfile(options.Profile)
-	if err != nil {
-		return nil, err
-	}
+func newS3(c *client, name string, setup awsSetup, options Options) (_ bucket, err error) {
 	b := &s3Bucket{
-		access:      awsAccess(c, profile, options),
+		access:      setup.orAnonymous(options),
 		client:      c,
 		signer:      sigv4.New(func(o *v4.SignerOptions) { o.DisableDoublePathEscape = true }),
 		bucket:      name,
-		endpoint:    cmp.Or(options.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile.settings["endpoint_url"]),
-		firstRegion: cmp.Or(options.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile.settings["region"], "us-east-1"),
+		endpoint:    cmp.Or(options.Endpoint, setup.endpoint),
+		firstRegion: setup.region,
+		pays:        options.RequesterPays,
+		inHost:      options.VirtualHosted,
 	}
 	if plainWord(b.firstRegion) == "" {
 		return nil, fault.New(fault.ErrQuery, "the `region` %q is not valid", b.firstRegion)
@@ -73,6 +72,9 @@ func (b *s3Bucket) relocate(r *refusal) bool {
 // address returns the bucket's URL. Its name goes in the path if it is not one
 // valid label of a host name: Amazon's certificate does not cover dotted names.
 func (b *s3Bucket) address(region string) string {
+	if b.endpoint != "" && b.inHost {
+		return strings.Replace(b.endpoint, "://", "://"+b.bucket+".", 1)
+	}
 	if b.endpoint != "" {
 		return b.endpoint + "/" + b.bucket
 	}
@@ -93,12 +95,12 @@ func (b *s3Bucket) request(ctx context.Context, pathAndQuery string) (*http.Requ
 		return nil, err
 	}
 	request.Header.Set(payloadHashHeader, emptyPayloadHash)
-	if b.credential == nil {
-		return request, nil
+	key, err := b.signIn(ctx)
+	if err != nil || key.id == "" {
+		return request, err
 	}
-	key, err := b.credential(ctx)
-	if err != nil {
-		return nil, err
+	if b.pays {
+		request.Header.Set("X-Amz-Request-Payer", "requester")
 	}
 	err = b.signer.SignRequest(&sigv4.SignRequestInput{
 		Request: request, PayloadHash: sha256.New().Sum(nil), Service: "s3", Region: region,

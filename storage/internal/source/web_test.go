@@ -288,15 +288,15 @@ func TestRedact(t *testing.T) {
 }
 
 func FuzzTextParsers(f *testing.F) {
-	for _, seed := range []string{"bytes 0-9/10", "bytes 5-5/*", "[a]\nk = v\ns =\n  k = w\n", "https://u:p@[::1]:1/a?b", "s3://b/?x="} {
+	for _, seed := range []string{"bytes 0-9/10", "bytes 5-5/*", "machine a login b password \"c\"\n", "https://u:p@[::1]:1/a?b", "s3://b/?x="} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if part, ok := parseContentRange(text); ok && (part.first < 0 || part.last < part.first) {
 			t.Errorf("accepted %+v", part)
 		}
-		if len(iniSection(text, "a")) > strings.Count(text, "\n") {
-			t.Error("more settings than lines")
+		if len(parseNetrc(text)) > strings.Count(text, "machine") {
+			t.Error("more logins than machines")
 		}
 		if strings.Contains(Redact("https://host/"+text), "?") {
 			t.Error("a query string is left")
