@@ -29,7 +29,7 @@ func newCSV(out io.Writer, schema *arrow.Schema, options Options) Writer {
 		switch {
 		case isFreeText(column):
 			return escaped(Text(column), quoter.appendText)
-		case strings.Trim(delimiter, usualDelimiters) != "":
+		case isGeometry(column.DataType()) || strings.Trim(delimiter, usualDelimiters) != "":
 			return escaped(Text(column), quoter.appendField)
 		default:
 			return Text(column)
