@@ -15,10 +15,11 @@ from pathlib import Path
 
 MAKE = """
 import sys, numpy as np, xarray as xr, zarr
+steps = int(sys.argv[2])
 lat, lon = np.linspace(90, -90, 721, dtype="f4"), np.arange(1440, dtype="f4") / 4
 field = 250 + 50 * np.cos(np.radians(lat))[:, None] + 5 * np.sin(np.radians(3 * lon))
-t2m = field + np.random.default_rng(0).standard_normal((120, 721, 1440), dtype="f4")
-ds = xr.Dataset({"t2m": (("time", "lat", "lon"), t2m)}, {"time": xr.date_range("2020", periods=120, freq="h"), "lat": lat, "lon": lon})
+t2m = field + np.random.default_rng(0).standard_normal((steps, 721, 1440), dtype="f4")
+ds = xr.Dataset({"t2m": (("time", "lat", "lon"), t2m)}, {"time": xr.date_range("2020", periods=steps, freq="h"), "lat": lat, "lon": lon})
 ds.to_zarr(sys.argv[1], encoding={"t2m": {"chunks": (1, 721, 1440), "compressors": zarr.codecs.BloscCodec(cname="lz4", shuffle="shuffle")}})
 """
 XARRAY = """
@@ -39,8 +40,12 @@ def measure(command: list[str], output: Path) -> tuple[float, float, float, floa
     if status:
         sys.exit(f"{command[0]} failed")
     wall, cpu = map(float, own) if own else (time.perf_counter() - began, usage.ru_utime + usage.ru_stime)
-    size = sum(file.stat().st_size for file in output.rglob("*"))
-    shutil.rmtree(output)
+    if output.is_dir():
+        size = sum(file.stat().st_size for file in output.rglob("*"))
+        shutil.rmtree(output)
+    else:
+        size = output.stat().st_size
+        output.unlink()
     return wall, cpu, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, size / 1e6
 
 
@@ -48,7 +53,7 @@ def main(binary: str, runs: str = "3") -> None:
     python = [sys.executable, "-W", "ignore", "-c"]
     with tempfile.TemporaryDirectory() as folder:
         source, output = f"{folder}/source.zarr", Path(folder, "output.zarr")
-        subprocess.run([*python, MAKE, source], check=True)
+        subprocess.run([*python, MAKE, source, "120"], check=True)
         print("| Codec | Writer | Wall | CPU | Peak memory | Output |\n|---|---|--:|--:|--:|--:|")
         for codec in ("zstd", "blosc"):
             for name, command in {

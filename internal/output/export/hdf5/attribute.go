@@ -31,7 +31,7 @@ func Characters(name, text string) Attr {
 	case text == "":
 		text = "\x00"
 	}
-	return Scalar(name, characters(len(text)), []byte(text))
+	return Scalar(name, characters(text), []byte(text))
 }
 
 // Texts returns a list of texts.

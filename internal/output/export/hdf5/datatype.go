@@ -1,5 +1,9 @@
 package hdf5
 
+import (
+	"unicode/utf8"
+)
+
 // Type is a datatype.
 //
 //	| version and class | the class's bits: 3 | size: 4 | the class's properties |
@@ -53,7 +57,15 @@ func Text() Type {
 	return newType(sequenceClass, [3]byte{ofCharacters, utf8Set}, heapIDBytes, Integer(1, false).encoded)
 }
 
-func characters(size int) Type  { return newType(stringClass, [3]byte{}, size, nil) }
+// characters marks a text as UTF-8 only if it must: netCDF-C writes ASCII, and h5py needs to be told of anything else.
+func characters(text string) Type {
+	var bits [3]byte
+	if utf8.RuneCountInString(text) < len(text) {
+		bits[0] = utf8Set << 4
+	}
+	return newType(stringClass, bits, len(text), nil)
+}
+
 func reference() Type           { return newType(referenceClass, [3]byte{}, 8, nil) }
 func sequenceOf(item Type) Type { return newType(sequenceClass, [3]byte{}, heapIDBytes, item.encoded) }
 
