@@ -26,7 +26,7 @@ GRIDS = {
     "blosc2.zarr": ["--codec", "blosc", "--zarr-version", "2"],
     "raw.zarr": ["--codec", "none"],
     "classic.nc": [],
-    "deflated.nc4": ["--chunks", "time=5,lat=3,lon=4"],
+    "deflated.nc4": ["--chunks", "lat=1"],
 }
 DIMS = ("time", "lat", "lon")
 

@@ -116,7 +116,8 @@ func (j *Job) writeArrays(ctx context.Context, newStore func(gridding.Env) encod
 
 func (j *Job) writeGrid(ctx context.Context, newSink func(gridding.Env) gridding.Sink) error {
 	o := j.Options
-	layout, err := gridding.NewLayout(ctx, j.State.Session, j.Root, gridding.Options{Dims: o.Dims, Chunks: o.Chunks, Query: j.Query, Edits: o.Attrs, Alone: !o.isArrays()})
+	options := gridding.Options{Dims: o.Dims, Chunks: o.Chunks, Along: o.Append, Query: j.Query, Edits: o.Attrs, Alone: !o.isArrays()}
+	layout, err := gridding.NewLayout(ctx, j.State.Session, j.Root, options)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func describingGrid(ctx context.Context, last *reply) context.Context {
 
 // keepGrid holds on to what a later request needs to complete a result's grid, if the caller has asked.
 func (c *call) keepGrid(last *reply) {
-	if c.Keep && last.Grid != nil && last.Error == nil && len(last.sketch.Datasets()) > 0 {
+	if c.Keep && last.Grid != nil && last.sketch != nil && last.Error == nil && len(last.sketch.Datasets()) > 0 {
 		c.sketches[c.ID], last.Grid.Kept = last.sketch, true
 	}
 }

@@ -90,7 +90,9 @@ func (a *Appender) orderDims(v *gridding.Variable, stored *grid.Variable) error 
 			dims, shape, chunk = append(dims, v.Dims[d]), append(shape, v.Shape[d]), append(chunk, v.Chunk[d])
 		}
 	}
-	if len(dims) != len(stored.Dims) || len(dims) != len(v.Dims) {
+	// A query repeats a surface field at each level, and the store has it once.
+	repeated := !slices.ContainsFunc(v.Dims, func(d int) bool { return !slices.Contains(dims, d) && !v.Repeats(a.grid.Dims[d]) })
+	if len(dims) != len(stored.Dims) || !repeated {
 		var own, theirs []string
 		for _, d := range v.Dims {
 			own = append(own, a.grid.Dims[d].Name)

@@ -3,6 +3,7 @@ package gridding
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/output/export/meaning"
@@ -21,6 +22,11 @@ func (l *Layout) infer(ctx context.Context, columns []*plan.Column) {
 	}
 	each(func(from plan.Lineage) bool { _, own := from.OwnAxis(); return own })
 	each(isParsedTime)
+	for _, column := range columns {
+		if l.options.Along != "" && strings.EqualFold(column.Name, l.options.Along) && !l.isDimension(column) && !l.decides(l.lineages[column]) {
+			l.addDimension(ctx, column)
+		}
+	}
 	shown := len(l.axes)
 	if l.scan != nil {
 		l.addUnnamedAxes(columns)

@@ -40,6 +40,8 @@ type Options struct {
 	// Dims names the dimensions, which are otherwise inferred. Chunks gives the chunk length of any of them.
 	Dims   []string
 	Chunks map[string]int
+	// Along is inferred to be one, if it is a column, even where it has a single value.
+	Along string
 	// Query, Edits and Alone are those of meaning.Circumstances.
 	Query string
 	Edits meaning.Edits

@@ -151,3 +151,11 @@ func union[T comparable](all, more []T) []T {
 	}
 	return all
 }
+
+// Repeats reports whether the quantity is a variable that is only repeated along another dimension of its dataset.
+func (q *Quantity) Repeats(along Dim) bool {
+	if q.Source == nil || along.Source == nil || slices.Contains(q.Source.Dims, along.Source) {
+		return false
+	}
+	return slices.ContainsFunc(q.from[0].dataset.Variables, func(v *grid.Variable) bool { return v == along.Source.Column })
+}
