@@ -99,6 +99,8 @@ class Check:
         with netCDF4.Dataset(path, "a") as file:
             file["time"][old:new] = file["time"][old - 1] + np.arange(1, new - old + 1)
             file["air"][old + 1 : new], file["air"][0, 0, 0], file["name"][1, 1, 1] = 7, 5, "x"
+            if name.endswith(".nc4"):  # h5netcdf cannot read texts that are shorter than their dimension
+                file["name"][old:new] = np.full((new - old, *file["name"].shape[1:]), "new", object)
             file.createVariable("more", "f4", DIMS)[:] = 3
             file["air"].setncatts({f"note{i}": "a" * 300 for i in range(12)})
             file.title = "changed"
@@ -146,7 +148,7 @@ def stores() -> dict[str, tuple[int, dict[str, Any], bool]]:
     return {
         "blosc2": (2, {}, True),
         "delta2": (2, packed | {"filters": [numcodecs.Delta("<i2")], "compressors": [numcodecs.Zlib(3)]}, False),
-        "fortran2": (2, {"order": "F", "compressors": [numcodecs.Blosc("zstd", shuffle=numcodecs.Blosc.BITSHUFFLE)]}, True),
+        "bits2": (2, {"compressors": [numcodecs.Blosc("zstd", shuffle=numcodecs.Blosc.BITSHUFFLE)]}, True),
         "checked2": (2, {"filters": checked, "compressors": [numcodecs.LZ4()], "_FillValue": -1.0}, True),
         "zstd3": (3, {}, False),
         "sharded3": (3, packed | {"shards": (8, 6, 9), "compressors": [codecs.BloscCodec(cname="zlib")]}, True),

@@ -68,8 +68,8 @@ def projected(con: Connection, tmp_path: Path) -> xr.Dataset:
             "crs": ((), 0, {"grid_mapping_name": "mercator"}),
             "x_bnds": (("x", "nv"), [[0, 2], [2, 4], [4, 6]]),
         },
-        {"time": xr.date_range("2000-01-31", periods=3), "y": [9, 8], "x": ("x", [1, 3, 5], {"bounds": "x_bnds"}), "lat": (("y", "x"), np.eye(2, 3))},
-    )
+        {"time": xr.date_range("2000-01-31", periods=3), "y": [9, 8], "x": ("x", [1, 3, 5], {"bounds": "x_bnds"})},
+    ).assign_coords(lat=(("y", "x"), np.eye(2, 3)))
     source.to_zarr(tmp_path / "p.zarr", zarr_format=2)
     con.register("p", tmp_path / "p.zarr")
     return source
