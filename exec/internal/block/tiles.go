@@ -65,6 +65,11 @@ func (o *Operator) workerOf(ctx context.Context, w *pipe.Worker) (own *worker, e
 		return o.workers[w.ID], nil
 	}
 	own, columns := &worker{Operator: o, placer: o.atlas.NewPlacer()}, o.Node.Columns()
+	for n := range plan.Walk(o.Node.Input) {
+		if _, ok := n.(*plan.Join); ok {
+			own.placer.Overlaps = true
+		}
+	}
 	for _, position := range o.Node.Expressions() {
 		own.picked = append(own.picked, slices.Index(plan.Exprs(columns), *position))
 	}

@@ -62,6 +62,10 @@ type Placement struct {
 // Placer finds the places of tiles' cells, for one goroutine. Each result is valid until the next call.
 type Placer struct {
 	*Atlas
+	// Overlaps is set if a cell that one tile masks can be a row of another, as when a join
+	// gives its matched and unmatched rows apart. Masked cells then get no place.
+	Overlaps bool
+
 	segments [][]segment
 	extents  []int
 	// inner is the last axis that is walked. Those after it are whole in tile and box alike, and have `unit` cells.
@@ -75,6 +79,8 @@ type Placer struct {
 	expanders []vec.Expander
 	cols      []*vec.Vector
 	present   vec.Vector
+	mask      vec.Expander
+	spare     []vec.Run
 }
 
 // NewPlacer returns a placer in the atlas's boxes.
@@ -111,11 +117,30 @@ func (p *Placer) OfBatch(b *vec.Batch, varying vec.Dims, flagged bool) ([]Placem
 	}
 	others := pick()
 	if isBox(b.Shape, positions) {
-		return p.ofPositions(positions), p.spread(b, others, flagged)
+		if p.ofPositions(positions); p.Overlaps && b.Mask != nil {
+			p.keepRows(p.mask.Over(b.Mask, b.Shape, b.Shape.All()).Bytes())
+		}
+		return p.placements, p.spread(b, others, flagged)
 	}
 	b = p.flattener.Flatten(b)
 	others = pick()
 	return p.ofRows(positions, b.Cells()), p.spread(b, others, flagged)
+}
+
+// keepRows cuts the placements down to the cells that a mask has.
+func (p *Placer) keepRows(mask []byte) {
+	for i := range p.placements {
+		kept := p.spare[:0]
+		for _, r := range p.placements[i].Runs {
+			for at, flag := range mask[r.From : r.From+r.Len] {
+				if flag != 0 {
+					kept = vec.AddRun(kept, vec.Run{From: r.From + int32(at), To: r.To + int32(at), Len: 1})
+				}
+			}
+		}
+		p.spare, p.placements[i].Runs = p.placements[i].Runs, kept
+	}
+	p.placements = slices.DeleteFunc(p.placements, func(placed Placement) bool { return len(placed.Runs) == 0 })
 }
 
 // isBox reports whether each dimension of a tile is one axis, in their order.
@@ -157,7 +182,7 @@ func (p *Placer) everywhere() *vec.Vector {
 	return &p.present
 }
 
-func (p *Placer) ofPositions(positions []*vec.Vector) []Placement {
+func (p *Placer) ofPositions(positions []*vec.Vector) {
 	for axis, along := range positions {
 		own := &p.axes[axis]
 		if p.segments[axis] = p.segments[axis][:0]; along == nil {
@@ -169,7 +194,7 @@ func (p *Placer) ofPositions(positions []*vec.Vector) []Placement {
 		}
 		p.extents[axis] = along.Len()
 	}
-	return p.ofSegments()
+	p.ofSegments()
 }
 
 func (p *Placer) ofRows(positions []*vec.Vector, rows int) []Placement {

@@ -123,7 +123,10 @@ func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs,
 			y.add(operator.Name + " " + operator.Strategy)
 		}
 	}
-	return difference(got, want, q.Ordered)
+	if err := difference(got, want, q.Ordered); err != nil {
+		return fmt.Errorf("%w\n%s", err, profile)
+	}
+	return nil
 }
 
 func (y *tally) require(t *testing.T, wanted ...string) {
