@@ -72,7 +72,9 @@ def main() -> None:
     theirs, expected = min(with_xarray(path, files, args.steps // 2) for _ in range(5))
     if not total == expected == sum(range(SIDE * SIDE)):
         raise SystemExit(f"Ravel gives {total}, and xarray {expected}")
-    print(f"{args.steps * TILES * TILES:,} chunks: Ravel {ours:.3f} s in {megabytes:.0f} MB, xarray {theirs:.3f} s, {theirs / ours:.1f} times")
+    print(
+        f"{args.steps * TILES * TILES:,} chunks: Ravel {ours:.3f} s in {megabytes:.0f} MB, xarray {theirs:.3f} s, {theirs / ours:.1f} times"
+    )
 
 
 if __name__ == "__main__":

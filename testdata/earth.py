@@ -19,8 +19,13 @@ SHAPES = {  # West of Greenwich, where air's longitudes are past 180.
     "Far": "POLYGON ((10 10, 20 10, 20 20, 10 10))",
 }
 SATELLITE = {
-    "grid_mapping_name": "geostationary", "perspective_point_height": 35786023.0, "semi_major_axis": 6378137.0, "semi_minor_axis": 6356752.31414,
-    "latitude_of_projection_origin": 0.0, "longitude_of_projection_origin": -137.0, "sweep_angle_axis": "x",
+    "grid_mapping_name": "geostationary",
+    "perspective_point_height": 35786023.0,
+    "semi_major_axis": 6378137.0,
+    "semi_minor_axis": 6356752.31414,
+    "latitude_of_projection_origin": 0.0,
+    "longitude_of_projection_origin": -137.0,
+    "sweep_angle_axis": "x",
 }
 
 
@@ -31,9 +36,15 @@ def grids() -> dict[str, xr.Dataset]:
     scan = {"y": ("y", np.linspace(0.16, 0.02, 9), {"units": "rad"}), "x": ("x", np.linspace(-0.12, 0.02, 8), {"units": "rad"})}
     pressures = {"level": [1000.0, 850, 700, 500], "lat": [30.0, 20], "lon": [200.0, 210]}
     return {
-        "observed": xr.Dataset({"air": (("lat", "lon"), rng.normal(280, 5, (4, 3)))}, {"lat": [20.0, 27, 34, 41], "lon": [-161.0, -154, -147]}),
-        "ocean": xr.Dataset({"tos": (("month", "y", "x"), rng.normal(20, 3, (2, 6, 7)))}, {"month": [1, 2], "y": j[:, 0], "x": i[0], **places}),
-        "goes": xr.Dataset({"height": (("y", "x"), rng.uniform(0, 9e3, (9, 8)), {"grid_mapping": "view"})}, {**scan, "view": ((), 0, SATELLITE)}),
+        "observed": xr.Dataset(
+            {"air": (("lat", "lon"), rng.normal(280, 5, (4, 3)))}, {"lat": [20.0, 27, 34, 41], "lon": [-161.0, -154, -147]}
+        ),
+        "ocean": xr.Dataset(
+            {"tos": (("month", "y", "x"), rng.normal(20, 3, (2, 6, 7)))}, {"month": [1, 2], "y": j[:, 0], "x": i[0], **places}
+        ),
+        "goes": xr.Dataset(
+            {"height": (("y", "x"), rng.uniform(0, 9e3, (9, 8)), {"grid_mapping": "view"})}, {**scan, "view": ((), 0, SATELLITE)}
+        ),
         "levels": xr.Dataset({"t": (list(pressures), rng.normal(270, 9, (4, 2, 2)))}, pressures),
     }
 
@@ -43,7 +54,11 @@ def write_shapes(folder: Path) -> None:
     import geopandas
 
     features = [
-        {"type": "Feature", "properties": {"country": name, "people": len(name)}, "geometry": shapely.geometry.mapping(shapely.from_wkt(text))}
+        {
+            "type": "Feature",
+            "properties": {"country": name, "people": len(name)},
+            "geometry": shapely.geometry.mapping(shapely.from_wkt(text)),
+        }
         for name, text in SHAPES.items()
     ]
     (folder / "countries.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False) + "\n")
@@ -63,7 +78,9 @@ def cells(air: xr.Dataset) -> pd.DataFrame:
     lat, lon = edges(air.lat.values.astype("f8")), edges(air.lon.values)
     rows = [(y, x, lat[j + 1], lat[j], lon[i], lon[i + 1]) for j, y in enumerate(air.lat.values) for i, x in enumerate(air.lon.values)]
     frame = pd.DataFrame(rows, columns=["lat", "lon", "south", "north", "west", "east"])
-    return frame.assign(area=RADIUS**2 * np.deg2rad(frame.east - frame.west) * (np.sin(np.deg2rad(frame.north)) - np.sin(np.deg2rad(frame.south))))
+    return frame.assign(
+        area=RADIUS**2 * np.deg2rad(frame.east - frame.west) * (np.sin(np.deg2rad(frame.north)) - np.sin(np.deg2rad(frame.south)))
+    )
 
 
 def answers(grids: dict[str, xr.Dataset], stations: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -87,7 +104,10 @@ def answers(grids: dict[str, xr.Dataset], stations: pd.DataFrame) -> dict[str, p
         "air_in": inside(boxes, boxes.lon - 360, boxes.lat)[["lat", "lon", "country"]],
         "goes_in": inside(seen, seen.longitude, seen.latitude),
         "ocean_in": inside(sea, sea.nav_lon, sea.nav_lat)[["y", "x", "country"]],
-        "shares": pd.concat(boxes.assign(country=n, share=shapely.area(shapely.intersection(outlines, s)) / shapely.area(outlines)) for n, s in shapes.items()),
+        "shares": pd.concat(
+            boxes.assign(country=n, share=shapely.area(shapely.intersection(outlines, s)) / shapely.area(outlines))
+            for n, s in shapes.items()
+        ),
         "air_at_stations": wide.air.interp(lat=at.lat, lon=at.lon).to_dataframe().reset_index(),
         "air_on_observed": wide.air.interp(lat=observed.lat, lon=observed.lon).to_dataframe().reset_index(),
         "air_on_ocean": wide.air.interp(lat=ocean.nav_lat, lon=ocean.nav_lon + 360).to_dataframe().reset_index(),

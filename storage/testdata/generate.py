@@ -400,7 +400,11 @@ def file_sets(root: Path) -> None:
     case("a named dimension", "members/*.nc", {"v": column("BIGINT", 2, 9, 1, 9)}, options={"concat_dim": "x"}, tables={"x": "x v"})
     case("records without a coordinate", "wrf/*.nc", {"Times": column("VARCHAR", "a", "b"), "v": column("BIGINT", 2, 1, 9, 9)})
     case("tiles of a descending axis", "tiles/*.nc", {"lat": column("DOUBLE", -2, -3, -4, -5), "run": column("BIGINT", 1, 1, 2, 2)})
-    case("different calendars", "calendars/*.nc", {"time": column("TIMESTAMP(mixed_calendars)", "2000-01-02 00:00:00", "2000-01-03 00:00:00")})
+    case(
+        "different calendars",
+        "calendars/*.nc",
+        {"time": column("TIMESTAMP(mixed_calendars)", "2000-01-02 00:00:00", "2000-01-03 00:00:00")},
+    )
     case("a set of stores", "stores/*.zarr", {"v": column("DOUBLE", 1, 2)})
 
 

@@ -20,7 +20,9 @@ def write_countries(path: Path, size: Any, rng: Any) -> None:
     features, angles = [], np.linspace(0, 2 * np.pi, 60, endpoint=False)
     for number, slot in enumerate(rng.choice(20 * 10, 177, replace=False)):
         reach = rng.uniform(0.55, 1) * rng.uniform(0.75, 1, len(angles))
-        ring = np.column_stack([-171 + 18 * (slot % 20) + 9 * reach * np.cos(angles), -76.5 + 17 * (slot // 20) + 8.5 * reach * np.sin(angles)])
+        ring = np.column_stack(
+            [-171 + 18 * (slot % 20) + 9 * reach * np.cos(angles), -76.5 + 17 * (slot // 20) + 8.5 * reach * np.sin(angles)]
+        )
         geometry = {"type": "Polygon", "coordinates": [[*ring.tolist(), ring[0].tolist()]]}
         features.append({"type": "Feature", "properties": {"ADMIN": f"country {number}"}, "geometry": geometry})
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
@@ -50,7 +52,9 @@ def country_means(era5: xr.Dataset, countries: dict[str, Any]) -> pa.Table:
     regions = regionmask.Regions([shapely.geometry.shape(feature["geometry"]) for feature in countries["features"]], overlap=False)
     mask = regions.mask(era5.longitude.astype("f8"), era5.latitude.astype("f8"))
     found = np.unique(mask.values[mask.notnull().values])
-    means = flox.xarray.xarray_reduce(era5.t2m, mask.assign_coords(era5[["latitude", "longitude"]].coords), func="mean", expected_groups=found)
+    means = flox.xarray.xarray_reduce(
+        era5.t2m, mask.assign_coords(era5[["latitude", "longitude"]].coords), func="mean", expected_groups=found
+    )
     return rows(xr.Dataset({"mean": means.rename(mask="name").assign_coords(name=names[found.astype(int)]).transpose("name", "time")}))
 
 
@@ -77,4 +81,6 @@ def nearest_curvilinear(ocean: xr.Dataset, stations: pd.DataFrame) -> xr.Dataset
     tree = cKDTree(in_space(ocean.nav_lat, ocean.nav_lon), balanced_tree=False, compact_nodes=False)  # These build fastest.
     y, x = np.unravel_index(tree.query(in_space(stations.lat, stations.lon))[1], ocean.nav_lat.shape)
     tos = ocean.tos.reset_coords(drop=True).load()
-    return xr.Dataset({"tos": tos.isel(y=xr.DataArray(y, {"id": stations.id}), x=xr.DataArray(x, {"id": stations.id})).transpose("id", "time")})
+    return xr.Dataset(
+        {"tos": tos.isel(y=xr.DataArray(y, {"id": stations.id}), x=xr.DataArray(x, {"id": stations.id})).transpose("id", "time")}
+    )
