@@ -7,7 +7,7 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 
-	"github.com/ravelsql/ravel/storage/netcdf/internal/szip"
+	"github.com/ravelsql/ravel/storage/internal/szip"
 )
 
 // szip reads

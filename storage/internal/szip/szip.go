@@ -8,10 +8,8 @@ package szip
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
-	"github.com/ravelsql/ravel/storage/netcdf/internal/bitstream"
 )
 
 // The most that the standard allows.
@@ -42,11 +40,11 @@ func Decode(dst, src []byte, o Options) error {
 		return fmt.Errorf("the settings %+v are impossible", o)
 	}
 	if o.PixelBits < 32 {
-		return decodeSamples(dst, src, o)
+		return decodePixels(dst, src, o)
 	}
 	width, planes := o.PixelBits/8, make([]byte, len(dst))
 	o.PixelBits = 8
-	if err := decodeSamples(planes, src, o); err != nil {
+	if err := decodePixels(planes, src, o); err != nil {
 		return err
 	}
 	var pixels shuffle.Planes
@@ -55,29 +53,36 @@ func Decode(dst, src []byte, o Options) error {
 	return nil
 }
 
-func decodeSamples(dst, src []byte, o Options) error {
-	d := decoder{in: bitstream.New(src), sampleBits: uint(o.PixelBits), blockSize: o.BlockPixels, predicted: o.Predicted}
-	width := 4
-	switch d.optionBits = 5; {
-	case o.PixelBits <= 8:
-		width, d.optionBits = 1, 3
-	case o.PixelBits <= 16:
-		width, d.optionBits = 2, 4
+// DecodeSamples fills dst with samples of up to 32 bits that are coded whole, as the standard itself and GRIB have them.
+func DecodeSamples(dst []uint32, src []byte, o Options) error {
+	if !o.valid() || o.PixelBits > 32 {
+		return fmt.Errorf("the settings %+v are impossible", o)
 	}
+	d, line := newDecoder(src, o), o.newLine()
+	for len(dst) > 0 {
+		samples, err := d.samples(line, min(o.LinePixels, len(dst)))
+		if err != nil {
+			return err
+		}
+		dst = dst[copy(dst, samples):]
+	}
+	return nil
+}
+
+func (o Options) newLine() []uint32 {
+	return make([]uint32, (o.LinePixels+o.BlockPixels-1)/o.BlockPixels*o.BlockPixels)
+}
+
+func decodePixels(dst, src []byte, o Options) error {
+	d, line := newDecoder(src, o), o.newLine()
+	width := 1 << (d.optionBits - 3)
 	if len(dst)%width != 0 {
 		return fmt.Errorf("%d bytes are not whole pixels of %d", len(dst), width)
 	}
-	line := make([]uint32, (o.LinePixels+o.BlockPixels-1)/o.BlockPixels*o.BlockPixels)
 	for len(dst) > 0 {
-		samples := line[:min(o.LinePixels, len(dst)/width)]
-		if err := d.line(line, len(samples)); err != nil {
+		samples, err := d.samples(line, min(o.LinePixels, len(dst)/width))
+		if err != nil {
 			return err
-		}
-		if d.in.Overrun() {
-			return io.ErrUnexpectedEOF
-		}
-		if o.Predicted {
-			unpredict(samples, 1<<o.PixelBits-1)
 		}
 		store(dst, samples, width, o.BigEndian)
 		dst = dst[len(samples)*width:]

@@ -2,9 +2,10 @@ package szip
 
 import (
 	"errors"
+	"io"
 	"math"
 
-	"github.com/ravelsql/ravel/storage/netcdf/internal/bitstream"
+	"github.com/ravelsql/ravel/storage/internal/bitstream"
 )
 
 // decoder reads coded blocks, each of which begins by naming its option:
@@ -20,6 +21,31 @@ type decoder struct {
 	optionBits, sampleBits uint
 	blockSize              int
 	predicted              bool
+}
+
+func newDecoder(src []byte, o Options) *decoder {
+	d := &decoder{in: bitstream.New(src), optionBits: 5, sampleBits: uint(o.PixelBits), blockSize: o.BlockPixels, predicted: o.Predicted}
+	switch {
+	case o.PixelBits <= 8:
+		d.optionBits = 3
+	case o.PixelBits <= 16:
+		d.optionBits = 4
+	}
+	return d
+}
+
+// samples decodes the next line, and returns as many of its samples as are needed.
+func (d *decoder) samples(line []uint32, needed int) ([]uint32, error) {
+	if err := d.line(line, needed); err != nil {
+		return nil, err
+	}
+	if d.in.Overrun() {
+		return nil, io.ErrUnexpectedEOF
+	}
+	if d.predicted {
+		unpredict(line[:needed], 1<<d.sampleBits-1)
+	}
+	return line[:needed], nil
 }
 
 // line decodes blocks into a line until it has the needed samples.
@@ -40,11 +66,10 @@ func (d *decoder) line(line []uint32, needed int) error {
 			}
 			clear(line[at+d.blockSize-len(block) : at+blocks*d.blockSize])
 		case option == 1<<d.optionBits-1:
-			for i := range block {
-				block[i] = d.in.Bits(d.sampleBits)
-			}
+			d.in.Fill(block, d.sampleBits)
 		default:
-			d.split(block, uint(option-1))
+			d.in.Unaries(block)
+			d.in.Extend(block, uint(option-1))
 		}
 		at += blocks * d.blockSize
 	}
@@ -75,14 +100,5 @@ func (d *decoder) pairs(block []uint32) {
 		if block[i+1] = b; i >= 0 {
 			block[i] = sum - b
 		}
-	}
-}
-
-func (d *decoder) split(block []uint32, lowBits uint) {
-	for i := range block {
-		block[i] = d.in.Unary() << lowBits
-	}
-	for i := 0; i < len(block) && lowBits > 0; i++ {
-		block[i] |= d.in.Bits(lowBits)
 	}
 }
