@@ -64,9 +64,9 @@ func formats() []fileFormat {
 		{name: features.Shapefile, is: isShapefile, openTable: openShapefiles},
 		{name: features.GeoJSON, is: isGeoJSON, openTable: openGeoJSON},
 		{name: kerchunk.Format, is: kerchunk.IsJSON, openGrid: openKerchunkJSON},
+		{name: "GRIB", is: isGRIB, openGrid: openGRIB},
 		{name: "HDF5 after a user block", search: netcdf.IsHDF5, openGrid: openNetCDF},
 		{name: "nothing", is: isEmpty, refusal: errors.New("is empty")},
-		{name: "GRIB", is: isGRIB, refusal: errors.New("is a GRIB file, which is not supported; convert it to NetCDF or Zarr")},
 		{name: "HDF4", is: magic("\x0e\x03\x13\x01"), refusal: errors.New("is an HDF4 file, which is not supported; convert it to NetCDF-4")},
 		{name: "TIFF", is: magic("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), refusal: errors.New("is a TIFF file, which is not supported; convert it to NetCDF or Zarr")},
 		{name: "HTML", is: isHTML, refusal: errWebPage},
@@ -139,10 +139,4 @@ func isHTML(s *format.Sample) bool {
 // markup returns a file's start in lower case, without leading space.
 func markup(s *format.Sample) *format.Sample {
 	return &format.Sample{Head: bytes.ToLower(bytes.TrimSpace([]byte(text.Document(string(firstOf(s, sniffBytes))))))}
-}
-
-// isGRIB allows for a bulletin's header before the message, whose eighth byte is the edition.
-func isGRIB(s *format.Sample) bool {
-	_, rest, found := bytes.Cut(firstOf(s, sniffBytes), []byte("GRIB"))
-	return found && len(rest) >= 4 && (rest[3] == 1 || rest[3] == 2)
 }

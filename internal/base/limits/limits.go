@@ -35,4 +35,9 @@ const (
 	TemplateBytes       = 4 << 10   // of one of Kerchunk's templates, and of what it gives
 	GeneratedReferences = 1 << 24   // of Kerchunk's gen; a power of two
 	ManifestBytes       = 1<<31 - 1 // of one of Icechunk's manifests, decompressed, which is all that FlatBuffers can address
+
+	Fields            = 1 << 22 // of one GRIB file
+	FieldPoints       = 1 << 28 // of one GRIB field
+	GaussianParallels = 1 << 13 // between a pole and the equator
+	CodeBlocks        = 1 << 20 // of one tile of JPEG 2000, and its precincts
 )

@@ -8,16 +8,21 @@ import (
 	"github.com/ravelsql/ravel/internal/earth"
 )
 
-func polarStereographic(p *parameters) inverse {
-	lon0 := p.angle("straight_vertical_longitude_from_pole", "longitude_of_projection_origin")
-	sign := math.Copysign(1, p.required("latitude_of_projection_origin", "standard_parallel"))
+// polarPlane returns the meridian that runs straight from the pole, the pole's sign, and the equator's distance from it.
+func polarPlane(p *parameters) (lon0, sign, atEquator float64) {
+	lon0 = p.angle("straight_vertical_longitude_from_pole", "longitude_of_projection_origin")
+	sign = math.Copysign(1, p.required("latitude_of_projection_origin", "standard_parallel"))
 	unscaled := 2 / math.Sqrt(math.Pow(1+p.e, 1+p.e)*math.Pow(1-p.e, 1-p.e))
-	atEquator := p.a * unscaled * p.scale(func(lat float64) float64 {
+	return lon0, sign, p.a * unscaled * p.scale(func(lat float64) float64 {
 		if lat = math.Abs(lat); lat > math.Pi/2-1e-7 {
 			return 1
 		}
 		return p.parallel(lat) * math.Exp(p.isometric(lat)) / unscaled
 	})
+}
+
+func polarStereographic(p *parameters) inverse {
+	lon0, sign, atEquator := polarPlane(p)
 	return func(x, y float64) (lat, lon float64) {
 		conformal := math.Pi/2 - 2*math.Atan(math.Hypot(x, y)/atEquator)
 		return sign * p.fromConformal.at(conformal), lon0 + math.Atan2(x, 0-sign*y)

@@ -12,14 +12,19 @@ func polarOnCone(x, y, apex, n float64) (rho, lon float64) {
 	return sign * math.Hypot(x, apex-y), lon
 }
 
-func lambertConformal(p *parameters) inverse {
+// conformalCone returns the cone's constant, and the distances from its apex of the equator and of the origin.
+func conformalCone(p *parameters) (n, atEquator, apex float64) {
 	first, second := p.parallels()
-	lon0, n := p.centralMeridian(), math.Sin(first)
-	if first != second {
+	if n = math.Sin(first); first != second {
 		n = math.Log(p.parallel(first)/p.parallel(second)) / (p.isometric(second) - p.isometric(first))
 	}
-	atEquator := p.a * p.optional(1, "scale_factor_at_projection_origin") * p.parallel(first) * math.Exp(n*p.isometric(first)) / n
-	apex := atEquator * math.Exp(-n*p.isometric(p.angle("latitude_of_projection_origin", "standard_parallel")))
+	atEquator = p.a * p.optional(1, "scale_factor_at_projection_origin") * p.parallel(first) * math.Exp(n*p.isometric(first)) / n
+	return n, atEquator, atEquator * math.Exp(-n*p.isometric(p.angle("latitude_of_projection_origin", "standard_parallel")))
+}
+
+func lambertConformal(p *parameters) inverse {
+	n, atEquator, apex := conformalCone(p)
+	lon0 := p.centralMeridian()
 	return func(x, y float64) (lat, lon float64) {
 		rho, lon := polarOnCone(x, y, apex, n)
 		return p.atIsometric(-math.Log(rho/atEquator) / n), lon0 + lon

@@ -25,6 +25,8 @@ type Settings struct {
 
 	// Consolidated allows a Zarr store's consolidated metadata to be used.
 	Consolidated bool
+	// Index allows the .idx or .index beside a remote GRIB file to be used.
+	Index bool
 	// Arrays names the arrays of a Zarr group that cannot be listed.
 	Arrays []string
 	// ConcatDim is the dimension along which a set of files is joined.
@@ -51,6 +53,7 @@ func (s *Settings) fields() map[string]any {
 		"valid_range":  &s.Decoding.ValidRange,
 
 		"consolidated": &s.Consolidated,
+		"index":        &s.Index,
 		"arrays":       &s.Arrays,
 		"concat_dim":   &s.ConcatDim,
 
@@ -81,7 +84,7 @@ func (s *Settings) fields() map[string]any {
 
 // Default returns the settings of a source that is given none.
 func Default() *Settings {
-	return &Settings{Decoding: cf.Options{Mask: true, Scale: true, Times: true}, Consolidated: true, Snapshots: new(sync.Map)}
+	return &Settings{Decoding: cf.Options{Mask: true, Scale: true, Times: true}, Consolidated: true, Index: true, Snapshots: new(sync.Map)}
 }
 
 // Parse returns the defaults, changed as given. Names may be in any letter case.

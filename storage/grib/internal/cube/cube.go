@@ -1,0 +1,268 @@
+// Package cube arranges a file's fields as arrays, in which each field is a chunk.
+package cube
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/storage/grib/internal/geometry"
+	"github.com/ravelsql/ravel/storage/grib/internal/message"
+	"github.com/ravelsql/ravel/storage/grib/internal/names"
+	"github.com/ravelsql/ravel/storage/internal/format"
+)
+
+// Chunks says how fields are read.
+type Chunks interface {
+	Chunk(*message.Field) (format.Chunk, error)
+	Seekable(*message.Field) bool
+}
+
+// axis is the values that fields have of one coordinate. It is a dimension if there are several.
+type axis struct {
+	name   string
+	of     func(entry) float64
+	values []float64
+}
+
+func (a *axis) collect(variables []*variable) *axis {
+	seen := map[float64]bool{}
+	for _, v := range variables {
+		for _, e := range v.entries {
+			seen[a.of(e)] = true
+		}
+	}
+	a.values = slices.Sorted(maps.Keys(seen))
+	return a
+}
+
+type builder struct {
+	chunks      Chunks
+	group       format.Group
+	coordinates []string
+	taken       map[string]bool // in lower case
+
+	number, time, step *axis
+	levels             map[names.LevelType]*axis
+}
+
+// Arrange returns the arrays of some fields, with their coordinates.
+func Arrange(fields []*message.Field, chunks Chunks) *format.Group {
+	b := &builder{chunks: chunks, taken: map[string]bool{}, levels: map[names.LevelType]*axis{}}
+	var planes []*plane
+	entries, known, byGrid, byKey := make([]entry, len(fields)), meanings{}, map[*geometry.Grid]*plane{}, map[string]*plane{}
+	for i, f := range fields {
+		if byGrid[f.Grid] == nil {
+			key := f.Grid.Key()
+			if byKey[key] == nil {
+				byKey[key] = &plane{Grid: f.Grid, suffix: when(len(planes) > 0, fmt.Sprint(len(planes)+1))}
+				planes = append(planes, byKey[key])
+			}
+			byGrid[f.Grid] = byKey[key]
+		}
+		entries[i] = entry{f, known.of(f.Product), byGrid[f.Grid]}
+	}
+	variables := variablesOf(entries)
+	placed := filter(variables, func(e entry) bool { return e.Unsupported == nil })
+	b.addTimes(placed)
+	b.addLevels(placed)
+	for _, p := range planes {
+		b.addPlane(p, len(planes) == 1)
+	}
+	for _, v := range variables {
+		b.group.Arrays = append(b.group.Arrays, b.array(v))
+	}
+	b.group.Attrs = attrs("coordinates", strings.Join(b.coordinates, " "), "Conventions", "CF-1.7")
+	if len(fields) > 0 {
+		b.group.Attrs = append(b.group.Attrs, types.Attr{Name: "GRIB_centre", Value: []int64{int64(fields[0].Code.Centre)}})
+	}
+	return &b.group
+}
+
+// filter tests what all of a variable's fields have in common.
+func filter(variables []*variable, keep func(entry) bool) []*variable {
+	return slices.DeleteFunc(slices.Clone(variables), func(v *variable) bool { return !keep(v.entries[0]) })
+}
+
+// claim returns a name that no other array has, in any letter case.
+func (b *builder) claim(name string) string {
+	free := name
+	for i := 2; b.taken[strings.ToLower(free)]; i++ {
+		free = fmt.Sprint(name, "_", i)
+	}
+	b.taken[strings.ToLower(free)] = true
+	return free
+}
+
+// attrs pairs names with texts, and leaves out the empty.
+func attrs(pairs ...string) (list types.Attrs) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			list = append(list, types.Attr{Name: pair[0], Value: pair[1]})
+		}
+	}
+	return list
+}
+
+// dimensions returns those of some axes that vary.
+func dimensions(axes ...*axis) (varying []*axis, dims []string, shape []int) {
+	dims = []string{}
+	for _, a := range axes {
+		if a != nil && len(a.values) > 1 {
+			varying, dims, shape = append(varying, a), append(dims, a.name), append(shape, len(a.values))
+		}
+	}
+	return varying, dims, shape
+}
+
+func (b *builder) addTimes(variables []*variable) {
+	const epoch = "seconds since 1970-01-01"
+	if len(variables) == 0 {
+		return
+	}
+	if members := filter(variables, func(e entry) bool { return e.InEnsemble }); len(members) > 0 {
+		b.number = (&axis{name: "number", of: func(e entry) float64 { return float64(e.Member) }}).collect(members)
+		addAxis[int64](b, b.number, attrs("standard_name", "realization", "long_name", "ensemble member"))
+	}
+	b.time = (&axis{name: "time", of: func(e entry) float64 { return float64(e.Reference) }}).collect(variables)
+	b.step = (&axis{name: "step", of: func(e entry) float64 { return float64(e.Step) }}).collect(variables)
+	addAxis[int64](b, b.time, attrs("standard_name", "forecast_reference_time", "units", epoch, "calendar", "proleptic_gregorian"))
+	addAxis[int64](b, b.step, attrs("standard_name", "forecast_period", "units", "seconds"))
+	times, steps := b.time.values, b.step.values
+	_, dims, shape := dimensions(b.time, b.step)
+	b.addCoordinate(computed(b.claim("valid_time"), dims, shape, each(func(i int) int64 { return int64(times[i/len(steps)] + steps[i%len(steps)]) })),
+		attrs("standard_name", "time", "units", epoch, "calendar", "proleptic_gregorian"))
+}
+
+// addLevels gives each type of level an axis. Variables such as t2m and u10 have one only if all agree on it.
+func (b *builder) addLevels(variables []*variable) {
+	for _, v := range variables {
+		kind := v.entries[0].levelType
+		if _, done := b.levels[kind]; done || kind.Units == "" {
+			continue
+		}
+		all := filter(variables, func(e entry) bool { return e.levelType == kind })
+		free := slices.DeleteFunc(slices.Clone(all), func(v *variable) bool { return v.oneLevel })
+		a := &axis{name: kind.Name, of: func(e entry) float64 { return e.level }}
+		if len(a.collect(free).values) < 2 && len(a.collect(all).values) > 1 {
+			b.levels[kind] = nil
+			continue
+		}
+		pressure := strings.HasPrefix(kind.Name, "isobaric")
+		if b.levels[kind] = a; pressure { // from the ground up, as cfgrib has them
+			slices.Reverse(a.values)
+		}
+		down, up := pressure || strings.HasPrefix(kind.Name, "depth"), strings.HasPrefix(kind.Name, "height")
+		addAxis[float64](b, a, attrs("standard_name", when(pressure, "air_pressure"), "units", kind.Units, "positive", when(down, "down")+when(up, "up")))
+	}
+}
+
+func addAxis[T int64 | float64](b *builder, a *axis, attrs types.Attrs) {
+	a.name = b.claim(a.name)
+	_, dims, shape := dimensions(a)
+	b.addCoordinate(computed(a.name, dims, shape, each(func(i int) T { return T(a.values[i]) })), attrs)
+}
+
+func (b *builder) addCoordinate(array *format.Array, attrs types.Attrs) {
+	array.Attrs = attrs
+	b.group.Arrays, b.coordinates = append(b.group.Arrays, array), append(b.coordinates, array.Name)
+}
+
+func (b *builder) array(v *variable) *format.Array {
+	first := v.entries[0]
+	axes := []*axis{b.number, b.time, b.step, b.levels[first.levelType]}
+	if !first.InEnsemble {
+		axes[0] = nil
+	}
+	if v.oneLevel {
+		axes[3] = nil
+	}
+	if first.Unsupported != nil {
+		axes = nil
+	}
+	axes, dims, shape := dimensions(axes...)
+	chunks := &locator{chunks: b.chunks, axes: axes, fields: map[[4]float64]*message.Field{}}
+	array := &format.Array{
+		Name: b.claim(v.name), Dims: append(dims, first.plane.dims...), Shape: append(shape, first.plane.shape...),
+		ChunkShape: append(slices.Repeat([]int{1}, len(axes)), first.plane.shape...), Attrs: describe(v),
+		Element: format.Element{Class: format.Float, Size: 4}, Fill: []byte{0, 0, 0xc0, 0x7f}, Chunks: chunks, Seekable: true,
+	}
+	var packings []string
+	var unreadable []error
+	for _, e := range v.entries {
+		var place [4]float64
+		for d, a := range axes {
+			place[d] = a.of(e)
+		}
+		chunks.fields[place], array.Seekable = e.Field, array.Seekable && b.chunks.Seekable(e.Field)
+		if why := e.Unreadable(); why != nil {
+			unreadable = append(unreadable, why)
+		} else if e.Stored != nil && !slices.Contains(packings, e.Stored.Packing.Name()) {
+			packings = append(packings, e.Stored.Packing.Name())
+		}
+	}
+	if array.Codecs = strings.Join(packings, " or "); len(unreadable) == len(v.entries) {
+		array.Unsupported = unreadable[0]
+	} else if len(unreadable) > 0 {
+		b.group.Warnings = append(b.group.Warnings, fmt.Sprintf("%d of the fields of %s cannot be read: %v", len(unreadable), array.Name, unreadable[0]))
+	}
+	return array
+}
+
+func describe(v *variable) types.Attrs {
+	e := v.entries[0]
+	distinct := func(text func(entry) string) string {
+		var texts []string
+		for _, part := range partition(v.entries, text) {
+			texts = append(texts, text(part[0]))
+		}
+		return strings.Join(texts, ", ")
+	}
+	var levels, periods string
+	if layer := e.Level.SecondType != names.NoSurface; e.levelType.Units != "" && (layer || len(partition(v.entries, func(e entry) float64 { return e.level })) == 1) {
+		levels = distinct(func(e entry) string { return fmt.Sprint(e.level, when(layer, fmt.Sprint(" to ", e.second))) }) + when(e.levelType.Units != "1", " "+e.levelType.Units)
+	}
+	if slices.ContainsFunc(v.entries, func(e entry) bool { return e.Period != 0 }) {
+		periods = distinct(func(e entry) string { return cmp.Or(when(e.Period == e.Step, "from the start"), spellPeriod(e.Period)) })
+	}
+	return attrs(
+		"long_name", e.Description, "units", e.Units, "grid_mapping", e.plane.mapping,
+		"GRIB_parameter", when(e.Code.Edition == 2, fmt.Sprint(e.Code.Discipline, "."))+fmt.Sprint(e.Code.Category, ".", e.Code.Number),
+		"GRIB_gridType", e.Grid.Name, "GRIB_typeOfLevel", e.levelType.Name, "GRIB_level", levels,
+		"GRIB_stepType", cmp.Or(e.Statistic, "instant"), "GRIB_period", periods, "GRIB_detail", strings.TrimSpace(e.Constituent+" "+e.Detail),
+		"GRIB_uvRelativeToGrid", when(e.Grid.WindsFollowGrid && e.plane.mapping != "", "1"),
+	)
+}
+
+// locator finds a variable's fields by their values along its axes.
+type locator struct {
+	chunks Chunks
+	axes   []*axis
+	fields map[[4]float64]*message.Field
+}
+
+func (l *locator) field(index []int) *message.Field {
+	var place [4]float64
+	for d, a := range l.axes {
+		place[d] = a.values[index[d]]
+	}
+	return l.fields[place]
+}
+
+func (l *locator) Locate(_ context.Context, index []int) (format.Chunk, error) {
+	if f := l.field(index); f != nil {
+		return l.chunks.Chunk(f)
+	}
+	return format.Chunk{Absent: true}, nil
+}
+
+func (l *locator) Key(index []int) string {
+	if f := l.field(index); f != nil {
+		return fmt.Sprint("in the message at offset ", f.Message.Offset)
+	}
+	return fmt.Sprint(index)
+}

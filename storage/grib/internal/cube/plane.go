@@ -1,0 +1,60 @@
+package cube
+
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/earth"
+	"github.com/ravelsql/ravel/internal/earth/projection"
+	"github.com/ravelsql/ravel/storage/grib/internal/geometry"
+)
+
+// plane is one of a file's grids, as dimensions.
+type plane struct {
+	*geometry.Grid
+	suffix  string // its number, unless it is the first
+	dims    []string
+	shape   []int
+	mapping string // the name of its grid mapping
+}
+
+// addPlane adds a grid's coordinates. The storage layer computes the places of a projected grid that is alone.
+func (b *builder) addPlane(p *plane, alone bool) {
+	name := func(name string) string { return b.claim(name + when(p.suffix != "", "_"+p.suffix)) }
+	addDim := func(base string, a geometry.Axis, attrs types.Attrs) {
+		dim := name(base)
+		p.dims, p.shape = append(p.dims, dim), append(p.shape, a.Len)
+		b.addCoordinate(computed(dim, []string{dim}, []int{a.Len}, each(a.At)), attrs)
+	}
+	addPlaces := func(latitudes, longitudes func([]float64, int)) {
+		b.addCoordinate(computed(name("latitude"), p.dims, p.shape, latitudes), earth.Latitude.Attrs())
+		b.addCoordinate(computed(name("longitude"), p.dims, p.shape, longitudes), earth.Longitude.Attrs())
+	}
+	switch p.Kind {
+	case geometry.Regular:
+		addDim("latitude", p.Y, earth.Latitude.Attrs())
+		addDim("longitude", p.X, earth.Longitude.Attrs())
+	case geometry.Rotated:
+		addDim("y", p.Y, attrs("standard_name", "grid_latitude", "units", "degrees", "axis", "Y"))
+		addDim("x", p.X, attrs("standard_name", "grid_longitude", "units", "degrees", "axis", "X"))
+	case geometry.Projected:
+		addDim("y", p.Y, attrs("standard_name", "projection_y_coordinate", "units", "m", "axis", "Y"))
+		addDim("x", p.X, attrs("standard_name", "projection_x_coordinate", "units", "m", "axis", "X"))
+	default:
+		if p.dims, p.shape = []string{name("values")}, []int{p.Points}; p.Kind == geometry.Reduced {
+			addPlaces(p.Latitudes, p.Longitudes)
+		}
+	}
+	if p.Mapping == nil {
+		return
+	}
+	mapping := computed(name("crs"), []string{}, nil, each(func(int) int64 { return 0 }))
+	p.mapping, mapping.Attrs = mapping.Name, slices.Clone(p.Mapping)
+	b.group.Arrays = append(b.group.Arrays, mapping)
+	if onEarth, err := projection.New(p.Mapping, "m"); err == nil && !alone {
+		place := func(i int) (lat, lon float64) { return onEarth.Place(p.X.At(i%p.X.Len), p.Y.At(i/p.X.Len)) }
+		addPlaces(
+			each(func(i int) float64 { lat, _ := place(i); return lat }),
+			each(func(i int) float64 { _, lon := place(i); return lon }))
+	}
+}
