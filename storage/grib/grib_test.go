@@ -195,7 +195,6 @@ func TestDamageNamesTheOffset(t *testing.T) {
 			slices.Concat(one, bytes.Repeat([]byte("rubbish"), 9), one),
 			slices.Concat(one, []byte("XRIB"), one[4:], one),
 			slices.Concat(one, one[:len(one)-9], one),
-			slices.Concat(one, []byte("<html><body>The gateway timed out</body></html>")),
 		}
 		for _, n := range []int{1, 4, 7, 8, 15, 16, 40, 200, len(one) - 1} {
 			damaged = append(damaged, slices.Concat(one, one[:n]))
@@ -207,7 +206,7 @@ func TestDamageNamesTheOffset(t *testing.T) {
 			}
 		}
 		framed := must(openBytes(t, slices.Concat([]byte{0, 0, 1, 0x90}, one, []byte{0, 0, 1, 0x90}))) // as Fortran writes a record
-		if len(framed.Warnings) != 1 || find(framed, "t") == nil {
+		if len(framed.Warnings) != 2 || !strings.Contains(framed.Warnings[1], fmt.Sprint("offset ", 4+len(one))) || find(framed, "t") == nil {
 			t.Errorf("%s in a record: warnings %v", name, framed.Warnings)
 		}
 	}

@@ -189,8 +189,9 @@ func (y *survey) nextLabel() string {
 
 func (m *member) differsFrom(other *member, timed bool) (label string) {
 	for _, name := range m.names {
-		if own := m.axes[name]; own != other.axes[name] && m.hasScalar(name) && other.hasScalar(name) && (!timed || own.kind == types.Timestamp) {
-			if label == "" || strings.EqualFold(name, "time") {
+		// A forecast's step counts as a time, since its runs share their steps but not their valid times.
+		if own := m.axes[name]; own != other.axes[name] && m.hasScalar(name) && other.hasScalar(name) && (!timed || own.kind == types.Timestamp || name == "step") {
+			if label == "" || strings.EqualFold(name, "time") || name == "step" && label == "valid_time" {
 				label = name
 			}
 		}

@@ -80,7 +80,8 @@ func list(ctx context.Context, file *format.Sample, text []byte) ([]*message.Fie
 		return nil, err
 	}
 	first, last := read[0], read[len(lines)-1]
-	if end, err := message.NewScanner(file).Next(ctx, last.Message.End()); err != nil || end != file.Size {
+	rest := message.NewScanner(file)
+	if end, err := rest.Next(ctx, last.Message.End()); err != nil || end != file.Size || rest.Warnings != nil {
 		return nil, errMisfit
 	}
 	fields, end := make([]*message.Field, len(lines)), last.Message.End()

@@ -84,8 +84,8 @@ func (s *Scanner) One(ctx context.Context, offset int64) ([]*Field, error) {
 func (s *Scanner) Next(ctx context.Context, from int64) (int64, error) {
 	var gap []byte // without its zeros, which pad
 	at := from
-	for found := false; !found && at < s.file.Size && len(gap) <= bulletinBytes; {
-		data, err := s.bytes(ctx, at, min(128, s.file.Size-at))
+	for found := false; !found && at < s.file.Size; {
+		data, err := s.bytes(ctx, at, min(max(128, at-from), remoteBytes, s.file.Size-at))
 		if err != nil {
 			return 0, err
 		}
@@ -95,7 +95,9 @@ func (s *Scanner) Next(ctx context.Context, from int64) (int64, error) {
 				n -= 8 // a message may start there
 			}
 		}
-		gap, at = append(gap, bytes.ReplaceAll(data[:n], []byte{0}, nil)...), at+int64(n)
+		if at += int64(n); len(gap) <= bulletinBytes {
+			gap = append(gap, bytes.ReplaceAll(data[:n], []byte{0}, nil)...)
+		}
 	}
 	allowed := "\x01\x03\r\n *0123456789N"
 	if at < s.file.Size { // at the end, a bulletin's heading is the start of what was lost
@@ -105,10 +107,12 @@ func (s *Scanner) Next(ctx context.Context, from int64) (int64, error) {
 	case text == "" && len(gap) <= bulletinBytes:
 	case at == s.file.Size && text != "" && strings.HasPrefix("GRIB", text[:min(4, len(text))]):
 		return 0, s.damaged(from, "is cut short: it has only the start of a message")
+	case at == s.file.Size: // as a program leaves when it writes over a longer file
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s ends with %d bytes that are not GRIB, at offset %d", s.file.File.Name(), at-from, from))
 	case at-from > strayBytes:
 		return 0, s.damaged(from, "is damaged: it has bytes that are not GRIB")
 	case len(s.Warnings) == 0:
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has stray bytes beside its messages, first at offset %d", s.file.File.Name(), from))
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has stray bytes between its messages, first at offset %d", s.file.File.Name(), from))
 	}
 	return at, nil
 }

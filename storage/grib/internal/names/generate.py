@@ -67,8 +67,9 @@ def parameters(definitions: Path, edition: int, centre: int) -> Iterator[tuple[s
     master = definitions / f"grib{edition}"
     known: dict[tuple[str, str], list[tuple[str, Conditions]]] = defaultdict(list)
     for kind in ("shortName", "cfVarName", "units", "name"):
-        for value, conditions in concept(master / CENTRES[centre] / f"{kind}.def"):
-            known[kind, numbers(conditions)].append((value, conditions))
+        for age in (".legacy", ".lte33", ""):  # Of two that fit as well, the later wins.
+            for value, conditions in concept(master / CENTRES[centre] / f"{kind}{age}.def"):
+                known[kind, numbers(conditions)].append((value, conditions))
     for key in {key for _, key in known}:
         for place, (_, conditions) in enumerate(known["shortName", key] + known["cfVarName", key]):
             name = best(known["cfVarName", key], conditions) or best(known["shortName", key], conditions) or ""
