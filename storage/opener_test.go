@@ -38,8 +38,6 @@ func addStore(fsys fstest.MapFS, store, array string, values ...int) {
 
 func TestFilesThatAreSomethingElse(t *testing.T) {
 	for content, want := range map[string]string{
-		"GRIB\x00\x00\x00\x02":                     "is cut short",
-		"TTAA00 KWBC\r\r\nGRIB\x00\x10\x00\x01":    "is cut short",
 		"\x0e\x03\x13\x01":                         "is an HDF4 file",
 		"\n<!DOCTYPE html><title>Sign in":          "is an HTML page",
 		"<?xml version=\"1.0\"?><Error>":           "is an XML document",

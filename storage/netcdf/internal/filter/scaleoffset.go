@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/bitstream"
+	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/netcdf/internal/hdf5"
 )
 
