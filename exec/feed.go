@@ -29,11 +29,16 @@ type Workers struct {
 
 // Drain runs the plan, once. A batch is valid until consume returns.
 func (f *Workers) Drain(consume func(worker int, b *vec.Batch) error) error {
+	return f.DrainPartitions(func(worker, _ int, b *vec.Batch) error { return consume(worker, b) })
+}
+
+// DrainPartitions is Drain for a consumer that keeps the rows' order, which is that of their partitions.
+func (f *Workers) DrainPartitions(consume func(worker, partition int, b *vec.Batch) error) error {
 	defer f.query.close()
 	return f.env.Drain(f.query.ctx, f.query.compile(f.root, 1), func(_ context.Context, w *pipe.Worker, b *vec.Batch) error {
 		lane := &f.env.Meter.Lanes[w.ID]
 		lane.Rows, lane.Batches = lane.Rows+int64(b.Rows()), lane.Batches+1
-		return consume(w.ID, b)
+		return consume(w.ID, w.Partition, b)
 	})
 }
 

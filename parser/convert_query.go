@@ -85,7 +85,7 @@ func (c *converter) setOperations(nodes []tidb.Node) ast.Body {
 		if c.err != nil {
 			return nil
 		}
-		op := &ast.SetOp{Pos: ast.Pos(right.Offset()), Right: right}
+		op := &ast.SetOp{Pos: ast.Pos(right.Offset()), Right: right, ByName: term.Distinct}
 		op.Op, op.All = setOperator(*term.AfterSetOperator)
 		if op.Op == ast.Intersect {
 			op.Left, *last = *last, op

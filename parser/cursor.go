@@ -83,7 +83,7 @@ func (c *cursor) each(item func()) {
 
 func (c *cursor) endsList() bool {
 	return c.peek().Kind == lex.End || continuesQuery(c.peek().Key) ||
-		c.seesAny(")", "]", ";", "from", "where", "group", "having", "window", "qualify")
+		c.seesAny(")", "]", "}", ";", "from", "where", "group", "having", "window", "qualify")
 }
 
 // labels reads (a, b, …).

@@ -30,7 +30,7 @@ func show(node any) string {
 			return form("in "+show(n.Expr), n.List...)
 		}
 	case *ast.Cast:
-		return form(map[bool]string{false: "cast ", true: "try "}[n.Try]+types.Of(n.To).String(), n.Expr)
+		return form(map[bool]string{false: "cast ", true: "try "}[n.Try]+types.Of(n.To.Kind).String(), n.Expr)
 	case ast.Item:
 		return strings.TrimSuffix(show(n.Expr)+" as "+n.Alias, " as ")
 	case *ast.Query:

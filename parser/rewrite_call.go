@@ -10,7 +10,7 @@ import (
 
 // function writes ‹call›(arguments, sort keys, filter, window).
 func (r *rewriter) function() {
-	r.refuse("COLUMNS", "ARRAY")
+	r.refuse("ARRAY")
 	t := r.next()
 	call := &ast.Call{Pos: t.pos(), Name: strings.ToLower(t.Text)}
 	var reversed, ordered bool // reversed: special syntax has the arguments from last to first
@@ -44,11 +44,11 @@ func (r *rewriter) function() {
 }
 
 func (r *rewriter) plainArguments(call *ast.Call) (ordered bool) {
-	if call.Star = r.accept("*"); !call.Star && !r.seesAny(")", "order") {
+	if call.Star = !r.sees("*", "columns") && r.accept("*"); !call.Star && !r.seesAny(")", "order") {
 		if call.Distinct = r.accept("distinct"); !call.Distinct {
 			r.accept("all")
 		}
-		r.each(r.argument)
+		r.each(r.namedArgument)
 	}
 	r.nullTreatment(call)
 	ordered = r.orderBy(&call.OrderBy)

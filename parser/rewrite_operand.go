@@ -57,7 +57,10 @@ func (r *rewriter) symbolOperand(t *token) {
 		r.arguments()
 		r.write(")")
 	case "[":
-		r.reject("a list")
+		r.list()
+	case "*":
+		r.require(r.sees("*", "columns"))
+		r.columns()
 	case "{":
 		r.reject("a struct")
 	case "@":
@@ -85,6 +88,11 @@ func (r *rewriter) wordOperand(t *token) {
 		r.subquery(&ast.Subquery{Pos: r.next().pos(), Exists: true})
 	case t.Key == "cast", t.Key == "try_cast" && after.Key == "(":
 		r.cast()
+	case r.sees("columns", "("):
+		r.columns()
+	case r.sees("array", "["):
+		r.next()
+		r.list()
 	case r.seesInterval():
 		r.interval()
 	case r.seesTypedLiteral():

@@ -21,7 +21,7 @@ const (
 	addLevel                   // + -
 	multiplyLevel              // * / // %
 	powerLevel                 // ^ **
-	castLevel                  // ::
+	castLevel                  // ::, subscripts and AT TIME ZONE
 	levelCount
 )
 
@@ -135,7 +135,7 @@ func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
 			return isLevel, true
 		}
 		return matchLevel, true
-	case "||", "&", "|", "<<", ">>", "==":
+	case "||", "&", "|", "<<", ">>", "==", "~", "!~", "~~", "!~~":
 		return otherLevel, true
 	case "+", "-":
 		return addLevel, true
@@ -143,16 +143,18 @@ func (c *cursor) operatorLevel(pendingMatch string) (l level, found bool) {
 		return multiplyLevel, true
 	case "^", "**":
 		return powerLevel, true
-	case "::":
+	case "::", "[":
 		return castLevel, true
-	case "->", "->>", "<=>", "<->", "&&", "~", "~~", "!~", "!~~", "^@", "@>", "<@", "!":
+	case "->", "->>", "<=>", "<->", "&&", "^@", "@>", "<@", "!":
 		c.reject("the operator " + key)
-	case "[":
-		c.reject("a subscript")
 	case ":=", "=>":
 		c.reject("a named argument")
-	case "collate", "similar", "at":
-		c.refuse("COLLATE", "SIMILAR TO", "AT TIME ZONE")
+	case "at":
+		return castLevel, c.sees("at", "time", "zone")
+	case "similar":
+		return matchLevel, c.sees("similar", "to")
+	case "collate":
+		c.reject("COLLATE")
 	case "glob", "regexp", "rlike":
 		if c.ahead(1).Kind == lex.String {
 			c.reject(strings.ToUpper(key))
@@ -170,14 +172,25 @@ func (r *rewriter) operator(l level) *operator {
 			r.isTest(op)
 		case l == matchLevel:
 			r.match(op)
+		case r.sees("["):
+			r.subscript(op)
+		case r.accept("at", "time", "zone"):
+			r.operand()
+			op.postfix = true
+			op.build = func(sides []ast.Expr) ast.Expr {
+				return &ast.Call{Pos: op.Pos, Name: "timezone", Args: append(op.inner, sides[0])}
+			}
 		case l == castLevel:
 			r.next()
 			to := r.typeName()
 			op.postfix = true
 			op.build = func(sides []ast.Expr) ast.Expr { return &ast.Cast{Pos: op.Pos, Expr: sides[0], To: to} }
+		case (l == compareLevel || r.sees("==")) && r.seesQuantifiedList():
+			r.quantifiedList(op)
 		case (l == compareLevel || r.sees("==")) && isQuantifier(r.ahead(1).Key):
 			r.quantified(op)
 		default:
+			op.negated = r.seesAny("!~", "!~~")
 			op.calls(operatorName(r.next().Key))
 		}
 	})
@@ -192,6 +205,10 @@ func operatorName(symbol string) string {
 		return "<>"
 	case "**":
 		return "^"
+	case "~", "!~":
+		return "regexp_full_match"
+	case "~~", "!~~":
+		return "like"
 	}
 	return symbol
 }
@@ -226,7 +243,7 @@ func (r *rewriter) match(op *operator) {
 		return
 	}
 	op.negated = r.accept("not")
-	r.refuse("SIMILAR TO", "GLOB", "REGEXP", "RLIKE", "BETWEEN SYMMETRIC", "LIKE ANY", "LIKE ALL", "ILIKE ANY", "ILIKE ALL")
+	r.refuse("GLOB", "REGEXP", "RLIKE", "BETWEEN SYMMETRIC", "LIKE ANY", "LIKE ALL", "ILIKE ANY", "ILIKE ALL")
 	switch {
 	case r.accept("between"):
 		r.chain(isLevel)
@@ -234,12 +251,14 @@ func (r *rewriter) match(op *operator) {
 		op.build = func(sides []ast.Expr) ast.Expr {
 			return &ast.Between{Pos: op.Pos, Expr: sides[0], Low: op.inner[0], High: sides[1]}
 		}
+	case r.accept("similar", "to"):
+		op.calls("regexp_full_match")
 	case r.accept("in"):
 		switch in, t := op.in(), r.peek(); {
 		case t.opensQuery:
 			in.Query = r.childQuery(r.enclosedQuery)
-		case t.Key == "[" || t.Kind == lex.Param:
-			r.reject("IN without parentheses")
+		case t.Key != "(":
+			r.inList(op)
 		default:
 			r.expect("(")
 			r.longList(&in.List, ")")
@@ -313,9 +332,6 @@ func (r *rewriter) quantified(op *operator) {
 	comparison, quantifier := operatorName(r.next().Key), strings.ToUpper(r.next().Key)
 	if op.negated = quantifier == "ALL"; op.negated {
 		comparison = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}[comparison]
-	}
-	if r.sees("(") && !r.peek().opensQuery {
-		r.fail(unsupported(op.Pos, quantifier+" over a list"))
 	}
 	in := op.in()
 	if in.Query = r.childQuery(r.enclosedQuery); comparison != "=" {

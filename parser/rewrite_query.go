@@ -23,6 +23,7 @@ func (r *rewriter) query() *ast.Query {
 		}
 	}
 	r.write("SELECT * FROM (")
+	r.write("SELECT")
 	for r.term(); r.setOperator(); {
 		r.term()
 	}
@@ -35,7 +36,7 @@ func (r *rewriter) query() *ast.Query {
 		}
 		r.limitAndOffset(query)
 	})
-	r.refuse("FOR UPDATE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR KEY SHARE", "LOCK IN SHARE MODE", "INTO", "USING SAMPLE")
+	r.refuse("FOR UPDATE", "FOR SHARE", "FOR NO KEY UPDATE", "FOR KEY SHARE", "LOCK IN SHARE MODE", "INTO")
 	return query
 }
 
@@ -63,21 +64,25 @@ func (r *rewriter) cte(query *ast.Query, recursive bool) {
 	r.enclosedQuery()
 }
 
+// setOperator also starts the next term. MySQL has no BY NAME, so SELECT DISTINCT stands for it.
 func (r *rewriter) setOperator() bool {
 	if !r.seesAny("union", "intersect", "except") {
 		return false
 	}
-	r.write(r.next().Key)
-	r.refuse("BY NAME", "ALL BY NAME", "DISTINCT BY NAME")
+	operator := r.next().Key
+	r.write(operator)
 	if r.seesAny("all", "distinct") {
 		r.write(r.next().Key)
+	}
+	r.write("SELECT")
+	if operator == "union" && r.accept("by", "name") {
+		r.write("DISTINCT")
 	}
 	return true
 }
 
-// term rewrites an operand of a set operation as a SELECT whose first field says what it is.
+// term rewrites an operand of a set operation as the rest of a SELECT, whose first field says what it is.
 func (r *rewriter) term() {
-	r.write("SELECT")
 	switch pos := r.peek().pos(); {
 	case r.sees("("):
 		r.enclosedQuery()
@@ -85,6 +90,16 @@ func (r *rewriter) term() {
 		r.values()
 	case r.seesAny("select", "from"):
 		r.selectBlock(&ast.Select{Pos: pos})
+	case r.sees("pivot"):
+		r.allOf(r.pivotStatement)
+	case r.sees("unpivot"):
+		r.allOf(r.unpivotStatement)
+	case r.sees("summarize"):
+		r.allOf(r.summarizedTable)
+	case r.sees("describe"):
+		r.allOf(r.describedTable)
+	case r.accept("table"):
+		r.allOf(r.table)
 	default:
 		r.refuseStatement()
 		r.require(false)
@@ -130,6 +145,7 @@ func (r *rewriter) selectBlock(block *ast.Select) {
 		r.refuse("INTO")
 		r.from()
 	}
+	r.usingSample(block)
 	if r.accept("where") {
 		r.write("WHERE")
 		r.expression()
@@ -146,6 +162,7 @@ func (r *rewriter) selectBlock(block *ast.Select) {
 			r.namedWindows(block)
 		}
 	})
+	r.usingSample(block)
 }
 
 func (r *rewriter) selectList(block *ast.Select) {
@@ -171,17 +188,22 @@ func starItem(pos ast.Pos) ast.Item { return ast.Item{Expr: &ast.Star{Pos: pos},
 
 func (r *rewriter) item(block *ast.Select) {
 	r.write(",")
+	var alias string
+	if r.ahead(1).Key == ":" {
+		alias = r.newName()
+		r.next()
+	}
 	start, isStar := r.peek().Start, r.seesStar()
 	if isStar {
-		r.leaf(r.star())
+		r.star()
 	} else {
 		r.expression()
 	}
 	if r.err != nil {
 		return
 	}
-	item := ast.Item{Text: r.sql[start:r.tokens[r.at-1].End]}
-	if !isStar {
+	item := ast.Item{Alias: alias, Text: r.sql[start:r.tokens[r.at-1].End]}
+	if !isStar && alias == "" {
 		item.Alias = r.aliasName()
 	}
 	r.write("AS")
@@ -191,44 +213,21 @@ func (r *rewriter) item(block *ast.Select) {
 	}}, "")
 }
 
+// newName reads a name that is being given, which may be any word, or a string.
+func (c *cursor) newName() string {
+	t := c.peek()
+	return c.take(t.isLabel() || t.Kind == lex.String && t.Text != "").Text
+}
+
 // aliasName reads an alias, with AS or without, if there is one.
 func (c *cursor) aliasName() string {
 	if c.accept("as") {
-		t := c.peek()
-		return c.take(t.isLabel() || t.Kind == lex.String && t.Text != "").Text
+		return c.newName()
 	}
 	if c.peek().isName() {
 		return c.next().Text
 	}
 	return ""
-}
-
-func (c *cursor) seesStar() bool {
-	n := 0
-	for c.ahead(n).isLabel() && c.ahead(n+1).Key == "." {
-		n += 2
-	}
-	return c.ahead(n).Key == "*"
-}
-
-func (c *cursor) star() *ast.Star {
-	star := &ast.Star{Pos: c.peek().pos()}
-	for !c.accept("*") && c.err == nil {
-		star.Qualifier = append(star.Qualifier, c.label())
-		c.expect(".")
-	}
-	exclude := func() {
-		star.Exclude = append(star.Exclude, &ast.Name{Pos: c.peek().pos(), Parts: c.qualified(c.label())})
-	}
-	// DataFusion's EXCEPT (a, b) is told from the set operator by what its parentheses hold.
-	if c.accept("exclude", "(") || !c.ahead(1).opensQuery && c.accept("except", "(") {
-		c.each(exclude)
-		c.expect(")")
-	} else if c.accept("exclude") {
-		exclude()
-	}
-	c.refuse("REPLACE", "RENAME", "LIKE", "ILIKE", "GLOB", "SIMILAR TO")
-	return star
 }
 
 func (r *rewriter) groupBy(block *ast.Select) {
@@ -241,16 +240,9 @@ func (r *rewriter) groupBy(block *ast.Select) {
 	}
 	lead := "GROUP BY"
 	r.each(func() {
-		r.refuse("GROUPING SETS")
-		switch {
-		case r.sees("rollup", "("), r.sees("cube", "("):
-			r.refuse("ROLLUP", "CUBE")
-		case r.sees("(", ")"):
-			r.reject("GROUP BY ()")
-		}
 		r.write(lead)
 		lead = ","
-		r.expression()
+		r.groupKey()
 	})
 	r.refuse("WITH ROLLUP", "WITH CUBE")
 }

@@ -22,13 +22,19 @@ func (r *rewriter) command() (statement ast.Statement) {
 	case r.accept("show"):
 		statement = r.show(pos)
 	case r.acceptAny("describe", "desc"):
-		statement = r.describe(pos)
+		node := &ast.Describe{Pos: pos}
+		r.describe(node)
+		statement = node
 	case r.accept("create"):
-		statement = r.createView(pos)
+		statement = r.create(pos)
 	case r.accept("drop"):
-		r.expectView(pos, "DROP")
-		statement = &ast.DropView{Pos: pos, IfExists: r.accept("if", "exists"), Name: r.viewName()}
-		r.refuse("CASCADE")
+		statement = r.drop(pos)
+	case r.accept("insert"):
+		statement = r.insert(pos)
+	case r.accept("set", "variable"):
+		statement = r.setVariable(pos)
+	case r.accept("reset", "variable"):
+		statement = &ast.Drop{Pos: pos, Kind: ast.VariableObject, Name: r.label(), IfExists: true}
 	case r.accept("copy"):
 		statement = r.copyTo(pos)
 	default:
@@ -42,7 +48,7 @@ func (r *rewriter) refuseStatement() {
 	r.refuse("INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "TRUNCATE", "ALTER", "CREATE", "DROP", "COPY",
 		"BEGIN", "START", "COMMIT", "ROLLBACK", "ABORT", "SET", "RESET", "USE", "PRAGMA", "CALL", "PREPARE",
 		"EXECUTE", "DEALLOCATE", "ATTACH", "DETACH", "INSTALL", "LOAD", "EXPORT", "IMPORT", "VACUUM", "ANALYZE",
-		"CHECKPOINT", "COMMENT", "GRANT", "REVOKE", "SUMMARIZE", "PIVOT", "UNPIVOT", "TABLE")
+		"CHECKPOINT", "COMMENT", "GRANT", "REVOKE")
 }
 
 func (r *rewriter) explain(pos ast.Pos) *ast.Explain {
@@ -68,51 +74,12 @@ func (r *rewriter) show(pos ast.Pos) ast.Statement {
 	return nil
 }
 
-func (r *rewriter) describe(pos ast.Pos) *ast.Describe {
-	r.accept("table")
-	if r.sees("(") || startsQuery(r.tokens[r.at:]) {
-		return &ast.Describe{Pos: pos, Query: r.childQuery(r.query)}
-	}
-	return &ast.Describe{Pos: pos, Table: r.tableName()}
-}
-
-func (r *rewriter) createView(pos ast.Pos) *ast.CreateView {
-	view := &ast.CreateView{Pos: pos, Replace: r.accept("or", "replace")}
-	r.acceptAny("temp", "temporary")
-	r.expectView(pos, "CREATE")
-	view.IfNotExists = r.accept("if", "not", "exists")
-	if view.Replace && view.IfNotExists {
-		r.fail(malformed(pos, "OR REPLACE and IF NOT EXISTS cannot be combined"))
-	}
-	view.Name = r.viewName()
-	view.Columns = r.optionalLabels()
-	r.expect("as")
-	view.Query = r.childQuery(r.query)
-	return view
-}
-
-func (r *rewriter) expectView(pos ast.Pos, verb string) {
-	if !r.accept("view") {
-		r.fail(unsupported(pos, verb+" "+strings.ToUpper(r.label())))
-	}
-}
-
-func (r *rewriter) viewName() string {
-	name := r.name()
-	if r.sees(".") {
-		r.reject("a qualified name for a view")
-	}
-	return name
-}
-
 func (r *rewriter) copyTo(pos ast.Pos) *ast.Copy {
 	statement := &ast.Copy{Pos: pos}
 	if r.sees("(") {
 		statement.Query = r.childQuery(r.enclosedQuery)
 	} else {
-		table := r.tableName()
-		all := &ast.Select{Pos: table.Pos, Items: []ast.Item{starItem(table.Pos)}, From: table}
-		statement.Query = &ast.Query{Pos: table.Pos, Body: all}
+		statement.Query = ast.SelectAll(r.tableName())
 	}
 	switch {
 	case r.sees("from"):
@@ -127,35 +94,4 @@ func (r *rewriter) copyTo(pos ast.Pos) *ast.Copy {
 		r.expect(")")
 	}
 	return statement
-}
-
-// option reads a name and then nothing, a value or a list of values, with or without an equals sign.
-func (c *cursor) option() ast.Option {
-	option := ast.Option{Pos: c.peek().pos(), Name: strings.ToLower(c.label())}
-	value := func() { option.Values = append(option.Values, c.optionValue()) }
-	switch assigned := c.acceptAny("=", ":=", "=>"); {
-	case c.accept("("):
-		c.each(value)
-		c.expect(")")
-	case c.accept("["):
-		c.each(value)
-		c.expect("]")
-	case assigned || !c.seesAny(",", ")"):
-		value()
-	}
-	return option
-}
-
-func (c *cursor) optionValue() string {
-	switch t := c.peek(); {
-	case c.accept("-"):
-		return "-" + c.take(c.peek().Kind == lex.Number).Text
-	case c.acceptAny("true", "false"):
-		return t.Key
-	case t.Kind == lex.Param:
-		c.reject("a parameter as the value of an option")
-	case c.sees("{"):
-		c.reject("a struct as the value of an option")
-	}
-	return c.take(c.peek().Kind != lex.Symbol && c.peek().Kind != lex.End).Text
 }

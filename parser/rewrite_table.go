@@ -1,11 +1,11 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/sql/ast"
-	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 // from always writes a FROM clause, since MySQL has no HAVING without one.
@@ -113,8 +113,29 @@ func (c *cursor) joinType() (join *ast.Join, conditional bool) {
 	return join, !join.Natural
 }
 
-// table writes ‹name›, (joins) or a table that is carried.
+// table rewrites a table and the clauses after it, each of which takes what came before as its child.
 func (r *rewriter) table() {
+	start, depth := len(r.pieces), r.depth
+	r.plainTable()
+	for r.seesAny("tablesample", "pivot", "unpivot") {
+		r.descend()
+		written := slices.Clone(r.pieces[start:])
+		r.pieces = r.pieces[:start]
+		source := func() { r.pieces = append(r.pieces, written...) }
+		switch r.peek().Key {
+		case "pivot":
+			r.pivotClause(source)
+		case "unpivot":
+			r.unpivotClause(source)
+		default:
+			r.sampleClause(source)
+		}
+	}
+	r.depth = depth
+}
+
+// plainTable writes ‹name›, (joins) or a table that is carried.
+func (r *rewriter) plainTable() {
 	lateral := r.accept("lateral")
 	r.require(!lateral || r.peek().opensQuery || r.ahead(1).Key == "(")
 	switch t := r.peek(); {
@@ -137,12 +158,15 @@ func (r *rewriter) table() {
 		}
 	case t.isName() && r.ahead(1).Key == "(" && !isReader(t.Key):
 		r.tableCall()
+	case isReader(t.Key) && r.ahead(1).Key == "(":
+		table := new(ast.TableName)
+		r.carryTable(table, nil, func() { r.tableNameInto(table) })
+		table.Alias = r.tableAlias()
 	default:
 		table := r.tableName()
 		table.Alias = r.tableAlias()
 		r.leaf(table)
 	}
-	r.refuse("TABLESAMPLE", "USING SAMPLE", "PIVOT", "UNPIVOT")
 }
 
 func (r *rewriter) derived(lateral bool, query func()) {
@@ -154,51 +178,13 @@ func (r *rewriter) derived(lateral bool, query func()) {
 func (r *rewriter) tableCall() {
 	call := &ast.TableCall{Pos: r.peek().pos(), Name: strings.ToLower(r.name())}
 	r.carryTable(call, onto(&call.Args), func() {
-		if !r.accept("(", ")") {
-			r.arguments()
+		if r.expect("("); !r.sees(")") {
+			r.each(r.namedArgument)
 		}
+		r.expect(")")
 	})
 	r.refuse("WITH ORDINALITY")
 	call.Alias = r.tableAlias()
-}
-
-func isReader(function string) bool {
-	switch function {
-	case "read", "read_csv", "read_csv_auto", "read_parquet", "read_zarr", "read_netcdf":
-		return true
-	}
-	return false
-}
-
-// tableName reads a dotted name, 'source' or read('source', option = value, …).
-func (c *cursor) tableName() *ast.TableName {
-	t := c.peek()
-	table := &ast.TableName{Pos: t.pos()}
-	switch {
-	case t.Kind == lex.String || t.Kind == lex.Param:
-		table.Source = c.source()
-	case isReader(t.Key) && c.accept(t.Key, "("):
-		table.Source = c.source()
-		for c.accept(",") && !c.sees(")") {
-			table.Options = append(table.Options, c.option())
-		}
-		c.expect(")")
-	default:
-		table.Parts = c.qualified(c.name())
-	}
-	return table
-}
-
-func (c *cursor) source() string {
-	switch t := c.peek(); {
-	case t.Kind == lex.Param:
-		c.reject("a parameter as a source")
-	case t.Key == "[":
-		c.reject("a list of sources, unlike a glob,")
-	case t.Kind == lex.String && t.Text == "":
-		c.fail(malformed(t.pos(), "the source is empty"))
-	}
-	return c.take(c.peek().Kind == lex.String || c.peek().Kind == lex.Quoted).Text
 }
 
 func (c *cursor) tableAlias() ast.Alias {

@@ -26,10 +26,7 @@ func (r *rewriter) window() *ast.Window {
 			r.each(r.argument)
 		}
 		r.orderBy(&window.OrderBy)
-		if r.sees("groups") {
-			r.reject("a GROUPS frame")
-		}
-		if r.seesAny("rows", "range") {
+		if r.seesAny("rows", "range", "groups") {
 			window.Frame = r.frame()
 		}
 	})
@@ -39,7 +36,7 @@ func (r *rewriter) window() *ast.Window {
 
 func (r *rewriter) frame() *ast.Frame {
 	unit := r.next()
-	frame := &ast.Frame{Range: unit.Key == "range", End: ast.Bound{Kind: ast.CurrentRow}}
+	frame := &ast.Frame{Range: unit.Key == "range", Groups: unit.Key == "groups", End: ast.Bound{Kind: ast.CurrentRow}}
 	between := r.accept("between")
 	r.bound(&frame.Start)
 	if between {

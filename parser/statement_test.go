@@ -30,9 +30,9 @@ var statements = []example{
 	{`SHOW ATTRIBUTES FROM a.b`, `ShowAttributes{Table:a.b}`},
 	{`DESCRIBE 'a;b.nc'`, `Describe{Table:TableName{Source:a;b.nc}}`},
 	{`DESCRIBE SELECT 1`, `Describe{Query:‹1›}`},
-	{`CREATE OR REPLACE TEMP VIEW v(a) AS SELECT 1`, `CreateView{Name:v Columns:[a] Replace Query:‹1›}`},
-	{`CREATE VIEW IF NOT EXISTS v AS SELECT 1`, `CreateView{Name:v IfNotExists Query:‹1›}`},
-	{`DROP VIEW IF EXISTS v`, `DropView{Name:v IfExists}`},
+	{`CREATE OR REPLACE TEMP VIEW v(a) AS SELECT 1`, `CreateView{Creation:Creation{Name:v Replace} Columns:[a] Query:‹1›}`},
+	{`CREATE VIEW IF NOT EXISTS v AS SELECT 1`, `CreateView{Creation:Creation{Name:v IfNotExists} Query:‹1›}`},
+	{`DROP VIEW IF EXISTS v`, `Drop{Kind:view Name:v IfExists}`},
 	{`COPY t TO 'x.csv'`, `Copy{Query:Select{Items:[Star{}] From:t} Path:x.csv}`},
 	{`COPY (SELECT 1) TO 'x' (FORMAT zarr, OVERWRITE, DIMS (lat, "Lon"), level -1)`,
 		`Copy{Query:‹1› Path:x Options:[Option{Name:format Values:[zarr]}, Option{Name:overwrite}, ` +

@@ -89,7 +89,7 @@ func startsQuery(tokens []token) bool {
 	case "values":
 		return tokens[1].Key == "("
 	}
-	return false
+	return startsReport(tokens)
 }
 
 func continuesQuery(word string) bool {

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
@@ -59,14 +59,38 @@ func (c *cursor) seesTypedLiteral() bool {
 		c.sees("timestamp", "with", "time") || c.sees("timestamp", "without", "time")
 }
 
-func (c *cursor) typeName() types.Kind {
+func (c *cursor) typeName() ast.Type {
+	if c.acceptAny("decimal", "numeric", "dec") {
+		return c.decimal()
+	}
+	return ast.Type{Kind: c.kindName()}
+}
+
+// decimal reads the optional (precision [, scale]) of DECIMAL.
+func (c *cursor) decimal() ast.Type {
+	const mostDigits = 38
+	t := ast.Type{Kind: types.Float64, Precision: 18, Scale: 3}
+	digits := func(least, most int) int {
+		n, err := strconv.Atoi(c.peek().Text)
+		if at := c.take(c.peek().Kind == lex.Number); err != nil || n < least || n > most {
+			c.fail(malformed(at.pos(), "this DECIMAL can have from %d to %d digits here", least, most))
+		}
+		return n
+	}
+	if c.accept("(") {
+		if t.Precision, t.Scale = digits(1, mostDigits), 0; c.accept(",") {
+			t.Scale = digits(0, t.Precision)
+		}
+		c.expect(")")
+	}
+	return t
+}
+
+func (c *cursor) kindName() types.Kind {
 	pos := c.peek().pos()
 	name := strings.ToLower(c.name())
 	kind := kindNamed(name)
 	switch {
-	case name == "decimal" || name == "numeric" || name == "dec":
-		c.fail(fault.At(pos.Offset(), fault.New(fault.ErrUnsupported,
-			"the type %s is not supported; use DOUBLE, and ROUND(x, digits) to round", strings.ToUpper(name))))
 	case kind == types.Null:
 		c.fail(unsupported(pos, "the type "+strings.ToUpper(name)))
 	case name == "double":

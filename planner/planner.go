@@ -1,5 +1,5 @@
 // Package planner turns a syntax tree into a plan: it resolves names and types,
-// then applies the rewrite rules. It reads coordinates, and runs only the queries that are arguments of table functions.
+// then applies the rewrite rules. It reads coordinates, and runs only the queries whose rows decide the plan.
 //
 // It is a part of the engine, not of the API, and may change in any release. Programs use package ravel.
 package planner
@@ -22,6 +22,19 @@ func Plan(ctx context.Context, state *statement.State, query *ast.Query, scope *
 		return nil, err
 	}
 	return Finish(ctx, state, root)
+}
+
+// Value returns the plan of an expression's one value or, if it is a list, of its items.
+func Value(ctx context.Context, state *statement.State, e ast.Expr, scope *catalog.Scope) (root plan.Node, isList bool, err error) {
+	if root, isList, err = bind.Value(ctx, state, e, scope); err == nil {
+		root, err = Finish(ctx, state, root)
+	}
+	return root, isList, err
+}
+
+// Resolve looks up the name of a table, or opens its sources.
+func Resolve(ctx context.Context, state *statement.State, name *ast.TableName, scope *catalog.Scope) (catalog.Entry, error) {
+	return bind.Resolve(ctx, state, name, scope)
 }
 
 // Finish optimizes a plan that has been bound, and checks what it reads.

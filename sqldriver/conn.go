@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"reflect"
 	"time"
 
 	"github.com/ravelsql/ravel"
@@ -62,9 +63,13 @@ func (*conn) CheckNamedValue(arg *driver.NamedValue) error {
 	switch arg.Value.(type) {
 	case time.Duration, *time.Duration, uint64, *uint64:
 		return nil
-	default:
+	case driver.Valuer:
 		return driver.ErrSkip
 	}
+	if list := reflect.TypeOf(arg.Value); list != nil && list.Kind() == reflect.Slice && list.Elem().Kind() != reflect.Uint8 {
+		return nil
+	}
+	return driver.ErrSkip
 }
 
 // PrepareContext checks the syntax. Each run is planned afresh, since the values of its parameters choose the chunks.

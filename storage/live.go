@@ -79,7 +79,7 @@ func (o *Opener) Quote(ctx context.Context, request Request) (grid.Use, error) {
 }
 
 func (o *Opener) recall(request Request) (l *live) {
-	key := fmt.Sprintf("%q%q", request.Location, request.Settings)
+	key := fmt.Sprintf("%q%q%q", request.Location, request.More, request.Settings)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if i := slices.IndexFunc(o.quoted, func(l *live) bool { return l.key == key }); i >= 0 {

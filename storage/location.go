@@ -29,6 +29,26 @@ func cutGroup(location string) (base, group string, found bool) {
 	return location[:i], location[i+1:], true
 }
 
+// resolveAll is resolve for each of a request's locations in turn.
+func (o *Opener) resolveAll(ctx context.Context, request Request, options source.Options) ([]source.Location, string, error) {
+	all, group, err := o.resolve(ctx, request.Location, options)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, location := range request.More {
+		places, own, err := o.resolve(ctx, location, options)
+		switch {
+		case err != nil:
+			return nil, "", err
+		case own != group || places[0].Store.Remote() != all[0].Store.Remote():
+			return nil, "", fault.New(fault.ErrUnsupported, "the sources of one list must be all local or all remote, and name the same #group, unlike %s and %s",
+				Redact(request.Location), Redact(location))
+		}
+		all = append(all, places...)
+	}
+	return all, group, nil
+}
+
 // resolve returns what a location names, and the group in it. A path that exists as written wins.
 func (o *Opener) resolve(ctx context.Context, location string, options source.Options) ([]source.Location, string, error) {
 	base, group, found := cutGroup(location)

@@ -57,6 +57,8 @@ func (o *Opener) Close() {
 type Request struct {
 	// Location is a path, a glob or a URL. LOCATION#a/b picks a group or an array.
 	Location string
+	// More are further locations, whose files make one set with those of the first.
+	More []string
 	// FS is where it is, unless that is nil.
 	FS       fs.FS
 	Settings map[string]string
@@ -66,7 +68,7 @@ type Request struct {
 //
 // Deprecated: Use package ravel, whose Engine.Register follows a source as it changes.
 func (o *Opener) Open(ctx context.Context, location string, fsys fs.FS, options map[string]string) (*grid.Dataset, error) {
-	v, err := o.openVersion(ctx, Request{location, fsys, options}, source.WorkingFolder())
+	v, err := o.openVersion(ctx, Request{Location: location, FS: fsys, Settings: options}, source.WorkingFolder())
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +96,12 @@ func (o *Opener) openVersion(ctx context.Context, request Request, dir string) (
 	}
 	given.Source.FS, given.Source.Dir, given.Cache, given.Fetched = request.FS, dir, owner, chunks.NewFetched(owner)
 	given.Resolver = o.resolver
-	places, group, err := o.resolve(ctx, request.Location, given.Source)
+	places, group, err := o.resolveAll(ctx, request, given.Source)
 	if err != nil {
 		return nil, err
 	}
 	watch := source.NewWatch(request.Location, places, func(ctx context.Context) ([]source.Location, error) {
-		places, _, err := o.resolve(ctx, request.Location, given.Source)
+		places, _, err := o.resolveAll(ctx, request, given.Source)
 		return places, err
 	})
 	dataset, err := openPlaces(ctx, places, group, given)

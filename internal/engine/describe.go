@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
@@ -12,45 +10,17 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
+	"github.com/ravelsql/ravel/planner"
 )
-
-// listing is the result of a statement about metadata.
-type listing struct{ *plan.Values }
-
-func newListing(columns ...string) listing {
-	l := listing{new(plan.Values)}
-	for _, name := range columns {
-		l.Out = append(l.Out, &plan.Column{Name: name, Type: types.Of(types.String)})
-	}
-	return l
-}
-
-// add appends a row, in which empty text is NULL.
-func (l listing) add(cells ...string) []plan.Expr {
-	row := make([]plan.Expr, len(l.Out))
-	for i, column := range l.Out {
-		if row[i] = (&plan.Const{Value: types.NullOf(column.Type)}); i < len(cells) && cells[i] != "" {
-			row[i] = &plan.Const{Value: types.TextValue(cells[i])}
-		}
-	}
-	l.Rows = append(l.Rows, row)
-	return row
-}
-
-func (l listing) addLines(lines []string) {
-	for _, line := range lines {
-		l.add()[0] = &plan.Const{Value: types.TextValue(line)}
-	}
-}
 
 func (x *execution) showTables() plan.Node {
 	scope := &x.scope
-	l := newListing("name", "dimensions", "variables", "format", "rows")
+	l := catalog.NewListing("name", "dimensions", "variables", "format", "rows")
 	l.Out[4].Type = types.Of(types.Int64)
 	for _, name := range scope.Names() {
 		dataset := scope.Datasets[name]
 		if dataset == nil {
-			l.add(name, "", "", "view")
+			l.Add(name, "", "", "view")
 			continue
 		}
 		dataset, err := x.shapesOf(dataset)
@@ -59,7 +29,7 @@ func (x *execution) showTables() plan.Node {
 			continue
 		}
 		if len(dataset.Tables) == 0 {
-			l.add(name, "", "", dataset.Format+groupsNote(dataset))
+			l.Add(name, "", "", dataset.Format+groupsNote(dataset))
 		}
 		for _, table := range dataset.Tables {
 			var variables []string
@@ -72,7 +42,7 @@ func (x *execution) showTables() plan.Node {
 			if len(table.Dims) == 1 && table.Dims[0].Column == nil {
 				fullName = name
 			}
-			row := l.add(fullName, shapeText(table.Dims), strings.Join(variables, ", "), dataset.Format)
+			row := l.Add(fullName, catalog.ShapeText(table.Dims), strings.Join(variables, ", "), dataset.Format)
 			if cells := table.Cells(); cells < math.MaxInt64 {
 				row[4] = &plan.Const{Value: types.IntValue(int64(cells))}
 			}
@@ -93,7 +63,7 @@ func (x *execution) shapesOf(registered *grid.Dataset) (*grid.Dataset, error) {
 
 // resolve looks a table up, and opens its files if it is a set.
 func (x *execution) resolve(name *ast.TableName, need grid.Need) (catalog.Entry, error) {
-	entry, err := x.scope.Resolve(x.ctx, name)
+	entry, err := planner.Resolve(x.ctx, x.state, name, &x.scope)
 	if err != nil {
 		return entry, err
 	}
@@ -116,56 +86,15 @@ func (x *execution) describe(s *ast.Describe) (plan.Node, error) {
 		}
 		if entry.View == nil && len(entry.Dataset.Variables) > 0 {
 			x.state.Warn(entry.Dataset.Warnings...)
-			return describeVariables(variablesOf(entry)), nil
+			return catalog.DescribeVariables(entry.Variables()), nil
 		}
-		query = selectAll(s.Table)
+		query = ast.SelectAll(s.Table)
 	}
 	root, err := x.planQuery(query)
 	if err != nil {
 		return nil, err
 	}
-	l := newListing("column", "type", "units")
-	for _, column := range root.Columns() {
-		l.add(column.Name, column.Type.String(), column.Attrs.Text("units"))
-	}
-	return l.Values, nil
-}
-
-func variablesOf(entry catalog.Entry) []*grid.Variable {
-	if entry.Table != nil {
-		return entry.Table.Columns
-	}
-	return slices.DeleteFunc(slices.Clone(entry.Dataset.Variables), func(v *grid.Variable) bool { return v.Hidden })
-}
-
-func describeVariables(variables []*grid.Variable) plan.Node {
-	l := newListing("column", "type", "units", "shape", "chunks", "stored")
-	for _, v := range variables {
-		var chunks []string
-		for _, edges := range v.Chunks {
-			if edges.Count() > 0 {
-				chunks = append(chunks, fmt.Sprint(edges.Chunk(0).Len()))
-			}
-		}
-		typeName, stored := v.Type.String(), v.Stored
-		if v.Unsupported != nil {
-			typeName, stored = "unsupported", v.Unsupported.Error()
-		}
-		l.add(v.Name, typeName, v.Attrs.Text("units"), shapeText(v.Dims), strings.Join(chunks, " x "), stored)
-	}
-	return l.Values
-}
-
-func shapeText(dims []*grid.Dim) string {
-	var parts []string
-	for _, dim := range dims {
-		if dim.Len == grid.Varies {
-			parts = append(parts, dim.Name+": varies")
-		} else if dim.Column != nil {
-			parts = append(parts, fmt.Sprint(dim.Name, ": ", dim.Len))
-		}
-	}
-	return strings.Join(parts, ", ")
+	return catalog.DescribeColumns(root.Columns()), nil
 }
 
 // showAttributes lists the dataset's attributes, with no column, and then each column's.
@@ -174,20 +103,20 @@ func (x *execution) showAttributes(table *ast.TableName) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := newListing("column", "attribute", "value")
+	l := catalog.NewListing("column", "attribute", "value")
 	list := func(column string, attrs types.Attrs) {
 		for _, attr := range attrs {
-			l.add(column, attr.Name, arrowconv.AttrText(attr.Value))
+			l.Add(column, attr.Name, arrowconv.AttrText(attr.Value))
 		}
 	}
 	if entry.View == nil {
 		list("", entry.Dataset.Attrs)
-		for _, v := range variablesOf(entry) {
+		for _, v := range entry.Variables() {
 			list(v.Name, v.Attrs)
 		}
 		return l.Values, nil
 	}
-	root, err := x.planQuery(selectAll(table))
+	root, err := x.planQuery(ast.SelectAll(table))
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,9 @@ type Engine struct {
 	opener  *storage.Opener
 	cache   *cache.Cache
 	names   *names
-	publish func(err *error, sql string)
+	// tableMemory is the account of the tables that CREATE TABLE made.
+	tableMemory *budget.Budget
+	publish     func(err *error, sql string)
 	// walksStacks is set once there is a function that takes no context.
 	walksStacks atomic.Bool
 }
@@ -61,11 +63,12 @@ func New(options Options, publish func(err *error, sql string)) *Engine {
 			Life: life, Slots: make(chan struct{}, options.Threads), Memory: limit,
 			TempDir: options.TempDir, Allocator: options.Allocator, NewSession: opener.NewSession,
 		},
-		end:     end,
-		opener:  opener,
-		cache:   shared,
-		names:   new(names),
-		publish: publish,
+		end:         end,
+		opener:      opener,
+		cache:       shared,
+		names:       new(names),
+		publish:     publish,
+		tableMemory: limit.Child(),
 	}
 }
 

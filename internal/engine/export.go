@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/output/export"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -75,7 +74,7 @@ func checkExported(statements []ast.Statement) error {
 	for i, statement := range statements {
 		hasRows, last := true, i == len(statements)-1
 		switch statement.(type) {
-		case *ast.CreateView, *ast.DropView, *ast.Copy:
+		case *ast.CreateView, *ast.CreateTable, *ast.CreateMacro, *ast.Insert, *ast.SetVariable, *ast.Drop, *ast.Copy:
 			hasRows = false
 		}
 		if hasRows != last {
@@ -99,11 +98,8 @@ func (x *execution) planCopy(s *ast.Copy) (a action, err error) {
 		return a, err
 	}
 	root, err := x.planQuery(s.Query)
-	count := &plan.Const{Value: types.IntValue(0)}
-	return action{
-		rows:   &plan.Values{Out: []*plan.Column{{Name: "count", Type: count.Value.Type}}, Rows: [][]plan.Expr{{count}}},
-		effect: func() error { return x.write(root, Destination{Path: s.Path}, options, x.textOf(s), &count.Value.Int) },
-	}, err
+	rows, count := countOf()
+	return action{rows: rows, effect: func() error { return x.write(root, Destination{Path: s.Path}, options, x.textOf(s), count) }}, err
 }
 
 // write runs a plan into a destination, and sets its number of rows. The query is for the history.

@@ -14,10 +14,25 @@ type names struct {
 	closed  bool
 }
 
-func (n *names) snapshot() catalog.Namespace {
+// snapshot returns the current version, whose tables last until done is called.
+func (n *names) snapshot() (_ catalog.Namespace, done func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.current
+	version := n.current
+	hold(version)
+	return version, sync.OnceFunc(func() { letGo(version) })
+}
+
+func hold(names catalog.Namespace) {
+	for _, table := range names.Kept {
+		table.Hold()
+	}
+}
+
+func letGo(names catalog.Namespace) {
+	for _, table := range names.Kept {
+		table.LetGo()
+	}
 }
 
 // change edits a copy of the names, and keeps it unless the edit fails.
@@ -31,6 +46,8 @@ func (n *names) change(edit func(catalog.Namespace) error) error {
 	if err := edit(next); err != nil {
 		return err
 	}
+	hold(next)
+	letGo(n.current)
 	n.current = next
 	return nil
 }
@@ -42,13 +59,16 @@ func (n *names) close() {
 	for _, dataset := range n.current.Datasets {
 		release(dataset)
 	}
+	letGo(n.current)
+	n.current.Kept = nil
 }
 
-// forget removes the source or the view of a name.
+// forget removes the source, the table or the view of a name.
 func forget(names catalog.Namespace, name string) {
 	release(names.Datasets[name])
 	delete(names.Datasets, name)
 	delete(names.Views, name)
+	delete(names.Kept, name)
 }
 
 func release(dataset *grid.Dataset) {

@@ -13,22 +13,23 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/lex"
 )
 
 type params struct {
-	numbered []types.Value
-	named    map[string]types.Value
+	numbered []catalog.Constant
+	named    map[string]catalog.Constant
 }
 
 func newParams(args []any) (params, error) {
-	p := params{named: map[string]types.Value{}}
+	p := params{named: map[string]catalog.Constant{}}
 	for i, arg := range args {
 		named, isNamed := arg.(sql.NamedArg)
 		if isNamed {
 			arg = named.Value
 		}
-		value, err := valueOf(arg)
+		value, err := constantOf(arg)
 		if err != nil {
 			return p, fault.New(fault.ErrQuery, "argument %d: %w", i+1, err)
 		}
@@ -60,6 +61,20 @@ func (p params) surplus(sql string) (warnings []string) {
 		return nil
 	}
 	return []string{"the SQL does not use $" + strings.Join(unused, ", $") + ", for which it was given a value"}
+}
+
+// constantOf takes a slice as a list, unless it is of bytes or has a value of its own.
+func constantOf(arg any) (c catalog.Constant, err error) {
+	list := reflect.ValueOf(arg)
+	if _, own := arg.(driver.Valuer); own || list.Kind() != reflect.Slice || list.Type().Elem().Kind() == reflect.Uint8 {
+		c.Value, err = valueOf(arg)
+		return c, err
+	}
+	c.Items = make([]types.Value, list.Len())
+	for i := 0; i < len(c.Items) && err == nil; i++ {
+		c.Items[i], err = valueOf(list.Index(i).Interface())
+	}
+	return c, err
 }
 
 func valueOf(arg any) (types.Value, error) {

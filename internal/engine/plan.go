@@ -1,12 +1,11 @@
 package engine
 
 import (
-	"context"
 	"strings"
 
 	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -38,8 +37,16 @@ func (x *execution) plan() (a action, err error) {
 		a.rows, err = x.showAttributes(s.Table)
 	case *ast.CreateView:
 		return x.planCreateView(s)
-	case *ast.DropView:
-		a = x.changeNames(func(names catalog.Namespace) error { return dropView(names, s) })
+	case *ast.CreateTable:
+		return x.planCreateTable(s)
+	case *ast.Insert:
+		return x.planInsert(s)
+	case *ast.CreateMacro:
+		a = x.changeNames(func(names catalog.Namespace) error { return addMacro(names, s, x.textOf(s)) })
+	case *ast.SetVariable:
+		return x.planSetVariable(s)
+	case *ast.Drop:
+		a = x.changeNames(func(names catalog.Namespace) error { return drop(names, s) })
 	case *ast.Copy:
 		return x.planCopy(s)
 	default:
@@ -65,12 +72,6 @@ func (x *execution) fit(root plan.Node) (plan.Node, error) {
 // planWhole returns the plan that every process arrives at, whatever its memory and threads.
 func (x *execution) planWhole(query *ast.Query) (plan.Node, error) {
 	defer x.meter.Planning()()
-	x.scope.Finish = func(ctx context.Context, root plan.Node) (plan.Node, error) {
-		return planner.Finish(ctx, x.state, root)
-	}
-	x.scope.Collect = func(ctx context.Context, root plan.Node) ([]*vec.Batch, error) {
-		return exec.Collect(ctx, root, x.state)
-	}
 	root, err := planner.Plan(x.planning, x.state, query, &x.scope)
 	if err == nil && x.caller.Watcher != nil {
 		x.caller.Watcher(x.ctx, x.state, x.textOf(x.node), root)
@@ -83,20 +84,26 @@ func (x *execution) changeNames(edit func(catalog.Namespace) error) action {
 	return action{rows: &plan.Values{}, effect: func() error { return fault.At(x.node.Offset(), x.names.change(edit)) }}
 }
 
+// countOf returns the result of a statement that writes rows, and the number in it, for its effect to set.
+func countOf() (rows plan.Node, count *int64) {
+	cell := &plan.Const{Value: types.IntValue(0)}
+	return &plan.Values{Out: []*plan.Column{{Name: "count", Type: cell.Value.Type}}, Rows: [][]plan.Expr{{cell}}}, &cell.Value.Int
+}
+
 func (x *execution) planExplain(s *ast.Explain) (action, error) {
 	root, err := x.planQuery(s.Query)
 	if err != nil {
 		return action{}, err
 	}
-	l := newListing("plan")
+	l := catalog.NewListing("plan")
 	if !s.Analyze {
-		l.addLines(plan.Explain(root))
+		l.AddLines(plan.Explain(root))
 		return action{rows: l.Values}, nil
 	}
 	return action{
 		rows:   l.Values,
 		effect: func() error { return x.discard(root) },
-		report: func() { l.addLines(strings.Split(x.meter.Profile().String(), "\n")) },
+		report: func() { l.AddLines(strings.Split(x.meter.Profile().String(), "\n")) },
 	}, nil
 }
 

@@ -41,7 +41,9 @@ func TestOnlyEffectsChangeAnything(t *testing.T) {
 	}
 	world := func() string {
 		_, missing := os.Stat(path)
-		return fmt.Sprint(e.names.snapshot().Names(), missing == nil, calls.Load())
+		names, done := e.names.snapshot()
+		defer done()
+		return fmt.Sprint(names.Names(), missing == nil, calls.Load())
 	}
 	for i, want := range []string{"[v] false 0", "[v] true 0", "[v] true 1", "[] true 1"} {
 		before := world()

@@ -101,16 +101,17 @@ func (e *Engine) Unregister(name string) {
 	})
 }
 
-// open opens a quoted source, once however often the statement names it.
-func (x *execution) open(ctx context.Context, source string, options []ast.Option) (_ *grid.Dataset, err error) {
+// open opens quoted sources as one, once however often the statement names them.
+func (x *execution) open(ctx context.Context, sources []string, options []ast.Option) (_ *grid.Dataset, err error) {
+	source := sources[0]
 	if !x.options.AllowPaths {
 		return nil, fault.New(fault.ErrPermission, "SQL may not name paths here: register %s, or set Options.AllowPaths", storage.Redact(source))
 	}
 	settings := settingsOf(options)
-	key := quotedKey(source, settings)
+	key := quotedKey(sources, settings)
 	if x.uses[key] == nil {
 		defer x.meter.Opening(storage.Redact(source))()
-		use, err := x.opener.Quote(ctx, storage.Request{Location: source, Settings: settings})
+		use, err := x.opener.Quote(ctx, storage.Request{Location: source, More: sources[1:], Settings: settings})
 		if err != nil {
 			return nil, err
 		}
@@ -119,8 +120,8 @@ func (x *execution) open(ctx context.Context, source string, options []ast.Optio
 	return x.uses[key].Dataset(), nil
 }
 
-func quotedKey(source string, settings map[string]string) string {
-	return fmt.Sprintf("%q%q", source, settings)
+func quotedKey(sources []string, settings map[string]string) string {
+	return fmt.Sprintf("%q%q", sources, settings)
 }
 
 // latest returns a registered dataset as it is now, and the same however often the statement names it.

@@ -27,10 +27,17 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 	spec := task.NewSpec()
 	spec.SQL, spec.Now = x.sql, x.scope.Now.UnixMicro()
 	for _, value := range x.scope.Params {
-		spec.Params = append(spec.Params, task.ParamOf(value))
+		spec.Params = append(spec.Params, task.ParamFor(value))
 	}
 	for name, value := range x.scope.NamedParams {
-		spec.Named[name] = task.ParamOf(value)
+		spec.Named[name] = task.ParamFor(value)
+	}
+	x.scope.Splitting = true
+	x.scope.UsedVariable = func(name string) { spec.Variables[name] = task.ParamFor(x.scope.Variables[name]) }
+	x.scope.UsedMacro = func(macro *catalog.Macro) {
+		if !slices.Contains(spec.Macros, macro.SQL) {
+			spec.Macros = append(spec.Macros, macro.SQL)
+		}
 	}
 	var unpinned error
 	x.scope.Used = func(entry catalog.Entry) {
@@ -41,25 +48,28 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 			unpinned = cmp.Or(unpinned, pin(spec, entry.Name, entry.Dataset))
 		}
 	}
-	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
-		recipe := newRecipe(source, settingsOf(options), nil)
-		if recipe.Dir != "" {
-			spec.Dir = recipe.Dir
+	x.scope.Open = func(ctx context.Context, sources []string, options []ast.Option) (*grid.Dataset, error) {
+		for _, source := range sources {
+			recipe := newRecipe(source, settingsOf(options), nil)
+			spec.Dir = cmp.Or(recipe.Dir, spec.Dir)
+			if err := checkSecrets(recipe); err != nil {
+				return nil, err
+			}
 		}
-		if err := checkSecrets(recipe); err != nil {
-			return nil, err
-		}
-		dataset, err := x.open(ctx, source, options)
+		dataset, err := x.open(ctx, sources, options)
 		if err != nil {
 			return nil, err
 		}
-		return dataset, pin(spec, quotedKey(source, settingsOf(options)), dataset)
+		return dataset, pin(spec, quotedKey(sources, settingsOf(options)), dataset)
 	}
 	root, err := x.planWhole(query)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, recipe := range spec.Sources {
+	for name, recipe := range spec.Sources {
+		if x.scope.Kept[name] != nil {
+			return nil, nil, fault.New(fault.ErrUnsupported, "the query cannot be split into tasks: only this engine has the table %s; make it a view, or COPY it to a store", name)
+		}
 		if err := checkSecrets(recipe); err != nil {
 			return nil, nil, err
 		}
@@ -70,7 +80,7 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 // planAgain plans a query with the names and the values of the process that split it.
 func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, error) {
 	registered := x.scope.Datasets
-	x.scope.Datasets, x.scope.Views = map[string]*grid.Dataset{}, map[string]*catalog.View{}
+	x.scope.Namespace = catalog.Namespace{Functions: x.scope.Functions}.Clone()
 	for name, recipe := range spec.Sources {
 		dataset, err := x.pinnedSource(name, recipe, registered[name], spec.Snapshots[name])
 		if err != nil {
@@ -78,26 +88,36 @@ func (x *execution) planAgain(spec *task.Spec, query *ast.Query) (plan.Node, err
 		}
 		x.scope.Datasets[name] = dataset
 	}
-	for name, sql := range spec.Views {
+	for _, sql := range slices.AppendSeq(slices.Clone(spec.Macros), maps.Values(spec.Views)) {
 		statements, err := parser.Statements(sql)
 		if err != nil {
 			return nil, err
 		}
 		for _, statement := range statements {
-			if view, ok := statement.(*ast.CreateView); ok {
-				x.scope.Views[name] = &catalog.View{Columns: view.Columns, Query: view.Query}
+			switch s := statement.(type) {
+			case *ast.CreateView:
+				x.scope.Views[s.Name] = &catalog.View{Columns: s.Columns, Query: s.Query}
+			case *ast.CreateMacro:
+				_ = addMacro(x.scope.Namespace, s, sql) // no two have one name
 			}
 		}
 	}
-	x.scope.Now, x.scope.NamedParams = time.UnixMicro(spec.Now), map[string]types.Value{}
+	x.scope.Now, x.scope.NamedParams = time.UnixMicro(spec.Now), map[string]catalog.Constant{}
 	for _, param := range spec.Params {
-		x.scope.Params = append(x.scope.Params, param.Value())
+		x.scope.Params = append(x.scope.Params, param.Constant())
+	}
+	for name, param := range spec.Variables {
+		x.scope.Variables[name] = param.Constant()
 	}
 	for name, param := range spec.Named {
-		x.scope.NamedParams[name] = param.Value()
+		x.scope.NamedParams[name] = param.Constant()
 	}
-	x.scope.Open = func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error) {
-		return x.open(ctx, anchored(source, spec.Dir), pinnedOptions(options, spec.Snapshots[quotedKey(source, settingsOf(options))]))
+	x.scope.Open = func(ctx context.Context, sources []string, options []ast.Option) (*grid.Dataset, error) {
+		full := make([]string, len(sources))
+		for i, source := range sources {
+			full[i] = anchored(source, spec.Dir)
+		}
+		return x.open(ctx, full, pinnedOptions(options, spec.Snapshots[quotedKey(sources, settingsOf(options))]))
 	}
 	return x.planWhole(query)
 }

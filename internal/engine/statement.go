@@ -9,12 +9,14 @@ import (
 	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
+	"github.com/ravelsql/ravel/planner"
 )
 
 // execution is one run of one statement: it is planned, has its effect if any, gives its rows, and ends.
@@ -33,6 +35,7 @@ type execution struct {
 	// planning is the context of the user's functions in the plan. It ends before the workers are waited for.
 	planning      context.Context
 	stopFunctions context.CancelFunc
+	leaveNames    func()
 }
 
 // run starts the action that planOf makes of a statement.
@@ -59,7 +62,14 @@ func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, err
 	}
 	x := &execution{script: s, node: node, caller: caller.Of(ctx), outer: ctx, uses: map[any]grid.Use{}}
 	x.meter = s.newMeter(node, x.caller.Hooks)
-	x.scope = catalog.Scope{Namespace: s.names.snapshot(), Open: x.open, Latest: x.latest, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
+	x.scope = catalog.Scope{Open: x.open, Latest: x.latest, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
+	x.scope.Namespace, x.leaveNames = s.names.snapshot()
+	x.scope.Finish = func(ctx context.Context, root plan.Node) (plan.Node, error) {
+		return planner.Finish(ctx, x.state, root)
+	}
+	x.scope.Collect = func(ctx context.Context, root plan.Node) ([]*vec.Batch, error) {
+		return exec.Collect(ctx, root, x.state)
+	}
 	x.beginState(x.meter)
 	if node == s.statements[len(s.statements)-1] { // whose warnings every client shows
 		x.state.Warn(s.params.surplus(s.sql)...)
@@ -122,6 +132,7 @@ func (x *execution) end(err error) error {
 	}
 	clear(x.uses)
 	x.state.Close()
+	x.leaveNames()
 	x.meter.Asked(asked)
 	// A worker that meets a deadline cancels the others, whose error may come first.
 	if errors.Is(err, context.Canceled) {

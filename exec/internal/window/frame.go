@@ -50,6 +50,8 @@ func (s *span) findBounds(bounds []int32, bound plan.Bound, past int) {
 		switch {
 		case bound.Unbounded:
 			fill(bounds[start:end], [2]int32{start, end}[past])
+		case s.frame.Groups:
+			s.groupBounds(bounds, start, end, distance)
 		case s.frame.Range:
 			for lo, hi := range s.peers(start, end) {
 				fill(bounds[lo:hi], [2]int32{lo, hi}[past])
@@ -59,6 +61,19 @@ func (s *span) findBounds(bounds []int32, bound plan.Bound, past int) {
 				bounds[row] = int32(min(max(int64(row)+distance, int64(start)), int64(end)))
 			}
 		}
+	}
+}
+
+// groupBounds finds for each row of a partition where the group of peers begins that is some distance from its own.
+func (s *span) groupBounds(bounds []int32, start, end int32, distance int64) {
+	var edges []int32
+	for lo := range s.peers(start, end) {
+		edges = append(edges, lo)
+	}
+	groups := int64(len(edges))
+	edges = append(edges, end)
+	for group := range groups {
+		fill(bounds[edges[group]:edges[group+1]], edges[min(max(group+distance, 0), groups)])
 	}
 }
 

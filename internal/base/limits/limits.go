@@ -9,6 +9,9 @@ const (
 	SQLTerms      = 1 << 20   // names, literals and operators in one statement, the literals of IN lists aside
 	ExpandedTerms = 1 << 25   // of a statement with its views, CTEs and aliases written out
 	Nesting       = 1000      // of expressions and subqueries
+	ListItems     = 1 << 16   // of a range or a series that is used as a list
+	GroupingSets  = 1 << 12   // of one GROUP BY
+	PivotColumns  = 10_000    // that one PIVOT makes
 	MetadataBytes = 256 << 20 // of one metadata document, header or chunk index
 	FooterMemory  = 1 << 30   // of the footer of one Parquet file, decoded
 	Rank          = 32

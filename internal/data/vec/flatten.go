@@ -1,6 +1,10 @@
 package vec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ravelsql/ravel/internal/data/types"
+)
 
 // Flattener turns tiles into plain rows, for the operators that need them so.
 // Each result is valid until the next call.
@@ -76,3 +80,15 @@ func Locate(buf, cells []int32, shape Shape, dims Dims) []int32 {
 
 // Resize returns a buffer of some length, whose values do not matter.
 func Resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
+
+// FirstColumn returns the values of some tiles' first column, row by row. It is never nil.
+func FirstColumn(tiles []*Batch) []types.Value {
+	values := []types.Value{}
+	for _, tile := range tiles {
+		flat := new(Flattener).Flatten(tile)
+		for row := range flat.Cells() {
+			values = append(values, flat.Cols[0].Value(row))
+		}
+	}
+	return values
+}

@@ -11,8 +11,10 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/base/version"
+	"github.com/ravelsql/ravel/internal/data/calendar"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/sql/catalog"
 )
 
 // format changes whenever the meaning of a description or of a result does.
@@ -36,6 +38,9 @@ type Spec struct {
 	Dir string `json:"dir,omitempty"`
 	// Views holds the CREATE VIEW statement of each view that the query uses.
 	Views map[string]string `json:"views,omitempty"`
+	// Macros and Variables hold likewise those that it uses.
+	Macros    []string         `json:"macros,omitempty"`
+	Variables map[string]Param `json:"variables,omitempty"`
 	// Sources holds those that the query uses. One that is in a program's memory has a nil recipe.
 	Sources map[string]*grid.Recipe `json:"sources,omitempty"`
 	// Snapshots holds the one that every task reads of each repository, by its name or by how it is quoted.
@@ -53,7 +58,7 @@ type header struct {
 func NewSpec() *Spec {
 	return &Spec{
 		header: header{format, version.String()},
-		Named:  map[string]Param{}, Views: map[string]string{}, Sources: map[string]*grid.Recipe{}, Snapshots: map[string]string{},
+		Named:  map[string]Param{}, Variables: map[string]Param{}, Views: map[string]string{}, Sources: map[string]*grid.Recipe{}, Snapshots: map[string]string{},
 	}
 }
 
@@ -87,15 +92,18 @@ func (s *Spec) Query() string {
 
 // Param is a parameter's exact value, in a form that JSON keeps: it has no infinities, and no text but UTF-8.
 type Param struct {
-	Kind types.Kind `json:"kind"`
-	Null bool       `json:"null,omitempty"`
-	Bits int64      `json:"bits,omitempty,string"`
-	Text []byte     `json:"text,omitempty"`
+	Kind     types.Kind        `json:"kind"`
+	Null     bool              `json:"null,omitempty"`
+	Bits     int64             `json:"bits,omitempty,string"`
+	Text     []byte            `json:"text,omitempty"`
+	Calendar calendar.Calendar `json:"calendar,omitempty"`
+	// Items is not nil for a list.
+	Items []Param `json:"items,omitzero"`
 }
 
 // ParamOf returns the parameter that has a value.
 func ParamOf(v types.Value) Param {
-	p := Param{Kind: v.Type.Kind, Null: v.Null, Bits: v.Int, Text: []byte(v.Text)}
+	p := Param{Kind: v.Type.Kind, Null: v.Null, Bits: v.Int, Text: []byte(v.Text), Calendar: v.Type.Calendar}
 	if v.Type.IsFloat() {
 		p.Bits = int64(math.Float64bits(v.Float))
 	}
@@ -104,11 +112,35 @@ func ParamOf(v types.Value) Param {
 
 // Value is the inverse of ParamOf.
 func (p Param) Value() types.Value {
-	v := types.Value{Type: types.Of(p.Kind), Null: p.Null, Text: string(p.Text)}
+	v := types.Value{Type: types.Type{Kind: p.Kind, Calendar: p.Calendar}, Null: p.Null, Text: string(p.Text)}
 	if v.Type.IsFloat() {
 		v.Float = math.Float64frombits(uint64(p.Bits))
 	} else {
 		v.Int = p.Bits
 	}
 	return v
+}
+
+// ParamFor is ParamOf for a constant that may be a list.
+func ParamFor(c catalog.Constant) Param {
+	p := ParamOf(c.Value)
+	if c.Items != nil {
+		p.Items = make([]Param, len(c.Items))
+	}
+	for i, item := range c.Items {
+		p.Items[i] = ParamOf(item)
+	}
+	return p
+}
+
+// Constant is the inverse of ParamFor.
+func (p Param) Constant() catalog.Constant {
+	c := catalog.Constant{Value: p.Value()}
+	if p.Items != nil {
+		c.Items = make([]types.Value, len(p.Items))
+	}
+	for i, item := range p.Items {
+		c.Items[i] = item.Value()
+	}
+	return c
 }

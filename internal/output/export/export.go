@@ -15,7 +15,6 @@ import (
 	"github.com/ravelsql/ravel/internal/output/export/netcdf4"
 	"github.com/ravelsql/ravel/internal/output/export/zarr"
 	"github.com/ravelsql/ravel/internal/output/staging"
-	"github.com/ravelsql/ravel/internal/run/scratch"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -121,9 +120,7 @@ func (j *Job) writeGrid(ctx context.Context, newSink func(gridding.Env) gridding
 	if err != nil {
 		return err
 	}
-	env := gridding.Env{Workers: exec.Feed(ctx, layout.Root, j.State, "Write", o.Format), Threads: cap(j.State.Slots)}
-	env.Memory = env.Meter().Memory
-	env.Shelf = scratch.NewShelf(scratch.Disk{Dir: j.State.TempDir, Chores: j.State.Chores, Written: &env.Meter().Spilled}, env.Memory)
+	env := gridding.NewEnv(exec.Feed(ctx, layout.Root, j.State, "Write", o.Format), j.State)
 	defer env.Shelf.Close()
 	err = layout.Fill(ctx, env, newSink(env))
 	for _, lane := range env.Meter().Lanes {

@@ -68,5 +68,8 @@ const (
 	Shelf Share = 1.0 / 16
 )
 
+// Tables is for the cells of all the tables that CREATE TABLE made. Queries must make do with the rest for as long as they last.
+const Tables Share = 1.0 / 4
+
 // Share returns the bytes of a share of Limit.
 func (b *Budget) Share(s Share) int64 { return int64(float64(b.Limit()) * float64(s)) }

@@ -7,13 +7,14 @@ import (
 	"github.com/ravelsql/ravel/internal/run/budget"
 )
 
-// mostHeld bounds the memory of a Shelf, however high the limit.
+// mostHeld bounds the memory of a writer's Shelf, however high the limit.
 const mostHeld = 32 << 20
 
 // Shelf is a File whose first blocks stay in memory. Their Refs have a negative At.
 type Shelf struct {
 	file   *File
 	memory *budget.Budget
+	room   func() int64 // for more blocks in memory
 
 	mu   sync.Mutex
 	held [][]byte
@@ -21,7 +22,13 @@ type Shelf struct {
 
 // NewShelf returns an empty shelf, which the caller closes.
 func NewShelf(disk Disk, memory *budget.Budget) *Shelf {
-	return &Shelf{file: NewFile(disk), memory: memory.Child()}
+	own := memory.Child()
+	return &Shelf{file: NewFile(disk), memory: own, room: func() int64 { return min(mostHeld, own.Share(budget.Shelf)) - own.Used() }}
+}
+
+// NewTableShelf is NewShelf for a table. All those of one account have one share of memory between them.
+func NewTableShelf(disk Disk, tables *budget.Budget) *Shelf {
+	return &Shelf{file: NewFile(disk), memory: tables.Child(), room: func() int64 { return tables.Share(budget.Tables) - tables.Used() }}
 }
 
 // Put stores a copy of a block.
@@ -36,7 +43,7 @@ func (s *Shelf) hold(block []byte) (Ref, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size := int64(len(block))
-	if s.memory.Used()+size > min(mostHeld, s.memory.Share(budget.Shelf)) || !s.memory.TryReserve(size) {
+	if size > s.room() || !s.memory.TryReserve(size) {
 		return Ref{}, false
 	}
 	s.held = append(s.held, bytes.Clone(block))
@@ -54,6 +61,17 @@ func (s *Shelf) GetPart(ref Ref, offset, n int64, buf []byte) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return append(buf[:0], s.held[-ref.At-1][offset:][:n]...), nil
+}
+
+// View returns a block that nobody may change. One that is in the file is read into buf.
+func (s *Shelf) View(ref Ref, buf *[]byte) (_ []byte, err error) {
+	if ref.At >= 0 {
+		*buf, err = s.file.Get(ref, *buf)
+		return *buf, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.held[-ref.At-1], nil
 }
 
 // Close frees the memory and the file.

@@ -116,6 +116,21 @@ func (r *Reader) Values(v *vec.Vector, lo, n int) {
 	}
 }
 
+// SomeValues reads n values, from lo on, of the total that AppendValues wrote to a block. They go to v from at on, and are not texts.
+func SomeValues(v *vec.Vector, at int, block []byte, total, lo, n int) {
+	values := block[1:]
+	if block[0] != 0 {
+		copy(v.MakeNulls()[at:], values[lo:][:n])
+		values = values[total:]
+	}
+	if layout := v.Type.Layout(); layout == types.AsInt64 {
+		width := Width(v.Type.Kind)
+		widen(vec.Values[int64](v)[at:], values[lo*width:][:n*width], v.Type.Kind)
+	} else {
+		copy(v.Bytes()[at*layout.Width():], values[lo*layout.Width():][:n*layout.Width()])
+	}
+}
+
 // texts makes one allocation for all.
 func (r *Reader) texts(dst []string) {
 	lengths, total := *r, 0

@@ -23,6 +23,7 @@ func anything(types.Type) bool   { return true }
 func boolean(t types.Type) bool  { return t.Kind == types.Bool || t.Kind == types.Null }
 func textual(t types.Type) bool  { return t.Kind == types.String || t.Kind == types.Null }
 func numeric(t types.Type) bool  { return t.IsNumeric() || t.Kind == types.Null }
+func integral(t types.Type) bool { return t.IsInteger() || t.Kind == types.Null }
 func summable(t types.Type) bool { return numeric(t) || boolean(t) || t.Kind == types.Duration }
 func temporal(t types.Type) bool { return t.IsInstant() || t.Kind == types.Duration }
 

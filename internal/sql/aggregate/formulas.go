@@ -34,6 +34,7 @@ func (s scatter) variance() float64         { return s.yy / s.n }
 func (s scatter) sampleVariance() float64   { return given(s.n > 1, s.yy/(s.n-1)) }
 func (s scatter) deviation() float64        { return math.Sqrt(s.variance()) }
 func (s scatter) sampleDeviation() float64  { return math.Sqrt(s.sampleVariance()) }
+func (s scatter) standardError() float64    { return math.Sqrt(s.variance() / s.n) }
 func (s scatter) sumOfProducts() float64    { return s.xy }
 func (s scatter) covariance() float64       { return s.xy / s.n }
 func (s scatter) sampleCovariance() float64 { return given(s.n > 1, s.xy/(s.n-1)) }

@@ -72,13 +72,14 @@ type Trait uint16
 
 // The traits.
 const (
-	TakesStar     Trait = 1 << iota // it can count rows, with no argument
-	ZeroForNoRows                   // rather than NULL
-	bounded                         // a state does not grow with its rows
-	weighable                       // it reads Rows.Weights
-	orderless                       // the positions of rows do not matter
-	idempotent                      // a row that comes again changes nothing
-	broadcasting                    // it takes short Rows.Args
+	TakesStar      Trait = 1 << iota // it can count rows, with no argument
+	ZeroForNoRows                    // rather than NULL
+	TakesFractions                   // given a list of them, it is a list
+	bounded                          // a state does not grow with its rows
+	weighable                        // it reads Rows.Weights
+	orderless                        // the positions of rows do not matter
+	idempotent                       // a row that comes again changes nothing
+	broadcasting                     // it takes short Rows.Args
 
 	picking   = bounded | weighable
 	algebraic = picking | orderless
@@ -92,6 +93,7 @@ func table() []Function {
 		counted, value  = signature{1, anything, bigint}, signature{1, anything, same}
 		number, numbers = signature{1, numeric, double}, signature{2, numeric, double}
 		flag, valueBy   = signature{1, boolean, truth}, signature{2, anything, same}
+		whole           = signature{1, integral, same}
 	)
 	return []Function{
 		{Name: "count", takes: counted, start: newCounter, traits: algebraic | TakesStar | ZeroForNoRows, Reduction: Count},
@@ -100,6 +102,11 @@ func table() []Function {
 		{Name: "avg mean", takes: signature{1, continuous, meanType}, start: sums(true), traits: algebraic, Reduction: Mean, Keeps: plan.KeepsQuantity, Method: "mean"},
 		{Name: "weighted_avg wavg", takes: numbers, start: newWeightedMean, traits: algebraic, Keeps: plan.KeepsQuantity, Method: "mean"},
 		{Name: "interp", takes: signature{2, continuous, double}, params: takeOffset, start: newInterpolation, traits: algebraic, Keeps: plan.KeepsQuantity},
+		{Name: "fsum kahan_sum sumkahan", takes: number, start: compensated(false), traits: algebraic, Method: "sum"},
+		{Name: "favg", takes: number, start: compensated(true), traits: algebraic, Keeps: plan.KeepsQuantity, Method: "mean"},
+		{Name: "bit_and", takes: whole, start: bitwise(-1, func(a, b int64) int64 { return a & b }), traits: algebraic | idempotent},
+		{Name: "bit_or", takes: whole, start: bitwise(0, func(a, b int64) int64 { return a | b }), traits: algebraic | idempotent},
+		{Name: "bit_xor", takes: whole, start: bitwise(0, func(a, b int64) int64 { return a ^ b }), traits: algebraic},
 		{Name: "product", takes: number, start: newProduct, traits: algebraic},
 		{Name: "min", takes: value, start: extremes(false), traits: algebraic | idempotent, Reduction: Least, Keeps: plan.KeepsValue, Method: "minimum"},
 		{Name: "max", takes: value, start: extremes(true), traits: algebraic | idempotent, Reduction: Greatest, Keeps: plan.KeepsValue, Method: "maximum"},
@@ -110,6 +117,10 @@ func table() []Function {
 		{Name: "var_pop", takes: number, start: fromMoments(yy, scatter.variance), traits: algebraic, Reduction: PopulationVariance, Method: "variance"},
 		{Name: "stddev_samp stddev", takes: number, start: fromMoments(yy, scatter.sampleDeviation), traits: algebraic, Reduction: SampleDeviation, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
 		{Name: "stddev_pop", takes: number, start: fromMoments(yy, scatter.deviation), traits: algebraic, Reduction: PopulationDeviation, Keeps: plan.KeepsUnits, Method: "standard_deviation"},
+		{Name: "sem", takes: number, start: fromMoments(yy, scatter.standardError), traits: algebraic, Keeps: plan.KeepsUnits},
+		{Name: "skewness", takes: number, start: fromShape(shape.skewness), traits: algebraic},
+		{Name: "kurtosis", takes: number, start: fromShape(shape.sampleKurtosis), traits: algebraic},
+		{Name: "kurtosis_pop", takes: number, start: fromShape(shape.kurtosis), traits: algebraic},
 		{Name: "corr", takes: numbers, start: fromMoments(xy|xx|yy, scatter.correlation), traits: algebraic | broadcasting, Reduction: Paired},
 		{Name: "covar_samp covar", takes: numbers, start: fromMoments(xy, scatter.sampleCovariance), traits: algebraic | broadcasting, Reduction: Paired},
 		{Name: "covar_pop", takes: numbers, start: fromMoments(xy, scatter.covariance), traits: algebraic | broadcasting, Reduction: Paired},
@@ -130,8 +141,11 @@ func table() []Function {
 		{Name: "last", takes: value, start: ends(true, false), traits: picking, Picks: LastRow, Keeps: plan.KeepsValue, Window: "last_value"},
 
 		{Name: "median", takes: signature{1, anything, quantileType}, params: half, start: quantiles, traits: orderless, Reduction: Ranked, Keeps: plan.KeepsQuantity, Method: "median"},
-		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, Descend: fromTheTop(0), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: plan.KeepsQuantity},
-		{Name: "quantile_disc quantile", takes: value, params: takeFraction, Descend: fromTheTop(0x1p-48), start: quantiles, traits: orderless, Reduction: Ranked, Keeps: plan.KeepsValue},
+		{Name: "quantile_cont", takes: signature{1, continuous, quantileType}, params: takeFraction, Descend: fromTheTop(0), start: quantiles, traits: orderless | TakesFractions, Reduction: Ranked, Keeps: plan.KeepsQuantity},
+		{Name: "quantile_disc quantile", takes: value, params: takeFraction, Descend: fromTheTop(0x1p-48), start: quantiles, traits: orderless | TakesFractions, Reduction: Ranked, Keeps: plan.KeepsValue},
+		{Name: "mad", takes: signature{1, numeric, quantileType}, start: newMedianDeviation, traits: orderless, Keeps: plan.KeepsUnits},
+		{Name: "approx_quantile", takes: signature{1, continuous, same}, params: takeFraction, start: newHistogram, traits: orderless | weighable | TakesFractions, Keeps: plan.KeepsQuantity},
+		{Name: "approx_count_distinct", takes: counted, start: newLeastHashes, traits: orderless | weighable | idempotent | ZeroForNoRows},
 		{Name: "mode", takes: value, start: modes, traits: weighable, Reduction: Commonest, Keeps: plan.KeepsValue, Method: "mode"},
 		{Name: "string_agg group_concat listagg", takes: signature{1, textual, text}, params: takeSeparator, start: newConcatenation, Reduction: Joined},
 	}

@@ -19,6 +19,8 @@ type Star struct {
 	Pos
 	Qualifier []string
 	Exclude   []*Name
+	Replace   []Item
+	Rename    []Rename
 }
 
 // LiteralKind is the lexical class of a literal.
@@ -61,7 +63,9 @@ type Param struct {
 //
 // Special forms are plain calls: EXTRACT(f FROM x) is date_part('f', x); SUBSTRING,
 // TRIM and POSITION are substr, trim, ltrim, rtrim and strpos; x IS TRUE is
-// x "is not distinct from" true; NOT LIKE, NOT IN and NOT BETWEEN are under a "not".
+// x "is not distinct from" true; x IN [a, b] is list_contains; s[i] and s[i:j] are array_extract
+// and array_slice; t AT TIME ZONE z is timezone(z, t); ~ and SIMILAR TO are regexp_full_match;
+// NOT LIKE, NOT IN and NOT BETWEEN are under a "not".
 type Call struct {
 	Pos
 	Name        string // in lower case
@@ -119,8 +123,35 @@ type When struct{ Cond, Then Expr }
 type Cast struct {
 	Pos
 	Expr Expr
-	To   types.Kind
+	To   Type
 	Try  bool
+}
+
+// Type is a type as it is written. DECIMAL(Precision, Scale) is a DOUBLE that is rounded.
+type Type struct {
+	Kind             types.Kind
+	Precision, Scale int
+}
+
+// List is [a, b, …]. No value is a list, so it can stand only where a list is taken apart.
+type List struct {
+	Pos
+	Items []Expr
+}
+
+// Each is x Operator ANY (list), or ALL (list).
+type Each struct {
+	Pos
+	Expr, List Expr
+	Operator   string
+	All        bool
+}
+
+// Named is name := value, as an argument or as a macro's parameter.
+type Named struct {
+	Pos
+	Name  string // in lower case
+	Value Expr
 }
 
 // Subquery is a scalar subquery, or EXISTS.
@@ -139,10 +170,10 @@ type Window struct {
 	Frame       *Frame
 }
 
-// Frame is ROWS or RANGE BETWEEN Start AND End.
+// Frame is ROWS, RANGE or GROUPS BETWEEN Start AND End.
 type Frame struct {
-	Range      bool
-	Start, End Bound
+	Range, Groups bool
+	Start, End    Bound
 }
 
 // BoundKind is where a frame starts or ends.
@@ -175,4 +206,7 @@ func (*In) expr()       {}
 func (*Row) expr()      {}
 func (*Case) expr()     {}
 func (*Cast) expr()     {}
+func (*List) expr()     {}
+func (*Each) expr()     {}
+func (*Named) expr()    {}
 func (*Subquery) expr() {}

@@ -45,6 +45,7 @@ type Select struct {
 	Having     Expr
 	Windows    []NamedWindow
 	Qualify    Expr
+	Sample     *Sample
 }
 
 // Item is one entry of a select list. Its Expr may be a *Star.
@@ -74,7 +75,7 @@ const (
 type SetOp struct {
 	Pos
 	Op          SetOperator
-	All         bool
+	All, ByName bool
 	Left, Right Body
 }
 
@@ -89,7 +90,7 @@ func (*SetOp) body()  {}
 func (*Values) body() {}
 func (*Query) body()  {}
 
-// Table is a *TableName, a *Derived, a *TableCall or a *Join.
+// Table is what can stand in FROM.
 type Table interface {
 	Offset() int
 	table()
@@ -107,6 +108,7 @@ type TableName struct {
 	Pos
 	Parts   []string
 	Source  string // set instead of Parts
+	Sources Expr   // set instead of either: a constant, or a list of them
 	Options []Option
 	Alias   Alias
 }

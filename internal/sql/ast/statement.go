@@ -27,7 +27,7 @@ type Explain struct {
 // ShowTables is SHOW TABLES.
 type ShowTables struct{ Pos }
 
-// Describe is DESCRIBE of a table or source (Table), or of a query (Query).
+// Describe is DESCRIBE of a table or source (Table), or of a query (Query). It is also a table.
 type Describe struct {
 	Pos
 	Table *TableName
@@ -38,22 +38,6 @@ type Describe struct {
 type ShowAttributes struct {
 	Pos
 	Table *TableName
-}
-
-// CreateView is CREATE [OR REPLACE] [TEMP] VIEW [IF NOT EXISTS] name [(columns)] AS query.
-type CreateView struct {
-	Pos
-	Name                 string
-	Columns              []string
-	Replace, IfNotExists bool
-	Query                *Query
-}
-
-// DropView is DROP VIEW [IF EXISTS] name.
-type DropView struct {
-	Pos
-	Name     string
-	IfExists bool
 }
 
 // Copy is COPY (query) TO 'path' [(option [value], …)]. COPY table TO … has SELECT * as its query.
@@ -69,6 +53,8 @@ type Option struct {
 	Pos
 	Name   string // in lower case
 	Values []string
+	// Computed, if set, is a constant or a list that gives the Values of a source's option.
+	Computed Expr
 }
 
 func (*Query) statement()          {}
@@ -76,6 +62,4 @@ func (*Explain) statement()        {}
 func (*ShowTables) statement()     {}
 func (*Describe) statement()       {}
 func (*ShowAttributes) statement() {}
-func (*CreateView) statement()     {}
-func (*DropView) statement()       {}
 func (*Copy) statement()           {}

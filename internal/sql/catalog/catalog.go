@@ -25,6 +25,29 @@ type Namespace struct {
 	Views    map[string]*View
 	// Functions are the user's, by lower-case name.
 	Functions map[string]Function
+	// Macros, TableMacros and Variables are by lower-case name too.
+	Macros, TableMacros map[string]*Macro
+	Variables           map[string]Constant
+	// Kept holds the contents of those Datasets that CREATE TABLE made.
+	Kept map[string]Kept
+}
+
+// Kept is the contents of a table. They last while a namespace or a statement holds them.
+type Kept interface {
+	Hold()
+	LetGo()
+}
+
+// Macro is an expression or a query with parameters, which is written out at each use.
+type Macro struct {
+	*ast.CreateMacro
+	SQL string // the statement that made it
+}
+
+// Constant is the value of a parameter or of a variable. It is a list if Items is not nil.
+type Constant struct {
+	types.Value
+	Items []types.Value
 }
 
 // Function binds a call of a user's function, which will run under ctx.
@@ -32,28 +55,39 @@ type Function func(ctx context.Context, args []plan.Expr) (plan.Expr, error)
 
 // Clone returns a copy that can be changed.
 func (n Namespace) Clone() Namespace {
-	clone := Namespace{map[string]*grid.Dataset{}, map[string]*View{}, map[string]Function{}}
-	maps.Copy(clone.Datasets, n.Datasets)
-	maps.Copy(clone.Views, n.Views)
-	maps.Copy(clone.Functions, n.Functions)
+	return Namespace{
+		Datasets: cloned(n.Datasets), Views: cloned(n.Views), Functions: cloned(n.Functions),
+		Macros: cloned(n.Macros), TableMacros: cloned(n.TableMacros), Variables: cloned(n.Variables), Kept: cloned(n.Kept),
+	}
+}
+
+// cloned is maps.Clone, but never nil.
+func cloned[T any](m map[string]T) map[string]T {
+	clone := make(map[string]T, len(m))
+	maps.Copy(clone, m)
 	return clone
 }
 
 // Scope is what one statement sees. Nothing in it changes while the statement is planned.
 type Scope struct {
 	Namespace
-	// Open opens a quoted source, or refuses to when they are off.
-	Open func(ctx context.Context, source string, options []ast.Option) (*grid.Dataset, error)
+	// Open opens quoted sources as one, or refuses to when they are off.
+	Open func(ctx context.Context, sources []string, options []ast.Option) (*grid.Dataset, error)
 	// Latest, if set, returns the version of a registered dataset that the statement sees.
 	Latest func(context.Context, *grid.Dataset) (*grid.Dataset, error)
-	// Finish optimizes a query that is a table function's argument, and Collect runs it, with its tiles' memory reserved.
+	// Finish optimizes a query whose rows binding needs, and Collect runs it, with its tiles' memory reserved.
 	Finish  func(context.Context, plan.Node) (plan.Node, error)
 	Collect func(context.Context, plan.Node) ([]*vec.Batch, error)
 	// Used, if set, is told of each view and registered dataset that a name is resolved to.
 	Used func(Entry)
+	// UsedMacro and UsedVariable, if set, are told likewise.
+	UsedMacro    func(*Macro)
+	UsedVariable func(name string)
+	// Splitting is set if other processes will plan the statement again.
+	Splitting bool
 
-	Params      []types.Value
-	NamedParams map[string]types.Value
+	Params      []Constant
+	NamedParams map[string]Constant
 	Now         time.Time
 }
 
@@ -97,16 +131,11 @@ func (e Entry) Open(ctx context.Context, session grid.Session, need grid.Need) (
 	return picked, err
 }
 
-// Resolve looks a table's name up. Its errors carry the name's position.
+// Resolve looks a registered table's name up. Its errors carry the name's position.
 func (s *Scope) Resolve(ctx context.Context, name *ast.TableName) (Entry, error) {
-	var entry Entry
-	var err error
-	if len(name.Parts) == 0 {
-		entry, err = s.open(ctx, name)
-	} else {
-		if entry, err = s.registered(ctx, name.Parts); err == nil && s.Used != nil {
-			s.Used(entry)
-		}
+	entry, err := s.registered(ctx, name.Parts)
+	if err == nil && s.Used != nil {
+		s.Used(entry)
 	}
 	return entry, fault.At(name.Offset(), err)
 }
@@ -135,11 +164,12 @@ func Match(identifier string, names []string) []int {
 	return folded
 }
 
-func (s *Scope) open(ctx context.Context, name *ast.TableName) (Entry, error) {
+// Quoted opens sources that stand in the query.
+func (s *Scope) Quoted(ctx context.Context, sources []string, options []ast.Option) (Entry, error) {
 	if s.Open == nil {
 		return Entry{}, fault.New(fault.ErrPermission, "a quoted source cannot stand in this query; register it as a table")
 	}
-	dataset, err := s.Open(ctx, name.Source, name.Options)
+	dataset, err := s.Open(ctx, sources, options)
 	if err != nil {
 		return Entry{}, err
 	}

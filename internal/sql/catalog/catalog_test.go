@@ -44,14 +44,14 @@ func TestResolve(t *testing.T) {
 }
 
 func TestQuotedSource(t *testing.T) {
-	scope, name := &Scope{}, &ast.TableName{Source: "data/air.zarr/"}
-	if _, err := scope.Resolve(t.Context(), name); !errors.Is(err, fault.ErrPermission) {
+	scope, name := &Scope{}, []string{"data/air.zarr/"}
+	if _, err := scope.Quoted(t.Context(), name, nil); !errors.Is(err, fault.ErrPermission) {
 		t.Errorf("without Open: got %v", err)
 	}
-	scope.Open = func(_ context.Context, source string, _ []ast.Option) (*grid.Dataset, error) {
-		return &grid.Dataset{Source: source}, nil
+	scope.Open = func(_ context.Context, sources []string, _ []ast.Option) (*grid.Dataset, error) {
+		return &grid.Dataset{Source: sources[0]}, nil
 	}
-	if entry, err := scope.Resolve(t.Context(), name); err != nil || entry.Name != "air" {
+	if entry, err := scope.Quoted(t.Context(), name, nil); err != nil || entry.Name != "air" {
 		t.Errorf("got %v, %v", entry, err)
 	}
 }

@@ -47,6 +47,7 @@ var functions = sync.OnceValue(func() registry {
 	r.addTimes()
 	r.addText()
 	r.addPatterns()
+	r.addShorthands()
 	r.addGeometry()
 	r.addLongitudes()
 	return r

@@ -85,7 +85,7 @@ func (tb *table) expr(e ast.Expr) (plan.Expr, error) {
 	case *ast.In:
 		return tb.apply(append([]ast.Expr{e.Expr}, e.List...), func(args []plan.Expr) (plan.Expr, error) { return In(args[0], args[1:]) })
 	case *ast.Cast:
-		return tb.apply([]ast.Expr{e.Expr}, func(args []plan.Expr) (plan.Expr, error) { return Cast(args[0], types.Of(e.To), e.Try) })
+		return tb.apply([]ast.Expr{e.Expr}, func(args []plan.Expr) (plan.Expr, error) { return Cast(args[0], types.Of(e.To.Kind), e.Try) })
 	case *ast.Interval:
 		return tb.apply([]ast.Expr{e.Value}, func(args []plan.Expr) (plan.Expr, error) {
 			parts, err := Interval(args[0], e.Unit)

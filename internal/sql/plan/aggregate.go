@@ -166,14 +166,15 @@ func (c *WindowCall) Picks() bool { return !c.Aggregate && len(c.Args) > 0 && c.
 
 // Frame is the rows of a partition that a call sees.
 type Frame struct {
-	Range      bool
-	Start, End Bound
+	// Range is set if peers go together. Groups is set as well if the bounds' Rows count groups of peers.
+	Range, Groups bool
+	Start, End    Bound
 }
 
 // Bound is one end of a frame. With neither Unbounded nor a Rows or a Value, it is the current row.
 type Bound struct {
 	Unbounded bool
-	// Rows is the distance in a ROWS frame: negative for PRECEDING.
+	// Rows is the distance in a ROWS or GROUPS frame: negative for PRECEDING.
 	Rows int64
 	// Value is the order key moved by the distance, in a RANGE frame, such as
 	// time - INTERVAL 2 DAY. It has the same layout as the key.

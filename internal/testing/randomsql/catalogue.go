@@ -17,13 +17,13 @@ func rareTemplates(k kind) []string {
 			"(⟨epoch_ms¦epoch_us¦epoch_ns⟩(@t) % 1009)",
 		},
 		float: {
-			"⟨ceiling¦trunc⟩(@f)", "«round_even(@f, 0)‖roundbankers(@1::DOUBLE, 0)»", "(@f % @k)", "(@f // 2)", "⟨power¦pow⟩(@n, 2)", "(@n ^ 2)",
 			"«wrap_lon(@i)‖((@1::BIGINT % 360 + 540) % 360 - 180)::DOUBLE»", "«st_y(st_point(1, @i))‖@1::DOUBLE»", "«st_x(st_geomfromtext(st_astext(st_makepoint(@i, 1))))‖@1::DOUBLE»",
+			"⟨ceiling¦trunc⟩(@f)", "«round_even(@f, 0)‖roundbankers(@1::DOUBLE, 0)»", "(@f % @k)", "⟨fmod¦fdiv⟩(@f::DOUBLE, ⟨2¦4¦-2⟩)", "(@f % 64)::DOUBLE::DECIMAL(9, 0)::DOUBLE", "(@f // 2)", "⟨power¦pow⟩(@n, 2)", "(@n ^ 2)",
 			"(epoch(@t) % 1000)", "(julian(@t::DATE) % 100)", "TRY_CAST(@s AS DOUBLE)", "CAST(CAST(@f AS VARCHAR) AS DOUBLE)",
 		},
 		rough: {
 			"⟨sin¦atan¦tanh¦asinh¦cbrt¦degrees⟩(@n)", "⟨exp¦sinh¦cosh¦tan⟩(@n % 3)", "⟨asin¦acos¦atanh⟩(@n % 3 / 4)", "round(@f::DOUBLE, 1)",
-			"⟨log¦log2¦log10¦acosh¦cot¦gamma¦lgamma⟩(abs(@n % 5) + 1)", "log(@k + 1, abs(@n) + 1)", "atan2(@n + 0, @n + 0)", "(pi() * @n)", "(abs(@n) ^ 0.5)",
+			"⟨log¦log2¦log10¦acosh¦cot¦gamma¦lgamma⟩(abs(@n % 5) + 1)", "log(@k + 1, abs(@n) + 1)", "atan2(@n + 0, @n + 0)", "(pi() * @n)", "TRY(ln(@n))", "(abs(@n) ^ 0.5)",
 			"«hypot(@n, @n)‖sqrt(@1::DOUBLE ^ 2 + @2::DOUBLE ^ 2)»", "«sign(erf(@n))‖sign(@1)»::DOUBLE", "«(@d / INTERVAL '@k hours')‖(epoch(@1) / 3600 / @2)»",
 			"«great_circle(@n % 80, 0, @n % 80, 0)‖(6371.0088e0 * radians(abs(@1 % 80 - @2 % 80)))»",
 		},
@@ -36,10 +36,12 @@ func rareTemplates(k kind) []string {
 			"«st_contains(st_makeenvelope(-2, -@k, 3 * @k, 95), st_point(@n, @n))‖(@3 + 0 * @4 > -2 AND @3 + 0 * @4 < 3 * @2 AND @4 + 0 * @3 > -@1 AND @4 + 0 * @3 < 95)»",
 			"«st_within(st_point(@i, 1), 'POLYGON ((0 0, 96 0, 0 96))')‖(@1 > 0 AND @1 < 95)»",
 			"«st_intersects(st_point(@i, @i), 'POLYGON ((0 0, 96 0, 0 96))')‖(least(@1::DOUBLE + 0 * @2, @2::DOUBLE + 0 * @1, 96 - @1::DOUBLE - @2) >= 0)»",
+			"(@i ⟨IN¦NOT IN⟩ [@k, @k, NULL])", "(@i ⟨=¦<¦<>⟩ ⟨ANY¦ALL⟩([@k, @k]))", "(@s ⟨~¦!~¦SIMILAR TO⟩ '.*o.*')",
 			"(typeof(@s) = 'VARCHAR')", "(random() < 1)",
 		},
 		text: {
 			"⟨ucase¦lcase¦reverse¦trim¦ltrim¦rtrim⟩(@s)", "⟨ltrim¦rtrim⟩(@s, 'aw')", "«btrim‖trim»(@s, 'nh')", "chr(96 + @k)", "⟨left¦right¦substr¦substring¦repeat⟩(@s, @k - 2)",
+			"(@s)[⟨@k¦-@k¦:@k¦@k:¦@k:-@k⟩]", "array_slice(@s, @k, @k)", "array_extract(@s, @k)",
 			"substring(@s FROM @k FOR @k)", "⟨lpad¦rpad⟩(@s, @k * 2, '.:')", "concat_ws('-', @s, @i, @b)", "translate(@s, 'aoō', 'ä0')", "split_part(@s, '⟨o¦ ⟩', ⟨1¦2¦-1⟩)",
 			"regexp_extract(@s, '(.)o(.)', ⟨0¦1¦2⟩)", `regexp_replace(@s, '([aeo])', '<\1>'⟨¦, 'g'⟩)`, "printf('%3d %s %.2f', @i, @s, @f::DOUBLE + 0)",
 			"format('{:>4} {:.2f}', @i, @f::DOUBLE + 0)", "CAST(@b AS VARCHAR)", "CAST(@f::DOUBLE + 0 AS VARCHAR)", "(@s || @i)", "dayname(@t)",
@@ -47,7 +49,7 @@ func rareTemplates(k kind) []string {
 			"«season(@t)‖['DJF', 'MAM', 'JJA', 'SON'][month(@1) % 12 // 3 + 1]»",
 		},
 		instant: {
-			"⟨date_trunc¦datetrunc⟩('" + parts + "', @t)", "date_add(@t, @d)", "«date_sub(@t, @d)‖(@1 - @2)»", "last_day(@t)", "(@t::DATE ⟨+¦-⟩ @k)",
+			"⟨date_trunc¦datetrunc⟩('" + parts + "', @t)", "date_add(@t, @d)", "«date_sub(@t, @d)‖(@1 - @2)»", "last_day(@t)", "date(@t)", "(@t::DATE ⟨+¦-⟩ @k)",
 			"(@t + ⟨to_months¦to_quarters¦to_years¦to_decades¦to_centuries⟩(@k))", "(@t + to_millennia(0))", "(@t - INTERVAL '@k months @k days')",
 			"time_bucket(INTERVAL '@k ⟨hours¦weeks¦months⟩', @t)", "time_bucket(INTERVAL '@k days', @t::TIMESTAMP, INTERVAL '@k hours')",
 			"«date_bin(INTERVAL '@k days', @t::TIMESTAMP)‖time_bucket(INTERVAL '@1 days', @2::TIMESTAMP, TIMESTAMP '1970-01-01')»",
@@ -76,13 +78,15 @@ func rareAggregates(k kind) []string {
 	return map[kind][]string{
 		integer: {
 			"⟨count_if¦countif⟩(@b)", "length(⟨string_agg¦group_concat¦listagg⟩(@s, ', ')#)", "length(string_agg(DISTINCT @s, '')#)",
-			"⟨any_value¦mode⟩(@i * 0 + 1)", "arbitrary(@k)", "⟨arg_min¦min_by¦max_by¦argmin¦argmax⟩(@i, @1)", "quantile(@i, 0.25)",
+			"⟨any_value¦mode⟩(@i * 0 + 1)", "arbitrary(@k)", "⟨bit_and¦bit_or¦bit_xor⟩(@i::BIGINT)", "«approx_count_distinct(@i % 5)‖count(DISTINCT @1 % 5)»", "⟨arg_min¦min_by¦max_by¦argmin¦argmax⟩(@i, @1)", "quantile(@i, 0.25)",
 		},
 		boolean: {"«every‖bool_and»(@b)"},
-		float:   {"product(sign(@f))", "median(DISTINCT @f)", "sum(DISTINCT @f)"},
+		float:   {"product(sign(@f))", "median(DISTINCT @f)", "sum(DISTINCT @f)", "⟨fsum¦kahan_sum¦sumkahan⟩(@f)", "mad(@f::DOUBLE)"},
 		rough: {
 			"⟨stddev_pop¦stddev_samp¦variance¦«var‖variance»¦mean⟩(@n)", "avg(DISTINCT @n)", "⟨covar_samp¦«covar‖covar_samp»¦regr_avgy¦regr_sxx¦regr_syy⟩(@n, @n)", pairs,
 			"«weighted_avg(2.5, abs(@n::DOUBLE) + 1)‖avg(0 * @1::DOUBLE + 2.5)»", "«wavg(@n, 2)‖avg(@1)»", "«interp(@f::DOUBLE, @i * 0 + 3, 3)‖avg(@1::DOUBLE + 0 * @2)»",
+			"⟨favg¦sem⟩(@n)", "nullif(⟨skewness¦kurtosis¦kurtosis_pop⟩(@i % 7)#, 'NaN'::DOUBLE)", "«ln(geomean(abs(@n) + 1)‖(avg(ln(abs(@1) + 1))»#)",
+			"«approx_quantile‖quantile_cont»((@i % 50)::DOUBLE, 0.3)",
 			"«sum(ln(@n)) FILTER (WHERE @1 > 0)‖sum(CASE WHEN @1 > 0 THEN ln(@1) END)»",
 		},
 	}[k]

@@ -8,7 +8,7 @@ import (
 
 // Query is SQL that has one right answer.
 type Query struct {
-	// SQL may begin with statements that make views. $1 to $4 stand for those numbers.
+	// SQL may begin with statements that make views, tables, macros and variables. $1 to $4 stand for those numbers.
 	SQL string
 	// DuckDB is the same, without what DuckDB lacks.
 	DuckDB string
@@ -27,6 +27,7 @@ type Generator struct {
 	definitions []string   // of those
 	recursive   bool       // one of them is
 	outer       scope      // what a dependent query may read
+	prelude     string     // statements that keep something for it
 	rows, pairs float64    // the most in any join: that it gives, and that a nested loop would try
 }
 
@@ -44,6 +45,7 @@ func (g *Generator) affordable(build func()) {
 	for cells := float64(g.world.cells); ; {
 		g.names, g.shared, g.definitions, g.rows, g.pairs = 0, nil, nil, 0, 0
 		g.recursive = false
+		g.prelude = ""
 		if build(); g.rows <= 12*cells && g.pairs <= 6*cells*cells {
 			return
 		}
@@ -58,6 +60,8 @@ func (g *Generator) Query() Query {
 	return g.statement(25, func() relation {
 		if g.percent(4) {
 			g.recursion()
+		} else if g.percent(12) {
+			g.keep()
 		}
 		for len(g.shared) < 2 && g.percent(18) {
 			g.share(g.query(g.IntN(2)))
@@ -111,7 +115,7 @@ func (g *Generator) statement(sorted int, query func() relation) (q Query) {
 		} else if len(g.definitions) > 0 && !strings.Contains(head, "$") && g.percent(15) {
 			head = strings.Join(each(g.definitions, func(view string) string { return "CREATE OR REPLACE VIEW " + view + endOfStatement }), "")
 		}
-		q.SQL, q.DuckDB = spellings(strings.TrimSpace(head + r.sql))
+		q.SQL, q.DuckDB = spellings(strings.TrimSpace(g.prelude + head + r.sql))
 	})
 	return q
 }

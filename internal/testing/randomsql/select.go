@@ -38,6 +38,8 @@ func (g *Generator) query(depth int) relation {
 		return g.guarded(from)
 	case n < 78:
 		return g.starred(g.plain(from, depth, ""))
+	case n < 86:
+		return g.reshaped(from)
 	default:
 		return g.plain(from, depth, "")
 	}

@@ -85,6 +85,8 @@ func (g *Generator) callOver(s scope, order windowOrder, named *[]string) column
 		return over(call(k, "first_value(@=)", "last_value(@=)", "nth_value(@=, @k)", "⟨first_value¦last_value⟩(@= IGNORE NULLS)", "nth_value(@=, @k IGNORE NULLS)"), total, g.frame("ROWS", "@k"))
 	case 4:
 		return g.aggregateCall(s, spec(g.directed(some(g.dice, scope{key}, g.IntN(2))), ""))
+	case 7:
+		return g.aggregateCall(s, spec(g.directed(scope{key}), g.frame("GROUPS", "@k")))
 	case 5, 6:
 		if step := map[kind]string{integer: "@k", float: "@k", instant: "INTERVAL '@k days'"}[key.kind]; step != "" {
 			return g.aggregateCall(s, spec(g.directed(scope{key}), g.frame("RANGE", step)))

@@ -11,7 +11,7 @@ import (
 )
 
 func isAggregate(name string) bool {
-	return aggregate.Exists(name) || name == "percentile_cont" || name == "percentile_disc"
+	return aggregate.Exists(name) || isGeometricMean(name) || name == "percentile_cont" || name == "percentile_disc"
 }
 
 // aggregateUse is an aggregate as written. An ordered one may be computed by several plain calls.
@@ -66,15 +66,14 @@ func (s site) aggregateOperands(e *ast.Call) (use *aggregateUse, err error) {
 		return nil, fault.New(fault.ErrQuery, "only COUNT(*) takes a *; name a column")
 	}
 	use = &aggregateUse{syntax: e}
-	if use.args, err = mapAll(e.Args, s.value); err != nil {
+	if use.args, err = mapAll(e.Args, func(arg ast.Expr) (plan.Expr, error) { return s.aggregateArgument(e, arg) }); err != nil {
 		return nil, err
 	}
 	if use.order, err = mapAll(e.OrderBy, s.sortKey); err != nil {
 		return nil, err
 	}
-	if e.Filter != nil {
-		use.filter, err = s.condition(e.Filter)
-	}
+	filters, err := mapAll(slices.DeleteFunc([]ast.Expr{s.aggregatesOnly, e.Filter}, func(e ast.Expr) bool { return e == nil }), s.condition)
+	use.filter = plan.And(filters...)
 	return use, err
 }
 
@@ -85,7 +84,9 @@ func (s site) sortKey(order ast.Order) (plan.SortKey, error) {
 
 func (u *aggregateUse) result() (plan.Expr, error) {
 	var result plan.Expr
-	if u.syntax.WithinGroup || !aggregate.Exists(u.syntax.Name) {
+	if isGeometricMean(u.syntax.Name) && !u.syntax.WithinGroup {
+		result = u.geometricMean()
+	} else if u.syntax.WithinGroup || !aggregate.Exists(u.syntax.Name) {
 		result = u.withinGroup()
 	} else {
 		result = u.ordered(u.syntax.Name, u.args...)

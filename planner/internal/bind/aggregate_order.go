@@ -63,8 +63,8 @@ func (u *aggregateUse) endOf(call *plan.AggCall, first bool) plan.Expr {
 func (u *aggregateUse) withinGroup() plan.Expr {
 	name := strings.Replace(u.syntax.Name, "percentile_", "quantile_", 1)
 	switch f := aggregate.Lookup(name); {
-	case f.Reduction == aggregate.Commonest && len(u.args) == 0 && len(u.order) == 1:
-	case f.Descend == nil:
+	case f != nil && f.Reduction == aggregate.Commonest && len(u.args) == 0 && len(u.order) == 1:
+	case f == nil || f.Descend == nil:
 		return u.keep(nil, fault.New(fault.ErrUnsupported, "WITHIN GROUP is only for percentile_cont(fraction), percentile_disc(fraction) and mode()"))
 	case len(u.args) != 1 || len(u.order) != 1 || !u.syntax.WithinGroup:
 		return u.keep(nil, fault.New(fault.ErrQuery, "write %s(fraction) WITHIN GROUP (ORDER BY value)", u.syntax.Name))

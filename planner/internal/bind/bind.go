@@ -37,6 +37,7 @@ func newBinder(ctx context.Context, state *statement.State, scope *catalog.Scope
 		setOf:       map[*plan.Column]*gridScan{},
 		searched:    map[*grid.Variable]*vec.Vector{},
 		instability: map[plan.Node]bool{},
+		homes:       map[*ast.Name]*block{},
 		settled:     function.Settled{},
 		literals:    map[*plan.Column]*plan.Const{},
 		grids:       map[[2]*grid.Variable]*placed{},
@@ -68,6 +69,9 @@ type binder struct {
 	// instability holds what unstable has found, until sharing changes the plans.
 	instability map[plan.Node]bool
 	settled     function.Settled
+	tries       function.Tries
+	// homes holds the names in the arguments of the macros being bound, with the blocks that they were written in.
+	homes       map[*ast.Name]*block
 	depth, work int
 }
 
@@ -77,17 +81,25 @@ type env struct {
 	outer *boundary // nil outside subqueries
 }
 
-func (b *binder) query(q *ast.Query, around env) (node plan.Node, err error) {
-	b.depth++
-	defer func() { b.depth, err = b.depth-1, fault.At(q.Offset(), err) }()
-	b.work += queryWork
+// descend enters a query or a macro, at some cost in work. Even if it fails, ascend must follow.
+func (b *binder) descend(work int) error {
+	b.depth, b.work = b.depth+1, b.work+work
 	switch {
 	case b.depth > limits.Nesting:
-		return nil, fault.New(fault.ErrLimit, "queries, views and CTEs are nested more than %d deep", limits.Nesting)
+		return fault.New(fault.ErrLimit, "queries, views, macros and CTEs are nested more than %d deep", limits.Nesting)
 	case b.work > limits.ExpandedTerms:
-		return nil, fault.New(fault.ErrLimit, "the query is too large once its views, CTEs and aliases are written out")
-	case b.ctx.Err() != nil:
-		return nil, b.ctx.Err()
+		return fault.New(fault.ErrLimit, "the query is too large once its views, macros, CTEs and aliases are written out")
+	}
+	return b.ctx.Err()
+}
+
+func (b *binder) ascend() { b.depth-- }
+
+func (b *binder) query(q *ast.Query, around env) (node plan.Node, err error) {
+	defer func() { err = fault.At(q.Offset(), err) }()
+	defer b.ascend()
+	if err := b.descend(queryWork); err != nil {
+		return nil, err
 	}
 	if around, err = around.with(q.With); err != nil {
 		return nil, err

@@ -62,11 +62,17 @@ func named(name string, e plan.Expr) plan.Named {
 			column.Attrs = lastingAttrs(e.Args[e.Sense.Time], plan.KeepsQuantity)
 		}
 	}
+	if column.Attrs == nil {
+		column.Attrs = function.ZoneAttrs(e)
+	}
 	return plan.Named{Column: column, Expr: e}
 }
 
 // lastingAttrs returns the attributes of a column that hold for a function of it.
 func lastingAttrs(e plan.Expr, keeps plan.Keeps) types.Attrs {
+	if function.Zoned(e) && keeps >= plan.KeepsQuantity {
+		return function.ZoneAttrs(e)
+	}
 	if column, ok := e.(*plan.Column); ok {
 		return keeps.Of(column.Attrs)
 	}

@@ -2,22 +2,26 @@ package bind
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/types"
-	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// call binds a function or an operator. The user's functions come before the built-in ones.
+// call binds a function or an operator. The user's macros and functions come before the built-in ones.
 func (s site) call(e *ast.Call) (plan.Expr, error) {
-	user := s.scope.Functions[e.Name]
+	if macro := s.scope.Macros[e.Name]; macro != nil {
+		return s.macroCall(e, macro)
+	}
+	return s.functionCall(e)
+}
+
+func (s site) functionCall(e *ast.Call) (plan.Expr, error) {
+	user, special := s.scope.Functions[e.Name], specialForm(e.Name)
 	switch {
 	case user == nil && e.Over != nil && (isWindowFunction(e.Name) || isAggregate(e.Name)):
 		return s.windowCall(e)
@@ -25,12 +29,14 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 		return s.aggregateCall(e)
 	case user == nil && isWindowFunction(e.Name):
 		return nil, fault.New(fault.ErrQuery, "%s is a window function, and needs an OVER clause", e.Name)
-	case user == nil && !function.Exists(e.Name) && !slices.Contains(boundHere(), e.Name):
-		known := slices.Concat(function.Names(), aggregate.Names(), windowFunctions(), boundHere(), slices.Collect(maps.Keys(s.scope.Functions)))
-		return nil, fault.New(fault.ErrQuery, "function %q does not exist%s", e.Name, suggest.Hint(e.Name, known))
+	case user == nil && special == nil && !function.Exists(e.Name) && !slices.Contains(boundHere(), e.Name):
+		return nil, s.unknownFunction(e.Name)
 	}
 	if clause := cmp.Or(aggregateClause(e), windowClause(e)); clause != "" {
 		return nil, fault.New(fault.ErrQuery, "%s is not an aggregate or a window function, so it cannot take %s", e.Name, clause)
+	}
+	if user == nil && special != nil {
+		return special(s, e)
 	}
 	if bound, err := s.specialOperands(e); bound != nil || err != nil {
 		return bound, err
@@ -41,6 +47,8 @@ func (s site) call(e *ast.Call) (plan.Expr, error) {
 		return nil, err
 	case user != nil:
 		return user(s.ctx, args)
+	case e.Name == "timezone" && len(args) == 2:
+		return s.atTimeZone(e, args)
 	case e.Name == "nearest":
 		return s.inEachGrid(e.Name, args, site.nearest)
 	case e.Name == "cell_area":

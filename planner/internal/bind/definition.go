@@ -18,6 +18,7 @@ const maxRepeatedWork = 256 * queryWork
 
 // withClause is the CTEs of one WITH that are visible at some point.
 type withClause struct {
+	written     []ast.CTE
 	names       []string
 	definitions []*definition
 	parent      *withClause
@@ -50,6 +51,7 @@ func (e env) with(ctes []ast.CTE) (env, error) {
 			return env{}, invalid(cte.Offset(), "WITH defines %q twice", cte.Name)
 		}
 		seen[cte.Name] = true
+		all.written = append(all.written, cte)
 		all.names = append(all.names, cte.Name)
 		all.definitions = append(all.definitions, &definition{name: cte.Name, columns: cte.Columns, query: cte.Query, around: e, recursive: cte.Recursive})
 		e.ctes = new(all)
@@ -89,24 +91,29 @@ func (b *binder) view(entry catalog.Entry, offset int) (plan.Node, error) {
 		return nil, invalid(offset, "view %q is defined in terms of itself", entry.Name)
 	}
 	node, err := b.use(b.views[entry.View])
-	if err == nil {
-		return node, nil
-	}
-	var inner *viewError
-	if !errors.As(err, &inner) {
-		inner = &viewError{entry.Name, err}
-	}
-	return nil, &fault.Positioned{Offset: offset, Err: inner}
+	return node, within("view "+entry.Name, offset, err)
 }
 
-// viewError is an error in the text of a view.
-type viewError struct {
-	view string
+// within moves an error, which may be nil, from the text of a view or a macro to its use.
+func within(what string, offset int, err error) error {
+	if err == nil {
+		return nil
+	}
+	var inner *definitionError
+	if !errors.As(err, &inner) {
+		inner = &definitionError{what, err}
+	}
+	return &fault.Positioned{Offset: offset, Err: inner}
+}
+
+// definitionError is an error in the text of a view or a macro.
+type definitionError struct {
+	what string
 	err  error
 }
 
-func (e *viewError) Error() string { return fmt.Sprintf("in view %s: %v", e.view, e.err) }
-func (e *viewError) Unwrap() error { return e.err }
+func (e *definitionError) Error() string { return fmt.Sprintf("in %s: %v", e.what, e.err) }
+func (e *definitionError) Unwrap() error { return e.err }
 
 // use returns the plan of one use of a definition.
 func (b *binder) use(d *definition) (plan.Node, error) {

@@ -2,11 +2,8 @@ package bind
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/function"
@@ -50,7 +47,17 @@ func (s site) dispatch(e ast.Expr) (plan.Expr, error) {
 	case *ast.Literal:
 		return literal(e)
 	case *ast.Param:
-		return s.param(e)
+		return s.givenValue(e)
+	case *prepared:
+		return e.bind(s)
+	case *ast.Each:
+		return s.each(e)
+	case *ast.List:
+		return nil, errListValue
+	case *ast.Named:
+		return nil, fault.New(fault.ErrUnsupported, "a named argument is not supported here; only macros and table functions take them")
+	case *ast.Columns:
+		return nil, fault.New(fault.ErrUnsupported, "COLUMNS can stand only in a select list, WHERE, ORDER BY or UNPIVOT, and *COLUMNS only among arguments")
 	case *ast.Interval:
 		return s.singleInterval(e)
 	case *ast.Call:
@@ -89,41 +96,6 @@ func literal(e *ast.Literal) (plan.Expr, error) {
 	default:
 		return null(types.Of(types.Null)), nil
 	}
-}
-
-func (s site) paramValue(e *ast.Param) (types.Value, error) {
-	value, ok := s.scope.NamedParams[e.Name]
-	switch given := len(s.scope.Params); {
-	case e.Name != "" && !ok:
-		return value, fault.New(fault.ErrQuery, "no value was given for the parameter $%s%s", e.Name, suggest.Hint(e.Name, slices.Collect(maps.Keys(s.scope.NamedParams))))
-	case e.Name == "" && (e.Number < 1 || e.Number > given):
-		return value, fault.New(fault.ErrQuery, "no value was given for the parameter $%d; the query was given %d", e.Number, given)
-	case e.Name == "":
-		value = s.scope.Params[e.Number-1]
-	}
-	return value, nil
-}
-
-// param binds a parameter as if its value had been written in its place.
-func (s site) param(e *ast.Param) (plan.Expr, error) {
-	value, err := s.paramValue(e)
-	if err != nil {
-		return nil, err
-	}
-	constant := &plan.Const{Value: value}
-	switch {
-	case value.Null:
-		constant = null(types.Of(types.Null))
-	case value.Type.Kind == types.Int64:
-		constant.Literal = plan.IntegerLiteral
-	case value.Type.Kind == types.Float64:
-		constant.Literal = plan.ExponentLiteral
-	case value.Type.Kind == types.String:
-		constant.Literal = plan.TextLiteral
-	case value.Type == types.Of(types.Timestamp) || value.Type == types.Of(types.Date):
-		constant.Literal = plan.TimeLiteral
-	}
-	return constant, nil
 }
 
 // interval returns an interval's months and its fixed part, or the one that it has.
@@ -166,7 +138,7 @@ func (s site) cast(e *ast.Cast) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return function.Cast(operand, types.Of(e.To), e.Try)
+	return function.CastAs(operand, e.To, e.Try)
 }
 
 // row binds a list in parentheses, or one value as a list of one.
@@ -207,15 +179,19 @@ func (s site) isIn(e *ast.In) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	written, err := s.spread(e.List)
+	if err != nil || len(written) == 0 {
+		return boolean(false), err
+	}
 	if len(left) > 1 {
-		equalities, err := mapAll(e.List, func(other ast.Expr) (plan.Expr, error) { return s.rowEquals(left, other) })
+		equalities, err := mapAll(written, func(other ast.Expr) (plan.Expr, error) { return s.rowEquals(left, other) })
 		return or(equalities...), err
 	}
-	list, err := mapAll(e.List, s.expr)
+	list, err := mapAll(written, s.expr)
 	if err != nil {
 		return nil, err
 	}
-	s.warnOfNaN(e.List, left)
+	s.warnOfNaN(written, left)
 	return function.In(left[0], list)
 }
 

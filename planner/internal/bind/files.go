@@ -13,7 +13,7 @@ import (
 
 // needsOfSet returns ever more of a set's files, up to all, for the block to try in turn.
 func (b *block) needsOfSet(entry catalog.Entry, name *ast.TableName) (needs []grid.Need) {
-	if b.state.Off.Has(shortcut.LazyFiles) {
+	if b.state.Off.Has(shortcut.LazyFiles) || b.syntax.Sample != nil || hasSample(b.syntax.From) {
 		return []grid.Need{{}}
 	}
 	var files *grid.Selection
@@ -22,7 +22,7 @@ func (b *block) needsOfSet(entry catalog.Entry, name *ast.TableName) (needs []gr
 		selected, ok := b.selectFiles(entry, name, cond)
 		files, settled = grid.Intersect(files, selected), settled && ok
 	}
-	if settled && b.syntax.From == name {
+	if settled && b.syntax.From == name && !b.hidesParts() {
 		if rows := b.anyRows(); rows > 0 {
 			needs = append(needs, grid.Need{Files: files, Rows: rows})
 		}

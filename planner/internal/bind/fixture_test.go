@@ -111,8 +111,8 @@ func testScope(t testing.TB) *catalog.Scope {
 	}
 	return &catalog.Scope{
 		Namespace:   names,
-		Params:      []types.Value{types.TextValue("2020-01-01")},
-		NamedParams: map[string]types.Value{"rows": types.IntValue(3)},
+		Params:      []catalog.Constant{{Value: types.TextValue("2020-01-01")}},
+		NamedParams: map[string]catalog.Constant{"rows": {Value: types.IntValue(3)}},
 		Now:         time.Date(2020, 1, 2, 3, 0, 0, 0, time.UTC),
 	}
 }

@@ -18,7 +18,7 @@ func sameFrame(a, b plan.Frame) bool {
 	same := func(a, b plan.Bound) bool {
 		return a.Unbounded == b.Unbounded && a.Rows == b.Rows && plan.Equal(a.Value, b.Value)
 	}
-	return a.Range == b.Range && same(a.Start, b.Start) && same(a.End, b.End)
+	return a.Range == b.Range && a.Groups == b.Groups && same(a.Start, b.Start) && same(a.End, b.End)
 }
 
 // frame binds a frame, which may be nil. It may widen the order's key to the type of a RANGE's bounds.
@@ -29,7 +29,10 @@ func (s site) frame(written *ast.Frame, order []plan.SortKey) (frame plan.Frame,
 	if start, end := written.Start.Kind, written.End.Kind; start > end || start == ast.UnboundedFollowing || end == ast.UnboundedPreceding {
 		return frame, fault.New(fault.ErrQuery, "the window's frame starts after it ends")
 	}
-	frame.Range = written.Range
+	if written.Groups && len(order) == 0 {
+		return frame, fault.New(fault.ErrQuery, "a GROUPS frame needs an ORDER BY")
+	}
+	frame.Range, frame.Groups = written.Range || written.Groups, written.Groups
 	if frame.Start, err = s.bound(written.Start, written.Range, order); err != nil {
 		return frame, err
 	}

@@ -15,6 +15,10 @@ type grouping struct {
 	keysByHash  map[uint64][]plan.Named
 	calls       []*plan.AggCall
 	callsByHash map[uint64][]*plan.AggCall
+	// sets matter only if hasSets: with ROLLUP, CUBE, GROUPING SETS or GROUPING.
+	sets          []keySet
+	hasSets       bool
+	groupingCalls []groupingCall
 }
 
 // key returns the column of the group key that computes e, or else is written as e is, or nil.
@@ -70,9 +74,11 @@ func sameCall(a, b *plan.AggCall) bool {
 		plan.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, plan.Equal)
 }
 
-func (b *block) isGrouped() bool { return b.keys != nil || b.calls != nil || b.syntax.Having != nil }
+func (b *block) isGrouped() bool {
+	return b.keys != nil || b.calls != nil || b.hasSets || b.syntax.Having != nil
+}
 
-func (b *block) bindGroupBy() error {
+func (b *block) bindGroupBy() (err error) {
 	if b.syntax.GroupByAll {
 		for _, it := range b.items {
 			if b.stagesOf(it.Expr) == 0 && b.variesByRow(it.Expr) {
@@ -80,16 +86,10 @@ func (b *block) bindGroupBy() error {
 			}
 		}
 	}
-	return b.bindKeys(b.syntax.GroupBy)
-}
-
-func (b *block) bindKeys(keys []ast.Expr) error {
-	for _, e := range keys {
-		if err := b.bindKey(e); err != nil {
-			return err
-		}
+	if b.sets, err = b.bindKeys(b.syntax.GroupBy); b.syntax.GroupByAll {
+		b.sets = []keySet{project(nil, b.keys...).Columns()}
 	}
-	return nil
+	return err
 }
 
 func (b *block) variesByRow(e plan.Expr) bool {
@@ -98,34 +98,36 @@ func (b *block) variesByRow(e plan.Expr) bool {
 	})
 }
 
-func (b *block) bindKey(e ast.Expr) error {
+func (b *block) bindKey(e ast.Expr) (*plan.Column, error) {
 	s := b.in("GROUP BY", 0)
-	if row, ok := e.(*ast.Row); ok {
-		return b.bindKeys(row.Items)
-	}
 	it, err := b.ordinal(e, s.clause)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if name, ok := e.(*ast.Name); ok && len(name.Parts) == 1 && b.from.find(name.Parts[0]) == nil {
 		it = b.alias(name.Parts[0])
 	}
 	if it != nil {
 		b.addKey(it.Column.Name, it.Expr)
-		return s.permit(b.stagesOf(it.Expr), e.Offset())
+		return b.key(it.Expr), s.permit(b.stagesOf(it.Expr), e.Offset())
 	}
 	key, err := s.value(e)
-	if err == nil {
-		b.addKey(labelOf(key, "key"), key)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	b.addKey(labelOf(key, "key"), key)
+	return b.key(key), nil
+}
+
+func (b *block) aggregation(input plan.Node) *plan.Aggregate {
+	node := &plan.Aggregate{Keys: b.keys, Calls: b.calls}
+	node.Input = b.attach(input, expressionsOf(node)...)
+	return node
 }
 
 // aggregate adds the block's Aggregate, and rewrites what comes after it to read its keys.
 func (b *block) aggregate(input plan.Node) (plan.Node, error) {
-	node := &plan.Aggregate{Keys: b.keys, Calls: b.calls}
-	node.Input = b.attach(input, expressionsOf(node)...)
-
+	node := b.aggregation(input)
 	l := lifter{block: b, below: setOf(node.Input.Columns()), lifted: map[plan.Expr]plan.Expr{}}
 	for _, it := range slices.Concat(b.items, b.hidden) {
 		l.rewrite(&it.Expr, it.offset)
@@ -137,6 +139,9 @@ func (b *block) aggregate(input plan.Node) (plan.Node, error) {
 	}
 	l.rewrite(&b.having, b.syntax.Offset())
 	l.rewrite(&b.qualify, b.syntax.Offset())
+	if b.hasSets && l.err == nil {
+		return b.unionOfSets(node)
+	}
 	return node, l.err
 }
 

@@ -25,7 +25,7 @@ func (s site) spellsNaN(e ast.Expr) bool {
 	case *ast.Literal:
 		return isNaN(e.Text)
 	case *ast.Param:
-		value, _ := s.paramValue(e)
+		value, _ := s.param(e)
 		return value.Null && value.Type.IsFloat() || value.Type.Kind == types.String && isNaN(value.Text)
 	default:
 		return false

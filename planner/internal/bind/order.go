@@ -23,7 +23,7 @@ func (b *block) sorted(body plan.Node, q *ast.Query) (plan.Node, error) {
 	for _, column := range copies(body.Columns()) {
 		b.items = append(b.items, &item{Named: column})
 	}
-	order, err := b.ordering(q)
+	order, err := b.ordering(q.OrderBy, q.OrderByAll)
 	if err != nil {
 		return nil, err
 	}
@@ -33,13 +33,13 @@ func (b *block) sorted(body plan.Node, q *ast.Query) (plan.Node, error) {
 	return b.result(body, order)
 }
 
-func (b *block) ordering(q *ast.Query) (order ordering, err error) {
-	if all := q.OrderByAll; all != nil {
+func (b *block) ordering(keys []ast.Order, all *ast.Order) (order ordering, err error) {
+	if all != nil {
 		for _, it := range b.items {
 			order.keys = append(order.keys, plan.SortKey{Expr: it.Column, Desc: all.Desc, NullsFirst: all.NullsFirst})
 		}
 	}
-	for _, key := range q.OrderBy {
+	for _, key := range keys {
 		column, err := b.resultColumn(key.Expr, "ORDER BY")
 		if err != nil {
 			return ordering{}, err
@@ -62,7 +62,7 @@ func (b *block) resultColumn(e ast.Expr, clause string) (plan.Expr, error) {
 	if it != nil {
 		return it.Column, nil
 	}
-	bound, err := b.aboveGroups(clause, aggregates|windows).value(e)
+	bound, err := b.aboveGroups(clause, aggregates|windows|unnests).value(e)
 	if err != nil {
 		return nil, err
 	}

@@ -72,14 +72,6 @@ func (b *block) method(arg ast.Expr, methods []string) (regrid.Method, error) {
 	return "", fault.New(fault.ErrQuery, "there is no method %q here; choose from %s", value.Text, suggest.List(methods))
 }
 
-func (b *block) constantAs(arg ast.Expr, what string, kind types.Kind) (types.Value, error) {
-	e, err := b.constant(arg, what)
-	if err != nil {
-		return types.Value{}, err
-	}
-	return valueAs(e, types.Of(kind))
-}
-
 func (b *block) target(job *regrid.Job, arg ast.Expr) (*places.Grid, error) {
 	if tableOf(arg) != nil {
 		target, _, err := b.gridArgument(arg, subgrid.Places)

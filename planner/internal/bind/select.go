@@ -14,11 +14,12 @@ import (
 type block struct {
 	*binder
 	env
-	syntax *ast.Select
-	whole  *ast.Query // whose body it is, or nil
-	order  []ast.Order
-	from   *namespace
-	scans  []*gridScan
+	whole     *ast.Query  // whose body it is, or nil
+	syntax    *ast.Select // with COLUMNS written out
+	order     []ast.Order
+	from      *namespace
+	scans     []*gridScan
+	samplings []sampling
 	// While scansOpen, they may still gain columns, and what needs their whole plans waits in afterScans.
 	scansOpen  bool
 	afterScans []func() error
@@ -31,8 +32,9 @@ type block struct {
 	grouping
 	windows     []*plan.Window
 	windowCalls map[windowCallPlace][]*plan.WindowCall
+	unnested    unnesting
 	subqueries  map[*plan.Column]*subquery // by the columns that each adds
-	// computed says which columns are the results of aggregates and of window calls.
+	// computed says which columns are the results of aggregates, of window calls and of unnest.
 	computed map[*plan.Column]stage
 	needs    map[plan.Expr]needs
 	// mentions holds where each column is last named above the aggregation.
@@ -45,6 +47,7 @@ type stage uint8
 const (
 	aggregates stage = 1 << iota
 	windows
+	unnests
 )
 
 // item is one column of a block's result.
@@ -70,26 +73,10 @@ func (b *binder) newBlock(around env) *block {
 
 // selection binds a SELECT, with the ORDER BY of the query whose body it is.
 func (b *block) selection(syntax *ast.Select, q *ast.Query) (plan.Node, error) {
-	b.syntax, b.whole, b.order, b.scansOpen = syntax, q, q.OrderBy, true
-	if err := b.bindClauses(); err != nil {
-		return nil, err
-	}
-	order, err := b.ordering(q)
+	node, order, err := b.bindRows(syntax, q)
 	if err != nil {
 		return nil, err
 	}
-	for _, scan := range b.scans {
-		if err := scan.finish(); err != nil {
-			return nil, err
-		}
-	}
-	b.scansOpen = false
-	for _, work := range b.afterScans {
-		if err := work(); err != nil {
-			return nil, err
-		}
-	}
-	node := b.filter(b.from.node, b.where)
 	if b.isGrouped() {
 		if node, err = b.aggregate(node); err != nil {
 			return nil, err
@@ -100,13 +87,48 @@ func (b *block) selection(syntax *ast.Select, q *ast.Query) (plan.Node, error) {
 		window.Input = b.attach(node, expressionsOf(window)...)
 		node = window
 	}
-	return b.result(b.filter(node, b.qualify), order)
+	return b.result(b.unnested.repeat(b.filter(node, b.qualify)), order)
+}
+
+// bindRows binds every clause, and returns the rows that pass WHERE.
+func (b *block) bindRows(syntax *ast.Select, q *ast.Query) (_ plan.Node, order ordering, err error) {
+	b.whole, b.syntax, b.order, b.scansOpen = q, syntax, q.OrderBy, true
+	if err := b.bindClauses(); err != nil {
+		return nil, order, err
+	}
+	if order, err = b.ordering(b.order, q.OrderByAll); err != nil {
+		return nil, order, err
+	}
+	for _, scan := range b.scans {
+		if err := scan.finish(); err != nil {
+			return nil, order, err
+		}
+	}
+	if err := b.takeSamples(); err != nil {
+		return nil, order, err
+	}
+	b.scansOpen = false
+	for _, work := range b.afterScans {
+		if err := work(); err != nil {
+			return nil, order, err
+		}
+	}
+	return b.filter(b.from.node, b.where), order, nil
 }
 
 func (b *block) bindClauses() (err error) {
-	if b.syntax.From == nil {
+	switch {
+	case b.syntax.From == nil:
 		b.from.node = emptyRow()
-	} else if b.from, err = b.table(b.syntax.From); err != nil {
+	case b.from.node == nil: // unless over has bound it
+		if b.from, err = b.table(b.syntax.From); err != nil {
+			return err
+		}
+	}
+	if b.syntax.Sample != nil {
+		b.sampled(b.from, b.syntax.Sample)
+	}
+	if err := b.writeOutColumns(); err != nil {
 		return err
 	}
 	if err := b.bindItems(); err != nil {
@@ -135,30 +157,37 @@ func (b *block) bindClauses() (err error) {
 }
 
 // bindItems binds the select list, and leaves a nil for each star.
-func (b *block) bindItems() error {
+func (b *block) bindItems() (err error) {
 	b.items = make([]*item, len(b.syntax.Items))
 	for i, written := range b.syntax.Items {
 		if _, star := written.Expr.(*ast.Star); star {
 			continue
 		}
-		loose, err := b.in("SELECT", aggregates|windows).expr(written.Expr)
-		if err != nil {
+		if b.items[i], err = b.bindItem(written); err != nil {
 			return err
-		}
-		e, err := b.settled.Settle(loose)
-		if err != nil {
-			return fault.At(written.Expr.Offset(), err)
-		}
-		b.items[i] = &item{named(b.nameOf(written), e), written.Expr.Offset(), written.Expr}
-		if literal, ok := loose.(*plan.Const); ok {
-			b.literals[b.items[i].Column] = literal
-		}
-		if written.Alias != "" {
-			key := strings.ToLower(written.Alias)
-			b.aliases[key] = append(b.aliases[key], b.items[i])
 		}
 	}
 	return nil
+}
+
+func (b *block) bindItem(written ast.Item) (*item, error) {
+	loose, err := b.in("SELECT", aggregates|windows|unnests).expr(written.Expr)
+	if err != nil {
+		return nil, err
+	}
+	e, err := b.settled.Settle(loose)
+	if err != nil {
+		return nil, fault.At(written.Expr.Offset(), err)
+	}
+	it := &item{named(b.nameOf(written), e), written.Expr.Offset(), written.Expr}
+	if literal, ok := loose.(*plan.Const); ok {
+		b.literals[it.Column] = literal
+	}
+	if written.Alias != "" {
+		key := strings.ToLower(written.Alias)
+		b.aliases[key] = append(b.aliases[key], it)
+	}
+	return it, nil
 }
 
 // nameOf names a result. A column is spelled as its table spells it.
@@ -181,16 +210,18 @@ func (b *block) expandStars() error {
 			items = append(items, b.items[i])
 			continue
 		}
-		if b.syntax.From == nil {
-			return invalid(star.Offset(), "SELECT * needs a FROM clause")
-		}
-		fields, err := b.from.expand(star)
+		columns, err := b.starColumns(star)
 		if err != nil {
-			return fault.At(star.Offset(), err)
+			return err
 		}
-		b.work += len(fields)
-		for _, f := range fields {
-			items = append(items, &item{Named: named(f.name, f.use(star.Offset())), offset: star.Offset()})
+		for _, column := range columns {
+			var it *item
+			if column.value == nil {
+				it = &item{Named: named(column.name, column.use(star.Offset())), offset: star.Offset()}
+			} else if it, err = b.bindItem(ast.Item{Expr: column.value, Alias: column.name}); err != nil {
+				return err
+			}
+			items = append(items, it)
 		}
 	}
 	if b.items = items; items == nil {

@@ -7,7 +7,6 @@ import (
 	"sort"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/ast"
@@ -21,39 +20,48 @@ const maxMonthSteps = 1 << 23
 // series binds range, which stops before its end, or generate_series, which includes it.
 // It is a grid of one dimension, so it costs no memory and runs in parallel.
 func (b *binder) series(call *ast.TableCall) (plan.Node, error) {
-	if names := []string{"range", "generate_series"}; !slices.Contains(names, call.Name) {
-		return nil, fault.New(fault.ErrQuery, "table function %q does not exist%s", call.Name, cmp.Or(suggest.Hint(call.Name, append(names, gridFunctions()...)), "; to read a file, write FROM 'path'"))
-	}
-	start, stop, step, err := b.seriesBounds(call)
+	count, nth, err := b.progression(call)
 	if err != nil {
 		return nil, err
 	}
-	var f formula
-	nth := func(n plan.Expr) plan.Expr {
+	scan := countingScan(call.Name, count)
+	value, err := nth(scan.Reads[0].Column)
+	return project(scan, named(call.Name, value)), err
+}
+
+// progression returns the length of a series, and the formula of its nth value.
+func (b *binder) progression(call *ast.TableCall) (length int, nth func(n plan.Expr) (plan.Expr, error), err error) {
+	start, stop, step, err := b.seriesBounds(call)
+	if err != nil {
+		return 0, nil, err
+	}
+	nth = func(n plan.Expr) (plan.Expr, error) {
 		if start == types.IntValue(0) && step == types.IntValue(1) {
-			return n
+			return n, nil
 		}
-		return f.call("+", &plan.Const{Value: start}, f.call("*", &plan.Const{Value: step}, n))
+		var f formula
+		value := f.call("+", &plan.Const{Value: start}, f.call("*", &plan.Const{Value: step}, n))
+		return value, f.err
 	}
 	var count uint64
 	switch inclusive := call.Name == "generate_series"; {
 	case start.Null || stop.Null || step.Null:
 	case step.Int == 0:
-		return nil, fault.New(fault.ErrQuery, "the step of %s cannot be 0", call.Name)
+		return 0, nil, fault.New(fault.ErrQuery, "the step of %s cannot be 0", call.Name)
 	case step.Type.Kind == types.Months:
 		count = uint64(sort.Search(maxMonthSteps, func(n int) bool {
 			// A step that fails has left the range of timestamps, and so is past the end.
-			at, err := eval.Constant(nth(bigint(int64(n))))
-			return err != nil || steps(at.Int, stop.Int, step.Int, inclusive) == 0
+			value, bindErr := nth(bigint(int64(n)))
+			at, err := eval.Constant(value)
+			return bindErr != nil || err != nil || steps(at.Int, stop.Int, step.Int, inclusive) == 0
 		}))
 	default:
 		count = steps(start.Int, stop.Int, step.Int, inclusive)
 	}
 	if count > min(maxRows, math.MaxInt) {
-		return nil, fault.New(fault.ErrLimit, "%s would have more than 2^61 rows", call.Name)
+		return 0, nil, fault.New(fault.ErrLimit, "%s would have more than 2^61 rows", call.Name)
 	}
-	scan := countingScan(call.Name, int(count))
-	return project(scan, named(call.Name, nth(scan.Reads[0].Column))), f.err
+	return int(count), nth, nil
 }
 
 // seriesBounds evaluates (stop), (start, stop) or (start, stop, step).

@@ -82,7 +82,7 @@ func (b *block) takesAll(name *ast.TableName) bool {
 		_, star := it.Expr.(*ast.Star)
 		return star
 	}
-	return len(name.Alias.Columns) > 0 || slices.ContainsFunc(b.syntax.Items, isStar) || hasNaturalJoin(b.syntax.From)
+	return len(name.Alias.Columns) > 0 || slices.ContainsFunc(b.syntax.Items, isStar) || hasNaturalJoin(b.syntax.From) || b.hidesParts()
 }
 
 func hasNaturalJoin(t ast.Table) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -19,6 +20,11 @@ func (b *binder) setOperation(op *ast.SetOp, around env) (plan.Node, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if op.ByName {
+		if err := b.alignByName(branches); err != nil {
+			return nil, fault.At(op.Offset(), err)
+		}
 	}
 	if err := b.unifyBranches(branches); err != nil {
 		return nil, fault.At(op.Offset(), err)
@@ -54,10 +60,42 @@ func (b *binder) setOperation(op *ast.SetOp, around env) (plan.Node, error) {
 
 // operandsOfSet returns an operation's two sides, or all those of a chain of like UNIONs.
 func operandsOfSet(op *ast.SetOp) []ast.Body {
-	if left, ok := op.Left.(*ast.SetOp); ok && op.Op == ast.Union && left.Op == ast.Union && left.All == op.All {
+	if left, ok := op.Left.(*ast.SetOp); ok && op.Op == ast.Union && left.Op == ast.Union && left.All == op.All && left.ByName == op.ByName {
 		return append(operandsOfSet(left), op.Right)
 	}
 	return []ast.Body{op.Left, op.Right}
+}
+
+// alignByName gives every branch the columns of all, in the order in which they first come, with NULL for those that it lacks.
+func (b *binder) alignByName(branches []plan.Node) error {
+	var names []string
+	seen, own := map[string]bool{}, make([]map[string]*plan.Column, len(branches))
+	for i, branch := range branches {
+		own[i] = map[string]*plan.Column{}
+		for _, column := range branch.Columns() {
+			key := strings.ToLower(column.Name)
+			if own[i][key] != nil {
+				return fault.New(fault.ErrQuery, "a side of UNION BY NAME has two columns named %q", column.Name)
+			}
+			if own[i][key] = column; !seen[key] {
+				seen[key], names = true, append(names, column.Name)
+			}
+		}
+	}
+	for i, branch := range branches {
+		aligned := project(branch)
+		for _, name := range names {
+			var value plan.Expr = null(types.Of(types.Null))
+			column := own[i][strings.ToLower(name)]
+			if column != nil {
+				value = column
+			}
+			item := named(name, value)
+			aligned.Items, b.literals[item.Column] = append(aligned.Items, item), b.literals[column]
+		}
+		branches[i] = aligned
+	}
+	return nil
 }
 
 // unifyBranches casts the branches' columns to common types, by position.

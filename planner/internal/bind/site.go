@@ -22,6 +22,8 @@ type site struct {
 	// probing asks only whether an expression is a group key, and must change nothing.
 	probing      bool
 	constantOnly bool
+	// aggregatesOnly, if set, is a filter for every aggregate, as in a column of PIVOT.
+	aggregatesOnly ast.Expr
 }
 
 // boundary is the edge of a subquery, and the columns that it takes from outside.
@@ -54,6 +56,8 @@ func (s site) inside(clause string, allowed stage) site {
 
 func (s site) permit(needed stage, offset int) error {
 	switch missing := needed &^ s.allowed; {
+	case missing&unnests != 0:
+		return invalid(offset, "unnest cannot stand here, in %s; put it in FROM or in a subquery", s.clause)
 	case missing&windows != 0:
 		return invalid(offset, "a window function cannot stand in %s%s", s.clause, s.instead("QUALIFY"))
 	case missing&aggregates != 0:
@@ -84,7 +88,11 @@ func (s site) name(name *ast.Name) (plan.Expr, error) {
 		return nil, invalid(name.Offset(), "%s must be a constant, but names the column %q", s.clause, strings.Join(name.Parts, "."))
 	}
 	var crossed []*boundary
-	for at := s; ; at = at.outer.site {
+	at := s
+	for home := s.homes[name]; home != nil && at.block != home && at.outer != nil; at = at.outer.site {
+		crossed = append(crossed, at.outer)
+	}
+	for ; ; at = at.outer.site {
 		at.probing = s.probing
 		e, err := at.ownName(name)
 		if err != nil {

@@ -57,6 +57,18 @@ func operandsOf(e ast.Expr) []ast.Expr {
 		return []ast.Expr{e.Expr, e.Low, e.High}
 	case *ast.In:
 		return append([]ast.Expr{e.Expr}, e.List...)
+	case *ast.Each:
+		return []ast.Expr{e.Expr, e.List}
+	case *ast.List:
+		return e.Items
+	case *ast.Groupings:
+		return e.Items
+	case *ast.Named:
+		return []ast.Expr{e.Value}
+	case *ast.Star:
+		return exprsOf(e.Replace)
+	case *prepared:
+		return []ast.Expr{e.Expr}
 	case *ast.Row:
 		return e.Items
 	case *ast.Cast:

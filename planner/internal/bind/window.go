@@ -14,7 +14,7 @@ import (
 )
 
 func windowFunctions() []string {
-	return []string{"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead", "first_value", "last_value", "nth_value"}
+	return []string{"row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile", "lag", "lead", "first_value", "last_value", "nth_value", "fill"}
 }
 
 func isWindowFunction(name string) bool { return slices.Contains(windowFunctions(), name) }
@@ -30,6 +30,9 @@ func (s site) windowCall(e *ast.Call) (plan.Expr, error) {
 		return nil, err
 	}
 	name := e.Name
+	if name == "fill" {
+		return s.fill(e, window)
+	}
 	if f := aggregate.Lookup(name); f != nil && aggregateClause(e) == "" {
 		name = cmp.Or(f.Window, name)
 	}

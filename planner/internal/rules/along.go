@@ -238,8 +238,8 @@ func (l *liner) sweep(along *plan.Along, groups []*grid.Groups) *sweep {
 				if bounds := alongAxis(bound.Value); l.err == nil {
 					reach += between(values[0], bounds[0])
 				}
-			case call.Frame.Range:
-				reach += end * (order.ties - 1)
+			case call.Frame.Range: // whose Rows, if it has any, count groups of peers
+				reach += int(min(min(abs(bound.Rows), int64(order.longest))*int64(order.ties), int64(order.longest))) + end*(order.ties-1)
 			default:
 				reach += int(min(abs(bound.Rows), int64(order.longest)))
 			}

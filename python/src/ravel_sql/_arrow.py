@@ -40,6 +40,8 @@ def _param(value: Any) -> pa.Array:
         else:
             return _param(value.item())
     try:
+        if isinstance(value, list | tuple | range) or len(getattr(value, "shape", ())) == 1:
+            return pa.array([[_param(item)[0].as_py() for item in value]])
         return pa.array([value], pa.uint64() if isinstance(value, int) and value >= 1 << 63 else None, from_pandas=True)
     except (pa.ArrowException, OverflowError) as error:
         raise QueryError(f"{value!r} cannot be a parameter") from error

@@ -94,11 +94,18 @@ func Parse(given map[string]string) (*Settings, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		field, known := fields[strings.ToLower(name)]
 		if !known {
+			field = duckDBField(strings.ToLower(name), fields)
+		}
+		if field == nil {
 			return nil, fault.New(fault.ErrQuery, "there is no source option %q; the options are %s",
 				name, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 		}
 		if err := set(field, given[name]); err != nil {
-			return nil, fault.New(fault.ErrQuery, "the source option %s cannot be %q: %v", name, source.Redact(given[name]), err)
+			kind := fault.ErrQuery
+			if errors.Is(err, errUnsupported) {
+				kind = fault.ErrUnsupported
+			}
+			return nil, fault.New(kind, "the source option %s cannot be %q: %v", name, source.Redact(given[name]), err)
 		}
 	}
 	return s, nil

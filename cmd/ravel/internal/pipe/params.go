@@ -5,6 +5,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -25,11 +28,7 @@ func (r *request) args() (args []any, err error) {
 		return nil, fault.New(fault.ErrQuery, "the parameters must be one row")
 	}
 	for i, column := range records.RecordBatch().Columns() {
-		var values vec.Vector
-		var arg any
-		if err = arrowconv.FromArray(&values, column); err == nil {
-			arg, err = argOf(values.Value(0))
-		}
+		arg, err := argIn(column)
 		if err != nil {
 			return nil, fault.New(fault.ErrQuery, "parameter %d: %v", i+1, err)
 		}
@@ -39,6 +38,28 @@ func (r *request) args() (args []any, err error) {
 		args = append(args, arg)
 	}
 	return args, nil
+}
+
+// argIn returns a column's first value, which is a slice if it is a list.
+func argIn(column arrow.Array) (_ any, err error) {
+	list, isList := column.(*array.List)
+	if isList {
+		start, end := list.ValueOffsets(0)
+		column = array.NewSlice(list.ListValues(), start, end)
+		defer column.Release()
+	}
+	var values vec.Vector
+	if err := arrowconv.FromArray(&values, column); err != nil {
+		return nil, err
+	}
+	if !isList {
+		return argOf(values.Value(0))
+	}
+	items := make([]any, column.Len())
+	for i := 0; i < len(items) && err == nil; i++ {
+		items[i], err = argOf(values.Value(i))
+	}
+	return items, err
 }
 
 func argOf(v types.Value) (any, error) {

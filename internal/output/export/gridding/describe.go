@@ -57,7 +57,9 @@ func (l *Layout) describe(ctx context.Context) (_ *Grid, err error) {
 	if l.scan != nil {
 		c.Cells = l.scan.Dataset
 	}
-	err = l.meaning.Describe(g, c)
+	if !l.exact {
+		err = l.meaning.Describe(g, c)
+	}
 	for _, v := range g.Variables {
 		for _, d := range v.Dims {
 			v.Shape = append(v.Shape, g.Dims[d].Len)

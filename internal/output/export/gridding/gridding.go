@@ -15,6 +15,7 @@ import (
 	"github.com/ravelsql/ravel/internal/output/export/meaning"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/scratch"
+	"github.com/ravelsql/ravel/internal/run/statement"
 )
 
 type (
@@ -33,6 +34,8 @@ type Chunk struct {
 	Corner, Shape []int
 	// Values are the cells in C order, or nil if no row fell in the chunk. The Sink may change them.
 	Values *vec.Vector
+	// Gaps is set if some of the Values are NULL for want of a row.
+	Gaps bool
 }
 
 // Sink takes a grid. After Begin, Put is called once for every chunk of every
@@ -52,6 +55,13 @@ type Env struct {
 	Threads int
 	Memory  *budget.Budget
 	Shelf   *scratch.Shelf
+}
+
+// NewEnv returns the Env of the workers that run a layout's plan. The caller closes its Shelf.
+func NewEnv(workers *exec.Workers, state *statement.State) Env {
+	counters := workers.Meter()
+	disk := scratch.Disk{Dir: state.TempDir, Chores: state.Chores, Written: &counters.Spilled}
+	return Env{Workers: workers, Threads: cap(state.Slots), Memory: counters.Memory, Shelf: scratch.NewShelf(disk, counters.Memory)}
 }
 
 // Fill runs the layout's plan into a sink.

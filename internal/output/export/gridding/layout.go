@@ -27,6 +27,7 @@ type Layout struct {
 	scan     *plan.Scan     // if the rows are its cells
 	limited  bool           // by a LIMIT
 	complete bool           // the rows are all of the scan's cells
+	exact    bool           // the grid is the rows alone, with no metadata or companions
 	axes     []*axis
 	fields   []field
 	options  Options
@@ -139,7 +140,11 @@ func (l *Layout) fieldOf(column *plan.Column) field {
 			return field{column: column, axes: over, auxiliary: true}
 		}
 	}
-	f := field{column: column, auxiliary: isCoordinate}
+	return l.fieldOnAll(column, isCoordinate)
+}
+
+func (l *Layout) fieldOnAll(column *plan.Column, auxiliary bool) field {
+	f := field{column: column, auxiliary: auxiliary}
 	for i := range l.axes {
 		f.axes = append(f.axes, i)
 	}

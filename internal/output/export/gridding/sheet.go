@@ -173,7 +173,8 @@ func (s *sheet) send(worker int, c *chunk) error {
 	for i, variable := range s.variables {
 		out := Chunk{Variable: variable, Corner: corner, Shape: shape}
 		if c.page != nil {
-			out.Values = s.cellsOf(c.page.finish(i, c.missing > 0), corner, shape, &s.outs[worker])
+			out.Gaps = c.missing > 0
+			out.Values = s.cellsOf(c.page.finish(i, out.Gaps), corner, shape, &s.outs[worker])
 		}
 		if err := s.sink.Put(worker, out); err != nil {
 			return err
