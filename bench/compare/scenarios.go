@@ -66,7 +66,7 @@ const (
 )
 
 func allScenarios() []scenario {
-	local := slices.Concat(workloads(), earthScenarios(), openings(), manyParts("chunks", "chunks.zarr"), []scenario{
+	local := slices.Concat(workloads(), earthScenarios(), gribScenarios(), openings(), manyParts("chunks", "chunks.zarr"), []scenario{
 		{
 			name: "sparse_scan", traits: report.Traits{WholeCompressed: true}, tables: tables{"sparse": "sparse.zarr"}, keys: []string{"time"},
 			sql: "SELECT time, COUNT(t2m) AS n, AVG(t2m) AS mean FROM sparse GROUP BY time",

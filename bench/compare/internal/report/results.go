@@ -53,10 +53,11 @@ type Setup struct {
 
 // Traits say which targets a scenario counts towards.
 type Traits struct {
-	Workload        bool `json:"workload,omitempty"`
-	Earth           bool `json:"earth,omitempty"`
-	Large           bool `json:"large,omitempty"`
-	WholeCompressed bool `json:"whole_compressed,omitempty"`
+	Workload        bool   `json:"workload,omitempty"`
+	Earth           bool   `json:"earth,omitempty"`
+	GRIB            string `json:"grib,omitempty"` // the packing and the peer
+	Large           bool   `json:"large,omitempty"`
+	WholeCompressed bool   `json:"whole_compressed,omitempty"`
 }
 
 // Scenario is the outcome of one query.

@@ -47,6 +47,8 @@ func (r *Results) Targets() []Target {
 		return func(s *Scenario) (figure, bool) { return of(s.started()) }
 	}
 	earth := func(s *Scenario) bool { return s.Earth }
+	grib := func(s *Scenario) bool { return s.GRIB != "" }
+	gribComplex := func(s *Scenario) bool { return s.GRIB == "complex cfgrib" }
 	const withoutStart = "The same, without the process's start"
 	return []Target{
 		against(Xarray).meanAtLeast("Against xarray", 5),
@@ -62,6 +64,9 @@ func (r *Results) Targets() []Target {
 		r.series(large, times, started((*Scenario).speedUpOfTwoThreads)).eachAtLeast(withoutStart, 1.8),
 		r.series(earth, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("The Earth, against the field's tools", 3),
 		r.series(earth, megabytes, func(s *Scenario) (figure, bool) { return s.megabytes(Ravel) }).eachAtMost("The Earth, peak RSS", 200),
+		r.series(gribComplex, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("GRIB in complex packing, against cfgrib", 3),
+		r.series(grib, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("GRIB, against cfgrib and CDO", 1),
+		r.series(grib, megabytes, func(s *Scenario) (figure, bool) { return s.megabytes(Ravel) }).eachAtMost("GRIB, peak RSS", 150),
 	}
 }
 

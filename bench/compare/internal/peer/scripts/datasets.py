@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import earth
+import grib
 import numcodecs
 import numpy as np
 import pandas as pd
@@ -108,6 +109,12 @@ def write_global(path: Path, size: Size, rng: Any) -> None:
     ds = weather(rng, pd.date_range("2020-06-01", periods=size.length(120), freq="h"), *globe(size.side(721), size.side(1440)))
     ds.latitude.attrs["units"], ds.longitude.attrs["units"] = "degrees_north", "degrees_east"
     ds.to_netcdf(path, format="NETCDF3_64BIT", encoding={"t2m": PACKED, "time": {"dtype": "f8"}})
+
+
+def write_grib(path: Path, size: Size, rng: Any, **keys: Any) -> None:
+    hours = pd.date_range("2020-06-01", periods=size.length(200), freq="h")
+    lat, lon = globe(size.side(720) + 1, size.side(1440))
+    grib.write(path, (weather(rng, [hour], lat, lon).t2m.values[0] for hour in hours), {"bitsPerValue": 16, **keys})
 
 
 def analysis(size: Size, rng: Any) -> xr.Dataset:
@@ -233,6 +240,8 @@ WRITERS: dict[str, Callable[[Path, Size, Any], None]] = {
     "stations_2k.csv": partial(earth.write_stations, count=2_000),
     "global.nc": write_global,
     "ocean.zarr": earth.write_ocean,
+    "complex.grib2": partial(write_grib, packingType="grid_complex_spatial_differencing", orderOfSpatialDifferencing=2),
+    "ccsds.grib2": partial(write_grib, packingType="grid_ccsds"),
     "open_1k.zarr": partial(write_imagery, images=2, bands=ONE_BAND),
     "open_100k.zarr": partial(write_imagery, images=174, bands=ONE_BAND),
     "open_59m.zarr": partial(write_imagery, images=102_988, bands=ONE_BAND),

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import earth
+import grib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -83,6 +84,8 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "stations_bilinear": earth.stations_bilinear,
     "regrid_conservative": earth.regrid_conservative,
     "nearest_curvilinear": earth.nearest_curvilinear,
+    "grib_cfgrib": grib.mean_by_cfgrib,
+    "grib_cdo": grib.mean_by_cdo,
     "whole": lambda parts: rows(parts),
     "projected": lambda parts: pa.table({"a": parts.a.values.ravel()}),
     "filtered": filtered,

@@ -13,6 +13,8 @@ import xarray as xr
 
 def open_table(source: str, dask: bool = False, storage: dict[str, Any] | None = None) -> Any:
     """Returns a data frame for a CSV file, JSON for GeoJSON, and otherwise a dataset, which is lazy where xarray allows it."""
+    if source.endswith(".grib2"):  # Its query opens it, since CDO needs no help from cfgrib.
+        return source
     if source.endswith(".csv"):
         return pd.read_csv(source)
     if source.endswith(".geojson"):

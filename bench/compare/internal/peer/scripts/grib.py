@@ -1,0 +1,40 @@
+"""The scenarios about GRIB: their data, and their query with cfgrib and with CDO."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+
+def write(path: Path, hours: Iterable[Any], keys: dict[str, Any]) -> None:
+    """Writes global fields of 2 m temperature as the steps of one forecast."""
+    import eccodes
+
+    with path.open("wb") as file:
+        for step, field in enumerate(hours):
+            rows, columns = field.shape
+            grid = {"Ni": columns, "Nj": rows, "iDirectionIncrementInDegrees": 360 / columns, "jDirectionIncrementInDegrees": 180 / (rows - 1)}
+            corners = {"latitudeOfFirst": 90, "longitudeOfFirst": 0, "latitudeOfLast": -90, "longitudeOfLast": 360 - 360 / columns}
+            grid |= {f"{key}GridPointInDegrees": value for key, value in corners.items()}
+            handle = eccodes.codes_grib_new_from_samples("regular_ll_sfc_grib2")
+            for key, value in {**grid, "paramId": 167, "step": step, **keys}.items():
+                eccodes.codes_set(handle, key, value)
+            eccodes.codes_set_values(handle, field.ravel().astype("f8"))
+            eccodes.codes_write(handle, file)
+            eccodes.codes_release(handle)
+
+
+def mean_by_cfgrib(forecast: str) -> xr.Dataset:
+    t2m = xr.open_dataset(forecast, engine="cfgrib", indexpath="", decode_timedelta=True).t2m
+    return xr.Dataset({"mean": t2m.mean("step").reset_coords(drop=True)})
+
+
+def mean_by_cdo(forecast: str) -> xr.Dataset:
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, "result.nc")
+        subprocess.run(["cdo", "-s", "-f", "nc", "-b", "F32", "timmean", forecast, result], check=True)
+        mean = xr.load_dataset(result)["2t"].squeeze(drop=True)
+        return xr.Dataset({"mean": mean.rename(lat="latitude", lon="longitude")})
