@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/text"
+	"github.com/ravelsql/ravel/storage/geotiff"
 	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/references/kerchunk"
 	"github.com/ravelsql/ravel/storage/internal/settings"
@@ -57,6 +58,7 @@ func formats() []fileFormat {
 		{name: "Kerchunk in Parquet", openStore: openKerchunkParquet},
 		{name: "NetCDF", is: netcdf.IsClassic, openGrid: openNetCDF},
 		{name: "HDF5", is: magic("\x89HDF\r\n\x1a\n"), openGrid: openNetCDF},
+		{name: "TIFF", is: magic("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), openGrid: openGeoTIFF},
 		{name: "zip", is: magic("PK\x03\x04", "PK\x05\x06"), openGrid: openZip, openTable: openZippedShapefiles},
 		{name: parquet.Format, is: binaryMagic("PAR1"), openTable: openParquet},
 		{name: "encrypted Parquet", is: binaryMagic("PARE"), refusal: errors.New("is an encrypted Parquet file, which is not supported")},
@@ -68,7 +70,6 @@ func formats() []fileFormat {
 		{name: "HDF5 after a user block", search: netcdf.IsHDF5, openGrid: openNetCDF},
 		{name: "nothing", is: isEmpty, refusal: errors.New("is empty")},
 		{name: "HDF4", is: magic("\x0e\x03\x13\x01"), refusal: errors.New("is an HDF4 file, which is not supported; convert it to NetCDF-4")},
-		{name: "TIFF", is: magic("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), refusal: errors.New("is a TIFF file, which is not supported; convert it to NetCDF or Zarr")},
 		{name: "HTML", is: isHTML, refusal: errWebPage},
 		{name: "XML", is: isXML, refusal: errors.New("is an XML document, not data; a download may have failed")},
 		{name: "Git LFS", is: magic("version https://git-lfs"), refusal: errors.New("is a Git LFS pointer, not data; fetch it with git lfs pull")},
@@ -82,6 +83,10 @@ func openZarr(ctx context.Context, store source.Store, given *settings.Settings)
 
 func openNetCDF(ctx context.Context, c *candidate) (format.Container, error) {
 	return netcdf.OpenSample(ctx, c.Sample, c.given.Cache)
+}
+
+func openGeoTIFF(ctx context.Context, c *candidate) (format.Container, error) {
+	return geotiff.Open(ctx, c.Sample, c.place.Beside, c.given)
 }
 
 // openZip returns no container for a zip of a table.

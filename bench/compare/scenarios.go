@@ -71,6 +71,7 @@ func allScenarios() []scenario {
 			name: "sparse_scan", traits: report.Traits{WholeCompressed: true}, tables: tables{"sparse": "sparse.zarr"}, keys: []string{"time"},
 			sql: "SELECT time, COUNT(t2m) AS n, AVG(t2m) AS mean FROM sparse GROUP BY time",
 		},
+		cogScenario(),
 		{name: "stream_rows", tables: tables{"truth": "truth.zarr"}, sql: "SELECT * FROM truth", keys: []string{"time", "latitude", "longitude"}},
 	})
 	// The files come last because the peers take longest over them.

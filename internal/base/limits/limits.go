@@ -43,4 +43,6 @@ const (
 	FieldPoints       = 1 << 28 // of one GRIB field
 	GaussianParallels = 1 << 13 // between a pole and the equator
 	CodeBlocks        = 1 << 20 // of one tile of JPEG 2000, and its precincts
+
+	TIFFImages = 1 << 16 // in one file, with their overviews and masks
 )

@@ -1,6 +1,10 @@
 package cache
 
-import "github.com/ravelsql/ravel/internal/run/budget"
+import (
+	"sync"
+
+	"github.com/ravelsql/ravel/internal/run/budget"
+)
 
 // Owner is what entries live and die with: one version of a source, or one statement.
 type Owner struct {
@@ -10,6 +14,8 @@ type Owner struct {
 	// Under the cache's lock:
 	groups map[*group]struct{} // that have had entries
 	closed bool
+
+	only sync.Map // of SpaceOf's spaces, by a nil pointer of their type
 }
 
 // NewOwner returns an owner whose entries are charged to the engine.

@@ -41,6 +41,12 @@ func NewSpace[K comparable, V any](owner *Owner, room Room) *Space[K, V] {
 	return s
 }
 
+// SpaceOf returns an owner's one space of a type, so that the files of a set share its room.
+func SpaceOf[K comparable, V any](owner *Owner, room Room) *Space[K, V] {
+	s, _ := owner.only.LoadOrStore((*Space[K, V])(nil), NewSpace[K, V](owner, room))
+	return s.(*Space[K, V])
+}
+
 // Acquire returns a key's entry, for the caller to release. If there is none, load fills it in and charges
 // for it, with no lock held, while other callers wait on their clocks. A failure is not shared, since it
 // may be that caller's cancellation: the next one tries.

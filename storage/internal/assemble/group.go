@@ -152,6 +152,10 @@ func (b *builder) variable(array *format.Array) *grid.Variable {
 		if err == nil {
 			err = setCells(v, array, decoding, b.origin, b.spells(array))
 		}
+		if err == nil && array.Mask != nil && b.options.Mask {
+			v.Stored += "; masked by " + array.Mask.Name
+			v.Cells, err = masked(v.Cells, array.Mask, b.origin)
+		}
 	}
 	if err != nil {
 		if !strings.HasPrefix(err.Error(), b.origin.Name) {
@@ -168,6 +172,17 @@ func setCells(v *grid.Variable, array *format.Array, decoding *cf.Decoding, orig
 		v.Cells, v.Chunks = cells, cells.Edges()
 	}
 	return err
+}
+
+func masked(values grid.Cells, mask *format.Array, origin chunks.Origin) (grid.Cells, error) {
+	if mask.Unsupported != nil {
+		return nil, fmt.Errorf("%w; set mask=false to read it without its mask", mask.Unsupported)
+	}
+	cells, err := chunks.Open(origin, mask, &cf.Decode(mask, cf.Options{Mask: true}, cf.Context{}).Rule, false)
+	if err != nil {
+		return nil, err
+	}
+	return &chunks.Masked{Cells: values, Mask: cells}, nil
 }
 
 func (b *builder) context(array *format.Array) cf.Context {

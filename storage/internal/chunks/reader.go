@@ -37,7 +37,8 @@ type reader struct {
 	copier copier
 	sparse bool // this Read may give one value for an absent chunk
 
-	block openBlock // of a Blocks
+	block openBlock   // of a Blocks
+	mask  *maskReader // of a Masked
 
 	spelt   grid.Box // of characters
 	letters vec.Vector
@@ -73,6 +74,9 @@ func (r *reader) ReadSparse(ctx context.Context, box grid.Box, dst *vec.Vector) 
 
 // Close implements grid.Reader.
 func (r *reader) Close() {
+	if r.mask != nil {
+		r.mask.Close()
+	}
 	r.block.close(r.session)
 	r.leave()
 	r.kept, r.keptBefore = r.letGo(r.kept), r.letGo(r.keptBefore)

@@ -44,6 +44,7 @@ type cursor struct {
 	src         format.Encoded // what the lazy steps read: the stored chunk, or data
 	data        Bytes          // what the whole steps decoded
 	held, spare pool.Buffer    // data is in held
+	decoded     bool           // data is the cursor's own, and not a view of the stored chunk
 	blosc       blosc.Reader
 	planes      shuffle.Planes
 	spans       []byte // of text, in spare
@@ -57,7 +58,7 @@ func (c *Chain) Open(ctx context.Context, src format.Encoded, clock *meter.Clock
 	if !ok {
 		cur = new(cursor)
 	}
-	cur.chain, cur.clock, cur.src = c, clock, src
+	cur.chain, cur.clock, cur.src, cur.decoded = c, clock, src, false
 	if err := cur.open(ctx); err != nil {
 		cur.Close()
 		return nil, err
@@ -119,9 +120,11 @@ func (c *cursor) undo(s *step) (err error) {
 	defer c.clock.Switch(c.clock.SwitchCodec(s.Name()))
 	if sum, ok := s.Stage.(checksum); ok {
 		c.data, err = sum.verify(c.data)
+	} else if _, ok := s.Stage.(predictor); ok && c.decoded {
+		_, err = s.Decode(c.data, c.data) // in place, while it is in the cache
 	} else {
 		c.data, err = s.decode(&c.spare, c.data)
-		c.held, c.spare = c.spare, c.held
+		c.held, c.spare, c.decoded = c.spare, c.held, true
 	}
 	if err != nil {
 		return err

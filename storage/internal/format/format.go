@@ -1,4 +1,4 @@
-// Package format is what Zarr and NetCDF have in common: groups of arrays as
+// Package format is what the formats of grids have in common: groups of arrays as
 // stored, before any CF decoding, and where the bytes of each chunk are.
 package format
 
@@ -55,6 +55,8 @@ type Array struct {
 	Fill []byte
 	// FillMasks is set where the format's fill is also the missing value: in Zarr v2, and as GDAL writes v3.
 	FillMasks bool
+	// Mask, if set, is an array of the same shape, in chunks of its own. Where it is NULL, so is this one.
+	Mask *Array
 	// Blanks is set if text of fixed width is padded with spaces.
 	Blanks bool
 	// NetCDF is set where that library's conventions hold, such as its default fill for floats.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -34,6 +35,8 @@ type Settings struct {
 	// Version picks a snapshot of an Icechunk repository. List asks for its branches, tags or history instead of its data.
 	Version icechunk.Version
 	List    string
+	// Overview is the level of a GeoTIFF, where 0 is the full resolution.
+	Overview uint
 
 	// Cache and Fetched are where this version of the source keeps what it has read. The opener sets them.
 	Cache   *cache.Owner
@@ -56,6 +59,7 @@ func (s *Settings) fields() map[string]any {
 		"index":        &s.Index,
 		"arrays":       &s.Arrays,
 		"concat_dim":   &s.ConcatDim,
+		"overview":     &s.Overview,
 
 		"branch":   &s.Version.Branch,
 		"tag":      &s.Version.Tag,
@@ -124,6 +128,12 @@ func set(field any, text string) error {
 		default:
 			return errors.New("it is true or false")
 		}
+	case *uint:
+		n, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
+		if err != nil {
+			return errors.New("it is a whole number from 0 up")
+		}
+		*field = uint(n)
 	case *string:
 		if *field = text; text == "" {
 			return errors.New("it needs a value")

@@ -20,7 +20,7 @@ var scripts embed.FS
 
 // packageGroups are installed one by one, so that a peer that cannot be had does not take the others with it.
 func packageGroups() [][]string {
-	return [][]string{{"xarray", "zarr", "netCDF4", "pyarrow"}, {"dask", "flox", "numbagg", "bottleneck"}, {"s3fs"}, {"duckdb"}, {"xarray-sql"}, {"scipy", "regionmask"}, {"eccodes", "cfgrib"}}
+	return [][]string{{"xarray", "zarr", "netCDF4", "pyarrow"}, {"dask", "flox", "numbagg", "bottleneck"}, {"s3fs"}, {"duckdb"}, {"xarray-sql"}, {"scipy", "regionmask"}, {"eccodes", "cfgrib"}, {"rioxarray"}}
 }
 
 // Python is an interpreter with the scripts at hand.

@@ -56,6 +56,7 @@ type Traits struct {
 	Workload        bool   `json:"workload,omitempty"`
 	Earth           bool   `json:"earth,omitempty"`
 	GRIB            string `json:"grib,omitempty"` // the packing and the peer
+	COG             bool   `json:"cog,omitempty"`
 	Large           bool   `json:"large,omitempty"`
 	WholeCompressed bool   `json:"whole_compressed,omitempty"`
 }

@@ -49,6 +49,7 @@ func (r *Results) Targets() []Target {
 	earth := func(s *Scenario) bool { return s.Earth }
 	grib := func(s *Scenario) bool { return s.GRIB != "" }
 	gribComplex := func(s *Scenario) bool { return s.GRIB == "complex cfgrib" }
+	cog := func(s *Scenario) bool { return s.COG }
 	const withoutStart = "The same, without the process's start"
 	return []Target{
 		against(Xarray).meanAtLeast("Against xarray", 5),
@@ -67,6 +68,8 @@ func (r *Results) Targets() []Target {
 		r.series(gribComplex, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("GRIB in complex packing, against cfgrib", 3),
 		r.series(grib, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("GRIB, against cfgrib and CDO", 1),
 		r.series(grib, megabytes, func(s *Scenario) (figure, bool) { return s.megabytes(Ravel) }).eachAtMost("GRIB, peak RSS", 150),
+		r.series(cog, times, func(s *Scenario) (figure, bool) { return s.ratio(Xarray, Ravel) }).eachAtLeast("GeoTIFF, against rioxarray", 3),
+		r.series(cog, megabytes, func(s *Scenario) (figure, bool) { return s.megabytes(Ravel) }).eachAtMost("GeoTIFF, peak RSS", 150),
 	}
 }
 

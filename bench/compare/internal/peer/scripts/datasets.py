@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cogs
 import earth
 import grib
 import numcodecs
@@ -232,6 +233,7 @@ WRITERS: dict[str, Callable[[Path, Size, Any], None]] = {
     "era5_classic.nc": write_classic,
     "truth.zarr": write_truth,
     "forecast.zarr": write_forecast,
+    "cogs": cogs.write_bands,
     "scene.zarr": write_scene,
     "goes.zarr": partial(write_imagery, images=102_988, bands=range(1, 189)),
     "regions.csv": write_regions,

@@ -7,6 +7,7 @@ dataset, or as an Arrow table where the scenario is about producing rows.
 from collections.abc import Callable
 from typing import Any
 
+import cogs
 import earth
 import grib
 import numpy as np
@@ -76,6 +77,7 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "histogram": histogram,
     "point_series": lambda era5: named(t2m=era5.t2m.sel(latitude=40.75, longitude=286, drop=True)),
     "ndvi": lambda scene: named(ndvi=((scene.nir - scene.red) / (scene.nir + scene.red)).mean("x")),
+    "ndvi_cog": cogs.ndvi,
     "anomaly": anomaly,
     "forecast_skill": forecast_skill,
     "region_means": region_means,

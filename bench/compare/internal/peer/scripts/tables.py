@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import cogs
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -19,6 +20,8 @@ def open_table(source: str, dask: bool = False, storage: dict[str, Any] | None =
         return pd.read_csv(source)
     if source.endswith(".geojson"):
         return json.loads(Path(source).read_text())
+    if source.endswith(".tif"):
+        return cogs.open_band(source, dask)
     chunks: dict[str, int] | None = {} if dask else None
     if source.endswith(".zarr"):
         return xr.open_dataset(source, engine="zarr", chunks=chunks, decode_timedelta=True, storage_options=storage)
