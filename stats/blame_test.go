@@ -142,8 +142,8 @@ func TestVerdictBlamesASlowServer(t *testing.T) {
 	store := rawStore(t)
 	var requests, refusals atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
 		if strings.HasSuffix(r.URL.Path, ".0.0") {
-			requests.Add(1)
 			if strings.HasSuffix(r.URL.Path, "/3.0.0") && refusals.Add(1) == 1 {
 				w.WriteHeader(http.StatusServiceUnavailable)
 				return
@@ -155,6 +155,7 @@ func TestVerdictBlamesASlowServer(t *testing.T) {
 	defer server.Close()
 	engine := newEngine(t, store)
 	check(t, engine.Register(t.Context(), "remote", server.URL+"/s/v"))
+	requests.Store(0)
 	p := profileOf(t, engine, "SELECT AVG(value) FROM remote")
 	blames(t, p, `^read-bound`)
 	equal(t, "requests and retries", [2]int64{p.Requests, p.Retries}, [2]int64{requests.Load(), 1})

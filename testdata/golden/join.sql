@@ -151,3 +151,6 @@ unknown | NULL | NULL
 SELECT name, MAX(a.lat), COUNT(*) FROM air a ASOF JOIN (FROM stations WHERE height IS NOT NULL) s ON a.air < s.height + 100 GROUP BY name
 ----
 O'Hare, IL | 40.0999985 | 938
+
+SELECT a, b FROM (VALUES (-1), (3), (9)) l(a) ASOF LEFT JOIN (VALUES (2::UBIGINT), (5::UBIGINT)) r(b) ON a >= b
+----

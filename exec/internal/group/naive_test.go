@@ -119,6 +119,13 @@ func naiveCall(call *plan.AggCall, rows []row) types.Value {
 	if call.Name == "count" || call.Name == "regr_count" {
 		return types.IntValue(int64(len(rows)))
 	}
+	if call.Name == "approx_count_distinct" { // exact, for so few
+		seen := map[string]bool{}
+		for _, r := range rows {
+			seen[identity(r)] = true
+		}
+		return types.IntValue(int64(len(seen)))
+	}
 	if len(rows) == 0 {
 		return types.NullOf(call.Column.Type)
 	}
@@ -135,6 +142,14 @@ func naiveCall(call *plan.AggCall, rows []row) types.Value {
 	case "median", "quantile_cont", "quantile_disc":
 		slices.SortFunc(rows, byLast)
 		return naiveQuantile(call, rows)
+	case "mad":
+		return naiveDeviation(rows)
+	case "bit_and", "bit_or", "bit_xor":
+		bits := rows[0][0].Int
+		for _, r := range rows[1:] {
+			bits = map[string]int64{"bit_and": bits & r[0].Int, "bit_or": bits | r[0].Int, "bit_xor": bits ^ r[0].Int}[call.Name]
+		}
+		return types.IntValue(bits)
 	case "mode":
 		counts := map[string]int{}
 		for _, r := range rows {
@@ -172,9 +187,25 @@ func naiveQuantile(call *plan.AggCall, sorted []row) types.Value {
 	return types.Value{Float: value, Int: int64(value)}
 }
 
+func naiveDeviation(rows []row) types.Value {
+	var values []float64
+	for _, r := range rows {
+		values = append(values, number(r[0]))
+	}
+	median := func() float64 {
+		slices.Sort(values)
+		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	}
+	centre := median()
+	for i, v := range values {
+		values[i] = math.Abs(v - centre)
+	}
+	return types.FloatValue(median())
+}
+
 func naiveStatistic(name string, rows []row) float64 {
 	n, product := float64(len(rows)), 1.0
-	var y, x, yy, xx, xy float64
+	var y, x, yy, xx, xy, y3, y4 float64
 	for _, r := range rows {
 		y, x, product = y+number(r[0]), x+number(r[len(r)-1]), product*number(r[0])
 	}
@@ -182,12 +213,22 @@ func naiveStatistic(name string, rows []row) float64 {
 	for _, r := range rows {
 		dy, dx := number(r[0])-y, number(r[len(r)-1])-x
 		yy, xx, xy = yy+dy*dy, xx+dx*dx, xy+dx*dy
+		y3, y4 = y3+dy*dy*dy, y4+dy*dy*dy*dy
 	}
 	r2 := xy * xy / xx / yy
 	if yy == 0 && xx > 0 {
 		r2 = 1
 	}
+	skewness, kurtosis := y3/n/math.Pow(yy/n, 1.5), n*y4/yy/yy-3
+	from := func(least, value float64) float64 {
+		if n < least {
+			return math.NaN()
+		}
+		return value
+	}
 	return map[string]float64{
+		"fsum": sum, "favg": y, "sem": math.Sqrt(yy) / n, "kurtosis_pop": kurtosis,
+		"skewness": from(3, skewness*math.Sqrt(n*(n-1))/(n-2)), "kurtosis": from(4, (n-1)*((n+1)*kurtosis+6)/(n-2)/(n-3)),
 		"sum": sum, "avg": y, "product": product,
 		"var_pop": yy / n, "var_samp": yy / (n - 1), "stddev_pop": math.Sqrt(yy / n), "stddev_samp": math.Sqrt(yy / (n - 1)),
 		"corr": xy / math.Sqrt(xx*yy), "covar_pop": xy / n, "covar_samp": xy / (n - 1),

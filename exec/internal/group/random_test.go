@@ -95,7 +95,7 @@ var allKinds = []types.Kind{types.Bool, types.Int32, types.Uint64, types.Float32
 func (s *scenario) call(t *testing.T) *plan.AggCall {
 	t.Helper()
 	name := sinktest.OneOf(s.Rand, sinktest.OneOf(s.Rand, aggregate.Names()...), sinktest.OneOf(s.Rand, "count", "sum", "avg", "min", "max", "stddev"))
-	if slices.Contains([]string{"interp", "weighted_avg", "wavg"}, name) { // the random SQL checks those against DuckDB
+	if slices.Contains([]string{"interp", "weighted_avg", "wavg", "approx_quantile"}, name) { // the random SQL checks those against DuckDB
 		name = "avg"
 	}
 	var params []plan.Expr
@@ -195,6 +195,9 @@ func TestRandomAggregates(t *testing.T) {
 func TestRandomAggregatesInLittleMemory(t *testing.T) {
 	spills := 0
 	eachScenario(t, 400, func(t *testing.T, s *scenario, want []row) {
+		if len(s.node.Keys) == 0 {
+			return // one group cannot spill
+		}
 		env := sinktest.NewEnv(t, 2, 16, 100<<10)
 		expectRows(t, s.node, sinktest.Rows(collect(t, s.node, env, s.tiles...)...), want)
 		if env.Meter.Spilled.Load() > 0 {

@@ -128,6 +128,20 @@ func compareAcrossSigns(name string, a, b plan.Expr) plan.Expr {
 	return comparison(name, strict("order", types.Of(bigint), order, unsigned, signed), zero)
 }
 
+// Sides returns the operands of an inequality, in one type. Beside a signed integer,
+// a UBIGINT is cast to BIGINT, which fails for the values that have no place there.
+func Sides(inequality *plan.Call) (a, b plan.Expr, err error) {
+	order, ok := inequality.Args[0].(*plan.Call)
+	if !ok || order.Name != "order" && order.Name != "reverse_order" {
+		return inequality.Args[0], inequality.Args[1], nil
+	}
+	a, err = Cast(order.Args[0], types.Of(bigint), false)
+	if order.Name == "reverse_order" {
+		return order.Args[1], a, err
+	}
+	return a, order.Args[1], err
+}
+
 // sharedRange returns an integer as a BIGINT, or a mark if its highest bit is set.
 func sharedRange(name string, mark int64, e plan.Expr) plan.Expr {
 	marked := total1(func(n int64) int64 {

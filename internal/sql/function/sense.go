@@ -49,8 +49,8 @@ func toDays(call *plan.Call) *plan.Call {
 
 // toBuckets marks a call whose arguments begin with a width and a time.
 func toBuckets(call *plan.Call) *plan.Call {
-	if width, ok := tryConstant(call.Args[0]); ok && !width.Null {
-		call.Sense = plan.Sense{Period: width, Time: 1}
+	if width, ok := call.Args[0].(*plan.Const); ok && !width.Value.Null {
+		call.Sense = plan.Sense{Period: width.Value, Time: 1}
 	}
 	return call
 }

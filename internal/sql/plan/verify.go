@@ -45,11 +45,7 @@ func (v *verifier) node(n Node) error {
 	}
 	v.placed[n] = true
 	given := columnsOf(n.Inputs()...)
-	_, reuses := n.(*Reuse) // it may stand in for the plan that it shares, under the same columns
 	for column := range columnsOf(&n) {
-		if reuses {
-			break
-		}
 		if !given[column] && v.made[column] {
 			return fmt.Errorf("another node also makes the column %s", column.Name)
 		}

@@ -179,9 +179,9 @@ func (g *Generator) equalities(left, right scope) (conds []string, share float64
 			continue
 		}
 		if l.via != r.via {
-			l.sql = strings.ReplaceAll(r.via, "$", l.sql)
+			l.sql, l.isAxis = strings.ReplaceAll(r.via, "$", l.sql), false
 		} else if g.percent(20) {
-			l.sql = g.shifted(l, left)
+			l.sql, l.isAxis = g.shifted(l, left), false
 		}
 		tied, conds, share = append(tied, r.axis), append(conds, g.equality(l, r)), share/g.distinct(r)
 	}

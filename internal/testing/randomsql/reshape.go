@@ -106,6 +106,7 @@ func (g *Generator) keep() {
 		r.sql = "made(times(getvariable('three')))"
 	} else {
 		say("CREATE OR REPLACE TABLE kept AS %s", r.sql)
+		r.columns = r.columns.mixed() // it is a grid only if it has every cell
 		if r.sql = "kept"; g.percent(20) {
 			say("INSERT INTO kept %sFROM kept", g.oneOf("", "BY NAME "))
 			r.unique, r.rows = nil, 2*r.rows

@@ -211,7 +211,7 @@ func TestStatementsPastTheLimitsAreRefused(t *testing.T) {
 	// Rows without columns take no memory until the window is computed, so only their number can refuse them.
 	e, rows := newEngine(t, ravel.Options{MemoryLimit: 1 << 50}), newStore().declare("v", []string{"x"}, []int{1<<31 - 1}, []int{1 << 20})
 	must(t, e.Register(t.Context(), "s", ".", rows.option()))
-	if _, err := e.rows(t.Context(), "SELECT row_number() OVER () FROM s"); !errors.Is(err, ravel.ErrLimit) {
+	if _, err := e.rows(t.Context(), "SELECT ntile(2) OVER () FROM s"); !errors.Is(err, ravel.ErrLimit) {
 		t.Errorf("a window: got the error %v", err)
 	}
 	if _, err := e.Split(t.Context(), limits.Tasks+1, "FROM s"); !errors.Is(err, ravel.ErrLimit) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -19,11 +20,17 @@ func asOf(join *plan.Join, leftColumns, rightColumns []*plan.Column) error {
 	var found []*plan.Closest
 	for _, cond := range plan.Conjuncts(join.Cond) {
 		compare, ok := cond.(*plan.Call)
-		switch ok = ok && mirrored[compare.Name] != ""; {
-		case ok && from(compare.Args[0], left, right) && from(compare.Args[1], right, left):
-			found = append(found, &plan.Closest{Left: compare.Args[0], Operator: compare.Name, Right: compare.Args[1]})
-		case ok && from(compare.Args[1], left, right) && from(compare.Args[0], right, left):
-			found = append(found, &plan.Closest{Left: compare.Args[1], Operator: mirrored[compare.Name], Right: compare.Args[0]})
+		if !ok || mirrored[compare.Name] == "" {
+			rest = append(rest, cond)
+			continue
+		}
+		switch a, b, err := function.Sides(compare); {
+		case err != nil:
+			return err
+		case from(a, left, right) && from(b, right, left):
+			found = append(found, &plan.Closest{Left: a, Operator: compare.Name, Right: b})
+		case from(b, left, right) && from(a, right, left):
+			found = append(found, &plan.Closest{Left: b, Operator: mirrored[compare.Name], Right: a})
 		default:
 			rest = append(rest, cond)
 		}

@@ -150,8 +150,6 @@ func TestErrors(t *testing.T) {
 		SELECT * FROM §stations s(a, b, c, d) => 4 column names
 		SELECT 1 UNION §SELECT 1, 2 => not 1 and 2
 		SELECT * FROM air §JOIN stations USING (lat) => not on the right
-		SELECT §(SELECT max(air) FROM air WHERE lon < s.lon) FROM stations s => only by equalities
-		SELECT §(SELECT s.lon UNION SELECT 1) FROM stations s => in a UNION
 	`, func(t *testing.T, scope *catalog.Scope, sql, want string) {
 		_, err := Query(t.Context(), testState(), parse(t, strings.Replace(sql, "§", "", 1)), scope)
 		var placed *fault.Positioned

@@ -15,7 +15,7 @@ func pruneColumns(p *pass, root plan.Node) plan.Node {
 		items := passing(root.Columns())
 		for i, item := range items {
 			if reused := p.reused[p.shared]; reused == nil || !reused[i] {
-				items[i].Expr = &plan.Const{Value: types.NullOf(item.Column.Type)}
+				items[i] = plan.Named{Column: new(*item.Column), Expr: &plan.Const{Value: types.NullOf(item.Column.Type)}}
 			}
 		}
 		root = project(root, items)

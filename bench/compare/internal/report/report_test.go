@@ -73,9 +73,15 @@ func TestTargets(t *testing.T) {
 		{Result: "worst of 1: scan 1.70×", Verdict: Missed},
 		{Result: "worst of 1: scan 1.90×", Verdict: Met},
 	}
-	for i, got := range example().Targets() {
+	targets := example().Targets()
+	for i, got := range targets[:len(want)] {
 		if got.Result != want[i].Result || got.Verdict != want[i].Verdict {
 			t.Errorf("got %+v, want %+v", got, want[i])
+		}
+	}
+	for _, got := range targets[len(want):] {
+		if got.Verdict != NotMeasured {
+			t.Errorf("no scenario counts towards %+v", got)
 		}
 	}
 }
