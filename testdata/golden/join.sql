@@ -154,3 +154,6 @@ O'Hare, IL | 40.0999985 | 938
 
 SELECT a, b FROM (VALUES (-1), (3), (9)) l(a) ASOF LEFT JOIN (VALUES (2::UBIGINT), (5::UBIGINT)) r(b) ON a >= b
 ----
+-1 | NULL
+3 | 2
+9 | 5
