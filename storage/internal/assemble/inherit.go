@@ -75,7 +75,7 @@ func (h *heir) follow(ctx context.Context, reference string) error {
 			return err
 		}
 		array := *arrays[found]
-		if slices.ContainsFunc(h.Arrays, isNamed) {
+		if _, isDimension := h.lengths[name]; isDimension && !h.isBelow(home) || slices.ContainsFunc(h.Arrays, isNamed) {
 			name = strings.ReplaceAll(whole[1:], "/", "_")
 			array.Name = name
 		}
@@ -87,6 +87,9 @@ func (h *heir) follow(ctx context.Context, reference string) error {
 	h.Attrs = append(slices.Clip(h.Attrs), types.Attr{Name: "coordinates", Value: name})
 	return nil
 }
+
+// isBelow reports whether another group is a parent, whose dimensions are also this one's.
+func (h *heir) isBelow(other string) bool { return other == "" || strings.HasPrefix(h.at, other+"/") }
 
 // fitting returns the arrays of another group that lie along this one's dimensions.
 func (h *heir) fitting(ctx context.Context, at string) ([]*format.Array, error) {

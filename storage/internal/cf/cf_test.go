@@ -51,3 +51,21 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestDigitsAreADateOnlyOnAnAxisOrInACalendar(t *testing.T) {
+	units := types.Attr{Name: "units", Value: "day as %Y%m%d.%f"}
+	for _, c := range []struct {
+		name  string
+		attrs types.Attrs
+		want  types.Kind
+	}{
+		{"time", types.Attrs{units}, types.Timestamp},
+		{"Date", types.Attrs{units}, types.Float64},
+		{"Date", types.Attrs{units, {Name: "calendar", Value: "noleap"}}, types.Timestamp},
+	} {
+		array := &format.Array{Name: c.name, Dims: []string{"time"}, Attrs: c.attrs, Element: format.Element{Class: format.Float, Size: 8}}
+		if got := Decode(array, Options{Times: true}, Context{}).Rule.Type; got.Kind != c.want {
+			t.Errorf("%s with %v is %s", c.name, c.attrs, got)
+		}
+	}
+}

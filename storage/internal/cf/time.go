@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,9 @@ func (d *decoder) inherited(name string) string {
 func (d *decoder) decodeTime() {
 	units := d.inherited("units")
 	if isDated(units) {
+		if strings.Fields(units)[1] == "as" && d.inherited("calendar") == "" && !slices.Equal(d.array.Dims, []string{d.array.Name}) {
+			return // a label beside the times, as HYCOM's Date is, whose calendar is unknown
+		}
 		ticks, in, err := parseDated(units, cmp.Or(d.inherited("calendar"), "standard"))
 		if err != nil {
 			d.warn("%s stays a number, because its units %q cannot be decoded: %v", d.array.Name, units, err)
