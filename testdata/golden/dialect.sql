@@ -239,3 +239,9 @@ SELECT time AT TIME ZONE 'Mars/Olympus' FROM air
 
 SELECT air::DECIMAL(3, 1) FROM air
 -- error: overflow
+
+SELECT z AT TIME ZONE 'Asia/Tokyo', z::TIMESTAMP AT TIME ZONE 'Asia/Tokyo' AT TIME ZONE 'UTC', n AT TIME ZONE 'Asia/Tokyo' > n AT TIME ZONE 'UTC'
+FROM (SELECT to_timestamp(86400 * i) AS z, now() AS n FROM range(2) r(i))
+----
+1970-01-01 09:00:00 | 1969-12-31 15:00:00 | true
+1970-01-02 09:00:00 | 1970-01-01 15:00:00 | true

@@ -35,9 +35,14 @@ func zoned(e plan.Expr, seen map[plan.Expr]bool) bool {
 	switch e := e.(type) {
 	case *plan.Column:
 		return e.Attrs.Text(zoneAttr) == zonedType
+	case *plan.Const:
+		return e.Zoned
 	case *plan.Call:
-		if e.Name == fromZone || e.Name == toZone || e.Name == withoutZone {
-			return e.Name == fromZone
+		switch e.Name {
+		case fromZone, "to_timestamp":
+			return true
+		case toZone, withoutZone:
+			return false
 		}
 	}
 	return slices.ContainsFunc(plan.Operands(e), func(operand plan.Expr) bool { return zoned(operand, seen) })
@@ -52,12 +57,12 @@ func ZoneAttrs(e plan.Expr) types.Attrs {
 }
 
 // AtTimeZone returns what a zone's clocks show at an instant or, if t is not one, the instant at which they show t.
-func AtTimeZone(t, zone plan.Expr, isInstant bool) (plan.Expr, error) {
+func AtTimeZone(t, zone plan.Expr) (plan.Expr, error) {
 	if !t.ResultType().Calendar.CountsAs(calendar.Proleptic) {
 		return nil, fault.New(fault.ErrQuery, "AT TIME ZONE needs real dates, not those of the %s calendar", t.ResultType().Calendar)
 	}
 	name, shift := fromZone, instantOf
-	if isInstant {
+	if Zoned(t) {
 		name, shift = toZone, func(micros int64, in *time.Location) int64 { return micros + offsetAt(micros, in) }
 	}
 	var locations sync.Map

@@ -41,6 +41,8 @@ const (
 type Const struct {
 	Value   types.Value
 	Literal Literal
+	// Zoned marks a time that the clock gave: an instant, although its type does not say so.
+	Zoned bool
 }
 
 // Kernel computes a function over vectors. It finds out freshly Reset to the

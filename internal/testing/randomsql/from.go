@@ -133,8 +133,10 @@ func (g *Generator) join(left relation, depth int) relation {
 	case n < 65:
 		right = g.scan(pick(g.dice, g.world.grids))
 	case n < 72 && depth > 0:
-		right = g.join(g.table(0), 0)
-		right.sql = "(" + right.sql + ")"
+		first := g.table(0)
+		if right = g.join(first, 0); right.sql != first.sql { // DuckDB takes no parentheses around one table
+			right.sql = "(" + right.sql + ")"
+		}
 	default:
 		right = g.table(depth)
 	}

@@ -48,7 +48,7 @@ func (s site) functionCall(e *ast.Call) (plan.Expr, error) {
 	case user != nil:
 		return user(s.ctx, args)
 	case e.Name == "timezone" && len(args) == 2:
-		return s.atTimeZone(e, args)
+		return function.AtTimeZone(args[1], args[0])
 	case e.Name == "nearest":
 		return s.inEachGrid(e.Name, args, site.nearest)
 	case e.Name == "cell_area":
@@ -147,5 +147,5 @@ func (s site) clock(name string, args []plan.Expr) (plan.Expr, error) {
 	if name == "current_date" || name == "today" {
 		now, kind = now.Truncate(24*time.Hour), types.Date
 	}
-	return &plan.Const{Value: types.Value{Type: types.Of(kind), Int: now.UnixMicro()}, Literal: plan.TimeLiteral}, nil
+	return &plan.Const{Value: types.Value{Type: types.Of(kind), Int: now.UnixMicro()}, Literal: plan.TimeLiteral, Zoned: kind == types.Timestamp}, nil
 }

@@ -52,21 +52,6 @@ func (s site) try(e *ast.Call) (plan.Expr, error) {
 	return s.tries.Try(bound), nil
 }
 
-// atTimeZone binds timezone(zone, t). The clock gives an instant, although its type does not say so.
-func (s site) atTimeZone(e *ast.Call, args []plan.Expr) (plan.Expr, error) {
-	var fromClock, converted bool
-	for _, part := range partsOf(e.Args[1]) {
-		switch part := part.(type) {
-		case *ast.Call:
-			fromClock = fromClock || slices.Contains([]string{"now", "current_timestamp", "get_current_timestamp", "to_timestamp"}, part.Name)
-			converted = converted || part.Name == "timezone"
-		case *ast.Cast:
-			converted = converted || types.Of(part.To.Kind).IsInstant()
-		}
-	}
-	return function.AtTimeZone(args[1], args[0], function.Zoned(args[1]) || fromClock && !converted)
-}
-
 // unknownFunction explains a name that Ravel has no function of.
 func (b *binder) unknownFunction(name string) error {
 	switch {
