@@ -32,7 +32,13 @@ EPOCH = datetime.datetime(1970, 1, 1)
 TOLERANCE = 1e-6
 # The explained differences, which are both DuckDB's.
 OPTIMIZER = "DuckDB agrees once its optimizer is off"
-FULL_JOIN = "DuckDB refuses a correlated subquery with a FULL JOIN"
+REFUSED = "DuckDB does not implement the query"
+REFUSALS = (
+    "Unsupported join type for flattening correlated",
+    "Cannot perform non-inner join on subquery",
+    "Sampling in correlated subqueries is not",
+    "Unimplemented type for mark join",
+)
 
 
 def to_netcdf4(classic: bytes) -> bytes:
@@ -108,8 +114,8 @@ def check(db: duckdb.DuckDBPyConnection, case: dict[str, Any]) -> str | None:
 
 
 def explain(db: duckdb.DuckDBPyConnection, case: dict[str, Any], problem: str) -> str | None:
-    if problem.startswith("DuckDB failed") and "Unsupported join type for flattening correlated" in problem:
-        return FULL_JOIN
+    if problem.startswith("DuckDB failed") and any(refusal in problem for refusal in REFUSALS):
+        return REFUSED
     db.execute("PRAGMA disable_optimizer")
     remains = check(db, case)
     db.execute("PRAGMA enable_optimizer")
@@ -146,7 +152,7 @@ def main() -> int:
                 counts[kind or "unexplained"] += 1
                 if not kind:
                     print(f"seed {case['seed']:.0f}: {case['sql']}\n  {problem}\n", flush=True)
-    for what in ("queries", "with rows", OPTIMIZER, FULL_JOIN, "unexplained"):
+    for what in ("queries", "with rows", OPTIMIZER, REFUSED, "unexplained"):
         print(f"{counts[what]:7} {what}")
     return int(ravel.returncode != 0 or counts["unexplained"] > 0 or counts["queries"] != args.queries)
 

@@ -57,10 +57,13 @@ func (g *Generator) asOf(left relation, depth int) relation {
 		}
 		l := pick(g.dice, twins)
 		if r.isAxis = false; conds == nil {
-			conds = append(conds, g.oneOf(l.sql, g.shifted(l, nil))+g.comparison()+r.sql)
+			l.sql = g.oneOf(l.sql, g.shifted(l, nil))
+			conds = append(conds, l.sql+g.comparison()+r.sql)
 		} else {
 			conds = append(conds, l.sql+" = "+r.sql)
 		}
+		// DuckDB's ASOF matches NULL keys, so it is also given keys that are equal only if neither is NULL.
+		conds[len(conds)-1] += spelled("", fmt.Sprintf(" AND ((%s) IS NULL)::INT = 2 * ((%s) IS NULL)::INT", l.sql, r.sql))
 		joined.columns = append(joined.columns, r)
 	}
 	if conds == nil {

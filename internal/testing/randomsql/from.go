@@ -181,7 +181,7 @@ func (g *Generator) equalities(left, right scope) (conds []string, share float64
 			continue
 		}
 		if l.via != r.via {
-			l.sql, l.isAxis = strings.ReplaceAll(r.via, "$", l.sql), false
+			l = column{sql: strings.ReplaceAll(r.via, "$", l.sql), kind: r.kind}
 		} else if g.percent(20) {
 			l.sql, l.isAxis = g.shifted(l, left), false
 		}

@@ -26,7 +26,10 @@ func (g *Generator) rolledUp(from relation) relation {
 	keys := inner.columns[:2].mixed()
 	a, b := keys[0].sql, keys[1].sql
 	by := fmt.Sprintf(g.oneOf("ROLLUP (%s, %s)", "CUBE (%s, %s)", "%s, ROLLUP (%s)", "GROUPING SETS ((%s), (%s), ())", "GROUPING SETS (ROLLUP ((%s, %s)), %[1]s)"), a, b)
-	items := append(slices.Clone(keys), g.aggregateCall(inner.columns, ""), column{sql: "GROUPING(" + b + ", " + a + ")", kind: integer})
+	items := append(slices.Clone(keys), g.aggregateCall(inner.columns, ""))
+	if g.outer == nil { // DuckDB's is NULL for the total of a correlated subquery that has no rows
+		items = append(items, column{sql: "GROUPING(" + b + ", " + a + ")", kind: integer})
+	}
 	return g.selection(inner, items, "", " GROUP BY "+by)
 }
 

@@ -86,12 +86,12 @@ func hasTable(t ast.Table, name *ast.TableName) bool {
 func (b *block) anyRows() int64 {
 	s, q := b.syntax, b.whole
 	if q == nil || q.Skip != nil || q.OrderBy != nil || q.OrderByAll != nil ||
-		s.Distinct || s.DistinctOn != nil || s.GroupBy != nil || s.GroupByAll || s.Having != nil || s.Qualify != nil {
+		s.Distinct || s.DistinctOn != nil || s.GroupBy != nil || s.GroupByAll || s.Having != nil || s.Qualify != nil || s.Sample != nil {
 		return 0
 	}
 	for _, it := range s.Items {
 		for _, part := range partsOf(it.Expr) {
-			if call, ok := part.(*ast.Call); ok && (call.Over != nil || isAggregate(call.Name) || slices.Contains(boundHere(), call.Name)) {
+			if call, ok := part.(*ast.Call); ok && (call.Over != nil || isAggregate(call.Name) || call.Name == "unnest" || slices.Contains(boundHere(), call.Name)) {
 				return 0
 			}
 		}
@@ -129,12 +129,19 @@ func derivedIn(t ast.Table, onlyLateral bool) []*ast.Query {
 }
 
 // namesBelow returns the names in a block's subqueries, some of which may be the block's own columns.
-func namesBelow(s *ast.Select, order []ast.Order) (names []*ast.Name) {
+func namesBelow(s *ast.Select, order []ast.Order) []*ast.Name {
 	early, late := clausesOf(s, order)
-	for pending := append(subqueriesIn(slices.Concat(early, late)...), derivedIn(s.From, true)...); len(pending) > 0; pending = pending[1:] {
+	names := namesWithin(append(subqueriesIn(slices.Concat(early, late)...), derivedIn(s.From, true)...))
+	// A table is lateral without the word too, but there a bare name is most likely its own.
+	isBare := func(name *ast.Name) bool { return len(name.Parts) == 1 }
+	return append(names, slices.DeleteFunc(namesWithin(derivedIn(s.From, false)), isBare)...)
+}
+
+func namesWithin(pending []*ast.Query) (names []*ast.Name) {
+	for ; len(pending) > 0; pending = pending[1:] {
 		switch body := pending[0].Body.(type) {
 		case *ast.Select:
-			early, late = clausesOf(body, pending[0].OrderBy)
+			early, late := clausesOf(body, pending[0].OrderBy)
 			exprs := slices.Concat(early, late)
 			names, pending = append(names, namesIn(exprs...)...), slices.Concat(pending, subqueriesIn(exprs...), derivedIn(body.From, false))
 		case *ast.SetOp:

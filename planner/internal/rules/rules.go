@@ -41,10 +41,11 @@ func all() []rule {
 		{"prune_across_joins", everywhere(pruneAcrossJoins)},
 		{"region_join", everywhere(regionJoin)},
 		{"box_join", everywhere(boxJoin)},
-		{"dense_aggregate", everywhere(denseAggregate)},
-		{"layout_join", everywhere(layoutJoin)},
 		{"push_limit", everywhere(pushLimit)},
 		{"top_positions", everywhere(topPositions)},
+		// Selections are final from here on, since axes are numbered within them.
+		{"dense_aggregate", everywhere(denseAggregate)},
+		{"layout_join", everywhere(layoutJoin)},
 		{"prune_columns", pruneColumns},
 		{"wide_tiles", everywhere(wideTiles)},
 		{"number_labels", everywhere(numberLabels)},
