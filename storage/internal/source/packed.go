@@ -31,6 +31,9 @@ func (l Location) Members(archive Store) (members []Location) {
 
 // GunzipHead returns what the start of a gzipped file holds, or nil if it is not gzipped.
 func GunzipHead(head []byte) []byte {
+	if !bytes.HasPrefix(head, []byte{0x1f, 0x8b}) { // which spares each file of a set a decoder
+		return nil
+	}
 	inflated, err := gzip.NewReader(bytes.NewReader(head))
 	if err != nil {
 		return nil

@@ -73,7 +73,12 @@ func (s *fields) part(what string, n int) fields {
 
 func (s *fields) uint(size int) (value uint64) {
 	data := s.bytes(size)
-	if len(data) == 8 {
+	switch len(data) {
+	case 1:
+		return uint64(data[0])
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(data))
+	case 8:
 		return binary.LittleEndian.Uint64(data)
 	}
 	for i, b := range data {

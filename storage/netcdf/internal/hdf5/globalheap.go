@@ -9,7 +9,8 @@ import (
 // collection is one part of the global heap, which holds variable-length data.
 type collection struct {
 	address Address
-	objects map[uint16]string // views of one string
+	text    string
+	objects map[uint16][2]int // where each starts and ends in the text
 }
 
 // collection reads section III.E. The header and each object are padded to 8 bytes.
@@ -28,7 +29,7 @@ func (r *Reader) collection(address Address) (*collection, error) {
 			s = r.read(what, address, size)
 		}
 		s.skip(headerSize)
-		c, text := &collection{address, map[uint16]string{}}, string(s.data)
+		c := &collection{address: address, objects: map[uint16][2]int{}}
 		for s.remaining() >= headerSize && s.err == nil {
 			header := s.part(what, headerSize)
 			number, _, size := header.int(2), header.bytes(6), header.int(r.file.lengthSize)
@@ -36,12 +37,12 @@ func (r *Reader) collection(address Address) (*collection, error) {
 				break
 			}
 			if s.skip(size); s.adopt(header.err) {
-				c.objects[uint16(number)] = text[s.at-size : s.at]
+				c.objects[uint16(number)] = [2]int{s.at - size, s.at}
 				s.skip(min(roundUp8(size)-size, s.remaining()))
 			}
 		}
-		h.Value = c
-		h.Keep(int64(len(text) + objectOverhead*len(c.objects)))
+		c.text, h.Value = string(s.data[:s.at]), c
+		h.Keep(int64(len(c.text) + objectOverhead*len(c.objects)))
 		return s.err
 	})
 }
@@ -67,7 +68,8 @@ func (r *Reader) sequences(cells []byte, itemSize int) ([]string, error) {
 			}
 		}
 		s.start = address
-		object := current.objects[uint16(number)]
+		span := current.objects[uint16(number)]
+		object := current.text[span[0]:span[1]]
 		if len(object) < size || number>>16 != 0 {
 			s.corrupt("the collection has no object %d of %d bytes", number, size)
 		}

@@ -18,6 +18,9 @@ type Reader struct {
 	budget     uint64
 	attributes []Attribute
 	groups     map[Address]map[string]Link // those that soft links have led through
+	// Most reads are in the block of the one before, which is then not looked for in the cache.
+	lastNumber int64
+	lastBlock  []byte
 }
 
 // Reader begins a task.
@@ -74,13 +77,20 @@ func (r *Reader) bytesAt(offset, size int64) ([]byte, error) {
 }
 
 func (r *Reader) block(number int64) ([]byte, error) {
+	if r.lastBlock != nil && r.lastNumber == number {
+		return r.lastBlock, nil
+	}
 	f := r.file
-	return f.blocks.Get(r.ctx, number, func(h *cache.Handle[[]byte]) error {
+	block, err := f.blocks.Get(r.ctx, number, func(h *cache.Handle[[]byte]) error {
 		offset := number * f.options.BlockSize
 		h.Value = make([]byte, min(f.options.BlockSize, f.size-offset))
 		h.Keep(int64(len(h.Value)))
 		return f.source.ReadAt(r.ctx, h.Value, offset)
 	})
+	if err == nil {
+		r.lastNumber, r.lastBlock = number, block
+	}
+	return block, err
 }
 
 // nodeKey names a structure that has been read and verified.
