@@ -14,13 +14,15 @@ var (
 	ErrSyntax = fault.ErrSyntax
 	// ErrQuery is a wrong name, type, parameter or option.
 	ErrQuery = fault.ErrQuery
+	// ErrUnknownTable is a name that no source, table or view has. Such an error is an ErrQuery too.
+	ErrUnknownTable = fault.ErrUnknownTable
 	// ErrValue is a value that an operation cannot take, as in an overflow or a failed cast.
 	ErrValue = fault.ErrValue
 	// ErrUnsupported is valid SQL or data that Ravel does not implement.
 	ErrUnsupported = fault.ErrUnsupported
 	// ErrNotFound is a source that does not exist.
 	ErrNotFound = fault.ErrNotFound
-	// ErrPermission is a refusal, by the engine's options, the system or a server.
+	// ErrPermission is a refusal, by the options of the engine or the session, the system or a server.
 	ErrPermission = fault.ErrPermission
 	// ErrCorrupt is a file that breaks its format.
 	ErrCorrupt = fault.ErrCorrupt
@@ -28,7 +30,7 @@ var (
 	ErrIO = fault.ErrIO
 	// ErrLimit is input past one of the documented limits.
 	ErrLimit = fault.ErrLimit
-	// ErrMemory is a query that does not fit in Options.MemoryLimit.
+	// ErrMemory is a query that does not fit in Options.MemoryLimit, or in its own limit.
 	ErrMemory = fault.ErrMemory
 	// ErrInternal is a bug, in Ravel or in a registered function. The engine can still be used.
 	ErrInternal = fault.ErrInternal

@@ -62,7 +62,10 @@ func drop(names catalog.Namespace, s *ast.Drop) error {
 		forget(names, all[found[0]])
 	case len(found) == 1 && s.Kind == ast.TableObject:
 		return fault.New(fault.ErrQuery, "%q is a %s, not a table that CREATE TABLE made", s.Name, kindOf(names, all[found[0]]))
-	case !s.IfExists:
+	case s.IfExists:
+	case len(found) == 0 && (s.Kind == ast.TableObject || s.Kind == ast.ViewObject):
+		return fault.New(fault.ErrUnknownTable, "%s %q does not exist", s.Kind, s.Name)
+	default:
 		return fault.New(fault.ErrQuery, "%s %q does not exist", s.Kind, s.Name)
 	}
 	return nil

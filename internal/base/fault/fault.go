@@ -1,5 +1,5 @@
 // Package fault classifies errors. Every error that Ravel makes matches
-// exactly one of the kinds below through errors.Is.
+// exactly one of the kinds below through errors.Is, and perhaps a narrower one too.
 package fault
 
 import (
@@ -22,12 +22,15 @@ var (
 	ErrInternal    = errors.New("internal error") // a bug
 )
 
+// ErrUnknownTable is the ErrQuery of a name that no source, table or view has.
+var ErrUnknownTable = New(ErrQuery, "unknown table")
+
 type classified struct {
 	kind error
 	error
 }
 
-func (e *classified) Is(target error) bool { return target == e.kind }
+func (e *classified) Is(target error) bool { return errors.Is(e.kind, target) }
 func (e *classified) Unwrap() error        { return e.error }
 
 // New formats an error of the given kind. The kind is not part of the message.

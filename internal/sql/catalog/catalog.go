@@ -184,9 +184,9 @@ func (s *Scope) registered(ctx context.Context, parts []string) (Entry, error) {
 	found := Match(parts[0], names)
 	switch {
 	case len(parts) > 2:
-		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist; a table is named as dataset or dataset.table", written)
+		return Entry{}, fault.New(fault.ErrUnknownTable, "table %q does not exist; a table is named as dataset or dataset.table", written)
 	case len(found) == 0:
-		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist%s", written, s.hint(parts))
+		return Entry{}, fault.New(fault.ErrUnknownTable, "table %q does not exist%s", written, s.hint(parts))
 	case len(found) > 1:
 		return Entry{}, ambiguous(parts[0], names, found)
 	}
@@ -204,7 +204,7 @@ func (s *Scope) registered(ctx context.Context, parts []string) (Entry, error) {
 		return entry, nil
 	}
 	if entry.View != nil {
-		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist: %s is a view", written, entry.Name)
+		return Entry{}, fault.New(fault.ErrUnknownTable, "table %q does not exist: %s is a view", written, entry.Name)
 	}
 	if entry.Dataset.Set != nil {
 		entry.tableName = parts[1]
@@ -218,7 +218,7 @@ func (e Entry) pick(table string) (Entry, error) {
 	names := tableNames(e.Dataset)
 	switch found := Match(table, names); len(found) {
 	case 0:
-		return Entry{}, fault.New(fault.ErrQuery, "%s has no table %q%s", e.Name, table, suggest.HintOrList(table, "tables", names))
+		return Entry{}, fault.New(fault.ErrUnknownTable, "%s has no table %q%s", e.Name, table, suggest.HintOrList(table, "tables", names))
 	case 1:
 		e.Table = e.Dataset.Tables[found[0]]
 		return e, nil

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -120,9 +121,9 @@ func (b *block) tableName(name *ast.TableName) (*namespace, error) {
 // resolve looks a table up in the catalog, which cannot suggest the query's CTEs.
 func (b *block) resolve(name *ast.TableName) (catalog.Entry, error) {
 	entry, err := b.lookUp(name)
-	if err != nil && len(name.Parts) == 1 {
+	if errors.Is(err, fault.ErrUnknownTable) && len(name.Parts) == 1 {
 		if hint := suggest.Hint(name.Parts[0], b.cteNames()); hint != "" {
-			return entry, invalid(name.Offset(), "table %q does not exist%s", name.Parts[0], hint)
+			return entry, fault.At(name.Offset(), fault.New(fault.ErrUnknownTable, "table %q does not exist%s", name.Parts[0], hint))
 		}
 	}
 	return entry, err
