@@ -38,3 +38,10 @@ func (e *Engine) Script(ctx context.Context, sql string, args ...any) iter.Seq2[
 func WithHooks(ctx context.Context, hooks stats.Hooks) context.Context {
 	return caller.WithHooks(ctx, hooks)
 }
+
+// WithMemoryLimit returns a context under which each statement holds at most so many of
+// the bytes of Options.MemoryLimit. It spills to stay within them, or fails with [ErrMemory].
+// The limit replaces any that ctx has; zero or less means none.
+func WithMemoryLimit(ctx context.Context, bytes int64) context.Context {
+	return caller.WithMemoryLimit(ctx, bytes)
+}

@@ -22,7 +22,7 @@ func (e *Engine) Register(ctx context.Context, name, source string, fsys fs.FS, 
 	if e.host.Life.Err() != nil {
 		return errClosed
 	}
-	ctx, state := e.host.Begin(ctx, new(meter.Query), caller.Of(ctx).Knobs)
+	ctx, state := e.host.Begin(ctx, new(meter.Query), caller.Of(ctx).Knobs, caller.Of(ctx).MemoryLimit)
 	defer state.Close()
 	var recipe *grid.Recipe
 	if fsys == nil {

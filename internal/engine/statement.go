@@ -78,7 +78,7 @@ func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, err
 }
 
 func (x *execution) beginState(counters *meter.Query) {
-	x.ctx, x.state = x.host.Begin(x.outer, counters, x.caller.Knobs)
+	x.ctx, x.state = x.host.Begin(x.outer, counters, x.caller.Knobs, x.caller.MemoryLimit)
 	x.planning, x.stopFunctions = context.WithCancel(x.ctx)
 	if x.caller.InFunction || x.walksStacks.Load() && insideFunction() { // whose thread is idle meanwhile, and may be the last
 		x.state.Slots = make(chan struct{}, 1)

@@ -18,6 +18,8 @@ type Options struct {
 	Knobs   statement.Knobs
 	Watcher Watcher
 	Painter export.Painter
+	// MemoryLimit, if above zero, is the most that each statement may hold.
+	MemoryLimit int64
 	// InFunction is set if the caller is a user's function, which holds a thread of another statement.
 	InFunction bool
 }
@@ -42,6 +44,11 @@ func with(ctx context.Context, change func(*Options)) context.Context {
 // WithHooks adds to a context's hooks.
 func WithHooks(ctx context.Context, hooks stats.Hooks) context.Context {
 	return with(ctx, func(o *Options) { o.Hooks = append(slices.Clip(o.Hooks), hooks) })
+}
+
+// WithMemoryLimit returns a context whose statements each have a limit of their own.
+func WithMemoryLimit(ctx context.Context, bytes int64) context.Context {
+	return with(ctx, func(o *Options) { o.MemoryLimit = bytes })
 }
 
 // WithKnobs returns a context whose statements run under the knobs.

@@ -20,6 +20,7 @@ type Budget struct {
 	*pool
 	parent     *Budget
 	query      *Budget // that this is, or is a part of; nil outside queries
+	own        int64   // the limit of a query that has one, or 0
 	used, peak atomic.Int64
 }
 
@@ -27,7 +28,7 @@ type Budget struct {
 type pool struct {
 	total   int64
 	queries atomic.Int64
-	shed    atomic.Pointer[func(n int64) bool]
+	shed    atomic.Pointer[Shedder]
 }
 
 // New returns a budget of limit bytes.
@@ -40,9 +41,13 @@ func Unlimited() *Budget { return New(math.MaxInt64) }
 func (b *Budget) Child() *Budget { return &Budget{pool: b.pool, parent: b, query: b.query} }
 
 // Query returns the account of a query, which has a share of b until end is called.
-func (b *Budget) Query() (account *Budget, end func()) {
+// A limit above zero is the most that it may hold.
+func (b *Budget) Query(limit int64) (account *Budget, end func()) {
 	account = b.Child()
 	account.query = account
+	if limit > 0 && limit < b.total {
+		account.own = limit
+	}
 	b.queries.Add(1)
 	return account, func() {
 		account.ReleaseAll()
@@ -50,12 +55,25 @@ func (b *Budget) Query() (account *Budget, end func()) {
 	}
 }
 
-// Total returns the size of the outermost budget.
-func (b *Budget) Total() int64 { return b.total }
+// Total returns the most that b could ever hold: its query's own limit, or else the size of the outermost budget.
+func (b *Budget) Total() int64 {
+	if b.query != nil && b.query.own > 0 {
+		return b.query.own
+	}
+	return b.total
+}
 
-// Limit returns what a query should plan for: the total, shared evenly among those that are running.
+// Limit returns what a query should plan for: an even share among those that are running, within its own limit.
 func (b *Budget) Limit() int64 {
-	return max(b.total/max(1, b.queries.Load()), min(b.total, leastShare))
+	return min(b.Total(), max(b.total/max(1, b.queries.Load()), leastShare))
+}
+
+// Holds reports whether what is charged to an account is charged to b.
+func (b *Budget) Holds(account *Budget) bool {
+	for account != nil && account != b {
+		account = account.parent
+	}
+	return account != nil
 }
 
 // Used returns the bytes reserved now.
@@ -76,27 +94,36 @@ func (b *Budget) TryReserve(n int64) bool {
 	}
 }
 
-// take charges n bytes, unless the outermost budget would then hold more than a ceiling.
-func (b *Budget) take(n, ceiling int64) bool {
+// take charges n bytes, unless the outermost budget would then hold more than a ceiling, or the query more than its own limit.
+func (b *Budget) take(n, ceiling int64) (taken bool) {
 	var used int64
-	if b.parent != nil {
-		if !b.parent.take(n, ceiling) {
+	switch {
+	case b.parent == nil:
+		used, taken = b.addWithin(n, ceiling)
+	case b.own > 0: // asked first, so that its refusals never touch what other queries share
+		if used, taken = b.addWithin(n, b.own); taken && !b.parent.take(n, ceiling) {
+			b.used.Add(-n)
 			return false
 		}
-		used = b.used.Add(n)
+	case b.parent.take(n, ceiling):
+		used, taken = b.used.Add(n), true
 	}
-	// Adding first and taking back would let a refused request fail those beside it.
-	for taken := b.parent != nil; !taken; {
-		before := b.used.Load()
-		if used = before + n; n != 0 && (used > ceiling || used < 0) {
-			return false
-		}
-		taken = b.used.CompareAndSwap(before, used)
-	}
-	for peak := b.peak.Load(); used > peak && !b.peak.CompareAndSwap(peak, used); {
+	for peak := b.peak.Load(); taken && used > peak && !b.peak.CompareAndSwap(peak, used); {
 		peak = b.peak.Load()
 	}
-	return true
+	return taken
+}
+
+// addWithin adds to b alone. Adding first and taking back would let a refused request fail those beside it.
+func (b *Budget) addWithin(n, ceiling int64) (used int64, added bool) {
+	for !added {
+		before := b.used.Load()
+		if used = before + n; n != 0 && (used > ceiling || used < 0) {
+			return before, false
+		}
+		added = b.used.CompareAndSwap(before, used)
+	}
+	return used, true
 }
 
 // Release gives n bytes back.

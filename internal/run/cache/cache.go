@@ -67,26 +67,28 @@ type entry struct {
 	free             func()
 }
 
-// shed drops about n bytes that are not in use, and reports whether there were any.
-func (c *Cache) shed(n int64) bool {
+// shed is a budget.Shedder. A query that meets its own limit drops only its own entries.
+func (c *Cache) shed(n int64, from *budget.Budget) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before := c.stats.Bytes
-	c.evict(&c.recent, nil, func() bool { return c.stats.Bytes > before-n })
+	ofOthers := func(e *entry) bool { return !from.Holds(e.group.owner.account) }
+	c.evict(&c.recent, ofOthers, func() bool { return c.stats.Bytes > before-n })
 	return c.stats.Bytes < before
 }
 
 // trim makes room for more bytes in a group. It spares one entry, whatever its size.
-func (c *Cache) trim(g *group, more int64, spared *entry) {
+func (c *Cache) trim(g *group, more int64, kept *entry) {
+	spared := func(e *entry) bool { return e == kept }
 	c.evict(&g.recent, spared, func() bool { return g.held+more > g.room.Bytes || g.recent.Len() > g.room.Entries })
 	c.evict(&c.recent, spared, func() bool { return c.stats.Bytes+more > c.capacity })
 }
 
 // evict drops the oldest idle entries of a list, for as long as there is a need.
-func (c *Cache) evict(entries *list.List, spared *entry, needed func() bool) {
+func (c *Cache) evict(entries *list.List, spared func(*entry) bool, needed func() bool) {
 	for place := entries.Front(); place != nil && needed(); {
 		e := place.Value.(*entry)
-		if place = place.Next(); e.users == 0 && e != spared {
+		if place = place.Next(); e.users == 0 && !spared(e) {
 			c.stats.Evictions++
 			c.remove(e)
 		}

@@ -83,6 +83,24 @@ func TestBudgetTakesBackWhatIsNotInUse(t *testing.T) {
 	}
 }
 
+func TestAQueryAtItsOwnLimitDropsOnlyItsOwnEntries(t *testing.T) {
+	source, memory := newOwner(t, 1<<20)
+	account, end := memory.Query(2500)
+	defer end()
+	query := source.cache.OwnerIn(account)
+	defer query.Close()
+	shared, own := NewSpace[int, int](source, Room{}), NewSpace[int, int](query, Room{})
+	shared.Put(0, 0, valueBytes)
+	own.Put(1, 0, valueBytes)
+	own.Put(2, 0, valueBytes)
+	if err := account.Reserve(1000, "a table"); err != nil || !slices.Equal(keysOf(own), []int{2}) {
+		t.Errorf("got %v, with the keys %v", err, keysOf(own))
+	}
+	if err := account.Reserve(2000, "another"); !errors.Is(err, fault.ErrMemory) || !shared.Has(0) {
+		t.Errorf("got %v, with the shared keys %v", err, keysOf(shared))
+	}
+}
+
 func TestLoadsAreSharedButNotFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		owner, _ := newOwner(t, 1<<20)

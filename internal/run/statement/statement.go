@@ -51,10 +51,11 @@ type State struct {
 }
 
 // Begin returns a new statement's state, and the context to do its work under, which ends at Close.
-func (h *Host) Begin(ctx context.Context, counters *meter.Query, knobs Knobs) (context.Context, *State) {
+// A memoryLimit above zero is the statement's own.
+func (h *Host) Begin(ctx context.Context, counters *meter.Query, knobs Knobs, memoryLimit int64) (context.Context, *State) {
 	ctx, cancel := context.WithCancel(counters.Attach(ctx))
 	unhook := context.AfterFunc(h.Life, cancel)
-	account, closeAccount := h.Memory.Query()
+	account, closeAccount := h.Memory.Query(memoryLimit)
 	s := &State{
 		Slots: h.Slots, Memory: account, TempDir: h.TempDir, Allocator: h.Allocator,
 		Meter: counters, Chores: chore.NewList(ctx, &h.Chores), Knobs: knobs, Off: shortcut.Where(knobs.SkipRule),

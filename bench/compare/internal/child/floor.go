@@ -38,7 +38,7 @@ func floor(ctx context.Context, job Job, sample *report.Sample) error {
 	opener := storage.NewOpenerIn(cache.New(memory), "")
 	defer opener.Close()
 	host := &statement.Host{Life: ctx, Memory: memory, NewSession: opener.NewSession}
-	ctx, state := host.Begin(ctx, new(meter.Query), statement.Knobs{})
+	ctx, state := host.Begin(ctx, new(meter.Query), statement.Knobs{}, 0)
 	defer state.Close()
 	scans, err := scansOf(ctx, state, opener, job)
 	if err != nil {
