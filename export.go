@@ -58,17 +58,22 @@ type Exported struct {
 // The arguments are as for [Engine.Query].
 func (e *Engine) Export(ctx context.Context, path string, options ExportOptions, sql string, args ...any) (report Exported, err error) {
 	defer publish(&err, sql)
-	written, err := e.core.Export(ctx, engine.Destination{Path: path}, export.Options(options), sql, args)
+	written, err := e.core.Default.Export(ctx, engine.Destination{Path: path}, export.Options(options), sql, args)
 	return Exported(written), err
 }
 
 // ExportTo is [Engine.Export] to a writer, which it does not close. The options' Format must be one that is
 // streamed: csv, json, jsonl, markdown, parquet or arrow. After an error, a part of the result may have been written.
 func (e *Engine) ExportTo(ctx context.Context, w io.Writer, options ExportOptions, sql string, args ...any) (report Exported, err error) {
+	return e.session().ExportTo(ctx, w, options, sql, args...)
+}
+
+// ExportTo is [Engine.ExportTo] with the session's names.
+func (s *Session) ExportTo(ctx context.Context, w io.Writer, options ExportOptions, sql string, args ...any) (report Exported, err error) {
 	defer publish(&err, sql)
 	if w == nil {
 		return report, fault.New(fault.ErrQuery, "the writer is nil")
 	}
-	written, err := e.core.Export(ctx, engine.Destination{Stream: w}, export.Options(options), sql, args)
+	written, err := s.core.Export(ctx, engine.Destination{Stream: w}, export.Options(options), sql, args)
 	return Exported(written), err
 }

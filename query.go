@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 
-	"github.com/ravelsql/ravel/internal/engine"
 	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/stats"
 )
@@ -14,22 +13,15 @@ import (
 //
 // The arguments are the values of $1, $2, … or ?, and an [database/sql.NamedArg] is that of
 // $name. Each is nil, a bool, a number, a string, a time.Time or a time.Duration.
-func (e *Engine) Query(ctx context.Context, sql string, args ...any) (_ *Result, err error) {
-	defer publish(&err, sql)
-	return resultOf(e.core.Query(ctx, sql, args))
+func (e *Engine) Query(ctx context.Context, sql string, args ...any) (*Result, error) {
+	return e.session().Query(ctx, sql, args...)
 }
 
 // Script runs statements that are separated by semicolons, one after another,
 // and yields each one's result. It stops after an error. Nothing runs unless all
 // of the text parses. Each result is released when the loop moves on.
 func (e *Engine) Script(ctx context.Context, sql string, args ...any) iter.Seq2[*Result, error] {
-	return func(yield func(*Result, error) bool) {
-		err := e.core.Script(ctx, sql, args, func(result *engine.Result) bool { return yield(&Result{result}, nil) })
-		publish(&err, sql)
-		if err != nil {
-			yield(nil, err)
-		}
-	}
+	return e.session().Script(ctx, sql, args...)
 }
 
 // WithHooks returns a context that makes the statements run under it call

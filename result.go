@@ -47,6 +47,9 @@ func (r *Result) Retain() { r.core.Retain() }
 // cancelled, it leaves large tables and files for the engine to free in the background.
 func (r *Result) Release() { r.core.Release() }
 
+// RowsAffected returns the number of rows that INSERT or COPY wrote, and 0 for any other statement.
+func (r *Result) RowsAffected() int64 { return r.core.RowsAffected() }
+
 // Warnings returns what the user should know of the data, such as a fill value
 // that hides real zeros. More may come until the result ends.
 func (r *Result) Warnings() []string { return r.core.Warnings() }

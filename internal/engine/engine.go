@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -33,6 +34,9 @@ type Engine struct {
 	opener  *storage.Opener
 	cache   *cache.Cache
 	names   *names
+	// Default is the session whose own names are the engine's.
+	Default  *Session
+	sessions sync.Map // the others that are open, as keys
 	// tableMemory is the account of the tables that CREATE TABLE made.
 	tableMemory *budget.Budget
 	publish     func(err *error, sql string)
@@ -57,7 +61,7 @@ func New(options Options, publish func(err *error, sql string)) *Engine {
 	limit := budget.New(options.MemoryLimit)
 	shared := cache.New(limit)
 	opener := storage.NewOpenerIn(shared, options.TempDir)
-	return &Engine{
+	e := &Engine{
 		options: options,
 		host: statement.Host{
 			Life: life, Slots: make(chan struct{}, options.Threads), Memory: limit,
@@ -70,6 +74,8 @@ func New(options Options, publish func(err *error, sql string)) *Engine {
 		publish:     publish,
 		tableMemory: limit.Child(),
 	}
+	e.Default = &Session{Engine: e, names: e.names, life: life, quota: budget.Unlimited()}
+	return e
 }
 
 // Close cancels the statements that are running, and frees all that the engine holds.
@@ -77,5 +83,8 @@ func (e *Engine) Close() {
 	e.end()
 	e.opener.Close()
 	e.host.Chores.Wait(context.Background())
-	e.names.close()
+	for session := range e.sessions.Range {
+		session.(*Session).Close()
+	}
+	e.names.close(errClosed)
 }

@@ -33,8 +33,8 @@ func (d Destination) complete(options export.Options) (export.Options, error) {
 }
 
 // Export runs a script, and writes the result of its last statement.
-func (e *Engine) Export(ctx context.Context, to Destination, options export.Options, sql string, args []any) (report Exported, err error) {
-	s, err := e.parse(sql, args)
+func (session *Session) Export(ctx context.Context, to Destination, options export.Options, sql string, args []any) (report Exported, err error) {
+	s, err := session.parse(sql, args)
 	if err != nil {
 		return report, err
 	}
@@ -72,12 +72,7 @@ func checkExported(statements []ast.Statement) error {
 		return errEmpty
 	}
 	for i, statement := range statements {
-		hasRows, last := true, i == len(statements)-1
-		switch statement.(type) {
-		case *ast.CreateView, *ast.CreateTable, *ast.CreateMacro, *ast.Insert, *ast.SetVariable, *ast.Drop, *ast.Copy:
-			hasRows = false
-		}
-		if hasRows != last {
+		if last := i == len(statements)-1; onlyReads(statement) != last {
 			return fault.At(statement.Offset(), fault.New(fault.ErrQuery, "an output takes one result, from the last statement; use COPY for any other"))
 		}
 	}
@@ -85,7 +80,10 @@ func checkExported(statements []ast.Statement) error {
 }
 
 func (x *execution) planCopy(s *ast.Copy) (a action, err error) {
-	if !x.options.AllowPaths {
+	switch {
+	case x.rules.NoPaths:
+		return a, fault.At(s.Offset(), fault.New(fault.ErrPermission, "SQL may not write files in this session"))
+	case !x.options.AllowPaths:
 		return a, fault.At(s.Offset(), fault.New(fault.ErrPermission, "SQL may not write files here: call Engine.Export, or set Options.AllowPaths"))
 	}
 	var options export.Options
@@ -98,7 +96,7 @@ func (x *execution) planCopy(s *ast.Copy) (a action, err error) {
 		return a, err
 	}
 	root, err := x.planQuery(s.Query)
-	rows, count := countOf()
+	rows, count := x.countOf()
 	return action{rows: rows, effect: func() error { return x.write(root, Destination{Path: s.Path}, options, x.textOf(s), count) }}, err
 }
 

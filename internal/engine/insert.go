@@ -34,13 +34,14 @@ func (x *execution) planInsert(s *ast.Insert) (a action, err error) {
 			return a, err
 		}
 	}
-	rows, count := countOf()
+	rows, count := x.countOf()
 	return action{rows: rows, effect: func() error { return x.insert(entry.Name, table, cells, root, count) }}, nil
 }
 
 // insert adds the rows of a plan to a table. A grid first becomes the rows of its cells.
-func (x *execution) insert(name string, table *stored.Table, cells, root plan.Node, count *int64) error {
-	target := table
+func (x *execution) insert(name string, table *stored.Table, cells, root plan.Node, count *int64) (err error) {
+	target, endWriting := table, table.BeginWriting()
+	defer func() { endWriting(err != nil) }()
 	if cells != nil {
 		target = x.newTable(name, table.Fields())
 		defer target.LetGo()

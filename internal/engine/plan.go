@@ -24,6 +24,9 @@ type action struct {
 
 // plan checks the statement, and works out what it will do.
 func (x *execution) plan() (a action, err error) {
+	if skip, err := x.permit(); skip || err != nil {
+		return action{rows: &plan.Values{}}, fault.At(x.node.Offset(), err)
+	}
 	switch s := x.node.(type) {
 	case *ast.Query:
 		a.rows, err = x.planQuery(s)
@@ -85,9 +88,10 @@ func (x *execution) changeNames(edit func(catalog.Namespace) error) action {
 }
 
 // countOf returns the result of a statement that writes rows, and the number in it, for its effect to set.
-func countOf() (rows plan.Node, count *int64) {
+func (x *execution) countOf() (rows plan.Node, count *int64) {
 	cell := &plan.Const{Value: types.IntValue(0)}
-	return &plan.Values{Out: []*plan.Column{{Name: "count", Type: cell.Value.Type}}, Rows: [][]plan.Expr{{cell}}}, &cell.Value.Int
+	x.written = &cell.Value.Int
+	return &plan.Values{Out: []*plan.Column{{Name: "count", Type: cell.Value.Type}}, Rows: [][]plan.Expr{{cell}}}, x.written
 }
 
 func (x *execution) planExplain(s *ast.Explain) (action, error) {

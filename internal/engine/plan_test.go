@@ -35,13 +35,13 @@ func TestOnlyEffectsChangeAnything(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := e.parse("CREATE VIEW v AS SELECT 1; COPY v TO '"+path+"'; EXPLAIN ANALYZE SELECT counted(1); DROP VIEW v", nil)
+	s, err := e.Default.parse("CREATE VIEW v AS SELECT 1; COPY v TO '"+path+"'; EXPLAIN ANALYZE SELECT counted(1); DROP VIEW v", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	world := func() string {
 		_, missing := os.Stat(path)
-		names, done := e.names.snapshot()
+		names, _, done := e.names.snapshot()
 		defer done()
 		return fmt.Sprint(names.Names(), missing == nil, calls.Load())
 	}

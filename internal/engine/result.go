@@ -72,6 +72,14 @@ func (r *Result) Release() {
 	}
 }
 
+// RowsAffected returns the rows that INSERT or COPY wrote.
+func (r *Result) RowsAffected() int64 {
+	if r.execution.written == nil {
+		return 0
+	}
+	return *r.execution.written
+}
+
 // Warnings returns the statement's so far.
 func (r *Result) Warnings() []string { return r.execution.state.Warnings() }
 

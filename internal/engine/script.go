@@ -14,25 +14,33 @@ import (
 )
 
 // Query starts one statement.
-func (e *Engine) Query(ctx context.Context, sql string, args []any) (*Result, error) {
-	s, err := e.parse(sql, args)
+func (session *Session) Query(ctx context.Context, sql string, args []any) (*Result, error) {
+	s, err := session.parseOne(sql, args, "Query takes one statement; use Script for several")
+	if err != nil {
+		return nil, err
+	}
+	return s.run(ctx, s.statements[0], (*execution).plan)
+}
+
+func (session *Session) parseOne(sql string, args []any, ifSeveral string) (*script, error) {
+	s, err := session.parse(sql, args)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(s.statements) == 0:
 		return nil, errEmpty
 	case len(s.statements) > 1:
-		return nil, fault.At(s.statements[1].Offset(), fault.New(fault.ErrQuery, "Query takes one statement; use Script for several"))
+		return nil, fault.At(s.statements[1].Offset(), fault.New(fault.ErrQuery, "%s", ifSeveral))
 	}
-	return s.run(ctx, s.statements[0], (*execution).plan)
+	return s, nil
 }
 
 var errEmpty = fault.New(fault.ErrSyntax, "the query is empty")
 
 // Script starts each statement in turn, until use returns false or a result has
 // an error. It returns the error of a statement that did not get as far as a result.
-func (e *Engine) Script(ctx context.Context, sql string, args []any, use func(*Result) bool) error {
-	s, err := e.parse(sql, args)
+func (session *Session) Script(ctx context.Context, sql string, args []any, use func(*Result) bool) error {
+	s, err := session.parse(sql, args)
 	if err != nil {
 		return err
 	}
@@ -51,18 +59,17 @@ func (e *Engine) Script(ctx context.Context, sql string, args []any, use func(*R
 
 // script is parsed SQL and its arguments.
 type script struct {
-	*Engine
-	names      *names // that its statements see and change
+	*Session
 	sql        string
 	statements []ast.Statement
 	params     params
 	parsing    time.Duration
 }
 
-func (e *Engine) parse(sql string, args []any) (s *script, err error) {
+func (session *Session) parse(sql string, args []any) (s *script, err error) {
 	defer fault.Contain(&err)
 	began := meter.Now()
-	s = &script{Engine: e, names: e.names, sql: sql}
+	s = &script{Session: session, sql: sql}
 	if s.params, err = newParams(args); err == nil {
 		s.statements, err = parser.Statements(sql)
 	}

@@ -104,7 +104,10 @@ func (e *Engine) Unregister(name string) {
 // open opens quoted sources as one, once however often the statement names them.
 func (x *execution) open(ctx context.Context, sources []string, options []ast.Option) (_ *grid.Dataset, err error) {
 	source := sources[0]
-	if !x.options.AllowPaths {
+	switch {
+	case x.rules.NoPaths:
+		return nil, fault.New(fault.ErrPermission, "SQL may not name paths in this session; SHOW TABLES lists what it can read")
+	case !x.options.AllowPaths:
 		return nil, fault.New(fault.ErrPermission, "SQL may not name paths here: register %s, or set Options.AllowPaths", storage.Redact(source))
 	}
 	settings := settingsOf(options)

@@ -62,7 +62,7 @@ func (e *Engine) Merge(ctx context.Context, spec []byte, inputs []io.ReadSeeker)
 
 // runQuery starts the plan that a function makes of a single query.
 func (e *Engine) runQuery(ctx context.Context, sql string, args []any, planOf func(*execution, *ast.Query) (plan.Node, error)) (*Result, error) {
-	s, err := e.parse(sql, args)
+	s, err := e.Default.parse(sql, args)
 	if err != nil {
 		return nil, err
 	}

@@ -27,8 +27,9 @@ type execution struct {
 	outer  context.Context // the caller's
 	meter  *meter.Query
 	scope  catalog.Scope
-	uses   map[any]grid.Use // of sources: by their Live if they are registered, and otherwise by their text
-	paths  []string         // of the quoted sources that are local
+	own    catalog.Namespace // the part of the scope that the statement may change
+	uses   map[any]grid.Use  // of sources: by their Live if they are registered, and otherwise by their text
+	paths  []string          // of the quoted sources that are local
 
 	ctx   context.Context
 	state *statement.State
@@ -36,6 +37,8 @@ type execution struct {
 	planning      context.Context
 	stopFunctions context.CancelFunc
 	leaveNames    func()
+	leaveSession  func()
+	written       *int64 // rows, for a statement that counts them
 }
 
 // run starts the action that planOf makes of a statement.
@@ -57,13 +60,13 @@ func (s *script) run(ctx context.Context, node ast.Statement, planOf func(*execu
 
 // begin returns an execution, which the caller ends.
 func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, error) {
-	if s.host.Life.Err() != nil {
-		return nil, errClosed
+	if err := s.checkOpen(); err != nil {
+		return nil, err
 	}
 	x := &execution{script: s, node: node, caller: caller.Of(ctx), outer: ctx, uses: map[any]grid.Use{}}
 	x.meter = s.newMeter(node, x.caller.Hooks)
 	x.scope = catalog.Scope{Open: x.open, Latest: x.latest, Params: s.params.numbered, NamedParams: s.params.named, Now: time.Now()}
-	x.scope.Namespace, x.leaveNames = s.names.snapshot()
+	x.scope.Namespace, x.own, x.leaveNames = s.names.snapshot()
 	x.scope.Finish = func(ctx context.Context, root plan.Node) (plan.Node, error) {
 		return planner.Finish(ctx, x.state, root)
 	}
@@ -78,7 +81,9 @@ func (s *script) begin(ctx context.Context, node ast.Statement) (*execution, err
 }
 
 func (x *execution) beginState(counters *meter.Query) {
-	x.ctx, x.state = x.host.Begin(x.outer, counters, x.caller.Knobs, x.caller.MemoryLimit)
+	var ctx context.Context
+	ctx, x.leaveSession = x.untilClosed(x.outer)
+	x.ctx, x.state = x.host.Begin(ctx, counters, x.caller.Knobs, x.caller.MemoryLimit)
 	x.planning, x.stopFunctions = context.WithCancel(x.ctx)
 	if x.caller.InFunction || x.walksStacks.Load() && insideFunction() { // whose thread is idle meanwhile, and may be the last
 		x.state.Slots = make(chan struct{}, 1)
@@ -132,6 +137,7 @@ func (x *execution) end(err error) error {
 	}
 	clear(x.uses)
 	x.state.Close()
+	x.leaveSession()
 	x.leaveNames()
 	x.meter.Asked(asked)
 	// A worker that meets a deadline cancels the others, whose error may come first.

@@ -86,7 +86,7 @@ func (x *execution) planContents(query *ast.Query) (plan.Node, error) {
 }
 
 func (x *execution) newTable(name string, fields []types.Field) *stored.Table {
-	return stored.New(name, fields, x.tableMemory, x.options.TempDir)
+	return stored.New(name, fields, x.tableMemory, x.quota, x.options.TempDir)
 }
 
 // fill returns a table like an empty one, with the result of a query. The caller holds it.

@@ -26,8 +26,8 @@ func withCube(t *testing.T, options ravel.Options) *ravel.Engine {
 }
 
 // lastRows returns the rows of a script's last statement, or else its error.
-func lastRows(ctx context.Context, engine *ravel.Engine, sql string, args ...any) (text string) {
-	for result, err := range engine.Script(ctx, sql, args...) {
+func lastRows(ctx context.Context, in scripter, sql string, args ...any) (text string) {
+	for result, err := range in.Script(ctx, sql, args...) {
 		var rows []string
 		if err == nil {
 			rows, err = golden.Rows(result)

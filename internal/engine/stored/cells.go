@@ -20,12 +20,12 @@ type chunk []scratch.Ref
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func putChunk(shelf *scratch.Shelf, values *vec.Vector) (c chunk, err error) {
+func putChunk(to *store, values *vec.Vector) (c chunk, err error) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	for lo := 0; lo < values.Len(); lo += pageCells {
 		*buffer = scratch.AppendValues((*buffer)[:0], values, lo, min(pageCells, values.Len()-lo))
-		ref, err := shelf.Put(*buffer)
+		ref, err := to.put(*buffer)
 		if err != nil {
 			return nil, err
 		}

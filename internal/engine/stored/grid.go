@@ -77,7 +77,7 @@ func (s *gridSink) Put(_ int, c gridding.Chunk) (err error) {
 	for d, edges := range s.edges[c.Variable] {
 		number = number*edges.Count() + edges.Find(c.Corner[d])
 	}
-	s.chunks[c.Variable][number], err = putChunk(s.table.shelf, c.Values)
+	s.chunks[c.Variable][number], err = putChunk(s.table.store, c.Values)
 	return err
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/run/scratch"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -51,10 +50,10 @@ func (t *Table) Write(ctx context.Context, root plan.Node, state *statement.Stat
 	workers, done := t.feed(ctx, root, state, "rows")
 	defer done()
 	lanes := make([]rowWriter, cap(state.Slots))
-	err := workers.DrainPartitions(func(worker, partition int, b *vec.Batch) error { return lanes[worker].add(t.shelf, partition, b) })
+	err := workers.DrainPartitions(func(worker, partition int, b *vec.Batch) error { return lanes[worker].add(t.store, partition, b) })
 	var blocks []Block
 	for i := 0; i < len(lanes) && err == nil; i++ {
-		err = lanes[i].flush(t.shelf)
+		err = lanes[i].flush(t.store)
 		blocks = append(blocks, lanes[i].blocks...)
 	}
 	slices.SortStableFunc(blocks, func(a, b Block) int { return cmp.Compare(a.partition, b.partition) })
@@ -70,16 +69,16 @@ type rowWriter struct {
 	blocks    []Block
 }
 
-func (w *rowWriter) add(shelf *scratch.Shelf, partition int, b *vec.Batch) error {
+func (w *rowWriter) add(to *store, partition int, b *vec.Batch) error {
 	const fewRows = pageCells / 8
 	flat := w.flattener.Flatten(b)
 	if partition != w.partition || flat.Cells() >= fewRows || w.waiting >= fewRows {
-		if err := w.flush(shelf); err != nil {
+		if err := w.flush(to); err != nil {
 			return err
 		}
 	}
 	if w.partition = partition; flat.Cells() >= fewRows {
-		return w.put(shelf, flat)
+		return w.put(to, flat)
 	}
 	if w.waiting == 0 {
 		w.pending.Truncate()
@@ -89,18 +88,18 @@ func (w *rowWriter) add(shelf *scratch.Shelf, partition int, b *vec.Batch) error
 	return nil
 }
 
-func (w *rowWriter) flush(shelf *scratch.Shelf) error {
+func (w *rowWriter) flush(to *store) error {
 	if w.waiting == 0 {
 		return nil
 	}
 	w.waiting = 0
-	return w.put(shelf, &w.pending)
+	return w.put(to, &w.pending)
 }
 
-func (w *rowWriter) put(shelf *scratch.Shelf, flat *vec.Batch) error {
+func (w *rowWriter) put(to *store, flat *vec.Batch) error {
 	block := Block{partition: w.partition, rows: flat.Cells()}
 	for _, column := range flat.Cols {
-		c, err := putChunk(shelf, column)
+		c, err := putChunk(to, column)
 		if err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ package stored
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/ravelsql/ravel/exec"
 	"github.com/ravelsql/ravel/internal/data/grid"
@@ -29,26 +28,10 @@ type Table struct {
 	blocks []Block
 }
 
-// store is the cells of all the versions of a table.
-type store struct {
-	shelf   *scratch.Shelf
-	spilled atomic.Int64
-	holders atomic.Int64
-}
-
-// Hold keeps the cells until LetGo is called.
-func (s *store) Hold() { s.holders.Add(1) }
-
-// LetGo frees the cells, if nothing else holds them.
-func (s *store) LetGo() {
-	if s.holders.Add(-1) == 0 {
-		s.shelf.Close()
-	}
-}
-
-// New returns a table that has no rows, and which the caller holds. Memory is the account of all the engine's tables.
-func New(name string, fields []types.Field, memory *budget.Budget, tempDir string) *Table {
-	t := &Table{store: new(store), Dataset: &grid.Dataset{Source: name}, fields: fields}
+// New returns a table that has no rows, and which the caller holds. Memory is the account of all the engine's tables,
+// and quota that of the session's.
+func New(name string, fields []types.Field, memory, quota *budget.Budget, tempDir string) *Table {
+	t := &Table{store: &store{quota: quota.Child()}, Dataset: &grid.Dataset{Source: name}, fields: fields}
 	t.shelf = scratch.NewTableShelf(scratch.Disk{Dir: tempDir, Written: &t.spilled}, memory)
 	t.Hold()
 	return t.With(nil)

@@ -22,7 +22,7 @@ type Disk struct {
 	Fault func() error
 }
 
-// File is a temporary file that only grows. It is made at the first write, and is safe for concurrent use.
+// File is a temporary file of blocks. It is made at the first write, and is safe for concurrent use.
 type File struct {
 	disk Disk
 	mu   sync.Mutex
@@ -109,6 +109,14 @@ func (f *File) Size() int64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.size
+}
+
+func (f *File) truncate(size int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if size < f.size && f.file.Truncate(size) == nil {
+		f.size = size
+	}
 }
 
 // Close removes the file. It may be called again.

@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/ravelsql/ravel/internal/run/budget"
@@ -72,6 +73,30 @@ func (s *Shelf) View(ref Ref, buf *[]byte) (_ []byte, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.held[-ref.At-1], nil
+}
+
+// Mark is how full a shelf was.
+type Mark struct {
+	held   int
+	stored int64
+}
+
+// Mark returns the place to Rewind to.
+func (s *Shelf) Mark() Mark {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Mark{len(s.held), s.file.Size()}
+}
+
+// Rewind frees the blocks that were put after a mark. Nothing may use them, or put another meanwhile.
+func (s *Shelf) Rewind(to Mark) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, block := range s.held[to.held:] {
+		s.memory.Release(int64(len(block)))
+	}
+	s.held = slices.Delete(s.held, to.held, len(s.held))
+	s.file.truncate(to.stored)
 }
 
 // Close frees the memory and the file.

@@ -61,6 +61,24 @@ func (n Namespace) Clone() Namespace {
 	}
 }
 
+// Over returns the names of n, and those of another namespace that they do not hide.
+func (n Namespace) Over(under Namespace) Namespace {
+	all := under.Clone()
+	for _, name := range n.Names() {
+		delete(all.Datasets, name)
+		delete(all.Views, name)
+		delete(all.Kept, name)
+	}
+	maps.Copy(all.Datasets, n.Datasets)
+	maps.Copy(all.Views, n.Views)
+	maps.Copy(all.Kept, n.Kept)
+	maps.Copy(all.Functions, n.Functions)
+	maps.Copy(all.Macros, n.Macros)
+	maps.Copy(all.TableMacros, n.TableMacros)
+	maps.Copy(all.Variables, n.Variables)
+	return all
+}
+
 // cloned is maps.Clone, but never nil.
 func cloned[T any](m map[string]T) map[string]T {
 	clone := make(map[string]T, len(m))
