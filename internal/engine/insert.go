@@ -80,7 +80,7 @@ func (x *execution) planRowsFor(table *stored.Table, s *ast.Insert) (plan.Node, 
 	query := s.Query
 	if values, ok := query.Body.(*ast.Values); ok && !s.ByName && len(values.Rows[0]) == len(targets) {
 		query = new(*query)
-		query.Body = typedValues(values, table, targets)
+		query.Body = x.typedValues(values, table, targets)
 	}
 	root, err := x.planQuery(query)
 	if err != nil {
@@ -136,11 +136,12 @@ func targetsOf(fields []types.Field, columns []string) (targets []int, err error
 
 // typedValues converts each cell to its column's type, rather than to the type of the cells above it.
 // Times stay as they are written, since it is the column that knows their calendar.
-func typedValues(values *ast.Values, table *stored.Table, targets []int) *ast.Values {
+func (x *execution) typedValues(values *ast.Values, table *stored.Table, targets []int) *ast.Values {
 	typed := &ast.Values{Pos: values.Pos}
 	for _, row := range values.Rows {
 		row = slices.Clone(row)
 		for i, c := range targets {
+			x.scope.StandIns.Learn(row[i], table.Fields()[c].Type)
 			if to := typeOf(table, c); !types.Of(to.Kind).IsInstant() && to.Kind != types.Months {
 				row[i] = &ast.Cast{Pos: ast.Pos(row[i].Offset()), Expr: row[i], To: to}
 			}

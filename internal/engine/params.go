@@ -42,6 +42,11 @@ func newParams(args []any) (params, error) {
 	return p, nil
 }
 
+func (p params) has(param Param) bool {
+	_, named := p.named[param.Name]
+	return named || param.Name == "" && param.Number <= len(p.numbered)
+}
+
 // surplus warns of the parameters that no statement of some SQL mentions.
 func (p params) surplus(sql string) (warnings []string) {
 	var unused []string

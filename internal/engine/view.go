@@ -22,7 +22,7 @@ func (x *execution) planCreateView(s *ast.CreateView) (action, error) {
 
 // checkView plans a view, to report its faults, a cycle among them, in the text that has them.
 func (x *execution) checkView(s *ast.CreateView, view *catalog.View) error {
-	x.scope.Params, x.scope.NamedParams = nil, nil
+	x.scope.Params, x.scope.NamedParams, x.scope.StandIns = nil, nil, nil
 	if _, err := x.planWhole(s.Query); err != nil || x.scope.Datasets[s.Name] != nil {
 		return err
 	}

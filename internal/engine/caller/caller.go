@@ -46,6 +46,11 @@ func WithHooks(ctx context.Context, hooks stats.Hooks) context.Context {
 	return with(ctx, func(o *Options) { o.Hooks = append(slices.Clip(o.Hooks), hooks) })
 }
 
+// WithoutHooks returns a context that has none.
+func WithoutHooks(ctx context.Context) context.Context {
+	return with(ctx, func(o *Options) { o.Hooks = nil })
+}
+
 // WithMemoryLimit returns a context whose statements each have a limit of their own.
 func WithMemoryLimit(ctx context.Context, bytes int64) context.Context {
 	return with(ctx, func(o *Options) { o.MemoryLimit = bytes })

@@ -106,7 +106,9 @@ type Scope struct {
 
 	Params      []Constant
 	NamedParams map[string]Constant
-	Now         time.Time
+	// StandIns is set if the statement is only checked.
+	StandIns *StandIns
+	Now      time.Time
 }
 
 // View is a named query, which is bound afresh at each use.

@@ -42,9 +42,11 @@ func (s site) functionCall(e *ast.Call) (plan.Expr, error) {
 		return bound, err
 	}
 	args, err := mapAll(e.Args, s.expr)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	s.learnArguments(e, args)
+	switch {
 	case user != nil:
 		return user(s.ctx, args)
 	case e.Name == "timezone" && len(args) == 2:

@@ -34,6 +34,8 @@ func (b *binder) given(e ast.Expr) (value catalog.Constant, ok bool, err error) 
 func (b *binder) param(e *ast.Param) (catalog.Constant, error) {
 	value, ok := b.scope.NamedParams[e.Name]
 	switch given := len(b.scope.Params); {
+	case b.scope.StandIns != nil && !ok && (e.Name != "" || e.Number > given):
+		return b.scope.StandIns.For(e), nil
 	case e.Name != "" && !ok:
 		return value, fault.New(fault.ErrQuery, "no value was given for the parameter $%s%s", e.Name, suggest.Hint(e.Name, slices.Collect(maps.Keys(b.scope.NamedParams))))
 	case e.Name == "" && (e.Number < 1 || e.Number > given):
@@ -93,9 +95,14 @@ func asWritten(value types.Value) *plan.Const {
 
 // constantAs evaluates an expression that may read no column.
 func (b *binder) constantAs(e ast.Expr, what string, kind types.Kind) (types.Value, error) {
+	b.scope.StandIns.Learn(e, types.Of(kind))
+	uses := b.scope.StandIns.Uses()
 	bound, err := b.constant(e, what)
 	if err != nil {
 		return types.Value{}, err
+	}
+	if b.scope.StandIns.Uses() > uses && kind != types.Float64 { // it may name a source or a column
+		return types.Value{}, catalog.ErrNeedsValue
 	}
 	value, err := valueAs(bound, types.Of(kind))
 	return value, fault.At(e.Offset(), err)

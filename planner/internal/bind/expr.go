@@ -21,6 +21,7 @@ func (s site) value(e ast.Expr) (plan.Expr, error) {
 
 // condition binds an expression as a BOOLEAN.
 func (s site) condition(e ast.Expr) (plan.Expr, error) {
+	s.scope.StandIns.Learn(e, types.Of(types.Bool))
 	bound, err := s.expr(e)
 	if err == nil {
 		bound, err = function.Condition(bound)
@@ -36,8 +37,9 @@ func (s site) expr(e ast.Expr) (plan.Expr, error) {
 			return key, nil
 		}
 	}
+	uses := s.scope.StandIns.Uses()
 	bound, err := s.dispatch(e)
-	return bound, fault.At(e.Offset(), err)
+	return bound, s.scope.StandIns.Judge(fault.At(e.Offset(), err), uses)
 }
 
 func (s site) dispatch(e ast.Expr) (plan.Expr, error) {
@@ -100,6 +102,9 @@ func literal(e *ast.Literal) (plan.Expr, error) {
 
 // interval returns an interval's months and its fixed part, or the one that it has.
 func (s site) interval(e *ast.Interval) ([]plan.Expr, error) {
+	if e.Unit != "" {
+		s.scope.StandIns.Learn(e.Value, types.Of(types.Int64))
+	}
 	value, err := s.expr(e.Value)
 	if err != nil {
 		return nil, err
@@ -125,6 +130,7 @@ func (s site) between(e *ast.Between) (plan.Expr, error) {
 		return nil, err
 	}
 	s.warnOfNaN([]ast.Expr{e.Expr, e.Low, e.High}, args)
+	s.learnAlike([]ast.Expr{e.Expr, e.Low, e.High}, args)
 	low, err := function.Call(">=", args[0], args[1])
 	if err != nil {
 		return nil, fault.At(e.Low.Offset(), err)
@@ -134,6 +140,7 @@ func (s site) between(e *ast.Between) (plan.Expr, error) {
 }
 
 func (s site) cast(e *ast.Cast) (plan.Expr, error) {
+	s.scope.StandIns.Learn(e.Expr, types.Of(e.To.Kind))
 	operand, err := s.expr(e.Expr)
 	if err != nil {
 		return nil, err
@@ -192,6 +199,9 @@ func (s site) isIn(e *ast.In) (plan.Expr, error) {
 		return nil, err
 	}
 	s.warnOfNaN(written, left)
+	if s.scope.StandIns != nil {
+		s.learnAlike(append([]ast.Expr{e.Expr}, written...), append(left, list...))
+	}
 	return function.In(left[0], list)
 }
 
@@ -206,8 +216,10 @@ func (s site) caseOf(e *ast.Case) (plan.Expr, error) {
 	}
 	var f formula
 	var conds, results []plan.Expr
+	var written []ast.Expr
 	for _, arm := range e.Whens {
 		conds, results = append(conds, f.keep(test(arm.Cond))), append(results, f.keep(s.expr(arm.Then)))
+		written = append(written, arm.Then)
 		if f.err != nil {
 			return nil, f.err
 		}
@@ -216,7 +228,9 @@ func (s site) caseOf(e *ast.Case) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if results, err = function.Unify(append(results, otherwise)...); err != nil {
+	results = append(results, otherwise)
+	s.learnAlike(append(written, e.Else), results)
+	if results, err = function.Unify(results...); err != nil {
 		return nil, err
 	}
 	return &plan.Case{Conds: conds, Results: results[:len(conds):len(conds)], Else: results[len(conds)]}, nil

@@ -27,11 +27,13 @@ func (b *block) table(t ast.Table) (from *namespace, err error) {
 			from, err = aliased(node, table{relation: relationOf(t.Query, node)}, t.Alias, t.Offset())
 		}
 	case *ast.TableCall:
+		uses := b.scope.StandIns.Uses()
 		if slices.Contains(gridFunctions(), t.Name) && b.scope.TableMacros[t.Name] == nil {
 			from, err = b.gridCall(t)
 		} else if node, err = b.tableCall(t); err == nil {
 			from, err = aliased(node, table{relation: listOf(node.Columns()), name: t.Name}, t.Alias, t.Offset())
 		}
+		err = b.scope.StandIns.Judge(err, uses)
 	case *ast.Sampled:
 		if from, err = b.table(t.Source); err == nil {
 			b.sampled(from, t.Sample)

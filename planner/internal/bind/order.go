@@ -158,6 +158,7 @@ func (b *binder) rowCount(e ast.Expr, clause string, absent int64) (int64, error
 	if e == nil {
 		return absent, nil
 	}
+	b.scope.StandIns.Learn(e, types.Of(types.Int64))
 	bound, err := b.constant(e, clause)
 	if err != nil {
 		return 0, err

@@ -71,6 +71,7 @@ func (b *binder) seriesBounds(call *ast.TableCall) (start, stop, step types.Valu
 		return start, stop, step, err
 	}
 	if len(args) == 1 {
+		b.scope.StandIns.Learn(call.Args[0], types.Of(types.Int64))
 		args = []plan.Expr{bigint(0), args[0]}
 	}
 	if len(args) == 2 {
