@@ -4,17 +4,30 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"iter"
 	"reflect"
 	"time"
 
 	"github.com/ravelsql/ravel"
-	"github.com/ravelsql/ravel/internal/base/fault"
-	"github.com/ravelsql/ravel/parser"
 )
 
 type conn struct {
 	engine     *ravel.Engine
 	ownsEngine bool
+	readOnly   *ravel.Session // during a transaction
+}
+
+// runner is an engine or a session.
+type runner interface {
+	Script(ctx context.Context, sql string, args ...any) iter.Seq2[*ravel.Result, error]
+	Prepare(ctx context.Context, sql string, args ...any) (*ravel.Statement, error)
+}
+
+func (c *conn) runner() runner {
+	if c.readOnly != nil {
+		return c.readOnly
+	}
+	return c.engine
 }
 
 var _ interface {
@@ -26,20 +39,26 @@ var _ interface {
 } = (*conn)(nil)
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return newRows(c.engine.Script(ctx, query, arguments(args)...))
+	return newRows(c.runner().Script(ctx, query, arguments(args)...))
 }
 
-// ExecContext runs every statement to its end, and drops the rows.
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	for result, err := range c.engine.Script(ctx, query, arguments(args)...) {
+	return execute(c.runner().Script(ctx, query, arguments(args)...))
+}
+
+// execute runs every statement to its end, drops the rows, and counts those that were written.
+func execute(script iter.Seq2[*ravel.Result, error]) (driver.Result, error) {
+	var written int64
+	for result, err := range script {
 		if err == nil {
 			err = drain(result)
 		}
 		if err != nil {
 			return nil, err
 		}
+		written += result.RowsAffected()
 	}
-	return driver.RowsAffected(0), nil
+	return driver.RowsAffected(written), nil
 }
 
 func drain(result *ravel.Result) error {
@@ -72,63 +91,10 @@ func (*conn) CheckNamedValue(arg *driver.NamedValue) error {
 	return driver.ErrSkip
 }
 
-// PrepareContext checks the syntax. Each run is planned afresh, since the values of its parameters choose the chunks.
-func (c *conn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
-	if _, err := parser.Statements(query); err != nil {
-		// The engine fails in the same way, before it runs anything, and adds the line and the column.
-		_, err = c.ExecContext(ctx, query, nil)
-		return nil, err
-	}
-	return &stmt{c, query}, nil
-}
-
-func (c *conn) Prepare(query string) (driver.Stmt, error) {
-	return c.PrepareContext(context.Background(), query)
-}
-
-func (c *conn) BeginTx(context.Context, driver.TxOptions) (driver.Tx, error) { return c.Begin() }
-
-func (*conn) Begin() (driver.Tx, error) {
-	return nil, &ravel.Error{Err: fault.New(fault.ErrUnsupported, "transactions are not supported; run each statement on the sql.DB itself")}
-}
-
 func (c *conn) Close() error {
+	c.endTransaction()
 	if c.ownsEngine {
 		return c.engine.Close()
 	}
 	return nil
 }
-
-type stmt struct {
-	conn  *conn
-	query string
-}
-
-func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	return s.conn.QueryContext(ctx, s.query, args)
-}
-
-func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
-	return s.conn.ExecContext(ctx, s.query, args)
-}
-
-func (s *stmt) Query(args []driver.Value) (driver.Rows, error) {
-	return s.QueryContext(context.Background(), numbered(args))
-}
-
-func (s *stmt) Exec(args []driver.Value) (driver.Result, error) {
-	return s.ExecContext(context.Background(), numbered(args))
-}
-
-func numbered(args []driver.Value) []driver.NamedValue {
-	values := make([]driver.NamedValue, len(args))
-	for i, arg := range args {
-		values[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
-	}
-	return values
-}
-
-// NumInput leaves it to the engine to say which parameter has no value.
-func (*stmt) NumInput() int { return -1 }
-
-func (*stmt) Close() error { return nil }

@@ -19,7 +19,10 @@
 // A time in a calendar with days that Go's lacks, such as 360_day, is a string, as
 // is an interval of months. Each statement of a query that has columns is a result
 // set, and a statement runs only when the result set before it has been left.
-// There are no transactions.
+//
+// Prepare checks a single statement against the tables as they are, and of several, only the syntax.
+// A transaction must be read-only. It refuses every change, and each of its statements
+// sees the tables as they are when that statement begins, as under READ COMMITTED.
 package sqldriver
 
 import (

@@ -140,6 +140,71 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestPrepareChecksWithoutRunning(t *testing.T) {
+	db := open(t, sources)
+	if _, err := db.Prepare("SELECT * FROM nothing WHERE n = ?"); !errors.Is(err, ravel.ErrUnknownTable) {
+		t.Errorf("got %v", err)
+	}
+	for query, want := range map[string]string{
+		"SELECT date_trunc(?, TIMESTAMP '2020-05-17')::DATE::TEXT":        "2020-05-01",
+		"CREATE VIEW v AS SELECT 'a ' AS s; SELECT s || ? FROM v LIMIT 1": "a month",
+	} {
+		statement, err := db.Prepare(query)
+		check(t, err)
+		var got string
+		if check(t, errors.Join(statement.QueryRow("month").Scan(&got), statement.Close())); got != want {
+			t.Errorf("%s: got %s", query, got)
+		}
+	}
+}
+
+func TestRowsAffected(t *testing.T) {
+	db := open(t, "")
+	affected := func(result sql.Result, err error) int64 {
+		check(t, err)
+		n, err := result.RowsAffected()
+		check(t, err)
+		return n
+	}
+	made := affected(db.Exec("CREATE TABLE k (n INT); INSERT INTO k VALUES (1), (2); INSERT INTO k FROM k; SELECT 9 AS count"))
+	insert, err := db.Prepare("INSERT INTO k FROM range(?)")
+	check(t, err)
+	defer insert.Close()
+	if got := []int64{made, affected(insert.Exec(3)), affected(insert.Exec(0))}; !slices.Equal(got, []int64{4, 3, 0}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestReadOnlyTransactions(t *testing.T) {
+	db := open(t, "")
+	db.SetMaxOpenConns(1)
+	_, err := db.Exec("CREATE TABLE k AS SELECT 1 AS n")
+	check(t, err)
+	insert, err := db.Prepare("INSERT INTO k VALUES (2)")
+	check(t, err)
+	defer insert.Close()
+	for want, end := range []func(*sql.Tx) error{1: (*sql.Tx).Commit, 2: (*sql.Tx).Rollback} {
+		if end == nil {
+			continue
+		}
+		tx, err := db.BeginTx(t.Context(), &sql.TxOptions{ReadOnly: true})
+		check(t, err)
+		_, dropped := tx.Exec("DROP TABLE k")
+		_, inserted := tx.Stmt(insert).Exec()
+		var rows int
+		check(t, tx.QueryRow("SELECT count(*) FROM k").Scan(&rows))
+		if !errors.Is(dropped, ravel.ErrPermission) || !errors.Is(inserted, ravel.ErrPermission) || rows != want {
+			t.Errorf("got %v and %v, and %d rows", dropped, inserted, rows)
+		}
+		check(t, end(tx))
+		_, err = insert.Exec()
+		check(t, err)
+	}
+	if _, err := db.BeginTx(t.Context(), &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelSnapshot}); !errors.Is(err, ravel.ErrUnsupported) {
+		t.Errorf("a snapshot: got %v", err)
+	}
+}
+
 func TestCancellation(t *testing.T) {
 	db := open(t, sources)
 	ctx, cancel := context.WithCancel(t.Context())
