@@ -90,7 +90,7 @@ func bitmask[T ~int32](options ...T) (mask int32) {
 }
 
 // DoGetSqlInfo leaves out what has no answer, as the protocol says. BaseServer would fail instead.
-func (s *server) DoGetSqlInfo(ctx context.Context, asked flightsql.GetSqlInfo) (*arrow.Schema, <-chan flight.StreamChunk, error) { //nolint:revive // arrow-go's name
+func (s *server) DoGetSqlInfo(ctx context.Context, asked flightsql.GetSqlInfo) (*arrow.Schema, <-chan flight.StreamChunk, error) {
 	answers := capabilities(s.config)
 	known := slices.DeleteFunc(slices.Clone(asked.GetInfo()), func(id uint32) bool { return answers[flightsql.SqlInfo(id)] == nil })
 	if len(known) == 0 && len(asked.GetInfo()) > 0 {

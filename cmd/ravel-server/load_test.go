@@ -45,16 +45,8 @@ type load struct {
 	outcomes  map[string]int
 }
 
-// ask keeps one connection, with a table of its own under the name that all the others use.
-func (l *load) ask(ctx context.Context, id int, going func() bool) error {
-	c, err := dial(l.address)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	if _, err := c.ExecuteUpdate(ctx, fmt.Sprintf("CREATE TABLE mine AS FROM cube WHERE t = %d", id)); err != nil {
-		return err
-	}
+// ask checks answers about the cube and about the client's own table, whose name all the others use too.
+func (l *load) ask(ctx context.Context, c client, id int, going func() bool) error {
 	const sumOfSide = side * (side - 1) / 2
 	for going() {
 		n := rand.IntN(side)
@@ -144,6 +136,7 @@ func (l *load) misbehave(ctx context.Context, fault string, stall time.Duration)
 
 func liveMegabytes() float64 {
 	runtime.GC()
+	runtime.GC() // at which pools let go
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return float64(stats.HeapAlloc+stats.StackInuse) / 1e6
@@ -155,16 +148,10 @@ func openFiles() int {
 	return len(entries)
 }
 
-func mean(values []float64) (mean float64) {
-	for _, value := range values {
-		mean += value / float64(len(values))
-	}
-	return mean
-}
-
 // The clients share the server's process, so its memory and its goroutines include theirs.
 func TestLoad(t *testing.T) {
 	const honest, ofEachFault, stall, samples = 52, 4, time.Second, 12
+	const slack = 8 // megabytes
 	faults, spill := []string{"stalled", "hung up", "fell silent"}, t.TempDir()
 	c := configure(t, "", "--table", "cube="+writeCube(t), "--stall-timeout", stall.String(), "--memory-limit", "1GB", "--temp-dir", spill)
 	c.pingTimeout = 2 * time.Second
@@ -174,14 +161,21 @@ func TestLoad(t *testing.T) {
 	must(t, err)
 	goroutinesBefore, filesBefore, memoryBefore := runtime.NumGoroutine(), openFiles(), liveMegabytes()
 
+	regulars := make([]client, honest)
+	for id := range regulars {
+		regulars[id] = connect(t, s.address)
+		regulars[id].wantRows(t, fmt.Sprintf("CREATE TABLE mine AS FROM cube WHERE t = %d", id), "")
+	}
+	restingBefore := liveMegabytes()
+
 	ctx, cancel := context.WithTimeout(t.Context(), *loadTime+time.Minute)
 	defer cancel()
 	end := time.Now().Add(*loadTime)
 	going := func() bool { return time.Now().Before(end) && !t.Failed() }
 	var clients sync.WaitGroup
-	for id := range honest {
+	for id, c := range regulars {
 		clients.Go(func() {
-			if err := l.ask(ctx, id, going); err != nil {
+			if err := l.ask(ctx, c, id, going); err != nil {
 				t.Error(err)
 			}
 		})
@@ -202,7 +196,13 @@ func TestLoad(t *testing.T) {
 	}
 	clients.Wait()
 
-	waitFor(t, "sessions and queries to end", func() bool { return s.openSessions() == 1 && s.gate.count() == 0 })
+	// Under load, memory swings with the large results that are open. At rest, it shows what sessions have gathered.
+	waitFor(t, "the faulty clients' sessions to end", func() bool { return s.openSessions() == 1+honest && s.gate.count() == 0 })
+	restingAfter := liveMegabytes()
+	for _, c := range regulars {
+		must(t, c.Close())
+	}
+	waitFor(t, "sessions to end", func() bool { return s.openSessions() == 1 })
 	waitFor(t, "goroutines to end", func() bool { return runtime.NumGoroutine() <= goroutinesBefore })
 	waitFor(t, "files and sockets to close", func() bool { return openFiles() <= filesBefore })
 	if left, _ := os.ReadDir(spill); len(left) > 0 {
@@ -211,17 +211,13 @@ func TestLoad(t *testing.T) {
 	if len(l.latencies) == 0 || len(l.outcomes) < len(faults) {
 		t.Fatalf("there were %d answers, and the faults %v", len(l.latencies), l.outcomes)
 	}
-	runtime.GC() // pools let go at the second collection
 	memoryAfter := liveMegabytes()
-	if memoryAfter > memoryBefore+16 {
-		t.Errorf("%.0f MB are live, and %.0f MB were before", memoryAfter, memoryBefore)
-	}
-	// A short run is all warming up.
-	if early, late := mean(memory[:samples/2]), mean(memory[samples/2:]); *loadTime >= 30*time.Second && late > 1.25*early {
-		t.Errorf("memory grew from %.0f MB to %.0f MB", early, late)
+	if restingAfter > restingBefore+slack || memoryAfter > memoryBefore+slack || slices.Max(memory) > float64(c.engine.MemoryLimit)/1e6 {
+		t.Error("memory is not flat")
 	}
 	slices.Sort(l.latencies)
 	t.Logf("%d right answers in %v: median %v, 99th percentile %v; faults: %v",
 		len(l.latencies), *loadTime, l.latencies[len(l.latencies)/2], l.latencies[len(l.latencies)*99/100], l.outcomes)
-	t.Logf("live MB: %.0f before, %.0f meanwhile, %.0f after", memoryBefore, memory, memoryAfter)
+	t.Logf("live MB: %.1f with no clients, %.1f at rest, %.0f under load, %.1f at rest, %.1f with no clients",
+		memoryBefore, restingBefore, memory, restingAfter, memoryAfter)
 }

@@ -34,7 +34,7 @@ func parameterSchema(params []ravel.Param) (*arrow.Schema, error) {
 		}
 		fields[i] = arrow.Field{Name: nameOf(param), Type: param.Type, Nullable: true}
 		switch param.Type.(type) {
-		case nil:
+		case nil, *arrow.DurationType: // JDBC cannot send a duration
 			fields[i].Type = arrow.BinaryTypes.String
 		case *arrow.TimestampType: // JDBC sends milliseconds, whatever the unit
 			fields[i].Type = &arrow.TimestampType{Unit: arrow.Millisecond}

@@ -100,7 +100,7 @@ type namedArray struct {
 
 func column(t *testing.T, name string, kind arrow.DataType, values string) namedArray {
 	t.Helper()
-	built, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values), array.WithUseNumber())
+	built, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(values))
 	must(t, err)
 	return namedArray{name, built}
 }

@@ -19,6 +19,9 @@ func statusOf(ctx context.Context, err error) error {
 	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
+	if errors.Is(err, context.Canceled) {
+		return errCancelled
+	}
 	if _, isStatus := status.FromError(err); isStatus {
 		return err
 	}
@@ -41,7 +44,6 @@ func codeOf(err error) codes.Code {
 		{ravel.ErrMemory, codes.ResourceExhausted},
 		{ravel.ErrCorrupt, codes.DataLoss},
 		{ravel.ErrIO, codes.Unavailable},
-		{context.Canceled, codes.Canceled},
 		{context.DeadlineExceeded, codes.DeadlineExceeded},
 	} {
 		if errors.Is(err, kind.err) {

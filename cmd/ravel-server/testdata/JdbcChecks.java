@@ -50,9 +50,10 @@ public class JdbcChecks {
             statement.setLong(1, 5);
             expect("[6]", values(statement.executeQuery(), "n"));
         }
-        try (PreparedStatement statement = connection.prepareStatement("SELECT ? AS word, 1 AS n")) {
+        try (PreparedStatement statement = connection.prepareStatement("SELECT ? AS word, INTERVAL 1 HOUR > ? AS longer")) {
             statement.setString(1, "untyped");
-            expect("[untyped, 1]", values(statement.executeQuery(), "word", "n"));
+            statement.setString(2, "5 minutes");
+            expect("[untyped, true]", values(statement.executeQuery(), "word", "longer"));
         }
     }
 
