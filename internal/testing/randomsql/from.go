@@ -133,8 +133,10 @@ func (g *Generator) join(left relation, depth int) relation {
 	case n < 65:
 		right = g.scan(pick(g.dice, g.world.grids))
 	case n < 72 && depth > 0:
-		right = g.join(g.table(0), 0)
-		right.sql = "(" + right.sql + ")"
+		first := g.table(0)
+		if right = g.join(first, 0); right.sql != first.sql { // DuckDB takes no parentheses around one table
+			right.sql = "(" + right.sql + ")"
+		}
 	default:
 		right = g.table(depth)
 	}
@@ -179,7 +181,7 @@ func (g *Generator) equalities(left, right scope) (conds []string, share float64
 			continue
 		}
 		if l.via != r.via {
-			l.sql, l.isAxis = strings.ReplaceAll(r.via, "$", l.sql), false
+			l = column{sql: strings.ReplaceAll(r.via, "$", l.sql), kind: r.kind}
 		} else if g.percent(20) {
 			l.sql, l.isAxis = g.shifted(l, left), false
 		}
