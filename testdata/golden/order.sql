@@ -81,6 +81,7 @@ SELECT flag, RANK() OVER (ORDER BY flag // 2), DENSE_RANK() OVER (ORDER BY flag 
 2 | 5 | 3 | 2 | 147
 3 | 5 | 3 | 3 | 147
 NULL | 7 | 4 | 3 | 147
+
 SELECT lon, SUM(SUM(lat)) OVER (ORDER BY lon DESC) FROM (SELECT lat, lon, time FROM air ORDER BY lat DESC, lon DESC, time LIMIT 2 OFFSET 1) GROUP BY lon
 ----
 212.5 | 80.1999969
