@@ -34,13 +34,14 @@ func (x *execution) planInsert(s *ast.Insert) (a action, err error) {
 			return a, err
 		}
 	}
-	rows, count := countOf()
+	rows, count := x.countOf()
 	return action{rows: rows, effect: func() error { return x.insert(entry.Name, table, cells, root, count) }}, nil
 }
 
 // insert adds the rows of a plan to a table. A grid first becomes the rows of its cells.
-func (x *execution) insert(name string, table *stored.Table, cells, root plan.Node, count *int64) error {
-	target := table
+func (x *execution) insert(name string, table *stored.Table, cells, root plan.Node, count *int64) (err error) {
+	target, endWriting := table, table.BeginWriting()
+	defer func() { endWriting(err != nil) }()
 	if cells != nil {
 		target = x.newTable(name, table.Fields())
 		defer target.LetGo()
@@ -79,7 +80,7 @@ func (x *execution) planRowsFor(table *stored.Table, s *ast.Insert) (plan.Node, 
 	query := s.Query
 	if values, ok := query.Body.(*ast.Values); ok && !s.ByName && len(values.Rows[0]) == len(targets) {
 		query = new(*query)
-		query.Body = typedValues(values, table, targets)
+		query.Body = x.typedValues(values, table, targets)
 	}
 	root, err := x.planQuery(query)
 	if err != nil {
@@ -135,11 +136,12 @@ func targetsOf(fields []types.Field, columns []string) (targets []int, err error
 
 // typedValues converts each cell to its column's type, rather than to the type of the cells above it.
 // Times stay as they are written, since it is the column that knows their calendar.
-func typedValues(values *ast.Values, table *stored.Table, targets []int) *ast.Values {
+func (x *execution) typedValues(values *ast.Values, table *stored.Table, targets []int) *ast.Values {
 	typed := &ast.Values{Pos: values.Pos}
 	for _, row := range values.Rows {
 		row = slices.Clone(row)
 		for i, c := range targets {
+			x.scope.StandIns.Learn(row[i], table.Fields()[c].Type)
 			if to := typeOf(table, c); !types.Of(to.Kind).IsInstant() && to.Kind != types.Months {
 				row[i] = &ast.Cast{Pos: ast.Pos(row[i].Offset()), Expr: row[i], To: to}
 			}
