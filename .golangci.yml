@@ -19,3 +19,5 @@ linters:
 formatters:
   enable:
     - gofmt
+run:
+  allow-parallel-runners: true

@@ -29,25 +29,38 @@ func (c *closer) closeUp(b *vec.Batch, m *move) *vec.Batch {
 		start := l.partitions[p]
 		vec.Broadcast(c.next, []int32{start}, nil, 0, 0)
 		for _, row := range l.rows[start:end] {
-			for lane, next := range c.next {
-				cell, place := row*lanes+int32(lane), l.rows[next]*lanes+int32(lane)
-				c.sources[place], c.places[cell] = cell, place // a masked cell's is overwritten
-				c.next[lane] += int32(isRow[cell])
-			}
+			moveUp(c.sources, c.places[row*lanes:], c.next, l.rows, isRow[row*lanes:], row*lanes)
 		}
 		for rank := start; rank < end; rank++ {
-			first := l.rows[rank] * lanes
-			for lane, next := range c.next {
-				beyond := (next - 1 - rank) >> 31 // all ones, which is none, from the lane's last row on
-				c.sources[first+int32(lane)] |= beyond
-				filled[first+int32(lane)] = uint8(beyond + 1)
-			}
+			endLanes(c.sources[l.rows[rank]*lanes:], filled[l.rows[rank]*lanes:], c.next, rank)
 		}
 	}
 	if !isLayered(m.in, m.axes) {
+		c.arranger.index(m.in, m.axes)
 		c.toTile()
 	}
 	return c.gather(b, m)
+}
+
+// moveUp gives each cell of a layer, which begins at `first`, its lane's next place.
+func moveUp(sources, places, next, rows []int32, isRow []uint8, first int32) {
+	lanes := int32(len(next))
+	places, isRow = places[:len(next)], isRow[:len(next)]
+	for lane, rank := range next {
+		place := rows[rank]*lanes + int32(lane)
+		sources[place], places[lane] = first+int32(lane), place // a masked cell's is overwritten
+		next[lane] = rank + int32(isRow[lane])
+	}
+}
+
+// endLanes empties a layer's places in the lanes whose rows have all come before it.
+func endLanes(sources []int32, filled []uint8, ends []int32, rank int32) {
+	sources, filled = sources[:len(ends)], filled[:len(ends)]
+	for lane, end := range ends {
+		beyond := (end - 1 - rank) >> 31 // all ones, which is none
+		sources[lane] |= beyond
+		filled[lane] = uint8(beyond + 1)
+	}
 }
 
 // toTile numbers cells as the tile does, rather than as its layers do.

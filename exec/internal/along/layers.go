@@ -43,14 +43,24 @@ func (a *arranger) layers(col *vec.Vector, shape vec.Shape, line vec.Dims) *vec.
 	if col = a.expander.Over(col, shape, shape.All()); isLayered(shape, line) {
 		return col
 	}
-	a.index(shape, line)
-	a.arranged.Gather(col, a.toLayers)
+	if outer, _ := stripes(shape, line); isAdjacent(shape, line) {
+		a.arranged.Swap(col, int(outer), shape.Cells(line))
+	} else {
+		a.index(shape, line)
+		a.arranged.Gather(col, a.toLayers)
+	}
 	return &a.arranged
 }
 
 // tile returns layers, which it may change, as a column of a tile.
 func (a *arranger) tile(layers *vec.Vector, shape vec.Shape, line vec.Dims) *vec.Vector {
-	if !isLayered(shape, line) {
+	switch {
+	case isLayered(shape, line):
+	case isAdjacent(shape, line):
+		outer, _ := stripes(shape, line)
+		a.arranged.Swap(layers, shape.Cells(line), int(outer))
+		layers = &a.arranged
+	default:
 		a.index(shape, line)
 		a.arranged.Gather(layers, a.toTile)
 		layers = &a.arranged

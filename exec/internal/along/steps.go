@@ -21,8 +21,10 @@ func newStepper(step plan.Step, call *plan.WindowCall, number int) stepper {
 		return &picker{call: call, number: number}
 	case plan.Folded:
 		return newFolder(call, number)
+	case plan.Ordered:
+		return newOrderer(call, number)
 	default:
-		return &accumulator{call: call, number: number}
+		return &accumulator{intake: intake{call: call}, number: number, view: vec.Vectors(len(call.Args))}
 	}
 }
 
@@ -93,42 +95,14 @@ func (p *picker) pick(values *vec.Vector, m *move, own *callLine, past *history)
 	p.result.CopyRuns(&p.filler, p.runs)
 }
 
-// taker finds the cells that an aggregate takes: rows that pass its filter.
-type taker struct {
-	sieve    vec.Sieve
-	none     vec.Vector
-	arranger arranger
-}
-
-// taken returns a flag for each cell, as layers, or nil if all are taken.
-func (t *taker) taken(call *plan.WindowCall, m *move, operands *vec.Batch) *vec.Vector {
-	mask := operands.Mask
-	if call.Filter != nil {
-		if passed := t.sieve.Mask(operands, operands.Cols[len(operands.Cols)-1]); passed != nil {
-			mask = passed.Mask
-		} else {
-			t.none.Fill(types.BoolValue(false), 1)
-			t.none.Dims, mask = 0, &t.none
-		}
-	}
-	if mask == nil {
-		return nil
-	}
-	return t.arranger.layers(mask, m.in, m.axes)
-}
-
 // accumulator computes any aggregate whose frames begin with their partition, with a group for each lane.
 type accumulator struct {
-	call   *plan.WindowCall
+	intake
 	number int
-	taker
-	in      []arranger
-	out     arranger
-	allRows vec.Vector
+	out    arranger
 
-	intake        []*vec.Vector
 	view          []*vec.Vector
-	ranks, groups []int32
+	groups        []int32
 	zeros         []int32
 	layer, result vec.Vector
 	runs          []vec.Run
@@ -148,7 +122,7 @@ func (a *accumulator) step(m *move, state *any, operands *vec.Batch) (_ *vec.Vec
 	if m.first == 0 {
 		s.lo, s.hi = none, 0
 	}
-	a.takeIn(m, own, s, operands)
+	a.takeIn(m, own, max(s.hi, 0), s.past, operands)
 	a.groups, a.runs = span(a.groups, m.lanes), a.runs[:0]
 	a.result.Reset(a.call.Column.Type, (m.done-m.given)*m.lanes)
 	used, current := 0, false
@@ -189,63 +163,18 @@ func (a *accumulator) deliver() {
 	}
 }
 
-// takeIn sets intake to the layers that the move's frames add, in order: of each argument, then of the flags.
-func (a *accumulator) takeIn(m *move, own *callLine, s *accumulated, operands *vec.Batch) {
-	args := len(a.call.Args)
-	if a.in == nil {
-		a.in, a.intake, a.view = make([]arranger, args), vec.Vectors(args+1), vec.Vectors(args)
-	}
-	a.ranks = a.ranks[:0]
-	reached := max(s.hi, 0)
-	for rank := m.given; rank < m.done; rank++ {
-		if own.lo[rank] == own.hi[rank] {
-			continue
-		}
-		for reached = max(reached, own.lo[rank]); reached < own.hi[rank]; reached++ {
-			a.ranks = append(a.ranks, reached)
-		}
-	}
-	for i := range a.in {
-		s.past[i].take(a.intake[i], a.in[i].layers(operands.Cols[i], m.in, m.axes), m, a.ranks, own.lastUse)
-	}
-	flags := a.taken(a.call, m, operands)
-	if flags == nil {
-		a.allRows.Fill(types.BoolValue(true), operands.Cells())
-		flags = &a.allRows
-	}
-	s.past[args].take(a.intake[args], flags, m, a.ranks, own.lastUse)
-}
-
 // update adds some layers of the intake.
 func (a *accumulator) update(s *accumulated, first, layers, lanes int) {
 	lo, hi := first*lanes, (first+layers)*lanes
 	for i, view := range a.view {
-		view.View(a.intake[i], lo, hi)
+		view.View(a.layers[i], lo, hi)
 	}
 	a.zeros = vec.Resize(a.zeros, layers)
 	rows := aggregate.Rows{Args: a.view, Groups: a.zeros, Run: lanes, Consecutive: lanes > 1, First: int64(s.hi) * int64(lanes)}
-	if flags := a.intake[len(a.view)].Bytes()[lo:hi]; vec.CountTrue(flags) < len(flags) {
+	if flags := a.layers[len(a.view)].Bytes()[lo:hi]; vec.CountTrue(flags) < len(flags) {
 		rows.Mask = flags
 	}
 	s.states.Update(&rows)
-}
-
-// take makes dst the layers of some ranks, one after another, given a tile as layers. Then it keeps what later ranks use.
-func (h *history) take(dst, src *vec.Vector, m *move, ranks, lastUse []int32) {
-	lanes := int32(m.lanes)
-	dst.Reset(src.Type, len(ranks)*m.lanes)
-	h.runs = h.runs[:0]
-	for i, rank := range ranks {
-		if int(rank) >= m.first {
-			h.runs = vec.AddRun(h.runs, vec.Run{From: m.inRow(rank) * lanes, To: int32(i) * lanes, Len: lanes})
-		} else {
-			dst.CopyRuns(h.kept[rank], []vec.Run{{To: int32(i) * lanes, Len: lanes}})
-		}
-	}
-	dst.CopyRuns(src, h.runs)
-	if !m.isWhole() {
-		h.keep(src, m, lastUse, 1, lanes)
-	}
 }
 
 func span(buffer []int32, n int) []int32 {

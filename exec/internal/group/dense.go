@@ -139,6 +139,10 @@ func (s *sheet) mark(slots runs, live []uint8) {
 		for _, slot := range slots.groups {
 			seen[slot] = 1
 		}
+	case slots.length == 1:
+		for i, slot := range slots.groups {
+			seen[slot] |= live[i]
+		}
 	default:
 		for i, slot := range slots.groups {
 			for _, flag := range live[i*slots.length:][:slots.length] {

@@ -2,11 +2,9 @@ package group
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/ravelsql/ravel/exec/internal/pipe"
-	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
@@ -62,6 +60,7 @@ type local struct {
 	writer *tileWriter
 	// numbered holds the positions that each of the node's dense axes has been numbered at.
 	numbered []grid.Ranges
+	steps    []*vec.Vector // by key, for those that are no axis
 	held     int64
 }
 
@@ -78,7 +77,7 @@ func newLocal(node *plan.Aggregate, env *pipe.Env) *local {
 	l.sheet.states = newAccumulators(node.Calls, 0)
 	l.dense = dense{node: &own, env: env, shape: make(vec.Shape, len(own.Dense)), sheets: []*sheet{&l.sheet}}
 	l.worker = denseWorker{input: newInput(node, env.Off), axes: make([]axisCodes, len(own.Dense))}
-	l.writer = newTileWriter(&l.dense)
+	l.writer, l.steps = newTileWriter(&l.dense), vec.Vectors(len(own.Dense))
 	return l
 }
 
@@ -108,7 +107,7 @@ func (l *local) begin(box grid.Box) bool {
 	for a := range l.dense.shape {
 		if a < len(l.node.Dense) {
 			l.numberAxis(a, box[l.node.Dense[a].Axis])
-		} else if !l.numberIntegers(a) {
+		} else if !l.numberSteps(a) {
 			return false
 		}
 		l.dense.shape[a], l.worker.axes[a].from, l.writer.shown[a] = l.dense.node.Dense[a].Size, vec.Stamp{}, -1
@@ -162,31 +161,6 @@ func numberOf(code int32, codes []int32, numbers map[int32]int32) (int32, []int3
 		numbers[code], codes = int32(len(codes)), append(codes, code)
 	}
 	return numbers[code], codes
-}
-
-// numberIntegers makes an axis of a key that is no axis of the grid, if the tile has it in a small range of integers.
-func (l *local) numberIntegers(a int) bool {
-	tile, key, own := l.worker.tile, l.worker.keys[a], &l.dense.node.Dense[a]
-	if l.env.Off.Has(shortcut.IntegerSlots) || !key.Type.IsInteger() || vec.CountTrue(key.Nulls) > 0 {
-		return false
-	}
-	live := l.worker.shadow.over(tile.Mask, tile.Shape, dimsOf(tile.Shape, key))
-	least, most := int64(math.MaxInt64), int64(math.MinInt64)
-	for i, value := range vec.Values[int64](key) {
-		if live == nil || live[i] != 0 {
-			least, most = min(least, value), max(most, value)
-		}
-	}
-	if uint64(most-least) >= uint64(2*tile.Cells()) {
-		return false
-	}
-	own.Size, l.worker.axes[a].base = int(most-least)+1, least
-	own.Codes = span(own.Codes, 0, own.Size)
-	own.Values[0].Reset(key.Type, own.Size)
-	for i := range own.Size {
-		vec.Values[int64](own.Values[0])[i] = least + int64(i)
-	}
-	return true
 }
 
 // close pushes the groups so far, which are complete.

@@ -28,7 +28,8 @@ type width struct {
 
 func main() {
 	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
-	for _, w := range []width{{"AVX2", 32, build.YMM}, {"Wide", 64, build.ZMM}} {
+	narrow := width{"AVX2", 32, build.YMM}
+	for _, w := range []width{narrow, {"Wide", 64, build.ZMM}} {
 		w.single("add", func(x, y vector) vector { return w.of(build.VADDPD, x, y) })
 		// Given a NaN, these instructions return their second operand.
 		w.single("least", func(x, y vector) vector { return w.where(isNaN, x, y, w.of(build.VMINPD, y, x)) })
@@ -37,6 +38,7 @@ func main() {
 		w.single("later", func(x, y vector) vector { return w.where(isNumber, y, y, x) })
 		w.moments()
 	}
+	replace(narrow)
 	build.Generate()
 }
 

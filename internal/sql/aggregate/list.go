@@ -16,13 +16,22 @@ type lists[T vec.Element] struct {
 	of      [][]T
 	held    int64 // by all lists
 	largest int64 // by one, which is held twice while it grows
+	spare   []T   // the memory of an only list, for the next: a tile that is one group has a long one
 }
 
-func (l *lists[T]) grow(n int) { l.of = extend(l.of, n) }
+func (l *lists[T]) grow(n int) {
+	if l.of = extend(l.of, n); n > 0 && l.of[0] == nil {
+		l.of[0], l.spare = l.spare, nil
+	}
+}
 
 func (l *lists[T]) reset() {
+	spare := l.spare
+	if len(l.of) == 1 && !isText[T]() {
+		spare = l.of[0][:0]
+	}
 	clear(l.of)
-	*l = lists[T]{of: l.of[:0]}
+	*l = lists[T]{of: l.of[:0], spare: spare, held: sliceBytes(spare)}
 }
 
 func (l *lists[T]) stateType() types.Type { return types.Of(types.Blob) }

@@ -43,14 +43,18 @@ func (q Quantile) Between(low, high types.Value, part float64) types.Value {
 	case !q.result.IsFloat():
 		return types.Value{Int: low.Int + int64(uint64(math.Round(float64(uint64(high.Int-low.Int))*part)))}
 	}
-	a, b := q.float(low), q.float(high)
+	return types.FloatValue(Interpolate(q.float(low), q.float(high), part))
+}
+
+// Interpolate returns the number that is a part of the way from a to b.
+func Interpolate(a, b, part float64) float64 {
 	switch {
 	case a == b:
-		return types.FloatValue(a)
+		return a
 	case math.IsInf(b-a, 0):
-		return types.FloatValue(a*(1-part) + b*part)
+		return a*(1-part) + b*part
 	default:
-		return types.FloatValue(a + (b-a)*part)
+		return a + (b-a)*part
 	}
 }
 

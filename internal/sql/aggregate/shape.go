@@ -49,16 +49,23 @@ func (p *powerSums) distance(group int32, x float64) float64 {
 }
 
 func (p *powerSums) Update(rows *Rows) {
-	values := p.doubles.of(rows.Args[0])
+	values, centres := p.doubles.of(rows.Args[0]), p.centre.of
+	n := len(centres)
+	counts, firsts, squares, cubes, fourths := p.sums[0].of[:n], p.sums[1].of[:n], p.sums[2].of[:n], p.sums[3].of[:n], p.sums[4].of[:n]
 	for row, group := range rows.each(nil) {
-		if isNaN(values[row]) {
+		x, weight := values[row], float64(rows.weight(row))
+		if isNaN(x) {
 			continue
 		}
-		d, term := p.distance(group, values[row]), float64(rows.weight(row))
-		for power := range p.sums {
-			p.sums[power].of[group] += term
-			term *= d
+		if counts[group] == 0 {
+			centres[group] = x
 		}
+		d := x - centres[group]
+		counts[group] += weight
+		firsts[group] += weight * d
+		squares[group] += weight * d * d
+		cubes[group] += weight * d * d * d
+		fourths[group] += weight * d * d * d * d
 	}
 }
 

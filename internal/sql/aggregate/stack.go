@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/aggregate/internal/rank"
@@ -96,10 +97,8 @@ func (s *stacks[T]) push(own *stack[T], layers []T, mask []uint8) {
 	own.values = append(own.values, layers...)
 	s.held += sliceBytes(own.values)
 	added := own.values[len(own.values)-len(layers):]
-	for i, taken := range mask {
-		if taken == 0 {
-			added[i] = T(math.NaN())
-		}
+	if mask != nil {
+		simd.Choose(added, mask, added, []T{T(math.NaN())})
 	}
 }
 

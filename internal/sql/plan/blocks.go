@@ -95,9 +95,11 @@ const (
 	Folded
 	// Accumulated adds layer after layer to an aggregate's accumulator.
 	Accumulated
+	// Ordered keeps the layers of a short frame sorted, for a quantile.
+	Ordered
 )
 
-func (s Step) String() string { return [...]string{"ranked", "picked", "folded", "accumulated"}[s] }
+func (s Step) String() string { return [...]string{"ranked", "picked", "folded", "accumulated", "ordered"}[s] }
 
 // Method names the ways in which the calls are computed.
 func (a *Along) Method() string {

@@ -126,6 +126,7 @@ func (g *Generator) rolling(measures scope, order windowOrder) column {
 		{sql: "count(%s)", kind: integer}, {sql: "stddev(%s)", kind: rough}, {sql: "var_pop(%s)", kind: rough}, {sql: "arg_max(%s, %s)", kind: value.kind},
 		{sql: "last_value(%s IGNORE NULLS)", kind: value.kind}, {sql: "first_value(%s IGNORE NULLS)", kind: value.kind},
 		{sql: "lag(%s, 2, 1)", kind: value.kind}, {sql: "lead(%s)", kind: value.kind}, {sql: "median(%s)", kind: float},
+		{sql: "median(%s / 4)", kind: float}, {sql: "quantile_cont(%s / 4, 0.75)", kind: float}, {sql: "quantile_disc(%s / 4, 0.25)", kind: float},
 		{sql: "covar_pop(%s, " + pick(g.dice, numbers).sql + ")", kind: rough},
 	})
 	frame := g.oneOf("", " ROWS 1 PRECEDING", " ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING", g.frame("ROWS", "@k"))
@@ -153,6 +154,11 @@ func (g *Generator) reducedAlong(r gridded) gridded {
 	}
 	dims := len(keys)
 	if last := r.columns[len(r.columns)-1]; len(r.columns) > r.dims && last.kind != rough && g.percent(map[bool]int{false: 10, true: 60}[last.kind == integer]) {
+		if last.kind == integer && g.percent(40) { // the same steps in other types
+			last = pick(g.dice, []column{
+				{sql: "(" + last.sql + " / 1)", kind: float}, {sql: "(TIMESTAMP '2020-01-01' + " + last.sql + " % 99 * INTERVAL 1 HOUR)", kind: instant},
+			})
+		}
 		keys = append(keys, last)
 	}
 	items := append(slices.Clone(keys), g.aggregateCall(g.measures(r), ""))

@@ -169,6 +169,13 @@ func (l *liner) restateOperands(call *plan.WindowCall) bool {
 
 func countsRows(frame plan.Frame) bool { return frame.Start.Rows != 0 || frame.End.Rows != 0 }
 
+// isShort reports whether a frame has some rows, and few enough that to move them all in each step costs less than to go lane by lane.
+func isShort(frame plan.Frame) bool {
+	const mostRows = 128
+	start, end := frame.Start.Rows, frame.End.Rows
+	return !frame.Range && !frame.Start.Unbounded && !frame.End.Unbounded && max(abs(start), abs(end)) < longestLine && start <= end && end-start < mostRows
+}
+
 // stepOf returns how to compute a call whose values differ from lane to lane.
 func stepOf(window *plan.Window, call *plan.WindowCall) (step plan.Step, ok bool) {
 	whole := window.CoversPartition(call.Frame)
@@ -179,6 +186,8 @@ func stepOf(window *plan.Window, call *plan.WindowCall) (step plan.Step, ok bool
 		return plan.Accumulated, true
 	case aggregate.FoldOf(call) != aggregate.Opaque:
 		return plan.Folded, true
+	case call.Aggregate && aggregate.Of(&call.AggCall).Reduction == aggregate.Ranked:
+		return plan.Ordered, call.Args[0].ResultType().IsFloat() && isShort(call.Frame)
 	case call.Aggregate:
 		return plan.Accumulated, call.Frame.Start.Unbounded && aggregate.Bounded(&call.AggCall)
 	default:

@@ -49,3 +49,12 @@ func apply(wide, narrow kernel, planes []Layers, moves []Move, lanes, first, end
 	}
 	return first
 }
+
+func replaceFast(sorted, leaving, entering []float64) int {
+	lanes := len(leaving)
+	if lanes < 4 || !cpu.X86.HasAVX2 {
+		return 0
+	}
+	replaceAVX2(&sorted[0], &leaving[0], &entering[:lanes][0], len(sorted)/lanes-1, 8*lanes, lanes/4)
+	return lanes &^ 3
+}

@@ -63,3 +63,8 @@ func laterWide(places *[9]*float64, moves *uint32, count int, stride int, width 
 //
 //go:noescape
 func momentsWide(places *[9]*float64, moves *uint32, count int, stride int, width int)
+
+// replaceAVX2 is Replace for some vectors of lanes. Layers are stride bytes apart.
+//
+//go:noescape
+func replaceAVX2(sorted *float64, leaving *float64, entering *float64, rows int, stride int, vectors int)

@@ -677,3 +677,38 @@ lanes:
 
 DATA oneWide<>+0(SB)/8, $(1.0)
 GLOBL oneWide<>(SB), RODATA|NOPTR, $8
+
+// func replaceAVX2(sorted *float64, leaving *float64, entering *float64, rows int, stride int, vectors int)
+// Requires: AVX
+TEXT ·replaceAVX2(SB), NOSPLIT, $0-48
+	MOVQ sorted+0(FP), AX
+	MOVQ leaving+8(FP), CX
+	MOVQ entering+16(FP), DX
+	MOVQ stride+32(FP), BX
+	MOVQ vectors+40(FP), SI
+
+lanes:
+	MOVQ    rows+24(FP), R8
+	MOVQ    AX, DI
+	VMOVUPD (CX), Y0
+	VMOVUPD (DX), Y1
+	VMOVUPD (DI), Y2
+
+layer:
+	VMOVUPD   (DI)(BX*1), Y3
+	VCMPPD    $0x01, Y0, Y2, Y4
+	VBLENDVPD Y4, Y2, Y3, Y4
+	VMINPD    Y1, Y4, Y2
+	VMOVUPD   Y2, (DI)
+	VMAXPD    Y4, Y1, Y1
+	VMOVAPD   Y3, Y2
+	ADDQ      BX, DI
+	DECQ      R8
+	JNZ       layer
+	ADDQ      $0x20, AX
+	ADDQ      $0x20, CX
+	ADDQ      $0x20, DX
+	DECQ      SI
+	JNZ       lanes
+	VZEROUPPER
+	RET
