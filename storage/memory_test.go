@@ -31,7 +31,7 @@ func TestSlicesOfEveryType(t *testing.T) {
 		{[]time.Time{noon, {}}, nil, types.Timestamp, []any{"2020-02-29 12:00:00", nil}},
 		{[]time.Duration{time.Second, 0}, nil, types.Duration, []any{int64(1_000_000), int64(0)}},
 	} {
-		dataset, err := FromMemory([]grid.Slice{{Name: "v", Dims: []string{"x"}, Values: c.values, Attrs: c.attrs}}, nil)
+		dataset, err := FromMemory("d", []grid.Slice{{Name: "v", Dims: []string{"x"}, Values: c.values, Attrs: c.attrs}}, nil, nil)
 		must(t, err)
 		if got, _ := readWhole(t, variable(t, dataset, "v"), grid.Revisited); got.Type.Kind != c.kind || !reflect.DeepEqual(plain(got), c.want) {
 			t.Errorf("%T: got %s %v, want %v", c.values, got.Type, plain(got), c.want)
@@ -42,7 +42,7 @@ func TestSlicesOfEveryType(t *testing.T) {
 func TestLargeSliceIsCutAndNotCopied(t *testing.T) {
 	shape := []int{2, 701, 500}
 	values := make([]float32, 2*701*500)
-	dataset, err := FromMemory([]grid.Slice{{Name: "v", Dims: []string{"t", "y", "x"}, Shape: shape, Values: values}}, nil)
+	dataset, err := FromMemory("d", []grid.Slice{{Name: "v", Dims: []string{"t", "y", "x"}, Shape: shape, Values: values}}, nil, nil)
 	must(t, err)
 	for i := range values {
 		values[i] = float32(i)
@@ -66,7 +66,7 @@ func TestBadSlices(t *testing.T) {
 		"a name of its own":          {{Name: "v", Dims: x, Values: two}, {Name: "v", Dims: x, Values: two}},
 		"x has length 1":             {{Name: "v", Dims: x, Values: two}, {Name: "w", Dims: x, Values: two[:1]}},
 	} {
-		if _, err := FromMemory(variables, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := FromMemory("d", variables, nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -9,13 +9,9 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
-	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/statement"
-	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
-	"github.com/ravelsql/ravel/storage/internal/inmemory"
-	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
 )
 
@@ -29,20 +25,6 @@ func (o *Opener) NewSession(state *statement.State) grid.Session {
 	session.Meter, session.DecodeFault = state.Meter, state.Knobs.DecodeFault
 	session.WholeChunks = state.Off.Has(shortcut.PartialFetches)
 	return session
-}
-
-// FromMemory returns a dataset of slices, which it does not copy. Their
-// attributes are decoded as a file's would be.
-func FromMemory(variables []grid.Slice, attrs types.Attrs) (*grid.Dataset, error) {
-	const name = "memory"
-	group, err := inmemory.Group(variables)
-	if err != nil {
-		return nil, err
-	}
-	group.Attrs = attrs
-	dataset := assemble.FromGroup(group, chunks.Origin{Name: name}, settings.Default().Decoding).Dataset()
-	dataset.Source, dataset.Format = name, "Go slices"
-	return dataset, nil
 }
 
 // FromRecords returns a table with a copy of all the reader's records. It does not release the reader.

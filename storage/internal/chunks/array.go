@@ -54,6 +54,7 @@ func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacter
 		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, plain: stored.Plain, netCDF: stored.NetCDF,
 		edges: make([]grid.Edges, len(stored.Shape)), chunks: 1, cellSize: stored.Element.Size,
 	}
+	a.origin.Remote = origin.Remote || stored.Supplied
 	var err error
 	if a.chunkCells, err = codec.CountCells(stored.ChunkShape, a.cellSize); err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package chunks
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -55,8 +57,9 @@ type fetch struct {
 
 	// Under the fetcher's lock:
 	users int
-	size  int64 // an estimate, until the length is known
-	late  bool  // it might have started sooner in a larger window
+	size  int64  // an estimate, until the length is known
+	late  bool   // it might have started sooner in a larger window
+	loan  func() // the chunk's Return, until it has been called
 }
 
 func newFetcher(memory *budget.Budget) *fetcher {
@@ -253,7 +256,31 @@ func (f *fetcher) wanted(fetches []*fetch) bool {
 	return false
 }
 
+// borrow has lent cells go back with a fetch's last user, who may have gone already.
+func (f *fetcher) borrow(ft *fetch) {
+	f.mu.Lock()
+	ft.loan = ft.chunk.Return
+	f.mu.Unlock()
+	f.repay(ft)
+}
+
+// repay returns the lent cells of fetches that nobody uses. It calls a program's code, and so without the lock.
+func (f *fetcher) repay(fetches ...*fetch) {
+	var loans []func()
+	f.mu.Lock()
+	for _, ft := range fetches {
+		if ft.users == 0 && ft.loan != nil {
+			loans, ft.loan = append(loans, ft.loan), nil
+		}
+	}
+	f.mu.Unlock()
+	for _, giveBack := range loans {
+		giveBack()
+	}
+}
+
 func (f *fetcher) release(fetches ...*fetch) {
+	defer f.repay(fetches...)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, ft := range fetches {
@@ -270,9 +297,12 @@ func (f *fetcher) close() {
 	f.cancel()
 	f.running.Wait()
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, ft := range f.fetches {
+	left := slices.Collect(maps.Values(f.fetches))
+	for _, ft := range left {
 		f.shrink(ft, 0)
+		ft.users = 0
 	}
 	f.wake()
+	f.mu.Unlock()
+	f.repay(left...)
 }

@@ -96,6 +96,10 @@ func (f *fetcher) find(ctx context.Context, ft *fetch) (err error) {
 	}
 	limit := min(limits.ChunkBytes, f.memory.Total())
 	switch {
+	case ft.chunk.Return != nil:
+		ft.uncounted.Store(ft.chunk.Length)
+		f.borrow(ft)
+		return f.resize(ft, max(ft.chunk.Length, leastEstimate))
 	case !ft.pending():
 		ft.chunk.Length = int64(len(ft.chunk.Inline))
 		start, end := ft.id.part.of(ft.chunk.Length)

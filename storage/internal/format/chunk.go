@@ -29,6 +29,9 @@ type Chunk struct {
 	Inline         []byte // set instead of File for bytes that are already in memory
 
 	Decoder Decoder
+	// Return is set if the Decoder holds Length bytes of cells that were lent to it.
+	// Only remote arrays may set it. It is called once, when no cursor is left.
+	Return func()
 }
 
 // Encoded is a chunk's stored bytes, which may not have been read yet.

@@ -55,6 +55,8 @@ type Array struct {
 	Fill []byte
 	// FillMasks is set where the format's fill is also the missing value: in Zarr v2, and as GDAL writes v3.
 	FillMasks bool
+	// Supplied is set if locating a chunk makes its cells, which is slow, as if they were remote.
+	Supplied bool
 	// Blanks is set if text of fixed width is padded with spaces.
 	Blanks bool
 	// NetCDF is set where that library's conventions hold, such as its default fill for floats.

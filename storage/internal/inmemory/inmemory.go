@@ -1,4 +1,5 @@
-// Package inmemory presents a Go program's slices as stored arrays, without copying them.
+// Package inmemory presents a Go program's variables as stored arrays: its slices, which it
+// does not copy, and the functions that supply cells on demand.
 package inmemory
 
 import (
@@ -46,33 +47,59 @@ func Group(variables []grid.Slice) (*format.Group, error) {
 }
 
 func newArray(v grid.Slice) (*format.Array, error) {
-	c, element, ok := cellsOf(v.Values)
-	if !ok {
-		return nil, fault.New(fault.ErrUnsupported,
-			"the values of the variable %s are a %T, not a slice of numbers, bool, string, time.Time or time.Duration", v.Name, v.Values)
+	array := &format.Array{Name: v.Name, Dims: slices.Clone(v.Dims), Shape: slices.Clone(v.Shape), Attrs: v.Attrs}
+	switch values := v.Values.(type) {
+	case grid.Supply:
+		return array, setSupply(array, values)
+	case grid.Unreadable:
+		array.Unsupported = values.Reason
+		return array, checkShape(array)
+	default:
+		return array, setSlice(array, values)
 	}
-	shape := slices.Clone(v.Shape)
-	if shape == nil && len(v.Dims) == 1 {
-		shape = []int{c.count}
+}
+
+func setSlice(array *format.Array, values any) error {
+	all, err := setElement(array, values)
+	if err != nil {
+		return err
+	}
+	if array.Shape == nil && len(array.Dims) == 1 {
+		array.Shape = []int{all.count}
 	}
 	cells := 1.0
-	for _, length := range shape {
+	for _, length := range array.Shape {
 		cells *= float64(length)
 	}
-	switch {
-	case len(shape) > limits.Rank:
-		return nil, fault.New(fault.ErrLimit, "the variable %s has %d dimensions, which is over the limit of %d", v.Name, len(shape), limits.Rank)
-	case len(shape) != len(v.Dims):
-		return nil, fault.New(fault.ErrQuery, "the variable %s has the dimensions %v, but the shape %v", v.Name, v.Dims, shape)
-	case cells != float64(c.count) || slices.ContainsFunc(shape, func(length int) bool { return length < 0 }):
-		return nil, fault.New(fault.ErrQuery, "the variable %s has %d values, which do not make the shape %v", v.Name, c.count, shape)
+	if len(array.Shape) == len(array.Dims) && (cells != float64(all.count) || hasNegative(array.Shape)) {
+		return fault.New(fault.ErrQuery, "the variable %s has %d values, which do not make the shape %v", array.Name, all.count, array.Shape)
 	}
-	chunks := cut(c, shape)
-	return &format.Array{
-		Name: v.Name, Dims: slices.Clone(v.Dims), Shape: shape, Attrs: v.Attrs,
-		Element: element, ChunkShape: chunks.shape, Chunks: chunks, Seekable: true,
-	}, nil
+	chunks := cut(all, array.Shape)
+	array.ChunkShape, array.Chunks, array.Seekable = chunks.shape, chunks, true
+	return checkShape(array)
 }
+
+// setElement gives an array the type of a slice's cells, and returns those.
+func setElement(array *format.Array, values any) (all window, err error) {
+	var ok bool
+	if all, array.Element, ok = cellsOf(values); !ok {
+		err = fault.New(fault.ErrUnsupported,
+			"the values of the variable %s are a %T, not a slice of numbers, bool, string, time.Time or time.Duration", array.Name, values)
+	}
+	return all, err
+}
+
+func checkShape(array *format.Array) error {
+	switch rank := len(array.Shape); {
+	case rank > limits.Rank:
+		return fault.New(fault.ErrLimit, "the variable %s has %d dimensions, which is over the limit of %d", array.Name, rank, limits.Rank)
+	case rank != len(array.Dims) || hasNegative(array.Shape):
+		return fault.New(fault.ErrQuery, "the variable %s has the dimensions %v, but the shape %v", array.Name, array.Dims, array.Shape)
+	}
+	return nil
+}
+
+func hasNegative(shape []int) bool { return len(shape) > 0 && slices.Min(shape) < 0 }
 
 // window is a slice from some cell on, in one of three forms. It is the decoder and the cursor of a chunk.
 type window struct {
@@ -160,14 +187,23 @@ type virtualChunks struct {
 }
 
 func cut(all window, shape []int) *virtualChunks {
-	c := &virtualChunks{all: all, shape: make([]int, len(shape)), steps: make([]int, len(shape))}
+	c := &virtualChunks{all: all, shape: runShape(shape, chunkCells), steps: make([]int, len(shape))}
 	step := 1
 	for d, length := range slices.Backward(shape) {
-		c.shape[d] = max(1, min(length, chunkCells/step))
 		c.steps[d] = c.shape[d] * step
 		step *= max(length, 1)
 	}
 	return c
+}
+
+// runShape returns the largest chunk of at most so many cells that lie side by side in an array.
+func runShape(shape []int, cells int) []int {
+	chunk := make([]int, len(shape))
+	for d, length := range slices.Backward(shape) {
+		chunk[d] = max(1, min(length, cells))
+		cells /= max(length, 1)
+	}
+	return chunk
 }
 
 func (c *virtualChunks) first(index []int) (cell int) {
