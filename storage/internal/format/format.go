@@ -1,4 +1,4 @@
-// Package format is what Zarr and NetCDF have in common: groups of arrays as
+// Package format is what the formats of grids have in common: groups of arrays as
 // stored, before any CF decoding, and where the bytes of each chunk are.
 package format
 
@@ -57,6 +57,8 @@ type Array struct {
 	FillMasks bool
 	// Supplied is set if locating a chunk makes its cells, which is slow, as if they were remote.
 	Supplied bool
+	// Mask, if set, is an array of the same shape, in chunks of its own. Where it is NULL, so is this one.
+	Mask *Array
 	// Blanks is set if text of fixed width is padded with spaces.
 	Blanks bool
 	// NetCDF is set where that library's conventions hold, such as its default fill for floats.

@@ -7,7 +7,9 @@ dataset, or as an Arrow table where the scenario is about producing rows.
 from collections.abc import Callable
 from typing import Any
 
+import cogs
 import earth
+import grib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -75,6 +77,7 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "histogram": histogram,
     "point_series": lambda era5: named(t2m=era5.t2m.sel(latitude=40.75, longitude=286, drop=True)),
     "ndvi": lambda scene: named(ndvi=((scene.nir - scene.red) / (scene.nir + scene.red)).mean("x")),
+    "ndvi_cog": cogs.ndvi,
     "anomaly": anomaly,
     "forecast_skill": forecast_skill,
     "region_means": region_means,
@@ -83,6 +86,8 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "stations_bilinear": earth.stations_bilinear,
     "regrid_conservative": earth.regrid_conservative,
     "nearest_curvilinear": earth.nearest_curvilinear,
+    "grib_cfgrib": grib.mean_by_cfgrib,
+    "grib_cdo": grib.mean_by_cdo,
     "whole": lambda parts: rows(parts),
     "projected": lambda parts: pa.table({"a": parts.a.values.ravel()}),
     "filtered": filtered,

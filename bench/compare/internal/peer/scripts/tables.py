@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import cogs
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -13,10 +14,14 @@ import xarray as xr
 
 def open_table(source: str, dask: bool = False, storage: dict[str, Any] | None = None) -> Any:
     """Returns a data frame for a CSV file, JSON for GeoJSON, and otherwise a dataset, which is lazy where xarray allows it."""
+    if source.endswith(".grib2"):  # Its query opens it, since CDO needs no help from cfgrib.
+        return source
     if source.endswith(".csv"):
         return pd.read_csv(source)
     if source.endswith(".geojson"):
         return json.loads(Path(source).read_text())
+    if source.endswith(".tif"):
+        return cogs.open_band(source, dask)
     chunks: dict[str, int] | None = {} if dask else None
     if source.endswith(".zarr"):
         return xr.open_dataset(source, engine="zarr", chunks=chunks, decode_timedelta=True, storage_options=storage)
