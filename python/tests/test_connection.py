@@ -100,7 +100,7 @@ def test_errors_have_kinds_and_places(con: Connection) -> None:
     with pytest.raises(FileNotFoundError, match="absent.nc"):
         con.register("a", "absent.nc")
     with pytest.raises(ravel_sql.QueryError, match="parameter"):
-        con.sql("SELECT $1", [[1, 2]])
+        con.sql("SELECT $1", [{"a": 1}])
     with pytest.raises(ravel_sql.QueryError, match="memory_limit"):
         ravel_sql.connect(memory_limit="plenty")
 

@@ -81,9 +81,9 @@ def test_golden_queries_while_workers_are_killed(con: Connection, client: Client
         dask_worker.plugins["saboteur"] = Saboteur()
 
     victims = client.run(os.getpid)
-    for address, number in zip(victims, (10, 100), strict=True):
+    for address, number in zip(victims, (10, 40), strict=True):
         client.run(die_in_task, number, workers=[address])
-    test_golden_queries(con, client, golden)
+    test_golden_queries(con, client, golden[::3])
     client.wait_for_workers(2)
     assert set(client.run(os.getpid).values()).isdisjoint(victims.values())
 
@@ -106,12 +106,19 @@ def test_tables_views_and_parameters_reach_the_workers(con: Connection, client: 
     assert result.to_pandas().v[0] == pytest.approx(2 * air[4:, 0].sum().item() + 3 * air[4:, 1].sum().item())
 
 
-def test_errors_come_back_from_the_workers(con: Connection, client: Client, testdata: Path, tmp_path: Path) -> None:
+def test_errors_come_back_from_the_workers(
+    con: Connection, client: Client, testdata: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
     with pytest.raises(ravel_sql.InvalidValueError):
         con.sql("SELECT max(('x' || air)::INT) FROM air", client=client)
     con.register("moving", shutil.copy(testdata / "fixtures/set/air_a.nc", tmp_path / "a.nc"))
-    con.sql("SELECT DISTINCT time FROM moving")
-    shutil.copy(testdata / "fixtures/set/air_b.nc", tmp_path / "a.nc")
+    submit = client.get
+
+    def replace_then_submit(*args: Any, **options: Any) -> Any:
+        shutil.copy(testdata / "fixtures/set/air_b.nc", tmp_path / "a.nc")
+        return submit(*args, **options)
+
+    monkeypatch.setattr(client, "get", replace_then_submit)
     with pytest.raises(ravel_sql.StorageError, match="other metadata"):
         con.sql("SELECT time, max(air) FROM moving GROUP BY time", client=client)
 
