@@ -10,13 +10,13 @@ import (
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/output/export"
 	"github.com/ravelsql/ravel/internal/sql/ast"
+	"github.com/ravelsql/ravel/parser"
 )
 
 // export writes a result to a path, with COPY's options.
 func (c *call) export(ctx context.Context, last *reply) error {
-	args, err := c.args()
-	if err != nil {
-		return err
+	if last.Stale = c.Names != nil && *c.Names != c.names.Load(); last.Stale {
+		return nil
 	}
 	options := export.Options{Attrs: map[string]any{}}
 	for name, value := range c.Attrs {
@@ -27,9 +27,39 @@ func (c *call) export(ctx context.Context, last *reply) error {
 			return err
 		}
 	}
-	report, err := c.engine.Export(ctx, c.Output, ravel.ExportOptions(options), c.SQL, args...)
+	write := c.exportQuery
+	if c.OfPayload {
+		write = c.exportPayload
+	}
+	report, err := write(ctx, ravel.ExportOptions(options))
 	last.Rows, last.Warnings, last.Profile = report.Rows, report.Warnings, report.Profile
 	return err
+}
+
+func (c *call) exportQuery(ctx context.Context, options ravel.ExportOptions) (report ravel.Exported, err error) {
+	args, err := c.args()
+	if err != nil {
+		return report, err
+	}
+	statements, _ := parser.Statements(c.SQL) // Export reports the fault, with its place
+	changed := c.onceChanged(statements)
+	defer changed()
+	return c.engine.Export(ctx, c.Output, options, c.SQL, args...)
+}
+
+// exportPayload writes rows that the client has, through an engine of their own in which they can take a name.
+func (c *call) exportPayload(ctx context.Context, options ravel.ExportOptions) (report ravel.Exported, err error) {
+	records, err := c.records()
+	if err != nil {
+		return report, err
+	}
+	defer records.Release()
+	engine := ravel.New(c.options)
+	defer engine.Close()
+	if err := engine.RegisterRecords("result", records); err != nil {
+		return report, err
+	}
+	return engine.Export(ctx, c.Output, options, "SELECT * FROM result")
 }
 
 // typedAttr returns the first type of attribute that JSON fits, so that 2 is an integer and 2.0 is not.

@@ -36,16 +36,30 @@ type request struct {
 	Source     string            `json:"source"`
 	Settings   map[string]string `json:"settings"`
 	TableNames map[string]string `json:"table_names"`
+	Dataset    *datasetEntry     `json:"dataset"`
 
-	SQL   string `json:"sql"`
-	Tasks int    `json:"tasks"`
-	Keep  bool   `json:"keep"`
+	Path      string  `json:"path"`
+	SlotBytes int     `json:"slot_bytes"`
+	Ask       int64   `json:"ask"`
+	Slot      *int    `json:"slot"`
+	Length    int     `json:"length"`
+	Failure   *string `json:"failure"`
+
+	SQL      string `json:"sql"`
+	Tasks    int    `json:"tasks"`
+	Keep     bool   `json:"keep"`
+	Head     int    `json:"head"`
+	Early    bool   `json:"early"`
+	Progress bool   `json:"progress"`
 
 	Of   int64    `json:"of"`
 	Dims []string `json:"dims"`
 
-	Options map[string][]string        `json:"options"`
-	Attrs   map[string]json.RawMessage `json:"attrs"`
+	Options   map[string][]string        `json:"options"`
+	Attrs     map[string]json.RawMessage `json:"attrs"`
+	Style     styleEntry                 `json:"style"`
+	Names     *int64                     `json:"names"`
+	OfPayload bool                       `json:"of_payload"`
 
 	Spec       string  `json:"spec"`
 	Inputs     string  `json:"inputs"`
@@ -67,6 +81,17 @@ type reply struct {
 	Profile  *stats.Profile `json:"profile,omitempty"`
 	Grid     *gridEntry     `json:"grid,omitempty"`
 	Rows     int64          `json:"rows,omitempty"`
+	Head     [][]string     `json:"head,omitempty"`
+	Early    bool           `json:"early,omitempty"`
+	Again    *againEntry    `json:"again,omitempty"`
+	Stale    bool           `json:"stale,omitempty"`
+
+	// Each of these is a message of its own, which is not a reply.
+	Progress  *progressEntry `json:"progress,omitempty"`
+	Ask       *ask           `json:"ask,omitempty"`
+	Withdrawn int64          `json:"withdrawn,omitempty"`
+	Free      *int           `json:"free,omitempty"`
+	Released  int64          `json:"released,omitempty"`
 
 	Ravel    string      `json:"ravel,omitempty"`
 	Tasks    []taskEntry `json:"tasks,omitempty"`
@@ -84,6 +109,7 @@ type failure struct {
 	Source   string `json:"source,omitempty"`
 	Variable string `json:"variable,omitempty"`
 	Chunk    string `json:"chunk,omitempty"`
+	Ask      int64  `json:"ask,omitempty"`
 }
 
 func failureOf(err error) *failure {
@@ -93,6 +119,9 @@ func failureOf(err error) *failure {
 	f := &failure{Kind: kindOf(err), Message: err.Error()}
 	if e, ok := errors.AsType[*ravel.Error](err); ok {
 		f.Line, f.Column, f.Source, f.Variable, f.Chunk = e.Line, e.Column, e.Source, e.Variable, e.Chunk
+	}
+	if e, ok := errors.AsType[*askFailure](err); ok {
+		f.Ask = e.number
 	}
 	return f
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,9 +49,24 @@ func greeted(t *testing.T) client {
 
 func (c client) ask(request fields) *reply {
 	c.Helper()
-	if err := json.NewEncoder(c.requests).Encode(request); err != nil {
+	c.send(request)
+	return c.receive()
+}
+
+func (c client) send(request fields, payload ...byte) {
+	c.Helper()
+	request["bytes"] = len(payload)
+	line, err := json.Marshal(request)
+	if err == nil {
+		_, err = c.requests.Write(slices.Concat(line, []byte("\n"), payload))
+	}
+	if err != nil {
 		c.Fatal(err)
 	}
+}
+
+func (c client) receive() *reply {
+	c.Helper()
 	r := new(reply)
 	line, err := c.replies.ReadBytes('\n')
 	err = errors.Join(err, json.Unmarshal(line, r))

@@ -12,10 +12,10 @@ import (
 	"github.com/ravelsql/ravel/parser"
 )
 
-// replyBytes is about how much of a result one reply holds: enough to hide a round trip.
-const replyBytes = 4 << 20
-
 func (c *call) register(ctx context.Context) error {
+	if c.Dataset != nil {
+		return c.registerDataset()
+	}
 	if c.Bytes > 0 {
 		records, err := c.records()
 		if err != nil {
@@ -50,6 +50,8 @@ func (c *call) query(ctx context.Context, last *reply) error {
 	}
 	statements, _ := parser.Statements(c.SQL) // Script reports the fault, with its place
 	left := len(statements)
+	changed := c.onceChanged(statements)
+	defer changed()
 	for result, err := range c.engine.Script(describingGrid(ctx, last), c.SQL, args...) {
 		if err != nil {
 			return err
@@ -58,6 +60,8 @@ func (c *call) query(ctx context.Context, last *reply) error {
 			if _, isQuery := statements[len(statements)-1].(*ast.Query); !isQuery {
 				last.Grid = nil // it is of the query inside, not of these rows
 			}
+			changed()
+			last.Again = c.again(statements)
 			return c.stream(ctx, result, last)
 		}
 		for more := true; more; {
@@ -68,40 +72,4 @@ func (c *call) query(ctx context.Context, last *reply) error {
 		}
 	}
 	return fault.New(fault.ErrSyntax, "the query is empty")
-}
-
-// stream sends a result a piece at a time, each after the first when it is asked for. The last goes in the last reply.
-func (c *call) stream(ctx context.Context, result *ravel.Result, last *reply) error {
-	var piece bytes.Buffer
-	for {
-		more, err := fill(&piece, result)
-		if err != nil {
-			return err
-		}
-		if !more {
-			last.payload, last.Profile, last.Warnings = piece.Bytes(), result.Profile(), append(last.Warnings, result.Warnings()...)
-			return result.Err()
-		}
-		c.send(&reply{ID: c.ID, payload: piece.Bytes()})
-		select {
-		case <-c.more:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// fill makes a buffer a whole Arrow stream of the next records.
-func fill(piece *bytes.Buffer, result *ravel.Result) (more bool, err error) {
-	piece.Reset()
-	stream := ipc.NewWriter(piece, ipc.WithSchema(result.Schema()))
-	for piece.Len() < replyBytes {
-		if !result.Next() {
-			return false, stream.Close()
-		}
-		if err := stream.Write(result.RecordBatch()); err != nil {
-			return false, err
-		}
-	}
-	return true, stream.Close()
 }

@@ -7,11 +7,13 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ravelsql/ravel"
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
 	"github.com/ravelsql/ravel/internal/base/version"
+	"github.com/ravelsql/ravel/internal/engine/caller"
 	"github.com/ravelsql/ravel/internal/output/export/gridding"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/pool"
@@ -19,7 +21,13 @@ import (
 
 type server struct {
 	engine  *ravel.Engine // nil until hello
+	options ravel.Options
 	running sync.WaitGroup
+	// names counts the requests and statements that may have changed what a query means.
+	names atomic.Int64
+
+	asker       *asker
+	hasDatasets atomic.Bool
 
 	mu    sync.Mutex
 	calls map[int64]*call
@@ -42,6 +50,8 @@ type call struct {
 // whatever is running, so that nothing outlives the program that asked for it.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s, requests := &server{calls: map[int64]*call{}, sketches: map[int64]*gridding.Sketch{}, out: out}, bufio.NewReader(in)
+	s.asker = &asker{send: s.send, waiting: map[int64]*answer{}}
+	defer s.asker.ring.close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer func() {
 		cancel()
@@ -56,7 +66,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		} else if err != nil {
 			return err
 		}
-		s.dispatch(ctx, r)
+		if r.Op == "cells" {
+			s.asker.receive(r)
+		} else {
+			s.dispatch(ctx, r)
+		}
 	}
 }
 
@@ -102,7 +116,7 @@ func (s *server) hello(r *request) error {
 			return fault.New(fault.ErrQuery, "memory_limit takes a size such as 256MB or 1GiB, not %q", r.MemoryLimit)
 		}
 	}
-	s.engine = ravel.New(options)
+	s.engine, s.options = ravel.New(options), options
 	return nil
 }
 
@@ -132,10 +146,19 @@ func (c *call) perform(ctx context.Context, last *reply) (err error) {
 			return fault.New(fault.ErrIO, "%w", err)
 		}
 	}
+	if ctx = caller.WithPainter(ctx, c.paint); c.Progress {
+		ctx = c.reportingProgress(ctx)
+	}
 	switch c.Op {
+	case "share":
+		return c.asker.ring.open(c.Path, c.SlotBytes)
 	case "register":
+		defer c.collect()
+		defer c.names.Add(1)
 		return c.register(ctx)
 	case "unregister":
+		defer c.collect()
+		defer c.names.Add(1)
 		c.engine.Unregister(c.Name)
 		return nil
 	case "query":

@@ -64,6 +64,22 @@ func Lines(out io.Writer, records array.RecordReader) error {
 	return records.Err()
 }
 
+// Texts returns up to n of a record's first rows, as a table shows their cells.
+func Texts(record arrow.RecordBatch, n int) (rows [][]string) {
+	if n = min(n, int(record.NumRows())); n <= 0 {
+		return nil
+	}
+	cells := newReader(record)
+	for i := range n {
+		texts := make([]string, record.NumCols())
+		for c, cell := range cells.read(i) {
+			texts[c] = string(cell)
+		}
+		rows = append(rows, texts)
+	}
+	return rows
+}
+
 // Count writes a number of things, as in "1 row" and "12,000 rows".
 func Count(n int64, noun string) string {
 	if n != 1 {
