@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/earth/places"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/format"
@@ -43,6 +44,7 @@ func (m *inProgram) dataset() (*grid.Dataset, error) {
 	if m.supplied {
 		dataset.Format, dataset.Remote, dataset.Live = "lazy variables", true, m
 	}
+	places.AddProjected(dataset)
 	if m.prepare == nil {
 		return dataset, nil
 	}
