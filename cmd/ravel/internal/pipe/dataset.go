@@ -57,7 +57,7 @@ func (c *call) registerDataset() (err error) {
 	d, send := &clientDataset{c.asker, c.Dataset.Number}, c.server.send
 	// Statements, kept grids and tables may all read it after it has lost its name. Only the collector knows the last.
 	runtime.AddCleanup(d, func(number int64) { send(&reply{Released: number}) }, d.number)
-	c.hasDatasets.Store(true)
+	c.collector.start()
 	dataset := ravel.Dataset{TableNames: c.TableNames}
 	if dataset.Attrs, err = attrValues(c.Dataset.Attrs); err != nil {
 		return err
@@ -73,13 +73,6 @@ func (c *call) registerDataset() (err error) {
 		dataset.Variables = append(dataset.Variables, v)
 	}
 	return c.engine.RegisterDataset(c.Name, dataset)
-}
-
-// collect lets the client know soon of datasets that it need not hold any longer.
-func (s *server) collect() {
-	if s.hasDatasets.Load() {
-		s.running.Go(runtime.GC)
-	}
 }
 
 func (v *variableEntry) cells(d *clientDataset) (any, error) {

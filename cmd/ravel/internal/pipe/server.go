@@ -26,8 +26,8 @@ type server struct {
 	// names counts the requests and statements that may have changed what a query means.
 	names atomic.Int64
 
-	asker       *asker
-	hasDatasets atomic.Bool
+	asker     *asker
+	collector collector
 
 	mu    sync.Mutex
 	calls map[int64]*call
@@ -89,6 +89,7 @@ func (s *server) dispatch(ctx context.Context, r *request) {
 		earlier.Keep = false
 	case r.Op == "forget":
 		delete(s.sketches, r.ID)
+		s.collector.whenQuiet()
 	case r.Op == "more" || r.Op == "cancel": // it crossed with the last reply
 	case r.invalid != nil:
 		s.send(&reply{ID: r.ID, Done: true, Error: failureOf(r.invalid)})
@@ -128,6 +129,7 @@ func (s *server) send(r *reply) {
 }
 
 func (c *call) answer(ctx context.Context) {
+	defer c.collector.whenQuiet()
 	defer c.cancel()
 	last := &reply{ID: c.ID, Done: true}
 	last.Error = failureOf(c.perform(ctx, last))
@@ -153,11 +155,11 @@ func (c *call) perform(ctx context.Context, last *reply) (err error) {
 	case "share":
 		return c.asker.ring.open(c.Path, c.SlotBytes)
 	case "register":
-		defer c.collect()
+		defer c.collector.now()
 		defer c.names.Add(1)
 		return c.register(ctx)
 	case "unregister":
-		defer c.collect()
+		defer c.collector.now()
 		defer c.names.Add(1)
 		c.engine.Unregister(c.Name)
 		return nil
