@@ -14,6 +14,7 @@ import psutil
 import pytest
 import xarray as xr
 from distributed import Client, LocalCluster
+from golden import cases
 
 import ravel_sql
 from ravel_sql import Connection
@@ -32,8 +33,7 @@ def client() -> Iterator[Client]:
 
 @pytest.fixture(scope="module")
 def golden(testdata: Path) -> list[str]:
-    cases = [case for path in sorted(testdata.glob("golden/*.sql")) for case in path.read_text().strip().split("\n\n")]
-    return [case.partition("\n----")[0] for case in cases if "-- error:" not in case]
+    return [case.sql for case in cases(testdata)]
 
 
 def agrees_with_local(con: Connection, client: Client, sql: str) -> bool:
@@ -121,6 +121,21 @@ def test_errors_come_back_from_the_workers(
     monkeypatch.setattr(client, "get", replace_then_submit)
     with pytest.raises(ravel_sql.StorageError, match="other metadata"):
         con.sql("SELECT time, max(air) FROM moving GROUP BY time", client=client)
+
+
+def test_a_dataset_is_refused_only_by_queries_that_read_it(con: Connection, client: Client) -> None:
+    con.register("d", pd.DataFrame({"v": [0]}))
+    con.register("d", xr.Dataset({"v": ("x", [1, 2, 3])}))
+    with pytest.raises(ravel_sql.UnsupportedError, match="d is an xarray object"):
+        con.sql("SELECT sum(v) FROM d", client=client)
+    assert repr(con.sql("SELECT sum(range) AS n FROM range(101)", client=client)).split() == ["n", "────", "5050", "1", "row"]
+
+
+def test_a_result_of_the_cluster_is_written_from_its_rows(con: Connection, client: Client, testdata: Path, tmp_path: Path) -> None:
+    con.sql("SELECT lat, lon, max(air) AS air FROM air GROUP BY ALL", client=client).write(tmp_path / "a.nc")
+    got, air = xr.load_dataset(tmp_path / "a.nc").air, xr.load_dataset(testdata / "fixtures/classic/air.nc").air
+    xr.testing.assert_allclose(got, air.max("time").sortby("lat"))
+    assert got.units == air.units
 
 
 def test_ctrl_c_stops_the_tasks(con: Connection, client: Client) -> None:

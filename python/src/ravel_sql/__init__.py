@@ -8,6 +8,8 @@ con.sql("SELECT lat, AVG(air) AS air FROM air GROUP BY lat").to_xarray()
 """
 
 from ._connection import Connection, connect
+from ._display import Picture
+from ._display import ipython as _ipython
 from ._errors import (
     CorruptDataError,
     DataWarning,
@@ -23,6 +25,7 @@ from ._errors import (
     StorageError,
     UnsupportedError,
 )
+from ._magic import load_ipython_extension
 from ._result import Result
 
 __all__ = [
@@ -36,10 +39,15 @@ __all__ = [
     "MemoryLimitError",
     "NotFoundError",
     "NotPermittedError",
+    "Picture",
     "QueryError",
     "Result",
     "SQLSyntaxError",
     "StorageError",
     "UnsupportedError",
     "connect",
+    "load_ipython_extension",
 ]
+
+if _shell := _ipython():
+    load_ipython_extension(_shell)

@@ -16,7 +16,9 @@ from typing import Any, NamedTuple
 
 from distributed import Client, Reschedule, as_completed, get_worker
 
+from ._errors import UnsupportedError
 from ._process import Process
+from ._progress import Bar
 from ._result import Profile, Result
 
 # Enough for the threads to finish together, and few enough that starting them costs little.
@@ -31,7 +33,14 @@ class _Outcome(NamedTuple):
 
 
 def run_on_cluster(
-    client: Client, process: Process, sql: str, params: bytes, tasks: int | None, tables: dict[str, bytes], temp_dir: str | None
+    client: Client,
+    process: Process,
+    sql: str,
+    params: bytes,
+    tasks: int | None,
+    tables: dict[str, bytes],
+    temp_dir: str | None,
+    result_fields: dict[str, Any],
 ) -> Result:
     """Run all of a query's tasks but the last on the cluster, and merge their results here."""
     began = time.perf_counter_ns()
@@ -39,16 +48,21 @@ def run_on_cluster(
         tasks = _TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
     cut = process.start("split", params, sql=sql, tasks=operator.index(tasks)).reply()
     *pieces, merge = cut["tasks"]
+    if local := [name for name in cut.get("in_memory", []) if name not in tables]:
+        raise UnsupportedError(
+            f"the query cannot be split into tasks: {local[0]} is an xarray object, which only this process holds. "
+            "Register the path that it came from, or run the query without client=; Dask still computes a Dataset's own chunks"
+        )
     graph, keys = _graph(pieces, {name: tables[name] for name in cut.get("in_memory", [])}, merge["inputs"])
 
     reports: list[bytes] = []
     folder = tempfile.mkdtemp(prefix="ravel-", dir=temp_dir)
     remove = functools.partial(shutil.rmtree, folder, ignore_errors=True)
     try:
-        with contextlib.closing(_gather(client, graph, keys, reports)) as results:
+        with contextlib.closing(_gather(client, graph, keys, reports, result_fields["progress"])) as results:
             inputs = _spool(folder, results)
         waited = time.perf_counter_ns() - began
-        call = process.start("merge", spec=merge["spec"], keep=True, **inputs)
+        call = process.start("merge", spec=merge["spec"], **result_fields, **inputs)
     except BaseException:
         remove()
         raise
@@ -71,15 +85,18 @@ def _graph(tasks: list[dict[str, Any]], tables: dict[str, bytes], wanted: list[i
     return graph, [keys[number] for number in wanted]
 
 
-def _gather(client: Client, graph: dict[Any, Any], keys: list[Any], reports: list[bytes]) -> Generator[bytes, None, None]:
+def _gather(client: Client, graph: dict[Any, Any], keys: list[Any], reports: list[bytes], progress: bool) -> Generator[bytes, None, None]:
     """Yield results as they come. Closing it cancels the tasks that are left."""
     futures = client.get(graph, keys, sync=False)
     try:
-        for future in as_completed(futures, loop=client.loop):
-            outcome = future.result()
-            future.release()
-            reports += outcome.reports
-            yield outcome.result
+        with Bar() as bar:
+            for done, future in enumerate(as_completed(futures, loop=client.loop), 1):
+                outcome = future.result()
+                future.release()
+                reports += outcome.reports
+                if progress:
+                    bar.update(done, len(futures), "results")
+                yield outcome.result
     finally:
         for future in futures:
             future.release()

@@ -12,11 +12,13 @@ import queue
 import subprocess
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
-from ._errors import QueryError, error_from
+from ._errors import Error, QueryError, error_from
+from ._progress import Bar
+from ._supply import Lazy, Supplier
 
 BINARY = Path(__file__).parent / "bin" / ("ravel.exe" if os.name == "nt" else "ravel")
 
@@ -44,6 +46,8 @@ class _Channel:
         self.outbox: queue.SimpleQueue[tuple[bytes, bytes] | None] = queue.SimpleQueue()
         self.inboxes: dict[int, queue.SimpleQueue[Reply]] = {}
         self.failure: Reply | None = None
+        self.progress: dict[int, dict[str, int]] = {}  # the latest of each request
+        self.supplier = Supplier(self.send)
         threading.Thread(target=self._write, args=(self.child.stdin,), name="ravel requests", daemon=True).start()
         threading.Thread(target=self._read, args=(self.child.stdout,), name="ravel replies", daemon=True).start()
 
@@ -63,10 +67,22 @@ class _Channel:
                 reply["payload"] = pipe.read(reply.get("bytes", 0))
                 if len(reply["payload"]) < reply.get("bytes", 0):
                     break
-                inbox = self.inboxes.pop(reply["id"]) if reply.get("done") else self.inboxes[reply["id"]]
-                inbox.put(reply)
+                self._deliver(reply)
+        self.supplier.close()
         status = self.child.wait()
         self.failure = self.failure or {"kind": "internal", "message": f"the ravel process ended unexpectedly, with status {status}"}
+
+    def _deliver(self, message: Reply) -> None:
+        number = message["id"]
+        if self.supplier.receive(message):
+            return
+        if "progress" in message:
+            self.progress[number] = message["progress"]
+        elif message.get("done"):
+            self.progress.pop(number, None)
+            self.inboxes.pop(number).put(message)
+        else:
+            self.inboxes[number].put(message)
 
     def close(self) -> None:
         if os.getpid() != self.owner:
@@ -94,18 +110,29 @@ class Process:
             raise QueryError("a connection cannot be used after a fork; make one in each process")
         with contextlib.suppress(FileNotFoundError):  # full paths still work
             fields["dir"] = os.getcwd()
-        call = Call(self, self._channel, next(self._ids))
+        call = Call(self, self._channel, next(self._ids), bool(fields.get("progress")))
         if fields.get("keep"):
             weakref.finalize(call, self._channel.send, {"id": call.id, "op": "forget"})
         self._channel.send({"id": call.id, "op": op, **fields}, payload)
         return call
 
+    def register_dataset(self, name: str, description: dict[str, Any], variables: Mapping[str, Lazy], table_names: dict[str, str]) -> None:
+        """Register variables, which are held until the engine has no more use for them."""
+        supplier = self._channel.supplier
+        number = supplier.hold(variables, lambda path, size: self.start("share", path=path, slot_bytes=size).reply())
+        try:
+            self.start("register", name=name, dataset=description | {"number": number}, table_names=table_names).reply()
+        except Error:
+            supplier.release(number)
+            raise
+
 
 class Call:
     """A request and its replies. Dropping it cancels the request."""
 
-    def __init__(self, process: Process, channel: _Channel, number: int) -> None:
-        self.id, self._process, self._channel = number, process, channel
+    def __init__(self, process: Process, channel: _Channel, number: int, reports_progress: bool) -> None:
+        self.id, self.process, self._channel = number, process, channel
+        self.reports_progress = reports_progress
         self._inbox = channel.inboxes[number] = queue.SimpleQueue()
         self._cancel = weakref.finalize(self, channel.send, {"id": number, "op": "cancel"})
 
@@ -113,7 +140,7 @@ class Call:
         """Ask about what the engine has kept of this request. There is no answer once it has ended."""
         if self._channel.failure or os.getpid() != self._channel.owner:
             return None
-        return self._process.start(op, of=self.id, **fields).reply()
+        return self.process.start(op, of=self.id, **fields).reply()
 
     def reply(self, check: Callable[[], None] | None = None) -> Reply:
         """Wait for the next reply. If check raises, or Ctrl-C does, the request is stopped first."""
@@ -123,10 +150,21 @@ class Call:
             self.cancel()
             raise
         if "error" in reply:
-            raise error_from(self._channel.failure or reply["error"])
+            raise error_from(self._channel.failure or reply["error"]) from self._channel.supplier.cause(reply["error"].get("ask"))
         if not reply.get("done"):  # the engine prepares the next while the caller uses this one
             self._channel.send({"id": self.id, "op": "more"})
         return reply
+
+    @contextlib.contextmanager
+    def showing_progress(self) -> Iterator[Callable[[], None] | None]:
+        """Give a check for reply that draws a bar, which lasts as long as the block."""
+
+        def draw() -> None:
+            progress = self._channel.progress.get(self.id, {})
+            bar.update(progress.get("chunks_done", 0), progress.get("chunks_expected", 0), "chunks")
+
+        with Bar() as bar:
+            yield draw if self.reports_progress else None
 
     def cancel(self) -> None:
         """Stop the request, and wait until it has stopped."""

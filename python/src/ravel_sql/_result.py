@@ -1,20 +1,30 @@
 """Results, which arrive in pieces."""
 
+import contextlib
+import os
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from ._arrow import is_cftime, to_cftime
-from ._errors import DataWarning, Error, QueryError
+from ._arrow import stream_of
+from ._calendars import is_cftime, to_cftime
+from ._display import Head, Picture
+from ._errors import DataWarning, Error, QueryError, UnsupportedError
 from ._process import Call, Reply
+from ._writing import Option, export, export_fields, format_of, rows_written
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
 Profile = dict[str, Any]
+
+_GRID_FORMATS = ("zarr", "nc", "nc4", "netcdf", "netcdf4")
+_PICTURE_FORMATS = ("png", "svg")
 
 
 class Result:
@@ -24,12 +34,16 @@ class Result:
     does not keep them, so a result of more than a few megabytes can be streamed only once.
     """
 
-    def __init__(self, call: Call, complete_profile: Callable[[Profile], Profile] = lambda profile: profile) -> None:
-        self._call, self._complete_profile = call, complete_profile
+    def __init__(self, call: Call, complete_profile: Callable[[Profile], Profile] = lambda profile: profile, params: bytes = b"") -> None:
+        self._call, self._complete_profile, self._params = call, complete_profile, params
+        self._opening: Reply = {}  # the first reply
+        self._early = False  # the first piece was cut short, so that its rows could be shown
+        self._shown = False
         self._last: Reply | None = None
         self._profile: Profile | None = None
         self._failure: Exception | None = None
-        self._first: pa.Table | None = self._fetch()  # None once a reader has it
+        with call.showing_progress() as draw:
+            self._first: pa.Table | None = self._fetch(draw)  # None once a reader has it
         self._schema: pa.Schema = self._first.schema
         self._whole: pa.Table | None = self._first if self._last else None
 
@@ -48,7 +62,8 @@ class Result:
     def to_arrow(self) -> pa.Table:
         """Return all the rows."""
         if self._whole is None:
-            self._whole = pa.Table.from_batches(list(self._batches()), self._schema)
+            with self._call.showing_progress() as draw:
+                self._whole = pa.Table.from_batches(list(self._batches(draw)), self._schema)
         return self._whole
 
     def to_reader(self) -> pa.RecordBatchReader:
@@ -87,6 +102,39 @@ class Result:
                 warnings.warn(f"the source's other coordinates are left out: {error}", DataWarning, stacklevel=2)
         return set_attrs(to_dataset(table, grid, dims, cells), attrs or {})
 
+    def write(self, path: str | os.PathLike[str], *, attrs: Mapping[str, Any] | None = None, **options: Option) -> int:
+        """Write the result in any format, with the options of Connection.export, and return its number of rows.
+
+        A grid's metadata comes from the query, which is run again for it. So it is for rows that have not all arrived.
+        """
+        return rows_written(self._export(export_fields(path, attrs, options)))
+
+    def plot(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        title: str = "",
+        cmap: str = "",
+        range: tuple[float, float] | None = None,
+        series: str = "",
+        log_y: bool = False,
+        **options: Option,
+    ) -> Picture:
+        """Draw lines, a field or a map, as the columns suggest. With a path, also write the picture there.
+
+        The options are those of write, such as dims=["lat"] or overwrite=True.
+        """
+        style = {"title": title, "cmap": cmap, "range": ",".join(map(str, range or ())), "series": series, "log_y": log_y}
+        if path is not None:
+            fields = export_fields(path, None, options)
+            rows_written(self._export(fields | {"style": style}))
+            if format_of(fields) == "png":
+                return Picture(Path(path).read_bytes())
+        with tempfile.TemporaryDirectory(prefix="ravel-") as folder:
+            file = Path(folder, "picture.png")
+            rows_written(self._export(export_fields(file, None, options | {"format": "png"}) | {"style": style}))
+            return Picture(file.read_bytes())
+
     def close(self) -> None:
         """Stop the query, if it is still running. Dropping the result does the same."""
         if self._last is None:
@@ -100,8 +148,56 @@ class Result:
         self.close()
 
     def __repr__(self) -> str:
-        rows = "" if self._whole is None else f"{self._whole.num_rows} rows of "
-        return f"<ravel_sql.Result: {rows}{', '.join(self._schema.names) or 'no columns'}>"
+        return self._head().text()
+
+    def _repr_html_(self) -> str:
+        return self._head().html()
+
+    def _head(self) -> Head:
+        self._shown = True
+        return Head(self._schema, self._opening.get("head", []), None if self._whole is None else self._whole.num_rows)
+
+    def _export(self, fields: dict[str, Any]) -> Reply:
+        fields = fields | {"progress": self._call.reports_progress}
+        again = self._opening.get("again")
+        if again and self._rows_suffice(format_of(fields)):
+            with contextlib.suppress(QueryError, UnsupportedError):  # not every result can be a table, as with two columns of one name
+                return self._export_rows(fields)
+        if again:
+            reply = export(self._call.process, self._params, fields | again)
+            if not reply.get("stale"):
+                return reply
+        return self._export_rows(fields)
+
+    def _rows_suffice(self, file_format: str) -> bool:
+        """Say whether the rows are here, and make the same file as the query would."""
+        if self._whole is None or file_format in _GRID_FORMATS:
+            return False
+        if file_format not in _PICTURE_FORMATS:
+            return True
+        grid = self._ending().get("grid", {})
+        placed_by_source = any(c.get("auxiliary") or "order" in c or "grid_mapping" in c.get("attrs", {}) for c in grid.get("columns", []))
+        return bool(grid.get("dims")) and not grid.get("unnamed") and not placed_by_source
+
+    def _export_rows(self, fields: dict[str, Any]) -> Reply:
+        table, options = self.to_arrow(), fields["options"]
+        dims = [table.column_names[i] for i in self._ending().get("grid", {}).get("dims", [])]
+        if dims and format_of(fields) in _GRID_FORMATS + _PICTURE_FORMATS:
+            options = {"dims": dims} | options
+        return export(self._call.process, stream_of(table), fields | {"options": options, "of_payload": True})
+
+    def _settle(self, draw: Callable[[], None] | None) -> None:
+        """Complete a first piece that came early, so that a small result is whole."""
+        if self._early and self._first is not None:
+            self._early, first, self._first = False, self._first, None
+            self._first = pa.concat_tables([first, self._fetch(draw)])
+            self._whole = self._first if self._last else None
+
+    def _settle_unless_shown(self) -> None:
+        """Let a small result outlive its connection. Nobody waits for the rest of one that was only looked at."""
+        if not self._shown:
+            with contextlib.suppress(Error), self._call.showing_progress() as draw:  # reading the rows raises it
+                self._settle(draw)
 
     def _ending(self) -> Reply:
         if self._last is None:
@@ -109,8 +205,9 @@ class Result:
         assert self._last is not None
         return self._last
 
-    def _batches(self) -> Iterator[pa.RecordBatch]:
+    def _batches(self, draw: Callable[[], None] | None = None) -> Iterator[pa.RecordBatch]:
         # Nothing is taken until the first batch is, since DuckDB opens a stream just to see its schema.
+        self._settle(draw)
         if self._whole is not None:
             yield from self._whole.to_batches()
             return
@@ -120,19 +217,23 @@ class Result:
         try:
             yield from piece.to_batches()
             while self._last is None:
-                yield from self._fetch().to_batches()
+                yield from self._fetch(draw).to_batches()
         finally:
             self._call.cancel()
 
-    def _fetch(self) -> pa.Table:
+    def _fetch(self, draw: Callable[[], None] | None) -> pa.Table:
         if self._failure:
             raise self._failure
         try:
-            reply = self._call.reply()
+            reply = self._call.reply(draw)
         except Exception as error:
             self._failure = error
             raise
         piece = pa.ipc.open_stream(reply.pop("payload")).read_all()
+        if not self._opening:
+            self._opening, self._early = reply, bool(reply.get("early"))
+        elif draw:  # pieces may come too fast for the wait to draw
+            draw()
         if reply.get("done"):
             self._last = reply
             for message in reply.get("warnings", []):

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xarray as xr
 
-from ._arrow import attrs_of, needs_cftime, to_cftime
+from ._calendars import calendar_in, needs_cftime, to_cftime
 from ._errors import QueryError
 
 
@@ -77,7 +77,7 @@ def set_attrs(dataset: xr.Dataset, attrs: Mapping[str, Any]) -> xr.Dataset:
 
 def _variable(dims: list[str], field: pa.Field, values: pa.ChunkedArray, shape: tuple[int, ...], outline: dict[str, Any]) -> xr.Variable:
     cells = to_cftime(field, values) if needs_cftime(field, values) else _to_numpy(values)
-    attrs, calendar = dict(outline.get("attrs", {})), attrs_of(field).get("calendar")
+    attrs, calendar = dict(outline.get("attrs", {})), calendar_in(field)
     encoding = {}
     if calendar and cells.dtype.kind in "MO":  # where xarray keeps it for decoded times
         encoding["calendar"] = attrs.pop("calendar", calendar)
