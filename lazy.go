@@ -17,6 +17,8 @@ type Lazy[T any] struct {
 	// Chunks has the lengths of the chunks along each dimension, of which the last repeats:
 	// {{24}, {721}, {1440}}, or {{31, 28, 31}, {100}}. By default they are runs of up to 4 MB.
 	Chunks [][]int
+	// Quick says that Read does little but copy memory. Few chunks are then read ahead, so that they stay in the processor's cache.
+	Quick bool
 	// Read returns the cells of one chunk, in C order. It is called from several goroutines, and should return
 	// once ctx is done, since the statement waits for it. Its error, or its panic, is the statement's error.
 	Read func(ctx context.Context, box Box) ([]T, error)
@@ -25,7 +27,7 @@ type Lazy[T any] struct {
 }
 
 func (l Lazy[T]) supply() grid.Supply {
-	s := grid.Supply{Like: []T(nil), Chunks: l.Chunks, Release: func(cells any) {
+	s := grid.Supply{Like: []T(nil), Chunks: l.Chunks, Quick: l.Quick, Release: func(cells any) {
 		if l.Release != nil {
 			l.Release(cells.([]T))
 		}

@@ -202,3 +202,19 @@ func TestBadLazyVariables(t *testing.T) {
 		}
 	}
 }
+
+func TestFewQuickChunksAreReadAhead(t *testing.T) {
+	var held atomic.Int64
+	values := ravel.Lazy[uint8]{
+		Chunks: [][]int{{1}, {4 << 20}},
+		Quick:  true,
+		Read: func(context.Context, ravel.Box) ([]uint8, error) {
+			if held.Add(1) > 12 { // the widest window, and some that are on their way back
+				return nil, errors.New("too many are held")
+			}
+			return make([]uint8, 4<<20), nil
+		},
+		Release: func([]uint8) { held.Add(-1) },
+	}
+	wantRows(t, withLazy(t, ravel.Options{Threads: 2}, []int{40, 4 << 20}, values), "SELECT max(v) FROM d", "0")
+}

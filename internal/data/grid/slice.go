@@ -25,7 +25,9 @@ type Supply struct {
 	Like any
 	// Chunks has the lengths of the chunks along each dimension, of which the last repeats. Nil leaves them to storage.
 	Chunks [][]int
-	Read   func(ctx context.Context, start, shape []int) (cells any, err error)
+	// Quick is set if Read has no latency to hide.
+	Quick bool
+	Read  func(ctx context.Context, start, shape []int) (cells any, err error)
 	// Release takes back what Read has returned.
 	Release func(cells any)
 }

@@ -57,7 +57,7 @@ def describe(dataset: xr.Dataset) -> tuple[dict[str, Any], dict[str, Lazy]]:
         elif variable.dims == (key,) or variable.size == 0:
             entry |= _values(form.convert(variable.values), form.cell_type)
         else:
-            entry |= {"type": form.cell_type, "lazy": True, "chunks": _chunks(variable)}
+            entry |= {"type": form.cell_type, "lazy": True, "chunks": _chunks(variable), "quick": variable._in_memory}
             lazy[name] = _lazy(variable, form)
         entries.append(entry)
     return {"variables": entries, "attrs": _attrs({**dataset.attrs, "coordinates": _auxiliary(dataset)})}, lazy

@@ -36,6 +36,7 @@ type Array struct {
 	seekable  bool
 	plain     bool
 	netCDF    bool
+	quick     bool
 
 	edges      []grid.Edges
 	uneven     []grid.Edges // the chunks as stored, if they differ in shape
@@ -52,7 +53,7 @@ func Open(origin Origin, stored *format.Array, rule *convert.Rule, joinCharacter
 	a := &Array{
 		origin: origin, name: stored.Name, kind: rule.Type, rule: rule, converter: convert.New(rule),
 		locator: stored.Chunks, fill: stored.Fill, seekable: stored.Seekable, plain: stored.Plain, netCDF: stored.NetCDF,
-		edges: make([]grid.Edges, len(stored.Shape)), chunks: 1, cellSize: stored.Element.Size,
+		edges: make([]grid.Edges, len(stored.Shape)), chunks: 1, cellSize: stored.Element.Size, quick: stored.Quick,
 	}
 	a.origin.Remote = origin.Remote || stored.Supplied
 	var err error

@@ -3,6 +3,7 @@ package chunks
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,8 @@ const (
 	firstWindow, fetchBytes = 32 << 20, 256 << 20
 	// leastPartitions read ahead whatever the window, so that large chunks keep a few workers busy.
 	leastPartitions = 4
+	// quickWindow is the window, for each core, of chunks that have no latency to hide.
+	quickWindow = 4 << 20
 	// leastEstimate bounds the number of tiny chunks that are held.
 	leastEstimate = 4 << 10
 )
@@ -107,7 +110,11 @@ func (f *fetcher) admit(ids []chunkID) <-chan struct{} {
 			need += estimate(id)
 		}
 	}
-	fits := f.held+need <= f.capacity && (f.held+need <= f.window || f.partitions < leastPartitions)
+	window := f.window
+	if !slices.ContainsFunc(ids, func(id chunkID) bool { return !id.array.quick }) {
+		window = min(firstWindow, quickWindow*int64(runtime.GOMAXPROCS(0)))
+	}
+	fits := f.held+need <= f.capacity && (f.held+need <= window || f.partitions < leastPartitions)
 	if fits || need == 0 || f.partitions == 0 || f.closed.Err() != nil {
 		f.partitions++
 		return nil

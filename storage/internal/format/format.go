@@ -57,6 +57,8 @@ type Array struct {
 	FillMasks bool
 	// Supplied is set if locating a chunk makes its cells, which is slow, as if they were remote.
 	Supplied bool
+	// Quick is set if making them is only work, with no latency to hide.
+	Quick bool
 	// Mask, if set, is an array of the same shape, in chunks of its own. Where it is NULL, so is this one.
 	Mask *Array
 	// Blanks is set if text of fixed width is padded with spaces.

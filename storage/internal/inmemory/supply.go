@@ -51,7 +51,7 @@ func setSupply(array *format.Array, supply grid.Supply) error {
 		s.edges, array.ChunkShape = append(s.edges, edges), append(array.ChunkShape, edges.Longest())
 	}
 	// It is not Seekable, so that a chunk which a statement comes back to is shared rather than asked for again.
-	array.Chunks, array.Uneven, array.Supplied = s, s.edges, true
+	array.Chunks, array.Uneven, array.Supplied, array.Quick = s, s.edges, true, supply.Quick
 	return nil
 }
 

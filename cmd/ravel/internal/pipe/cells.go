@@ -170,7 +170,7 @@ func fixed[T any]() cellType {
 			}
 			return viewAs[T](got.cells), nil
 		}
-		return ravel.Lazy[T]{Chunks: v.Chunks, Read: read, Release: func(cells []T) { d.asker.release(viewAs[byte](cells)) }}
+		return ravel.Lazy[T]{Chunks: v.Chunks, Quick: v.Quick, Read: read, Release: func(cells []T) { d.asker.release(viewAs[byte](cells)) }}
 	}
 	return cellType{given, lazy}
 }

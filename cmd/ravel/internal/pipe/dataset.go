@@ -28,6 +28,7 @@ type variableEntry struct {
 	// Lazy is set if the cells are to be asked for, in Chunks.
 	Lazy        bool    `json:"lazy"`
 	Chunks      [][]int `json:"chunks"`
+	Quick       bool    `json:"quick"`
 	Unsupported string  `json:"unsupported"`
 }
 
