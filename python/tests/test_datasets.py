@@ -115,6 +115,8 @@ def test_odd_variables(con):
     assert rows(con, "SELECT (SELECT one FROM d), (SELECT count(none) FROM d)") == [(4, 0)]
     with pytest.raises(ravel_sql.UnsupportedError, match="z .*complex128"):
         con.sql("SELECT z FROM d")
+    con.register("d", pd.DataFrame({"n": pd.array([1, None]), "s": pd.array([None, "b"])}).to_xarray())
+    assert rows(con, "SELECT n, s FROM d") == [(1, None), (None, "b")]
     con.register("d", xr.DataArray([[1, 2], [3, 4]], {"a": ["p", "q"], "b": [10, 20]}, name="v").stack(cell=("a", "b")))
     assert rows(con, "SELECT cell, a, b, v FROM d WHERE v > 2") == [(2, "q", 10, 3), (3, "q", 20, 4)]
 

@@ -37,6 +37,15 @@ def test_a_result_shows_its_rows_and_units(con):
     assert "2000-02-30" in repr(con.sql("SELECT max(time) FROM day360 WHERE month(time) = 2"))
 
 
+def test_a_plan_or_a_description_shows_whole(con):
+    plan = con.sql("EXPLAIN ANALYZE SELECT avg(air) FROM air WHERE air < 300")
+    lines = plan.to_pandas().plan.tolist()
+    assert repr(plan).split("\n") == lines and len(lines) > 11
+    assert plan._repr_html_().startswith("<pre>") and "air &lt; 300" in plan._repr_html_()
+    con.register("d", xr.Dataset({f"v{i}": ("x", [i]) for i in range(30)}))
+    assert all(f"v{i} " in repr(con.sql("DESCRIBE d")) for i in range(30))
+
+
 def test_html_is_escaped(con):
     con.register("d", xr.Dataset({"<i>": ("x", ["<script>&"], {"units": '<b a="">'})}))
     page = con.sql('SELECT "<i>" FROM d')._repr_html_()

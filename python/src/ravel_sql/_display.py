@@ -41,6 +41,8 @@ class Head(NamedTuple):
 
     def text(self) -> str:
         """Return a table for a terminal."""
+        if self._is_plan():
+            return "\n".join(_printable(line) for (line,) in self.rows)
         header, rows, right = self._header(), self._rows(), self._right_aligned()
         widths = [max(_width(line[i]) for line in header + rows) for i in range(len(right))]
         lines = [*header, ["─" * width for width in widths], *rows]
@@ -49,6 +51,8 @@ class Head(NamedTuple):
 
     def html(self) -> str:
         """Return a table for a notebook."""
+        if self._is_plan():
+            return f"<pre>{html.escape(self.text())}</pre>"
         sides = ["right" if right else "left" for right in self._right_aligned()]
 
         def row(tag: str, cells: list[str], style: str = "") -> str:
@@ -61,29 +65,38 @@ class Head(NamedTuple):
         table = f"<table><thead>{header}</thead><tbody>{body}</tbody></table><p>{self._footer()}</p>" if sides else "<p>Done</p>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{table}</div>'  # or what lies between two $ would be typeset
 
+    def _is_plan(self) -> bool:
+        return self.schema.names == ["plan"] and self.schema.types == [pa.string()] and self.total == len(self.rows) > 0
+
+    def _count(self) -> int:
+        return len(self.rows) if self.total == len(self.rows) else min(len(self.rows), SHOWN_ROWS)
+
     def _header(self) -> list[list[str]]:
         units = [_visible((field.metadata or {}).get(b"units", b"").decode(errors="replace")) for field in self.schema]
         names = [_visible(name) for name in self.schema.names]
         return [names, units] if any(units) else [names]
 
     def _rows(self) -> list[list[str]]:
-        return [[_visible(cell) for cell in row] for row in self.rows[:SHOWN_ROWS]]
+        return [[_visible(cell) for cell in row] for row in self.rows[: self._count()]]
 
     def _right_aligned(self) -> list[bool]:
         return [(pa.types.is_integer(f.type) or pa.types.is_floating(f.type)) and not is_cftime(f) for f in self.schema]
 
     def _footer(self) -> str:
         if self.total is None:
-            return f"The first {min(len(self.rows), SHOWN_ROWS)} rows"
-        if self.total > SHOWN_ROWS:
-            return f"The first {SHOWN_ROWS} of {self.total:,} rows"
+            return f"The first {self._count()} rows"
+        if self.total > self._count():
+            return f"The first {self._count()} of {self.total:,} rows"
         return "1 row" if self.total == 1 else f"{self.total} rows"
 
 
 def _visible(text: str) -> str:
-    """Return a text that is short, and cannot move a terminal's cursor."""
-    short = text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in short)
+    return _printable(text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…")
+
+
+def _printable(text: str) -> str:
+    """Return a text that cannot move a terminal's cursor."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def _width(text: str) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._connection import Connection, connect
 from ._display import Picture
-from ._errors import QueryError
+from ._errors import Error, QueryError
 from ._result import Result
 
 # A $name, or what may hold one that is not a parameter: a text, a quoted name or a comment.
@@ -29,7 +29,11 @@ def load_ipython_extension(shell: Any) -> None:
         if connection is None:
             spare[:] = spare or [connect()]
             connection = spare[0]
-        result = connection.sql(cell, {name: shell.user_ns[name] for name in _PARAMETER.findall(cell) if name in shell.user_ns})
+        params = {name: shell.user_ns[name] for name in _PARAMETER.findall(cell) if name in shell.user_ns}
+        try:
+            result = connection.sql(cell, params)
+        except Error as error:  # its message points into the cell, and the package's frames would only bury that
+            raise error.with_traceback(None) from error.__cause__
         if args.output:
             shell.user_ns[args.output] = result
         if args.plot:

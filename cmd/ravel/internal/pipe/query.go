@@ -12,6 +12,9 @@ import (
 	"github.com/ravelsql/ravel/parser"
 )
 
+// reportRows is the head of a plan or a description, which is of use only whole.
+const reportRows = 1000
+
 func (c *call) register(ctx context.Context) error {
 	if c.Dataset != nil {
 		return c.registerDataset()
@@ -59,6 +62,9 @@ func (c *call) query(ctx context.Context, last *reply) error {
 		if left--; left == 0 {
 			if _, isQuery := statements[len(statements)-1].(*ast.Query); !isQuery {
 				last.Grid = nil // it is of the query inside, not of these rows
+				if c.Head > 0 {
+					c.Head = max(c.Head, reportRows)
+				}
 			}
 			changed()
 			last.Again = c.again(statements)
