@@ -55,7 +55,7 @@ func (d *clientDataset) ask(ctx context.Context, variable string, box ravel.Box,
 }
 
 func (c *call) registerDataset() (err error) {
-	d, send := &clientDataset{c.asker, c.Dataset.Number}, c.server.send
+	d, send := &clientDataset{c.asker, c.Dataset.Number}, c.send
 	// Statements, kept grids and tables may all read it after it has lost its name. Only the collector knows the last.
 	runtime.AddCleanup(d, func(number int64) { send(&reply{Released: number}) }, d.number)
 	c.collector.start()
