@@ -61,6 +61,24 @@ func (n Namespace) Clone() Namespace {
 	}
 }
 
+// Over returns the names of n, and those of another namespace that they do not hide.
+func (n Namespace) Over(under Namespace) Namespace {
+	all := under.Clone()
+	for _, name := range n.Names() {
+		delete(all.Datasets, name)
+		delete(all.Views, name)
+		delete(all.Kept, name)
+	}
+	maps.Copy(all.Datasets, n.Datasets)
+	maps.Copy(all.Views, n.Views)
+	maps.Copy(all.Kept, n.Kept)
+	maps.Copy(all.Functions, n.Functions)
+	maps.Copy(all.Macros, n.Macros)
+	maps.Copy(all.TableMacros, n.TableMacros)
+	maps.Copy(all.Variables, n.Variables)
+	return all
+}
+
 // cloned is maps.Clone, but never nil.
 func cloned[T any](m map[string]T) map[string]T {
 	clone := make(map[string]T, len(m))
@@ -88,7 +106,9 @@ type Scope struct {
 
 	Params      []Constant
 	NamedParams map[string]Constant
-	Now         time.Time
+	// StandIns is set if the statement is only checked.
+	StandIns *StandIns
+	Now      time.Time
 }
 
 // View is a named query, which is bound afresh at each use.
@@ -184,9 +204,9 @@ func (s *Scope) registered(ctx context.Context, parts []string) (Entry, error) {
 	found := Match(parts[0], names)
 	switch {
 	case len(parts) > 2:
-		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist; a table is named as dataset or dataset.table", written)
+		return Entry{}, fault.New(fault.ErrUnknownTable, "table %q does not exist; a table is named as dataset or dataset.table", written)
 	case len(found) == 0:
-		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist%s", written, s.hint(parts))
+		return Entry{}, fault.New(fault.ErrUnknownTable, "table %q does not exist%s", written, s.hint(parts))
 	case len(found) > 1:
 		return Entry{}, ambiguous(parts[0], names, found)
 	}
@@ -204,7 +224,7 @@ func (s *Scope) registered(ctx context.Context, parts []string) (Entry, error) {
 		return entry, nil
 	}
 	if entry.View != nil {
-		return Entry{}, fault.New(fault.ErrQuery, "table %q does not exist: %s is a view", written, entry.Name)
+		return Entry{}, fault.New(fault.ErrUnknownTable, "table %q does not exist: %s is a view", written, entry.Name)
 	}
 	if entry.Dataset.Set != nil {
 		entry.tableName = parts[1]
@@ -218,7 +238,7 @@ func (e Entry) pick(table string) (Entry, error) {
 	names := tableNames(e.Dataset)
 	switch found := Match(table, names); len(found) {
 	case 0:
-		return Entry{}, fault.New(fault.ErrQuery, "%s has no table %q%s", e.Name, table, suggest.HintOrList(table, "tables", names))
+		return Entry{}, fault.New(fault.ErrUnknownTable, "%s has no table %q%s", e.Name, table, suggest.HintOrList(table, "tables", names))
 	case 1:
 		e.Table = e.Dataset.Tables[found[0]]
 		return e, nil

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -26,11 +27,13 @@ func (b *block) table(t ast.Table) (from *namespace, err error) {
 			from, err = aliased(node, table{relation: relationOf(t.Query, node)}, t.Alias, t.Offset())
 		}
 	case *ast.TableCall:
+		uses := b.scope.StandIns.Uses()
 		if slices.Contains(gridFunctions(), t.Name) && b.scope.TableMacros[t.Name] == nil {
 			from, err = b.gridCall(t)
 		} else if node, err = b.tableCall(t); err == nil {
 			from, err = aliased(node, table{relation: listOf(node.Columns()), name: t.Name}, t.Alias, t.Offset())
 		}
+		err = b.scope.StandIns.Judge(err, uses)
 	case *ast.Sampled:
 		if from, err = b.table(t.Source); err == nil {
 			b.sampled(from, t.Sample)
@@ -120,9 +123,9 @@ func (b *block) tableName(name *ast.TableName) (*namespace, error) {
 // resolve looks a table up in the catalog, which cannot suggest the query's CTEs.
 func (b *block) resolve(name *ast.TableName) (catalog.Entry, error) {
 	entry, err := b.lookUp(name)
-	if err != nil && len(name.Parts) == 1 {
+	if errors.Is(err, fault.ErrUnknownTable) && len(name.Parts) == 1 {
 		if hint := suggest.Hint(name.Parts[0], b.cteNames()); hint != "" {
-			return entry, invalid(name.Offset(), "table %q does not exist%s", name.Parts[0], hint)
+			return entry, fault.At(name.Offset(), fault.New(fault.ErrUnknownTable, "table %q does not exist%s", name.Parts[0], hint))
 		}
 	}
 	return entry, err
