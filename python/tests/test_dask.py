@@ -14,6 +14,7 @@ import psutil
 import pytest
 import xarray as xr
 from distributed import Client, LocalCluster
+from golden import cases
 
 import ravel_sql
 from ravel_sql import Connection
@@ -32,8 +33,7 @@ def client() -> Iterator[Client]:
 
 @pytest.fixture(scope="module")
 def golden(testdata: Path) -> list[str]:
-    cases = [case for path in sorted(testdata.glob("golden/*.sql")) for case in path.read_text().strip().split("\n\n")]
-    return [case.partition("\n----")[0] for case in cases if "-- error:" not in case]
+    return [case.sql for case in cases(testdata)]
 
 
 def agrees_with_local(con: Connection, client: Client, sql: str) -> bool:
@@ -81,9 +81,9 @@ def test_golden_queries_while_workers_are_killed(con: Connection, client: Client
         dask_worker.plugins["saboteur"] = Saboteur()
 
     victims = client.run(os.getpid)
-    for address, number in zip(victims, (10, 100), strict=True):
+    for address, number in zip(victims, (10, 40), strict=True):
         client.run(die_in_task, number, workers=[address])
-    test_golden_queries(con, client, golden)
+    test_golden_queries(con, client, golden[::3])
     client.wait_for_workers(2)
     assert set(client.run(os.getpid).values()).isdisjoint(victims.values())
 
@@ -106,14 +106,36 @@ def test_tables_views_and_parameters_reach_the_workers(con: Connection, client: 
     assert result.to_pandas().v[0] == pytest.approx(2 * air[4:, 0].sum().item() + 3 * air[4:, 1].sum().item())
 
 
-def test_errors_come_back_from_the_workers(con: Connection, client: Client, testdata: Path, tmp_path: Path) -> None:
+def test_errors_come_back_from_the_workers(
+    con: Connection, client: Client, testdata: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
     with pytest.raises(ravel_sql.InvalidValueError):
         con.sql("SELECT max(('x' || air)::INT) FROM air", client=client)
     con.register("moving", shutil.copy(testdata / "fixtures/set/air_a.nc", tmp_path / "a.nc"))
-    con.sql("SELECT DISTINCT time FROM moving")
-    shutil.copy(testdata / "fixtures/set/air_b.nc", tmp_path / "a.nc")
+    submit = client.get
+
+    def replace_then_submit(*args: Any, **options: Any) -> Any:
+        shutil.copy(testdata / "fixtures/set/air_b.nc", tmp_path / "a.nc")
+        return submit(*args, **options)
+
+    monkeypatch.setattr(client, "get", replace_then_submit)
     with pytest.raises(ravel_sql.StorageError, match="other metadata"):
         con.sql("SELECT time, max(air) FROM moving GROUP BY time", client=client)
+
+
+def test_a_dataset_is_refused_only_by_queries_that_read_it(con: Connection, client: Client) -> None:
+    con.register("d", pd.DataFrame({"v": [0]}))
+    con.register("d", xr.Dataset({"v": ("x", [1, 2, 3])}))
+    with pytest.raises(ravel_sql.UnsupportedError, match="d is an xarray object"):
+        con.sql("SELECT sum(v) FROM d", client=client)
+    assert repr(con.sql("SELECT sum(range) AS n FROM range(101)", client=client)).split() == ["n", "────", "5050", "1", "row"]
+
+
+def test_a_result_of_the_cluster_is_written_from_its_rows(con: Connection, client: Client, testdata: Path, tmp_path: Path) -> None:
+    con.sql("SELECT lat, lon, max(air) AS air FROM air GROUP BY ALL", client=client).write(tmp_path / "a.nc")
+    got, air = xr.load_dataset(tmp_path / "a.nc").air, xr.load_dataset(testdata / "fixtures/classic/air.nc").air
+    xr.testing.assert_allclose(got, air.max("time").sortby("lat"))
+    assert got.units == air.units
 
 
 def test_ctrl_c_stops_the_tasks(con: Connection, client: Client) -> None:

@@ -55,6 +55,10 @@ type Array struct {
 	Fill []byte
 	// FillMasks is set where the format's fill is also the missing value: in Zarr v2, and as GDAL writes v3.
 	FillMasks bool
+	// Supplied is set if locating a chunk makes its cells, which is slow, as if they were remote.
+	Supplied bool
+	// Quick is set if making them is only work, with no latency to hide.
+	Quick bool
 	// Mask, if set, is an array of the same shape, in chunks of its own. Where it is NULL, so is this one.
 	Mask *Array
 	// Blanks is set if text of fixed width is padded with spaces.
