@@ -23,7 +23,9 @@ def area(ni: int = 13, nj: int = 9, north: float = 52, west: float = 350, south:
     return {"Ni": ni, "Nj": nj, **{f"{key}GridPointInDegrees": value for key, value in corners.items()}, **steps}
 
 
-def message(sample: str = "regular_ll_pl_grib2", grid: dict[str, Any] | None = None, *, holes: bool = False, flat: bool = False, **keys: Any) -> bytes:
+def message(
+    sample: str = "regular_ll_pl_grib2", grid: dict[str, Any] | None = None, *, holes: bool = False, flat: bool = False, **keys: Any
+) -> bytes:
     """Returns a field that is smooth, noisy and constant in turn, so that every kind of group and block is written."""
     handle = ec.codes_grib_new_from_samples(sample)
     packing = {key: keys.pop(key) for key in ("packingType", "precision", "orderOfSpatialDifferencing") if key in keys}
@@ -76,12 +78,19 @@ def shared_bitmap() -> bytes:
 
 
 def projected(kind: str, edition: int, lat: float, lon: float, **keys: Any) -> bytes:
-    grid = {"gridType": kind, "Ni": 7, "Nj": 5, "latitudeOfFirstGridPointInDegrees": lat, "longitudeOfFirstGridPointInDegrees": lon, "jScansPositively": 1}
+    grid = {
+        "gridType": kind,
+        "Ni": 7,
+        "Nj": 5,
+        "latitudeOfFirstGridPointInDegrees": lat,
+        "longitudeOfFirstGridPointInDegrees": lon,
+        "jScansPositively": 1,
+    }
     return message(f"regular_ll_pl_grib{edition}", {**grid, **keys})
 
 
 def statistic(start: int, end: int, kind: str = "accum", template: int = 8, **keys: Any) -> bytes:
-    numbers = {"parameterCategory": 1, "parameterNumber": 8, "typeOfFirstFixedSurface": 1}
+    numbers: dict[str, Any] = {"parameterCategory": 1, "parameterNumber": 8, "typeOfFirstFixedSurface": 1}
     return message(centre=7, productDefinitionTemplateNumber=template, **numbers, stepType=kind, stepRange=f"{start}-{end}", **keys)
 
 
@@ -102,14 +111,29 @@ def decoded(data: bytes) -> list[dict[str, Any]]:
             if ec.codes_get(handle, "jPointsAreConsecutive"):
                 values, *places = (array.reshape(ec.codes_get(handle, "Ni"), -1).T.ravel() for array in (values, *places))
             time, valid = (
-                datetime.strptime(f"{ec.codes_get(handle, key + 'Date')}{ec.codes_get(handle, key + 'Time'):04}", "%Y%m%d%H%M").replace(tzinfo=UTC).timestamp()
+                datetime.strptime(f"{ec.codes_get(handle, key + 'Date')}{ec.codes_get(handle, key + 'Time'):04}", "%Y%m%d%H%M")
+                .replace(tzinfo=UTC)
+                .timestamp()
                 for key in ("data", "validity")
             )
-            at = {"time": time, "step": valid - time, "valid_time": valid, ec.codes_get(handle, "typeOfLevel"): ec.codes_get(handle, "level", float)}
+            at = {
+                "time": time,
+                "step": valid - time,
+                "valid_time": valid,
+                ec.codes_get(handle, "typeOfLevel"): ec.codes_get(handle, "level", float),
+            }
             if ec.codes_is_defined(handle, "number"):
                 at["number"] = ec.codes_get(handle, "number")
             cells = [None if value == MISSING else float(np.float32(value)) for value in values]
-            fields.append({"name": ec.codes_get(handle, "cfVarName"), "at": at, "values": cells, "latitude": places[0].tolist(), "longitude": places[1].tolist()})
+            fields.append(
+                {
+                    "name": ec.codes_get(handle, "cfVarName"),
+                    "at": at,
+                    "values": cells,
+                    "latitude": places[0].tolist(),
+                    "longitude": places[1].tolist(),
+                }
+            )
     return fields
 
 
@@ -133,13 +157,16 @@ def add_packings() -> None:
         add(kind, *by_level(packingType=f"grid_{kind}"))
     add("second_differences", *by_level(packingType="grid_complex_spatial_differencing", orderOfSpatialDifferencing=2))
     for order in (1, 2):
-        add(f"missing_inside_{order}", message(holes=True, packingType="grid_complex_spatial_differencing", orderOfSpatialDifferencing=order))
+        add(
+            f"missing_inside_{order}",
+            message(holes=True, packingType="grid_complex_spatial_differencing", orderOfSpatialDifferencing=order),
+        )
     add("ieee", *(message(level=100 * precision, packingType="grid_ieee", precision=precision) for precision in (1, 2)))
     add("run_length", run_length())
     add("jpeg_tiles", jpeg("-t", "19,14", "-b", "8,4", "-SOP", "-EPH", "-TP", "R"))
     add("jpeg_lossy", jpeg("-r", "8"))
-    for order in ("LRCP", "RLCP", "RPCL"):
-        add(f"jpeg_{order}", jpeg("-p", order, "-r", "9,4,1", "-c", "[16,16],[16,16],[8,8]", "-d", "3,5"))
+    for progression in ("LRCP", "RLCP", "RPCL"):
+        add(f"jpeg_{progression}", jpeg("-p", progression, "-r", "9,4,1", "-c", "[16,16],[16,16],[8,8]", "-d", "3,5"))
 
 
 def add_grids() -> None:
@@ -160,28 +187,60 @@ def add_grids() -> None:
     add("polar1", projected("polar_stereographic", 1, 30, 220, **plane))
     add("polar_south", projected("polar_stereographic", 2, -50, 220, **plane, LaDInDegrees=-71, projectionCentreFlag=128))
     last = {"latitudeOfLastGridPointInDegrees": 18, "longitudeOfLastGridPointInDegrees": 183}
-    add("mercator", projected("mercator", 2, 15, 178, **last, LaDInDegrees=20, DiInMetres=90000, DjInMetres=80000, orientationOfTheGridInDegrees=0))
+    add(
+        "mercator",
+        projected("mercator", 2, 15, 178, **last, LaDInDegrees=20, DiInMetres=90000, DjInMetres=80000, orientationOfTheGridInDegrees=0),
+    )
     add("two_grids", message(), projected("lambert", 2, 20, 230, **cone, LaDInDegrees=25), names="t t_grid2")
 
 
 def add_products() -> None:
     old = "regular_ll_pl_grib1"
-    members = [{"number": n, "dataDate": d, "step": s, "level": p} for n in (0, 3) for d in (20240228, 20240229) for s in (0, 30) for p in (500, 850)]
+    members: list[dict[str, Any]] = [
+        {"number": n, "dataDate": d, "step": s, "level": p}
+        for n in (0, 3)
+        for d in (20240228, 20240229)
+        for s in (0, 30)
+        for p in (500, 850)
+    ]
     add("ensemble", *(message(productDefinitionTemplateNumber=1, **keys) for keys in members[:-1]))
-    add("editions", message(old, paramId=130, level=500), bytes(37), b"\1\r\r\n001 \r\r\nHTXA50 ECMF 231200\r\r\n", message(level=850), b"\r\r\n\3")
+    add(
+        "editions",
+        message(old, paramId=130, level=500),
+        bytes(37),
+        b"\1\r\r\n001 \r\r\nHTXA50 ECMF 231200\r\r\n",
+        message(level=850),
+        b"\r\r\n\3",
+    )
     add("near_ground", *(message("regular_ll_sfc_grib2", paramId=number) for number in (167, 165, 134, 151, 228246)))
-    add("soil", *(message("regular_ll_sfc_grib1", paramId=p, indicatorOfTypeOfLevel=112, topLevel=t, bottomLevel=b) for p, t, b in ((139, 0, 7), (170, 7, 28))))
-    add("ranges1", *(message(old, paramId=130, timeRangeIndicator=kind, P1=2, P2=9) for kind in (0, 3, 4, 113, 123)), names="t t_avg t_accum t_avgfc t_avgua")
+    add(
+        "soil",
+        *(
+            message("regular_ll_sfc_grib1", paramId=p, indicatorOfTypeOfLevel=112, topLevel=t, bottomLevel=b)
+            for p, t, b in ((139, 0, 7), (170, 7, 28))
+        ),
+    )
+    add(
+        "ranges1",
+        *(message(old, paramId=130, timeRangeIndicator=kind, P1=2, P2=9) for kind in (0, 3, 4, 113, 123)),
+        names="t t_avg t_accum t_avgfc t_avgua",
+    )
     add("long_step1", message(old, paramId=130, timeRangeIndicator=10, P1=2, P2=9))
     add("shared_bitmap", shared_bitmap())
-    add("level_types", message(), message(typeOfLevel="tropopause"), message(typeOfLevel="hybrid", level=3), names="t t_tropopause t_hybrid")
+    add(
+        "level_types", message(), message(typeOfLevel="tropopause"), message(typeOfLevel="hybrid", level=3), names="t t_tropopause t_hybrid"
+    )
     add("periods", *(statistic(*hours) for hours in ((0, 6), (0, 6), (6, 9), (0, 9), (6, 12), (0, 12))), names="tp tp_6h tp_3h tp tp_6h tp")
     add("statistics", statistic(0, 6), statistic(0, 6, "max"), names="tp_accum tp_max")
-    limits = [{"probabilityType": 1, "scaleFactorOfUpperLimit": 2, "scaledValueOfUpperLimit": value} for value in (25, 1000)]
+    limits: list[dict[str, Any]] = [
+        {"probabilityType": 1, "scaleFactorOfUpperLimit": 2, "scaledValueOfUpperLimit": value} for value in (25, 1000)
+    ]
     add("thresholds", statistic(0, 6), *(statistic(0, 6, template=9, **keys) for keys in limits), names="tp tp_prob_gt_0p25 tp_prob_gt_10")
-    layers = [{"typeOfLevel": "heightAboveGroundLayer", "topLevel": 0, "bottomLevel": top} for top in (1000, 6000)]
+    layers: list[dict[str, Any]] = [{"typeOfLevel": "heightAboveGroundLayer", "topLevel": 0, "bottomLevel": top} for top in (1000, 6000)]
     add("layers", *(message(**keys) for keys in layers), names="t_0_1000 t_0_6000")
-    add("repeats", message(), message(), message(centre=161, discipline=209, parameterCategory=9, parameterNumber=3), names="t t_2 p209_9_3")
+    add(
+        "repeats", message(), message(), message(centre=161, discipline=209, parameterCategory=9, parameterNumber=3), names="t t_2 p209_9_3"
+    )
 
 
 def add_refusals() -> None:
@@ -207,8 +266,16 @@ def add_indexed() -> None:
     add("ncep", *(data for data, _ in lines), names="t t t2m tp p0_0_250 u")
     FILES["ncep.lines"] = "\n".join(f"d=2007032312:{line}" for _, line in lines).encode()
     keys = [(name, level, number) for name in "tu" for level in (500, 850) for number in (1, 2)]
-    add("ecmwf", *(message(productDefinitionTemplateNumber=1, shortName=name, level=level, number=n, packingType="grid_ccsds") for name, level, n in keys))
-    FILES["ecmwf.lines"] = "\n".join(f'"step": "0", "levtype": "pl", "levelist": "{level}", "param": "{name}", "number": "{n}"' for name, level, n in keys).encode()
+    add(
+        "ecmwf",
+        *(
+            message(productDefinitionTemplateNumber=1, shortName=name, level=level, number=n, packingType="grid_ccsds")
+            for name, level, n in keys
+        ),
+    )
+    FILES["ecmwf.lines"] = "\n".join(
+        f'"step": "0", "levtype": "pl", "levelist": "{level}", "param": "{name}", "number": "{n}"' for name, level, n in keys
+    ).encode()
 
 
 def main() -> None:
