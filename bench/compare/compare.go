@@ -36,7 +36,9 @@ func (h *harness) compare(ctx context.Context, s *scenario, earlier *report.Scen
 	t.outcome = &report.Scenario{Name: s.name, Traits: s.traits, SQL: strings.Join(strings.Fields(s.sql), " "), Engines: map[string]*report.Measurement{}}
 	if earlier != nil && earlier.SQL == t.outcome.SQL {
 		for _, name := range report.Peers() {
-			if m := earlier.Engines[name]; m.Settled() {
+			// The native floor is cheap, and its target too close for figures from different hours.
+			again := name == report.Native && slices.Contains(h.peers, name)
+			if m := earlier.Engines[name]; m.Settled() && !again {
 				t.outcome.Engines[name] = m
 			}
 		}
@@ -53,7 +55,9 @@ func (t *trial) run(ctx context.Context) error {
 	}
 	var mismatches error
 	for _, name := range report.Peers() {
-		if t.outcome.Engines[name] == nil && slices.Contains(t.peers, name) {
+		if !t.involves(name) {
+			t.outcome.Engines[name] = &report.Measurement{Status: report.NotApplicable}
+		} else if t.outcome.Engines[name] == nil && slices.Contains(t.peers, name) {
 			t.outcome.Engines[name] = t.enterPeer(ctx, name)
 		}
 		if m := t.outcome.Engines[name]; m != nil && m.Answer != nil {
@@ -102,7 +106,7 @@ func (t *trial) agrees(answer *parity.Digest) error {
 }
 
 // enterRavel takes Ravel's answer, and lines up its runs and their variants.
-func (t *trial) enterRavel(ctx context.Context) (err error) {
+func (t *trial) enterRavel(ctx context.Context) error {
 	job := child.Job{SQL: t.sql, Tables: t.tables.under(t.data(t.Scale)), Threads: t.Threads}
 	if t.remote {
 		job.Tables, job.Settings = t.tables.under(t.s3URL), t.ravelS3()
@@ -129,21 +133,31 @@ func (t *trial) enterRavel(ctx context.Context) (err error) {
 	}
 	enter(report.Ravel, func(*child.Job) {})
 	floor := func(j *child.Job) { j.Floor, j.SQL = true, cmp.Or(t.needs, t.sql) }
-	enter(report.Floor, floor)
+	if !t.noFloor {
+		enter(report.Floor, floor)
+	}
 	if t.traits.Large {
 		enter(report.OneThread, func(j *child.Job) { j.Threads = 1 })
 		if t.Threads != 2 {
 			enter(report.TwoThreads, func(j *child.Job) { j.Threads = 2 })
-		} else {
-			enter(report.FloorOneThread, func(j *child.Job) { floor(j); j.Threads = 1 })
 		}
 	}
-	if t.traits.Workload && t.Scale >= 10*tinyScale {
+	if t.traits.Large && t.Threads == 2 || t.involves(report.Native) {
+		enter(report.FloorOneThread, func(j *child.Job) {
+			floor(j)
+			j.Threads = 1
+		})
+	}
+	if t.traits.Suite == report.Scans && t.Scale >= 10*tinyScale {
 		enter(report.Tenth, func(j *child.Job) { j.Tables = t.tables.under(t.data(t.tenth())) })
 	}
 	job.Answer = t.answerPath()
-	if _, err = runChild(job); err == nil {
-		t.outcome.Engines[report.Ravel].Answer, err = t.takeAnswer()
+	first, err := runChild(job)
+	if err != nil {
+		return err
 	}
+	m := t.outcome.Engines[report.Ravel]
+	m.WarmUp = first.Latency
+	m.Answer, err = t.takeAnswer()
 	return err
 }

@@ -49,7 +49,7 @@ func TestASavedAnswerIsCheckedBeforeAnythingIsTimed(t *testing.T) {
 
 func TestResumingNeedsTheSameSetup(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "results.json")
-	c := airHarness(t, "--resume", path, "--json-out", path).config
+	c := airHarness(t, "--resume", path).config
 	results, err := c.startResults([]string{"--only", "a|b"})
 	if err != nil {
 		t.Fatal(err)
@@ -67,8 +67,20 @@ func TestResumingNeedsTheSameSetup(t *testing.T) {
 	}
 }
 
+func TestOnlyPeersThatHaveLostAreStoppedEarly(t *testing.T) {
+	trial := &trial{harness: airHarness(t, "--cutoff=10", "--timeout=40s"), outcome: &report.Scenario{Engines: map[string]*report.Measurement{
+		report.Ravel:  {WarmUp: time.Second / 4},
+		report.Xarray: {Status: report.Measured, WarmUp: 6 * time.Second},
+	}}}
+	for peer, seconds := range map[string]float64{report.Xarray: 40, report.CDO: 40, report.Dask: 8, report.DuckDB: 3, report.XarraySQL: 3} {
+		if got := trial.limit(peer); got.Seconds() != seconds {
+			t.Errorf("%s is stopped at %v, want %g s", peer, got, seconds)
+		}
+	}
+}
+
 func TestBadFlags(t *testing.T) {
-	for _, arg := range []string{"--only=nothing", "--only=(", "--peers=pandas", "--scale=0", "--scale=NaN", "--runs=0", "--s3-data=s3://b", "stray"} {
+	for _, arg := range []string{"--only=nothing", "--only=(", "--peers=pandas", "--scale=0", "--scale=NaN", "--runs=0", "--cutoff=-1", "--s3-data=s3://b", "stray"} {
 		if _, err := parseFlags([]string{arg}); err == nil {
 			t.Errorf("%s was accepted", arg)
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,6 +24,7 @@ type config struct {
 	scenarios     []scenario
 	peers         []string
 	runs, warmups int
+	cutoff        int
 	timeout, slow time.Duration
 	smoke         bool
 
@@ -45,6 +47,7 @@ func parseFlags(args []string) (*config, error) {
 	flags.IntVar(&c.warmups, "warmups", 1, "runs before those; the first gives the answer that is checked")
 	flags.DurationVar(&c.timeout, "timeout", time.Minute, "stop a peer's run after this long")
 	flags.DurationVar(&c.slow, "slow", 0, "if a peer's first run takes this long, keep it as its one measurement (0: never)")
+	flags.IntVar(&c.cutoff, "cutoff", 0, "stop a SQL peer's run once it has taken this many `times` as long as Ravel (0: never)")
 	flags.BoolVar(&c.smoke, "smoke", false, "check every scenario once, on tiny data")
 	flags.StringVar(&c.cache, "cache", filepath.Join(userCache, "ravel-compare"), "the `folder` for the data and the peers")
 	flags.StringVar(&c.interpreter, "python", "", "an `interpreter` that has the peers, to use instead of installing them")
@@ -55,8 +58,8 @@ func parseFlags(args []string) (*config, error) {
 	flags.StringVar(&c.s3Endpoint, "s3-endpoint", "", "the `URL` of an S3 server to use instead")
 	flags.StringVar(&c.s3URL, "s3-data", "", "where that server has a copy of the data folder, as `s3://bucket/prefix`")
 	flags.StringVar(&c.resume, "resume", "", "keep the peers' results from this JSON `file`, and measure Ravel and whatever it lacks")
-	flags.StringVar(&c.jsonOut, "json-out", "", "write the results to this `file` after each scenario")
-	flags.StringVar(&c.markdownOut, "markdown-out", "", "write the tables to this `file` after each scenario")
+	flags.StringVar(&c.jsonOut, "json-out", "", "write the results to this `file` after each scenario (default: that of --resume)")
+	flags.StringVar(&c.markdownOut, "markdown-out", "", "write a page of results to this `file` after each scenario")
 	flags.StringVar(&c.chartOut, "chart-out", "", "write an SVG chart to this `file` after each scenario")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
@@ -67,6 +70,7 @@ func parseFlags(args []string) (*config, error) {
 	if c.smoke {
 		c.Scale, c.runs, c.warmups, c.slow, c.S3Latency = tinyScale, 1, 1, time.Nanosecond, time.Millisecond
 	}
+	c.jsonOut = cmp.Or(c.jsonOut, c.resume)
 	if c.s3Endpoint != "" {
 		c.S3Latency = 0
 	}
@@ -107,6 +111,8 @@ func (c *config) check() error {
 		return fmt.Errorf("--scale must be at least %g", tinyScale)
 	case c.Threads < 1 || c.runs < 1 || c.warmups < 1 || c.timeout < time.Millisecond:
 		return errors.New("--threads, --runs, --warmups and --timeout must be positive")
+	case c.cutoff < 0:
+		return errors.New("--cutoff cannot be negative")
 	case c.skipProvision && (c.refresh || c.provisionOnly):
 		return errors.New("--skip-provision cannot go with --refresh or --provision-only")
 	case (c.s3Endpoint == "") != (c.s3URL == ""):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -19,11 +20,12 @@ import (
 // harness holds what lasts from one scenario to the next.
 type harness struct {
 	*config
-	scratch string
-	python  *peer.Python
-	servers map[string]*peer.Server // by package, started on first use
-	s3      *httptest.Server
-	signed  bool // requests to S3 carry the environment's keys
+	scratch    string
+	python     *peer.Python
+	cdoProgram *peer.CDO               // nil if it is not installed, or not wanted
+	servers    map[string]*peer.Server // by peer, started on first use
+	s3         *httptest.Server
+	signed     bool // requests to S3 carry the environment's keys
 }
 
 func (h *harness) prepare(ctx context.Context) (err error) {
@@ -41,6 +43,7 @@ func (h *harness) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	h.findCDO(ctx)
 	h.servers = map[string]*peer.Server{}
 	if h.s3Endpoint == "" {
 		h.s3 = loopback.Start(os.DirFS(h.data(h.Scale)), h.S3Latency)
@@ -52,6 +55,26 @@ func (h *harness) prepare(ctx context.Context) (err error) {
 		return nil
 	}
 	return h.provision(ctx)
+}
+
+func (h *harness) findCDO(ctx context.Context) {
+	if !slices.Contains(h.peers, report.CDO) || !slices.ContainsFunc(h.scenarios, func(s scenario) bool { return s.involves(report.CDO) }) {
+		return
+	}
+	environment := filepath.Join(h.cache, "cdo")
+	h.cdoProgram = peer.FindCDO(ctx, environment)
+	if h.cdoProgram == nil && h.interpreter == "" {
+		h.cdoProgram = peer.InstallCDO(ctx, environment)
+	}
+}
+
+// versions returns those of Python, its packages and CDO.
+func (h *harness) versions() map[string]string {
+	versions := maps.Clone(h.python.Versions)
+	if h.cdoProgram != nil {
+		versions[report.CDO] = h.cdoProgram.Version
+	}
+	return versions
 }
 
 func (h *harness) close() {
@@ -68,7 +91,7 @@ func (h *harness) close() {
 func (h *harness) tenth() float64 { return max(h.Scale/10, tinyScale) }
 
 func (h *harness) wantsParquet() bool {
-	return slices.Contains(h.peers, report.DuckDB) && h.python.Versions[report.DuckDB] != ""
+	return slices.Contains(h.peers, report.DuckDB) && h.python.Has(report.DuckDB)
 }
 
 func (h *harness) provision(ctx context.Context) error {
@@ -78,7 +101,7 @@ func (h *harness) provision(ctx context.Context) error {
 		if len(h.peers) > 0 {
 			needed[tinyScale] = append(needed[tinyScale], s.datasets(h.wantsParquet())...)
 		}
-		if s.traits.Workload {
+		if s.traits.Suite == report.Scans {
 			needed[h.tenth()] = append(needed[h.tenth()], s.datasets(false)...)
 		}
 	}
@@ -92,6 +115,9 @@ func (h *harness) provision(ctx context.Context) error {
 }
 
 func (h *harness) server(ctx context.Context, name string) (*peer.Server, error) {
+	if h.smoke && name == report.Xarray {
+		name = "xarray-without-jit" // Compiling numbagg's kernels takes longer than all of the smoke test's queries.
+	}
 	if h.servers[name] == nil {
 		server, err := h.python.Serve(ctx, name, h.Threads)
 		if err != nil {

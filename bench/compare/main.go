@@ -1,5 +1,5 @@
-// Command compare measures Ravel beside xarray, xarray-sql and DuckDB, after checking
-// that they agree. docs/performance.md has the method.
+// Command compare measures Ravel beside xarray, xarray-sql, DuckDB and CDO, after checking
+// that they agree. README.md has the method.
 package main
 
 import (
@@ -41,22 +41,23 @@ func run(ctx context.Context, args []string) error {
 	if err := h.prepare(ctx); err != nil || c.provisionOnly {
 		return err
 	}
-	if err := results.AddVersions(h.python.Versions); err != nil {
+	if err := results.AddVersions(h.versions()); err != nil {
 		return err
 	}
 	var failed []string
-	order := scenarioNames()
+	order, measured := scenarioNames(), revision()
 	for _, s := range c.scenarios {
 		began := time.Now()
 		outcome := h.compare(ctx, &s, results.Find(s.name))
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
+		outcome.Revision = measured
 		fmt.Printf("%s (%.0f s)\n", outcome.Summary(), time.Since(began).Seconds())
 		for _, note := range outcome.Notes() {
 			fmt.Println("    " + note)
 		}
-		if outcome.Failure != "" || c.smoke && len(c.peers) > 0 && !outcome.Checked() {
+		if outcome.Failure != "" || c.smoke && len(c.peers) > 0 && (!outcome.Checked() || outcome.PeerFailed()) {
 			failed = append(failed, s.name)
 		}
 		results.Put(outcome)
@@ -66,10 +67,7 @@ func run(ctx context.Context, args []string) error {
 		}
 	}
 	if !c.smoke { // Times on tiny data say nothing.
-		fmt.Println()
-		for _, target := range results.Targets() {
-			fmt.Printf("%-12s %s (%s): %s\n", target.Verdict, target.Measure, target.Goal, target.Result)
-		}
+		fmt.Print("\n", results.Summary())
 	}
 	if failed != nil {
 		return fmt.Errorf("failed: %s", strings.Join(failed, ", "))

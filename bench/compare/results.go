@@ -33,7 +33,7 @@ func (c *config) startResults(args []string) (*report.Results, error) {
 	}
 	results.AddCommand(commandLine(args))
 	results.Date = time.Now().UTC().Format(time.DateOnly)
-	results.Revision, results.Go = revision(), runtime.Version()
+	results.Go = runtime.Version()
 	return results, nil
 }
 

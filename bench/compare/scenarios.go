@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,14 +17,34 @@ type scenario struct {
 	sql    string
 	keys   []string // the columns that tell the result's rows apart
 
-	xarray  string // the query in queries.py, if it is not named as the scenario is
-	peerSQL string // if the SQL peers need help that Ravel does not get
-	tool    string // the package or program that xarray's query needs, if the SQL peers have no such query
-	needs   string // a query that scans just the cells that sql needs, if its own scans do not show that
+	xarray    string // the query in queries.py, if it is not named as the scenario is
+	peerSQL   string // if the SQL peers need help that Ravel does not get
+	extension string // a package that xarray's query needs
+	needs     string // a query that scans just the cells that sql needs, if its own scans do not show that
 
-	anyRows   bool // the query leaves open which rows it returns
-	noParquet bool // the grid has too many cells to copy
-	remote    bool
+	cdo   cdoForm  // if CDO has the operators
+	skips []string // the peers in Python that are not run
+
+	anyRows bool // the query leaves open which rows it returns
+	noFloor bool // no scan shows just the cells that the query needs
+	remote  bool
+}
+
+func sqlPeers() []string    { return []string{report.XarraySQL, report.DuckDB} }
+func pythonPeers() []string { return append(sqlPeers(), report.Xarray, report.Dask) }
+
+// noParquet is what a scenario skips if its grid has too many cells to copy.
+func noParquet() []string { return []string{report.DuckDB} }
+
+// involves reports whether a peer has a form of the scenario.
+func (s *scenario) involves(peer string) bool {
+	switch peer {
+	case report.CDO:
+		return s.cdo.operators != ""
+	case report.Native:
+		return s.traits.Suite == report.Decoders
+	}
+	return !slices.Contains(s.skips, peer)
 }
 
 // tables are sources within the data folder, by name.
@@ -42,19 +63,20 @@ func (t tables) under(root string) map[string]string {
 func (s *scenario) datasets(copies bool) (names []string) {
 	for _, source := range s.tables {
 		name, _, _ := strings.Cut(source, "/")
-		if names = append(names, name); copies && !s.noParquet && !strings.HasSuffix(name, ".csv") {
+		if names = append(names, name); copies && s.involves(report.DuckDB) && !strings.HasSuffix(name, ".csv") {
 			names = append(names, name+".parquet")
 		}
 	}
-	return names
+	return slices.AppendSeq(names, maps.Values(s.cdo.extras))
 }
 
 // countColumn is the name that queries give to a count, which must match exactly.
 const countColumn = "n"
 
 const (
-	box         = "latitude BETWEEN 25 AND 50 AND longitude BETWEEN 235 AND 290"
-	climatology = `SELECT latitude, longitude, date_part('hour', time) AS hour, AVG(t2m) AS mean
+	zonalMeanSQL = "SELECT latitude, AVG(t2m) AS mean FROM era5 GROUP BY latitude"
+	box          = "latitude BETWEEN 25 AND 50 AND longitude BETWEEN 235 AND 290"
+	climatology  = `SELECT latitude, longitude, date_part('hour', time) AS hour, AVG(t2m) AS mean
 		FROM era5 WHERE ` + box + ` GROUP BY latitude, longitude, date_part('hour', time)`
 	anomalyJoin = `WITH clim AS (` + climatology + `)
 		SELECT a.time, AVG(ABS(a.t2m - c.mean)) AS mean FROM era5 a JOIN clim c
@@ -66,7 +88,7 @@ const (
 )
 
 func allScenarios() []scenario {
-	local := slices.Concat(workloads(), earthScenarios(), gribScenarios(), openings(), manyParts("chunks", "chunks.zarr"), []scenario{
+	local := slices.Concat(scans(), analyses(), cdoScenarios(), decoderScenarios(), earthScenarios(), gribScenarios(), openings(), manyParts("chunks", "chunks.zarr"), []scenario{
 		{
 			name: "sparse_scan", traits: report.Traits{WholeCompressed: true}, tables: tables{"sparse": "sparse.zarr"}, keys: []string{"time"},
 			sql: "SELECT time, COUNT(t2m) AS n, AVG(t2m) AS mean FROM sparse GROUP BY time",
@@ -78,14 +100,14 @@ func allScenarios() []scenario {
 	return slices.Concat(local, throughS3(local, "zonal_mean", "point_series", "goes_tile", "chunks_projected"), manyParts("files", "files/*.nc"))
 }
 
-// workloads are the analyses that the targets are about.
-func workloads() []scenario {
+// scans are the reductions, selections and joins in which reading is most of the work.
+func scans() []scenario {
 	synth, era5 := tables{"synth": "synth.zarr"}, tables{"era5": "era5.zarr"}
 	large, whole := report.Traits{Large: true}, report.Traits{Large: true, WholeCompressed: true}
 	zonalMean := func(suffix, source string, traits report.Traits) scenario {
 		return scenario{
 			name: "zonal_mean" + suffix, xarray: "zonal_mean", traits: traits, tables: tables{"era5": source}, keys: []string{"latitude"},
-			sql: "SELECT latitude, AVG(t2m) AS mean FROM era5 GROUP BY latitude",
+			sql: zonalMeanSQL,
 		}
 	}
 	all := []scenario{
@@ -129,10 +151,10 @@ func workloads() []scenario {
 			peerSQL: regionJoin + " WHERE a.latitude BETWEEN -30 AND 80 GROUP BY r.region",
 			needs:   "SELECT t2m FROM era5 WHERE latitude BETWEEN -30 AND -20 OR latitude BETWEEN -10 AND 55 OR latitude BETWEEN 65 AND 80",
 		},
-		{name: "goes_tile", tables: tables{"goes": "goes.zarr"}, sql: tile, noParquet: true},
+		{name: "goes_tile", tables: tables{"goes": "goes.zarr"}, sql: tile, skips: noParquet()},
 	}
 	for i := range all {
-		all[i].traits.Workload = true
+		all[i].traits.Suite = report.Scans
 	}
 	return all
 }
@@ -140,7 +162,7 @@ func workloads() []scenario {
 // openings read one chunk of stores that have more and more of them.
 func openings() (all []scenario) {
 	for _, name := range []string{"open_1k", "open_100k", "open_59m"} {
-		all = append(all, scenario{name: name, xarray: "goes_tile", tables: tables{"goes": name + ".zarr"}, sql: tile, noParquet: true})
+		all = append(all, scenario{name: name, xarray: "goes_tile", tables: tables{"goes": name + ".zarr"}, sql: tile, skips: noParquet()})
 	}
 	return all
 }

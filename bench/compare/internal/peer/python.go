@@ -1,4 +1,4 @@
-// Package peer runs the Python side of the comparison: it installs the peers, writes the data, and times their queries.
+// Package peer runs the other side of the comparison: it installs the peers, writes the data, and times their queries.
 package peer
 
 import (
@@ -20,12 +20,18 @@ var scripts embed.FS
 
 // packageGroups are installed one by one, so that a peer that cannot be had does not take the others with it.
 func packageGroups() [][]string {
-	return [][]string{{"xarray", "zarr", "netCDF4", "pyarrow"}, {"dask", "flox", "numbagg", "bottleneck"}, {"s3fs"}, {"duckdb"}, {"xarray-sql"}, {"scipy", "regionmask"}, {"eccodes", "cfgrib"}, {"rioxarray"}}
+	return [][]string{
+		{"xarray", "zarr", "netCDF4", "pyarrow"}, {"dask", "flox", "numbagg", "bottleneck"}, {"s3fs"}, {"duckdb"}, {"xarray-sql"},
+		{"scipy", "regionmask"}, {"eccodes", "cfgrib"}, {"rioxarray"}, NativeLibraries(),
+	}
 }
+
+// NativeLibraries are the packages that bind libzstd, libdeflate, c-blosc and liblz4.
+func NativeLibraries() []string { return []string{"zstandard", "deflate", "blosc", "numcodecs"} }
 
 // Python is an interpreter with the scripts at hand.
 type Python struct {
-	program, scripts string
+	program, scratch string
 	// Versions has Python's, and those of the packages that matter and are installed.
 	Versions map[string]string
 }
@@ -35,7 +41,7 @@ func Use(ctx context.Context, program, scratch string) (*Python, error) {
 	if err := os.CopyFS(scratch, scripts); err != nil {
 		return nil, err
 	}
-	p := &Python{program: program, scripts: filepath.Join(scratch, "scripts")}
+	p := &Python{program: program, scratch: scratch}
 	return p, p.readVersions(ctx)
 }
 
@@ -53,7 +59,7 @@ func Install(ctx context.Context, environment, scratch string) (*Python, error) 
 		return nil, err
 	}
 	for _, group := range packageGroups() {
-		if !slices.ContainsFunc(group, func(name string) bool { return p.Versions[name] == "" }) {
+		if p.Has(group...) {
 			continue
 		}
 		log.Printf("installing %s", strings.Join(group, ", "))
@@ -68,13 +74,18 @@ func Install(ctx context.Context, environment, scratch string) (*Python, error) 
 	return p, nil
 }
 
+// Has reports whether all of the packages are installed.
+func (p *Python) Has(packages ...string) bool {
+	return !slices.ContainsFunc(packages, func(name string) bool { return p.Versions[name] == "" })
+}
+
 func run(cmd *exec.Cmd) error {
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	return cmd.Run()
 }
 
 func (p *Python) command(ctx context.Context, script string, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, p.program, append([]string{filepath.Join(p.scripts, script)}, args...)...)
+	return exec.CommandContext(ctx, p.program, append([]string{filepath.Join(p.scratch, "scripts", script)}, args...)...)
 }
 
 func (p *Python) readVersions(ctx context.Context) error {

@@ -41,12 +41,13 @@ type Server struct {
 	replies *json.Decoder
 }
 
-// Serve starts the server of a peer, which is named as its package is.
+// Serve starts the server of a peer, by its name in engines.py.
 func (p *Python) Serve(ctx context.Context, name string, threads int) (*Server, error) {
 	cmd := p.command(ctx, "serve.py", name)
 	cmd.Stderr = os.Stderr
 	cmd.Env = append(os.Environ(),
 		"NUMBA_THREADING_LAYER=workqueue", // OpenMP does not survive a fork
+		"TMPDIR="+p.scratch,               // so that what a stopped run leaves is removed
 		"AWS_EC2_METADATA_DISABLED=true",
 		"no_proxy=127.0.0.1,"+os.Getenv("no_proxy"))
 	for _, pool := range []string{"NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "TOKIO_WORKER_THREADS"} {

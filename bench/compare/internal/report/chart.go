@@ -18,17 +18,19 @@ const (
 // The chart has no background, so its colours are mid-tones that show on light and dark pages alike.
 const ink = "#767d87"
 
-func colours() []string { return []string{"#2f81f7", "#d9822b", "#b070c8", "#3aa58a"} }
+func colours() []string { return []string{"#2f81f7", "#d9822b", "#b070c8", "#3aa58a", "#d6566e"} }
 
-// Chart returns an SVG bar chart of the workloads' latencies, or of all scenarios' if no workload was run.
+// Chart returns an SVG bar chart of the latencies of the scans and analyses, or of all scenarios if none of those was run.
 func (r *Results) Chart() string {
-	shown := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s *Scenario) bool { return !s.Workload })
+	shown := slices.DeleteFunc(slices.Clone(r.Scenarios), func(s *Scenario) bool { return !in(Scans, Analyses)(s) })
 	if len(shown) == 0 {
 		shown = r.Scenarios
 	}
 	engines := append([]string{Ravel}, rivals()...)
-	axis, groupPitch := newAxis(shown, engines), len(engines)*barPitch+groupGap
-	bottom := plotTop + len(shown)*groupPitch
+	axis, bottom := newAxis(shown, engines), plotTop
+	for _, s := range shown {
+		bottom += s.barsHeight() + groupGap
+	}
 
 	var p page
 	p.line(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" font-family="Helvetica, Arial, sans-serif">`, chartWidth, bottom+24)
@@ -50,15 +52,24 @@ func (r *Results) Chart() string {
 		p.text(x, plotTop-11, 11, "middle", label)
 		p.text(x, bottom+14, 11, "middle", label)
 	}
-	for row, s := range shown {
-		top := plotTop + row*groupPitch
-		p.text(plotLeft-8, top+len(engines)*barPitch/2+3, 12, "end", s.Name)
+	y := plotTop
+	for _, s := range shown {
+		p.text(plotLeft-8, y+s.barsHeight()/2+3, 12, "end", s.Name)
 		for i, engine := range engines {
-			p.measurement(s, engine, axis, top+i*barPitch, colours()[i])
+			if s.involves(engine) {
+				p.measurement(s, engine, axis, y, colours()[i])
+				y += barPitch
+			}
 		}
+		y += groupGap
 	}
 	p.line("</svg>")
 	return p.String()
+}
+
+// barsHeight has room for Ravel and each peer that has a form of the scenario.
+func (s *Scenario) barsHeight() int {
+	return barPitch * (1 + len(slices.DeleteFunc(rivals(), func(peer string) bool { return !s.involves(peer) })))
 }
 
 func (p *page) measurement(s *Scenario, engine string, axis axis, y int, colour string) {

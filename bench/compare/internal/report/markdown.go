@@ -21,23 +21,43 @@ func (p *page) table(textColumns int, headings ...string) {
 	p.line("|%s%s", strings.Repeat("---|", textColumns), strings.Repeat("--:|", len(headings)-textColumns))
 }
 
-// Markdown returns the results as the body of a section, with headings of the third level.
+// Markdown returns a whole page, which begins with the Summary.
 func (r *Results) Markdown() string {
 	var p page
+	p.line("# Benchmark results\n\n`bench/compare` writes this page. [Performance](performance.md) has the scenarios and the method.")
+	p.line("\n## Summary\n\n%s\n## Setup\n", r.Summary())
 	r.writeSetup(&p)
-	p.line("\n### Targets")
-	p.table(4, "Measure", "Target", "Result", "Verdict")
-	for _, t := range r.Targets() {
-		p.row(t.Measure, t.Goal, t.Result, string(t.Verdict))
-	}
+	p.line("\n## Other targets")
+	p.targets(slices.Concat(r.efficiencyTargets(), r.fieldTargets()))
 	r.writeLatencies(&p)
+	r.writeDecoders(&p)
 	r.writeScaling(&p)
 	r.writeDetails(&p)
 	return p.String()
 }
 
+// Summary returns the machine and the main targets, as Markdown without headings.
+func (r *Results) Summary() string {
+	var p page
+	p.line("Measured on %s at scale %g, on %d threads. Machine: %s.", r.Date, r.Scale, r.Threads, r.Machine)
+	p.targets(r.mainTargets())
+	return p.String()
+}
+
+func (p *page) targets(targets []Target) {
+	p.table(4, "Measure", "Target", "Result", "Verdict")
+	for _, t := range targets {
+		p.row(t.Measure, t.Goal, t.Result, string(t.Verdict))
+	}
+}
+
 func (r *Results) writeSetup(p *page) {
-	var versions []string
+	var revisions, versions []string
+	for _, s := range r.Scenarios {
+		if !slices.Contains(revisions, s.Revision) {
+			revisions = append(revisions, s.Revision)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Versions)) {
 		versions = append(versions, name+" "+r.Versions[name])
 	}
@@ -45,13 +65,13 @@ func (r *Results) writeSetup(p *page) {
 	if r.S3Latency > 0 {
 		s3 = fmt.Sprintf("loopback, with %v added to each request", r.S3Latency)
 	}
-	p.line("Measured on %s at scale %g, on %d threads. Machine: %s. S3: %s.", r.Date, r.Scale, r.Threads, r.Machine, s3)
-	p.line("Versions: Ravel %s, %s, %s.", r.Revision, r.Go, strings.Join(versions, ", "))
+	p.line("Versions: Ravel %s, %s, %s.", strings.Join(revisions, " and "), r.Go, strings.Join(versions, ", "))
+	p.line("S3: %s.", s3)
 	p.line("\n```sh\n%s\n```", strings.Join(r.Commands, "\n"))
 }
 
 func (r *Results) writeLatencies(p *page) {
-	p.line("\n### Latency\n\nMedians. A ratio is the peer's time over Ravel's. `>` marks a lower bound, from a run that was stopped at its time limit.")
+	p.line("\n## Latency\n\nMedians. A ratio is the peer's time over Ravel's. `>` marks a lower bound, from a run that was stopped at its time limit.")
 	headings := []string{"Scenario", title(Ravel), "Floor"}
 	for _, peer := range rivals() {
 		headings = append(headings, title(peer), "Ratio")
@@ -68,8 +88,10 @@ func (r *Results) writeLatencies(p *page) {
 			notes = append(notes, fmt.Sprintf("- `%s`: %s", s.Name, note))
 		}
 	}
-	r.writeMeans(p, "workloads", func(s *Scenario) bool { return s.Workload })
-	r.writeMeans(p, "all", func(*Scenario) bool { return true })
+	r.writeMeans(p, "scans", in(Scans))
+	r.writeMeans(p, "analyses", in(Analyses))
+	r.writeMeans(p, "scans and analyses", in(Scans, Analyses))
+	r.writeMeans(p, "all", every)
 	if notes != nil {
 		p.line("\n%s", strings.Join(notes, "\n"))
 	}
@@ -78,14 +100,24 @@ func (r *Results) writeLatencies(p *page) {
 func (r *Results) writeMeans(p *page, label string, applies func(*Scenario) bool) {
 	cells := []string{"**Geometric mean, " + label + "**", "", ""}
 	for _, peer := range rivals() {
-		ratios := r.series(applies, times, func(s *Scenario) (figure, bool) { return s.ratio(peer, Ravel) })
+		ratios := r.against(peer, applies)
 		cells = append(cells, fmt.Sprint("of ", len(ratios.points)), optional(times)(ratios.mean(), len(ratios.points) > 0))
 	}
 	p.row(cells...)
 }
 
+func (r *Results) writeDecoders(p *page) {
+	p.line("\n## Decoders\n\nReading and decoding every chunk, on one thread.")
+	p.table(1, "Scenario", "Ravel's floor", "Native library", "Over the library")
+	for _, s := range r.Scenarios {
+		if s.Suite == Decoders {
+			p.row(s.Name, s.time(FloorOneThread), s.time(Native), optional(times)(s.overNative()))
+		}
+	}
+}
+
 func (r *Results) writeScaling(p *page) {
-	p.line("\n### Ravel against the floor, threads and size")
+	p.line("\n## Ravel against the floor, threads and size")
 	p.table(1, "Scenario", "Over the floor", "Without the start", "One thread", "Speed-up of two", "Without the start", "The floor's", "Peak RSS", "Peak RSS on a tenth")
 	for _, s := range r.Scenarios {
 		if s.Traits != (Traits{}) {
@@ -97,10 +129,10 @@ func (r *Results) writeScaling(p *page) {
 }
 
 func (r *Results) writeDetails(p *page) {
-	p.line("\n### Every measurement\n\n<details><summary>Spread, throughput, batches and memory</summary>")
+	p.line("\n## Every measurement\n\n<details><summary>Spread, throughput, batches and memory</summary>")
 	p.table(2, "Scenario", "Engine", "Runs", "Median", "Spread", "Rows/s", "Batches", "Sampled RSS", "RSS gained", "Maximum RSS", "Go heap")
 	for _, s := range r.Scenarios {
-		for _, engine := range append([]string{Ravel}, Peers()...) {
+		for _, engine := range []string{Ravel, Xarray, Dask, XarraySQL, DuckDB, CDO} {
 			if m := s.Engines[engine]; s.Failure == "" && m.timed() {
 				p.row(append([]string{s.Name, title(engine)}, s.details(m)...)...)
 			}
@@ -122,9 +154,10 @@ func (s *Scenario) details(m *Measurement) []string {
 		bytes := m.median(field)
 		return optional(megabytes)(figure{value: bytes / 1e6}, bytes > 0)
 	}
+	batches := m.median(func(s Sample) int64 { return s.Batches })
 	return []string{
 		fmt.Sprint(len(m.Samples)), duration(seconds), variation, rate,
-		fmt.Sprintf("%.0f", m.median(func(s Sample) int64 { return s.Batches })),
+		optional(whole)(figure{value: batches}, batches > 0),
 		size(func(s Sample) int64 { return s.SampledRSS }),
 		size(func(s Sample) int64 { return s.MaxRSS - s.RSSBefore }),
 		size(maxRSS),

@@ -44,29 +44,41 @@ func stoppedAt(limit time.Duration) *Measurement { return &Measurement{Status: T
 
 func example() *Results {
 	return &Results{Setup: Setup{Machine: "an abacus", Scale: 1, Threads: 2}, Commands: []string{"the command"}, Scenarios: []*Scenario{
-		{Name: "scan", Traits: Traits{Workload: true, Large: true, WholeCompressed: true}, Engines: map[string]*Measurement{
+		{Name: "scan", Revision: "first", Traits: Traits{Suite: Scans, Large: true, WholeCompressed: true}, Engines: map[string]*Measurement{
 			Ravel: startingIn(20, took(40, 110, 100, 90)), Floor: took(20, 80), OneThread: startingIn(18, took(30, 170)), Tenth: took(35, 10),
 			FloorOneThread: took(20, 140),
-			Xarray:         took(900, 1000), Dask: took(300, 400), XarraySQL: stoppedAt(20 * time.Second), DuckDB: took(200, 50),
+			Xarray:         took(900, 1000), Dask: took(300, 400), XarraySQL: stoppedAt(20 * time.Second), DuckDB: took(200, 50), CDO: took(0, 300),
 		}},
-		{Name: "tile", Traits: Traits{Workload: true}, Engines: map[string]*Measurement{
+		{Name: "tile", Revision: "first", Traits: Traits{Suite: Scans}, Engines: map[string]*Measurement{
 			Ravel: took(160, 10), Tenth: took(20, 10),
-			Xarray: took(100, 90), Dask: stoppedAt(time.Second), XarraySQL: took(100, 20), DuckDB: {Status: NotApplicable},
+			Xarray: took(100, 90), Dask: stoppedAt(time.Second), XarraySQL: took(100, 20), DuckDB: {Status: NotApplicable}, CDO: {Status: NotApplicable},
 		}},
-		{Name: "a<b", Engines: map[string]*Measurement{
-			Ravel: took(20, 10), Xarray: {Status: Missing}, DuckDB: {Status: Failed, Note: "out of\nmemory"},
+		{Name: "a<b", Revision: "first", Engines: map[string]*Measurement{
+			Ravel: took(20, 10), Xarray: {Status: Missing}, DuckDB: {Status: Failed, Note: "out of\nmemory"}, CDO: {Status: NotApplicable},
+		}},
+		{Name: "quantile", Revision: "later", Traits: Traits{Suite: Analyses, Holds: 400}, Engines: map[string]*Measurement{
+			Ravel: took(500, 100), Xarray: took(900, 4800), XarraySQL: {Status: NotApplicable}, DuckDB: took(900, 200), CDO: took(0, 90),
+		}},
+		{Name: "decode", Revision: "later", Traits: Traits{Suite: Decoders}, Engines: map[string]*Measurement{
+			Floor: took(20, 70), FloorOneThread: took(20, 120), Native: took(20, 100), DuckDB: {Status: NotApplicable}, CDO: {Status: NotApplicable},
 		}},
 	}}
 }
 
 func TestTargets(t *testing.T) {
 	want := []Target{
-		{Result: "6.00× over 2", Verdict: Met},
+		{Result: "12.0× over 3", Verdict: Met},
+		{Result: "6.00× over 2", Verdict: Missed},
 		{Result: "worst of 2: scan 4.00×", Verdict: Met},
+		{Result: "48.0× over 1", Verdict: Met},
+		{Result: "worst of 1: quantile 48.0×", Verdict: Met},
+		{Result: "worst of 2: quantile 0.90×", Verdict: Missed},
+		{Result: "worst of 2: scan 0.50×; no figure for a<b", Verdict: Missed},
+		{Result: "worst of 1: decode 1.20×", Verdict: Missed},
+		{Result: "worst of 2: tile 160 MB", Verdict: Missed},
+		{Result: "worst of 1: quantile 100 MB", Verdict: Met},
 		{Result: "> 20.0× over 2", Verdict: Met},
 		{Result: "worst of 2: tile 2.00×", Verdict: Met},
-		{Result: "worst of 1: scan 0.50×", Verdict: Missed},
-		{Result: "worst of 2: tile 160 MB", Verdict: Missed},
 		{Result: "worst of 2: tile 140 MB", Verdict: Missed},
 		{Result: "worst of 1: scan 1.25×", Verdict: Met},
 		{Result: "worst of 1: scan 1.00×", Verdict: Met},
@@ -93,11 +105,11 @@ func TestATargetIsMetOnlyOnEvidence(t *testing.T) {
 	}{
 		"a mismatch":               {func(s *Scenario) { s.Failure = "differs" }, Missed},
 		"a peer that failed":       {func(s *Scenario) { s.Engines[Xarray].Status, s.Engines[Dask].Status = Failed, Failed }, Undecided},
-		"a bound that falls short": {func(s *Scenario) { s.Engines[Dask] = stoppedAt(150 * time.Millisecond) }, Undecided},
+		"a bound that falls short": {func(s *Scenario) { s.Engines[Dask] = stoppedAt(50 * time.Millisecond) }, Undecided},
 	} {
 		r := example()
 		c.change(r.Scenarios[0])
-		if got := r.Targets()[:2]; got[0].Verdict != c.want || got[1].Verdict != c.want {
+		if got := r.Targets()[:3]; got[0].Verdict != c.want || got[2].Verdict != c.want {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
 	}
@@ -111,11 +123,13 @@ func TestATargetIsMetOnlyOnEvidence(t *testing.T) {
 func TestMarkdown(t *testing.T) {
 	text := example().Markdown()
 	for _, want := range []string{
-		"an abacus", "the command",
-		"| scan | 100 ms | 80.0 ms | 400 ms | 4.00× | > 20.0 s | > 200× | 50.0 ms | 0.50× |",
+		"an abacus", "the command", "Ravel first and later", "# Benchmark results", example().Summary(),
+		"| scan | 100 ms | 80.0 ms | 400 ms | 4.00× | > 20.0 s | > 200× | 50.0 ms | 0.50× | 300 ms | 3.00× |",
 		"| tile | 10.0 ms | – | 90.0 ms | 9.00× | 20.0 ms | 2.00× | n/a | – |",
 		"| a<b | 10.0 ms | – | not installed | – | – | – | failed | – |",
-		"| **Geometric mean, workloads** |  |  | of 2 | 6.00× | of 2 | > 20.0× | of 1 | 0.50× |",
+		"| **Geometric mean, scans** |  |  | of 2 | 6.00× | of 2 | > 20.0× | of 1 | 0.50× | of 1 | 3.00× |",
+		"| **Geometric mean, scans and analyses** |  |  | of 3 | 12.0× | of 2 | > 20.0× | of 2 | 1.00× | of 2 | 1.64× |",
+		"| decode | 120 ms | 100 ms | 1.20× |",
 		"- `a<b`: DuckDB failed: out of memory", "- `a<b`: no peer gave an answer",
 		"| scan | 1.25× | 1.00× | 170 ms | 1.70× | 1.90× | 1.75× | 40.0 MB | 35.0 MB |",
 		"| scan | Ravel | 3 | 100 ms | 20% | 50.0 M | 7 | – | 30.0 MB | 40.0 MB | – |",
@@ -137,7 +151,8 @@ func TestAFailedScenarioShowsNoTime(t *testing.T) {
 
 func TestChartIsOnALogScale(t *testing.T) {
 	r := example()
-	r.Scenarios[2].Workload = true // its name needs escaping
+	r.Scenarios = r.Scenarios[:3]
+	r.Scenarios[2].Suite = Scans // its name needs escaping
 	var chart struct {
 		Rects []struct {
 			Width float64 `xml:"width,attr"`

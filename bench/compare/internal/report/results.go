@@ -18,24 +18,25 @@ const (
 	TwoThreads = "ravel-2-threads" // only if Ravel had some other number
 	Tenth      = "ravel-tenth"     // on a tenth of the data
 
-	FloorOneThread = "floor-1-thread" // only if the floor had two
+	FloorOneThread = "floor-1-thread" // only if the floor had two, or for a decoder
 
 	Xarray    = "xarray"
 	Dask      = "dask"
 	XarraySQL = "xarray-sql"
 	DuckDB    = "duckdb"
+	CDO       = "cdo"
+	Native    = "native" // the best library for a codec, on one thread
 )
 
 // Peers returns the names of the peers, in the order in which they run.
-func Peers() []string { return []string{Xarray, Dask, XarraySQL, DuckDB} }
+func Peers() []string { return []string{Xarray, Dask, XarraySQL, DuckDB, CDO, Native} }
 
 // Results is all that a comparison found.
 type Results struct {
 	Setup
-	Date     string `json:"date"`
-	Revision string `json:"revision"`
-	Go       string `json:"go"`
-	// Versions are of Python and its packages.
+	Date string `json:"date"`
+	Go   string `json:"go"`
+	// Versions are of Python, its packages and CDO.
 	Versions map[string]string `json:"versions"`
 	// Commands has more than one if a run was resumed.
 	Commands  []string    `json:"commands"`
@@ -51,21 +52,34 @@ type Setup struct {
 	S3Latency time.Duration `json:"s3_latency_ns"`
 }
 
+// Suite is a set of scenarios that have targets in common.
+type Suite string
+
+// The suites.
+const (
+	Scans    Suite = "scans"
+	Analyses Suite = "analyses"
+	Decoders Suite = "decoders"
+	Earth    Suite = "earth"
+	GRIB     Suite = "grib"
+	GeoTIFF  Suite = "geotiff"
+)
+
 // Traits say which targets a scenario counts towards.
 type Traits struct {
-	Workload        bool   `json:"workload,omitempty"`
-	Earth           bool   `json:"earth,omitempty"`
-	GRIB            string `json:"grib,omitempty"` // the packing and the peer
-	COG             bool   `json:"cog,omitempty"`
-	Large           bool   `json:"large,omitempty"`
-	WholeCompressed bool   `json:"whole_compressed,omitempty"`
+	Suite Suite `json:"suite,omitempty"`
+	// Holds is the megabytes, at scale 1, that the query cannot be answered without.
+	Holds           float64 `json:"holds_mb,omitempty"`
+	Large           bool    `json:"large,omitempty"`
+	WholeCompressed bool    `json:"whole_compressed,omitempty"`
 }
 
 // Scenario is the outcome of one query.
 type Scenario struct {
 	Name string `json:"name"`
 	Traits
-	SQL string `json:"sql"`
+	SQL      string `json:"sql"`
+	Revision string `json:"revision"` // of Ravel, which a partial rerun changes only for its own scenarios
 	// Failure is an error of Ravel's or a mismatch. No time counts if it is set.
 	Failure string                  `json:"failure,omitempty"`
 	Engines map[string]*Measurement `json:"engines"`
@@ -112,7 +126,7 @@ type Sample struct {
 
 // Settled reports whether a resumed run can keep the measurement, which may be nil.
 func (m *Measurement) Settled() bool {
-	return m.timed() || m != nil && (m.Status == TimedOut || m.Status == NotApplicable)
+	return m.timed() || m != nil && m.Status == TimedOut
 }
 
 func (m *Measurement) timed() bool { return m != nil && m.Status == Measured && len(m.Samples) > 0 }
@@ -120,6 +134,16 @@ func (m *Measurement) timed() bool { return m != nil && m.Status == Measured && 
 // Checked reports whether any peer's answer was there to compare with Ravel's.
 func (s *Scenario) Checked() bool {
 	return slices.ContainsFunc(Peers(), func(name string) bool { return s.Engines[name] != nil && s.Engines[name].Answer != nil })
+}
+
+// PeerFailed reports whether a peer that is installed ended in an error.
+func (s *Scenario) PeerFailed() bool {
+	return slices.ContainsFunc(Peers(), func(name string) bool { return s.Engines[name] != nil && s.Engines[name].Status == Failed })
+}
+
+// involves reports whether a peer has a form of the scenario, measured or not.
+func (s *Scenario) involves(peer string) bool {
+	return s.Engines[peer] == nil || s.Engines[peer].Status != NotApplicable
 }
 
 // Find returns a scenario, or nil.

@@ -90,6 +90,8 @@ func (s *Scenario) started() *Scenario {
 
 func (s *Scenario) overTheFloor() (figure, bool) { return s.ratio(Ravel, Floor) }
 
+func (s *Scenario) overNative() (figure, bool) { return s.ratio(FloorOneThread, Native) }
+
 func (s *Scenario) speedUpOfTwoThreads() (figure, bool) {
 	if s.Engines[TwoThreads] != nil {
 		return s.ratio(OneThread, TwoThreads)

@@ -7,7 +7,7 @@ import (
 )
 
 // rivals are the peers as they are compared, with xarray's two modes as one.
-func rivals() []string { return []string{Xarray, XarraySQL, DuckDB} }
+func rivals() []string { return []string{Xarray, XarraySQL, DuckDB, CDO} }
 
 func title(engine string) string {
 	switch engine {
@@ -17,6 +17,10 @@ func title(engine string) string {
 		return "xarray with Dask"
 	case DuckDB:
 		return "DuckDB"
+	case CDO:
+		return "CDO"
+	case Native:
+		return "the native library"
 	}
 	return engine
 }
@@ -38,6 +42,8 @@ func digits(f figure) string {
 
 func times(f figure) string     { return digits(f) + "×" }
 func megabytes(f figure) string { return digits(f) + " MB" }
+
+func whole(f figure) string { return fmt.Sprintf("%.0f", f.value) }
 
 func count(n float64) string {
 	if n >= 1e6 {
@@ -80,16 +86,19 @@ func (s *Scenario) time(engine string) string {
 // Summary returns the scenario in one line.
 func (s *Scenario) Summary() string {
 	if s.Failure != "" {
-		return fmt.Sprintf("%-20s FAILED", s.Name)
+		return fmt.Sprintf("%-22s FAILED", s.Name)
 	}
-	line := fmt.Sprintf("%-20s %8s %8s, floor %s", s.Name, s.time(Ravel), optional(megabytes)(s.megabytes(Ravel)), s.time(Floor))
+	line := fmt.Sprintf("%-22s %8s %8s, floor %s", s.Name, s.time(Ravel), optional(megabytes)(s.megabytes(Ravel)), s.time(Floor))
 	for _, peer := range rivals() {
-		if s.counted(peer) != nil {
+		if s.counted(peer) != nil && s.involves(peer) {
 			line += fmt.Sprintf(" | %s %s", peer, s.time(peer))
 		}
 		if ratio, ok := s.ratio(peer, Ravel); ok {
 			line += " = " + times(ratio)
 		}
+	}
+	if ratio, ok := s.overNative(); ok {
+		line += fmt.Sprintf(" | decoding %s over native %s = %s", s.time(FloorOneThread), s.time(Native), times(ratio))
 	}
 	return line
 }

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from sizes import Size
 
 
-def write_bands(path: Path, size: Any, rng: Any) -> None:
+def write_bands(path: Path, size: Size, rng: Any) -> None:
     """Two bands as Sentinel-2's COGs have them: 10,980 pixels square, in deflated tiles of 1,024 with a predictor, and a no-data corner."""
     import rasterio
 

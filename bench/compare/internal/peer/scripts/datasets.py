@@ -4,11 +4,11 @@ The values are synthetic. Shapes, chunking, packing and codecs follow public arc
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import climate
 import cogs
 import earth
 import grib
@@ -17,30 +17,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 import zarr
+from sizes import Size
 
 LZ4 = numcodecs.Blosc("lz4", 5, numcodecs.Blosc.SHUFFLE)
 PACKED = {"dtype": "i2", "scale_factor": 0.002, "add_offset": 270.0, "_FillValue": -32767}
-
-
-@dataclass(frozen=True)
-class Size:
-    """Makes a dataset's cells proportional to a scale.
-
-    From 0.1 up only the leading dimension changes, so chunks keep their size. Below that the grid
-    gets coarser instead, so that even tiny data spans days and takes the same paths through a peer.
-    """
-
-    scale: float
-
-    def length(self, full: int) -> int:
-        return max(2, round(full * (self.scale if self.scale >= 0.1 else 0.4)))
-
-    @property
-    def stride(self) -> int:
-        return 1 if self.scale >= 0.1 else round(float(np.sqrt(0.4 / self.scale)))
-
-    def side(self, full: int) -> int:
-        return max(2, full // self.stride)
 
 
 def weather(rng: Any, times: Any, lat: Any, lon: Any) -> xr.Dataset:
@@ -93,6 +73,12 @@ def write_sharded(path: Path, size: Size, rng: Any) -> None:
     inner = (24, 103, 120) if size.stride == 1 else (24, size.side(721), size.side(480))
     shards = (24, 721, 1440) if size.stride == 1 else (24, inner[1], 3 * inner[2])
     era5(size, rng).to_zarr(path, zarr_format=3, encoding={"t2m": {"chunks": inner, "shards": shards}})
+
+
+def write_encoded(path: Path, size: Size, rng: Any, *, codec: Any) -> None:
+    """Two days of era5's field, an hour to a chunk, under one codec."""
+    ds = weather(rng, pd.date_range("2020-06-01", periods=size.length(48), freq="h"), *globe(size.side(721), size.side(1440)))
+    ds.to_zarr(path, zarr_format=2, encoding={"t2m": {"chunks": (1, *ds.t2m.shape[1:]), "compressors": [codec]}})
 
 
 def write_netcdf4(path: Path, size: Size, rng: Any) -> None:
@@ -241,7 +227,22 @@ WRITERS: dict[str, Callable[[Path, Size, Any], None]] = {
     "stations_10k.csv": partial(earth.write_stations, count=10_000),
     "stations_2k.csv": partial(earth.write_stations, count=2_000),
     "global.nc": write_global,
-    "ocean.zarr": earth.write_ocean,
+    "one_degree.txt": earth.write_one_degree,
+    "ocean.zarr": partial(earth.write_ocean, months=12, land=False),
+    "seas.zarr": partial(earth.write_ocean, months=60, land=True),
+    "daily.zarr": climate.write_maps,
+    "series.zarr": climate.write_series,
+    "years": climate.write_years,
+    "tas.nc": partial(climate.write_uncompressed, variable="tas"),
+    "pr.nc": partial(climate.write_uncompressed, variable="pr"),
+    "ensemble.zarr": climate.write_ensemble,
+    "levels.zarr": climate.write_levels,
+    "sites.csv": climate.write_sites,
+    "enso.csv": climate.write_index,
+    "zstd.zarr": partial(write_encoded, codec=numcodecs.Zstd()),
+    "zlib.zarr": partial(write_encoded, codec=numcodecs.Zlib()),
+    "blosc.zarr": partial(write_encoded, codec=LZ4),
+    "lz4.zarr": partial(write_encoded, codec=numcodecs.LZ4()),
     "complex.grib2": partial(write_grib, packingType="grid_complex_spatial_differencing", orderOfSpatialDifferencing=2),
     "ccsds.grib2": partial(write_grib, packingType="grid_ccsds"),
     "open_1k.zarr": partial(write_imagery, images=2, bands=ONE_BAND),

@@ -1,8 +1,6 @@
 """The scenarios about the Earth: their data, and their queries as the field's own tools do them."""
 
 import json
-import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import xarray as xr
+from sizes import Size
 from tables import rows
 
 ONE_DEGREE = "gridtype=lonlat\nxsize=360\nysize=180\nxname=longitude\nyname=latitude\nxfirst=0.5\nxinc=1\nyfirst=-89.5\nyinc=1\n"
 
 
-def write_countries(path: Path, size: Any, rng: Any) -> None:
+def write_countries(path: Path, size: Size, rng: Any) -> None:
     """177 ragged outlines of 60 corners that do not overlap, over a third of the map. Natural Earth's 110m file can be put in its place."""
     features, angles = [], np.linspace(0, 2 * np.pi, 60, endpoint=False)
     for number, slot in enumerate(rng.choice(20 * 10, 177, replace=False)):
@@ -28,17 +27,24 @@ def write_countries(path: Path, size: Any, rng: Any) -> None:
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
 
 
-def write_stations(path: Path, size: Any, rng: Any, *, count: int) -> None:
+def write_stations(path: Path, size: Size, rng: Any, *, count: int) -> None:
     places = {"lat": rng.uniform(-70, 80, count).round(4), "lon": rng.uniform(10, 350, count).round(4)}
     pd.DataFrame({"id": np.arange(count), **places}).to_csv(path, index=False)
 
 
-def write_ocean(path: Path, size: Any, rng: Any) -> None:
-    """A year of months on a quarter-degree curvilinear grid."""
+def write_one_degree(path: Path, size: Size, rng: Any) -> None:
+    """The target of regridding, as CDO is told of it."""
+    path.write_text(ONE_DEGREE)
+
+
+def write_ocean(path: Path, size: Size, rng: Any, *, months: int, land: bool) -> None:
+    """Months on a quarter-degree curvilinear grid."""
     j, i = np.meshgrid(np.linspace(0, 1, size.side(1021)), np.linspace(0, 1, size.side(1442), endpoint=False), indexing="ij")
     lat, lon = -78 + 165 * j + 3 * j**4 * np.sin(4 * np.pi * i), (253 + 360 * i + 25 * j**3 * np.sin(2 * np.pi * i)) % 360 - 180
-    times = pd.date_range("2001-01-01", periods=size.length(12), freq="MS")
+    times = pd.date_range("2001-01-01", periods=size.length(months), freq="MS")
     tos = 28 * np.cos(np.deg2rad(lat)).astype("f4") + np.round(rng.standard_normal((len(times), *lat.shape), dtype="f4") * 128) / 256
+    if land:
+        tos[:, np.cos(np.deg2rad(3 * lat)) * np.cos(np.deg2rad(2 * lon + 140)) > 0.6] = np.nan
     coords = {"time": times, "nav_lat": (("y", "x"), lat.astype("f4")), "nav_lon": (("y", "x"), lon.astype("f4"))}
     xr.Dataset({"tos": (("time", "y", "x"), tos)}, coords).to_zarr(path, zarr_format=2, encoding={"tos": {"chunks": (12, 256, 256)}})
 
@@ -61,14 +67,6 @@ def country_means(era5: xr.Dataset, countries: dict[str, Any]) -> pa.Table:
 def stations_bilinear(era5: xr.Dataset, stations: pd.DataFrame) -> xr.Dataset:
     at = stations.set_index("id").to_xarray()
     return era5[["t2m"]].interp(latitude=at.lat, longitude=at.lon).transpose("id", "time")
-
-
-def regrid_conservative(era5: xr.Dataset) -> xr.Dataset:
-    with tempfile.TemporaryDirectory() as folder:
-        target, result = Path(folder, "grid.txt"), Path(folder, "result.nc")
-        target.write_text(ONE_DEGREE)
-        subprocess.run(["cdo", "-s", "-b", "F32", f"remapcon,{target}", era5.encoding["source"], result], check=True)
-        return xr.load_dataset(result)[["t2m"]]
 
 
 def nearest_curvilinear(ocean: xr.Dataset, stations: pd.DataFrame) -> xr.Dataset:

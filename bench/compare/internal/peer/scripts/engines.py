@@ -2,9 +2,13 @@
 
 import importlib
 import math
+import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -37,10 +41,13 @@ class Engine(Protocol):
 
 
 class Xarray:
-    compiles = True
-
-    def __init__(self) -> None:
-        for accelerator in ("flox.xarray", "numbagg", "bottleneck", "dask.array"):
+    def __init__(self, compiles: bool = True) -> None:
+        self.compiles = compiles
+        if compiles:
+            importlib.import_module("numbagg")
+        else:
+            sys.modules["numbagg"] = None  # type: ignore[assignment]  # Python's way to hide a package.
+        for accelerator in ("flox.xarray", "bottleneck", "dask.array"):
             importlib.import_module(accelerator)
 
     def run(self, job: Job) -> Iterable[Any]:
@@ -102,7 +109,8 @@ class DuckDB:
     def run(self, job: Job) -> Iterable[Any]:
         import duckdb
 
-        connection = duckdb.connect(config={"threads": job.threads, "autoinstall_known_extensions": False})
+        spill = str(Path(tempfile.gettempdir(), "duckdb"))  # By default it spills into the working folder.
+        connection = duckdb.connect(config={"threads": job.threads, "autoinstall_known_extensions": False, "temp_directory": spill})
         connection.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
         if job.s3:
             connection.register_filesystem(s3_client(job.s3))
@@ -111,6 +119,19 @@ class DuckDB:
         tables = ", ".join(f"{name} AS NOT MATERIALIZED (FROM {literal(file)})" for name, file in files.items())
         reader: pa.RecordBatchReader = connection.sql(f"WITH {tables} FROM ({job.sql})").to_arrow_reader(1 << 17)
         yield from reader
+
+
+class Native:
+    compiles = False
+
+    def __init__(self) -> None:
+        importlib.import_module("native")
+
+    def run(self, job: Job) -> Iterable[Any]:
+        import native
+
+        native.decode_array(Path(job.tables["era5"], "t2m"))
+        return []
 
 
 def literal(text: str) -> str:
@@ -133,4 +154,10 @@ def prepare_for_s3(options: dict[str, Any]) -> None:
     s3_client(options).connect()
 
 
-ENGINES: dict[str, Callable[[], Engine]] = {"xarray": Xarray, "xarray-sql": XarraySQL, "duckdb": DuckDB}
+ENGINES: dict[str, Callable[[], Engine]] = {
+    "xarray": Xarray,
+    "xarray-without-jit": partial(Xarray, compiles=False),
+    "xarray-sql": XarraySQL,
+    "duckdb": DuckDB,
+    "native": Native,
+}

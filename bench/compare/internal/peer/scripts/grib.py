@@ -1,7 +1,5 @@
-"""The scenarios about GRIB: their data, and their query with cfgrib and with CDO."""
+"""The scenarios about GRIB: their data, and their query with cfgrib."""
 
-import subprocess
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -27,14 +25,5 @@ def write(path: Path, hours: Iterable[Any], keys: dict[str, Any]) -> None:
             eccodes.codes_release(handle)
 
 
-def mean_by_cfgrib(forecast: str) -> xr.Dataset:
-    t2m = xr.open_dataset(forecast, engine="cfgrib", indexpath="", decode_timedelta=True).t2m
-    return xr.Dataset({"mean": t2m.mean("step").reset_coords(drop=True)})
-
-
-def mean_by_cdo(forecast: str) -> xr.Dataset:
-    with tempfile.TemporaryDirectory() as folder:
-        result = Path(folder, "result.nc")
-        subprocess.run(["cdo", "-s", "-f", "nc", "-b", "F32", "timmean", forecast, result], check=True)
-        mean = xr.load_dataset(result)["2t"].squeeze(drop=True)
-        return xr.Dataset({"mean": mean.rename(lat="latitude", lon="longitude")})
+def mean(forecast: xr.Dataset) -> xr.Dataset:
+    return xr.Dataset({"mean": forecast.t2m.mean("step").reset_coords(drop=True)})

@@ -9,7 +9,8 @@ import warnings
 from pathlib import Path
 
 import pyarrow as pa
-from datasets import WRITERS, Size, generator
+from datasets import WRITERS, generator
+from sizes import Size
 from tables import open_table, rows
 
 SLAB_CELLS = 1 << 22
@@ -21,12 +22,13 @@ def write_parquet(source: Path, path: Path) -> None:
 
     connection = duckdb.connect()
     connection.execute("SET enable_progress_bar = false")
-    if source.name == "files":
+    if not source.suffix:
         path.mkdir()
         for file in source.iterdir():
             connection.from_arrow(rows(open_table(str(file)))).write_parquet(str(path / f"{file.stem}.parquet"))
         return
-    ds = open_table(str(source))
+    ds = open_table(str(source)).load()
+    ds = ds.reset_coords()[[*ds.data_vars, *(name for name in ds.coords if name not in ds.dims)]]
     cells = next(iter(ds.data_vars.values()))
     step = max(1, SLAB_CELLS * len(cells) // cells.size)
     slabs = (rows(ds.isel({cells.dims[0]: slice(i, i + step)})) for i in range(0, len(cells), step))

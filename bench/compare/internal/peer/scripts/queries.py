@@ -7,6 +7,7 @@ dataset, or as an Arrow table where the scenario is about producing rows.
 from collections.abc import Callable
 from typing import Any
 
+import analyses
 import cogs
 import earth
 import grib
@@ -84,10 +85,8 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "goes_tile": goes_tile,
     "country_means": earth.country_means,
     "stations_bilinear": earth.stations_bilinear,
-    "regrid_conservative": earth.regrid_conservative,
     "nearest_curvilinear": earth.nearest_curvilinear,
-    "grib_cfgrib": grib.mean_by_cfgrib,
-    "grib_cdo": grib.mean_by_cdo,
+    "grib_mean": grib.mean,
     "whole": lambda parts: rows(parts),
     "projected": lambda parts: pa.table({"a": parts.a.values.ravel()}),
     "filtered": filtered,
@@ -95,4 +94,5 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "limit": lambda parts: rows(parts.isel(time=[0])).slice(0, 1000),
     "sparse_scan": sparse_scan,
     "stream_rows": lambda truth: rows(truth),
+    **{query.__name__: query for query in analyses.QUERIES},
 }

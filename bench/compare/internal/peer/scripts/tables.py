@@ -14,8 +14,6 @@ import xarray as xr
 
 def open_table(source: str, dask: bool = False, storage: dict[str, Any] | None = None) -> Any:
     """Returns a data frame for a CSV file, JSON for GeoJSON, and otherwise a dataset, which is lazy where xarray allows it."""
-    if source.endswith(".grib2"):  # Its query opens it, since CDO needs no help from cfgrib.
-        return source
     if source.endswith(".csv"):
         return pd.read_csv(source)
     if source.endswith(".geojson"):
@@ -25,13 +23,15 @@ def open_table(source: str, dask: bool = False, storage: dict[str, Any] | None =
     chunks: dict[str, int] | None = {} if dask else None
     if source.endswith(".zarr"):
         return xr.open_dataset(source, engine="zarr", chunks=chunks, decode_timedelta=True, storage_options=storage)
+    if source.endswith(".grib2"):
+        return xr.open_dataset(source, engine="cfgrib", chunks=chunks, indexpath="", decode_timedelta=True)
     if "*" not in source:
         return xr.open_dataset(source, engine="netcdf4", chunks=chunks)
     # These options spare xarray from comparing the files' coordinates.
     trusting: dict[str, Any] = {"data_vars": "minimal", "coords": "minimal", "compat": "override", "join": "override"}
     paths = sorted(glob.glob(source))
-    if dask:
-        return xr.open_mfdataset(paths, engine="netcdf4", combine="nested", concat_dim="time", **trusting)
+    if dask:  # A task for each file is faster than one for each stored chunk.
+        return xr.open_mfdataset(paths, engine="netcdf4", chunks={"time": -1}, combine="nested", concat_dim="time", **trusting)
     return xr.concat([xr.load_dataset(path, engine="netcdf4") for path in paths], "time", **trusting)
 
 
