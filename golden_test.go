@@ -86,18 +86,21 @@ func TestGoldenPlans(t *testing.T) {
 	}
 }
 
-func TestCookbookQueriesAreGoldenCases(t *testing.T) {
-	text, err := os.ReadFile("docs/cookbook.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	cases, recipes := enginetest.Cases(t), regexp.MustCompile("(?s)```sql\n(.*?)\n```").FindAllStringSubmatch(string(text), -1)
-	if len(recipes) == 0 {
-		t.Fatal("the cookbook has no queries")
-	}
-	for _, recipe := range recipes {
-		if !slices.ContainsFunc(cases, func(c golden.Case) bool { return strings.Split(c.SQL, "\n-- as:")[0] == recipe[1] }) {
-			t.Errorf("not in testdata/golden/cookbook.sql:\n%s", recipe[1])
+func TestRecipesAreGoldenCases(t *testing.T) {
+	cases := enginetest.Cases(t)
+	for _, page := range []string{"cookbook", "from-xarray-and-cdo"} {
+		text, err := os.ReadFile("docs/" + page + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		recipes := regexp.MustCompile("(?s)```sql\n(.*?)\n```").FindAllStringSubmatch(string(text), -1)
+		if len(recipes) == 0 {
+			t.Fatalf("%s has no queries", page)
+		}
+		for _, recipe := range recipes {
+			if !slices.ContainsFunc(cases, func(c golden.Case) bool { return strings.Split(c.SQL, "\n-- as:")[0] == recipe[1] }) {
+				t.Errorf("not in testdata/golden/%s.sql:\n%s", page, recipe[1])
+			}
 		}
 	}
 }
