@@ -45,7 +45,7 @@ func cdoScenarios() []scenario {
 		onNetCDF("dry_spell", "pr.nc", cdoForm{operators: "-eca_cdd $daily", columns: "SELECT lat, lon, consecutive_dry_days_index_per_time_period AS n FROM result"}),
 		onNetCDF("trend", "tas.nc", cdoForm{operators: "-trend $daily intercept.nc", columns: "SELECT lat, lon, tas AS slope FROM result"}),
 		{
-			name: "field_mean_netcdf", tables: tables{"daily": "tas.nc"}, keys: []string{"time"},
+			name: "field_mean_netcdf", tables: tables{"daily": "tas.nc"}, keys: []string{"time"}, needs: everyTemperature,
 			sql: "SELECT time, weighted_avg(tas, cell_area(lat, lon)) AS mean FROM daily GROUP BY time",
 			cdo: cdoForm{operators: "-fldmean $daily", columns: "SELECT time, tas AS mean FROM result"},
 		},

@@ -10,6 +10,8 @@ import pandas as pd
 import xarray as xr
 from sizes import Size
 
+EARTH_RADIUS = 6_371_000.0
+LAT_STEP, LON_STEP = 1.25, 1.875
 PRESSURES = [1000.0, 925, 850, 700, 600, 500, 400, 300, 250, 200, 150, 100, 50]
 
 
@@ -33,7 +35,7 @@ def days(size: Size) -> pd.DatetimeIndex:
 def model_grid(size: Size) -> tuple[Any, Any]:
     """144 x 192 cells. A smaller grid is a patch on the equator with cells of the same size, in whole blocks of 4 x 4."""
     rows, columns = 8 * max(1, 18 // size.stride), 4 * size.side(48)
-    return (np.arange(rows) + 0.5 - rows / 2) * 1.25, (np.arange(columns) + 0.5) * 1.875
+    return (np.arange(rows) + 0.5 - rows / 2) * LAT_STEP, (np.arange(columns) + 0.5) * LON_STEP
 
 
 @cache
@@ -57,7 +59,8 @@ def write_zarr(ds: xr.Dataset, path: Path, **chunks: int) -> None:
 
 
 def write_maps(path: Path, size: Size, rng: Any) -> None:
-    write_zarr(model_run(size), path, time=30)
+    """30 days to a chunk, and more on a small grid, where Dask would spend its time on the graph."""
+    write_zarr(model_run(size), path, time=30 * size.stride)
 
 
 def write_series(path: Path, size: Size, rng: Any) -> None:
@@ -66,7 +69,7 @@ def write_series(path: Path, size: Size, rng: Any) -> None:
 
 def write_netcdf(ds: xr.Dataset, path: Path, **layout: Any) -> None:
     """NetCDF-4 with a chunk for each day, which is the record that CDO reads at a time."""
-    encoding = {name: {"chunksizes": (1, *v.shape[1:]), **layout} for name, v in ds.items()}
+    encoding = {name: {"chunksizes": (1, *v.shape[1:]), **layout} for name, v in ds.items() if "time" in v.dims}
     encoding["time"] = {"units": "days since 2001-01-01", "dtype": "f8"}
     ds.to_netcdf(path, encoding=encoding, unlimited_dims=["time"])
 
@@ -79,8 +82,16 @@ def write_years(path: Path, size: Size, rng: Any) -> None:
 
 
 def write_uncompressed(path: Path, size: Size, rng: Any, *, variable: str) -> None:
-    """One variable as CDO reads it fastest, so that its operators are measured rather than zlib."""
-    write_netcdf(model_run(size)[[variable]], path)
+    """One variable as CDO reads it fastest, so that its operators are measured rather than zlib.
+
+    Without the cells' areas CDO would join their corners by great circles, which moves a global mean by 3 parts in a million.
+    """
+    ds = model_run(size)[[variable]]
+    ds[variable] = ds[variable].assign_attrs(cell_measures="area: areacella")
+    band = np.sin(np.deg2rad(ds.lat + LAT_STEP / 2)) - np.sin(np.deg2rad(ds.lat - LAT_STEP / 2))
+    ds["areacella"] = (band * xr.full_like(ds.lon, np.deg2rad(LON_STEP) * EARTH_RADIUS**2)).variable
+    ds.areacella.attrs["units"] = "m2"
+    write_netcdf(ds, path)
 
 
 def one_degree(size: Size) -> dict[str, Any]:

@@ -14,7 +14,8 @@ def write(path: Path, hours: Iterable[Any], keys: dict[str, Any]) -> None:
     with path.open("wb") as file:
         for step, field in enumerate(hours):
             rows, columns = field.shape
-            grid = {"Ni": columns, "Nj": rows, "iDirectionIncrementInDegrees": 360 / columns, "jDirectionIncrementInDegrees": 180 / (rows - 1)}
+            steps = {"iDirectionIncrementInDegrees": 360 / columns, "jDirectionIncrementInDegrees": 180 / (rows - 1)}
+            grid = {"Ni": columns, "Nj": rows, **steps}
             corners = {"latitudeOfFirst": 90, "longitudeOfFirst": 0, "latitudeOfLast": -90, "longitudeOfLast": 360 - 360 / columns}
             grid |= {f"{key}GridPointInDegrees": value for key, value in corners.items()}
             handle = eccodes.codes_grib_new_from_samples("regular_ll_sfc_grib2")
