@@ -82,7 +82,7 @@ func openZarr(ctx context.Context, store source.Store, given *settings.Settings)
 }
 
 func openNetCDF(ctx context.Context, c *candidate) (format.Container, error) {
-	return netcdf.OpenSample(ctx, c.Sample, c.given.Cache)
+	return netcdf.OpenSample(ctx, c.Sample, c.given.Cache, c.given.Headers)
 }
 
 func openGeoTIFF(ctx context.Context, c *candidate) (format.Container, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	earthly "github.com/ravelsql/ravel/internal/earth/places"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
@@ -16,6 +17,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
+	"github.com/ravelsql/ravel/storage/netcdf"
 )
 
 // archive is the error of a zip that holds files, rather than a store.
@@ -27,9 +29,6 @@ func (archive) Error() string {
 
 // openPlaces opens one store or file. More make a set, which opens them when they are needed.
 func openPlaces(ctx context.Context, places []source.Location, group string, given *settings.Settings) (*grid.Dataset, error) {
-	open := func(ctx context.Context, place source.Location) (*fileset.File, error) {
-		return openPlace(ctx, place, group, given)
-	}
 	var files []source.Location
 	for _, place := range places {
 		var err error
@@ -37,7 +36,7 @@ func openPlaces(ctx context.Context, places []source.Location, group string, giv
 		switch name := strings.ToLower(place.Name); {
 		case len(places) == 1 && given.ConcatDim == "" && place.Fields == nil && !place.InPartition():
 			var file *fileset.File
-			if file, err = open(ctx, place); err == nil {
+			if file, err = openPlace(ctx, place, group, given); err == nil {
 				return datasetOf(ctx, file, place)
 			}
 			if !errors.As(err, &zipped) {
@@ -52,6 +51,14 @@ func openPlaces(ctx context.Context, places []source.Location, group string, giv
 		} else {
 			files = append(files, place)
 		}
+	}
+	sharing := *given
+	sharing.Headers = netcdf.NewHeaders(given.Cache)
+	open := func(ctx context.Context, session grid.Session, place source.Location) (*fileset.File, error) {
+		if chunks.OffIn(session).Has(shortcut.SharedHeaders) {
+			return openPlace(ctx, place, group, given)
+		}
+		return openPlace(ctx, place, group, &sharing)
 	}
 	return fileset.New(fileset.Source{Places: files, ConcatDim: given.ConcatDim, Open: open}), ctx.Err()
 }

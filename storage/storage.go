@@ -7,7 +7,6 @@ package storage
 import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/statement"
@@ -23,7 +22,7 @@ func (o *Opener) NewSession(state *statement.State) grid.Session {
 	}
 	session := chunks.NewSessionIn(o.cache, state.Memory, keep)
 	session.Meter, session.DecodeFault = state.Meter, state.Knobs.DecodeFault
-	session.WholeChunks = state.Off.Has(shortcut.PartialFetches)
+	session.Off = state.Off
 	return session
 }
 

@@ -238,5 +238,5 @@ func openWith(ctx context.Context, file source.File, options hdf5.Options) (form
 		return nil, err
 	}
 	options.Cache = cache.Private()
-	return open(ctx, &format.Sample{File: file, Head: head, Size: size}, options)
+	return open(ctx, &format.Sample{File: file, Head: head, Size: size}, options, nil)
 }

@@ -25,12 +25,18 @@ func Open(ctx context.Context, file source.File) (format.Container, error) {
 	if err != nil {
 		return nil, err
 	}
-	return OpenSample(ctx, sample, cache.Private())
+	return OpenSample(ctx, sample, cache.Private(), nil)
 }
 
-// OpenSample is Open for a file whose start has been read, and whose metadata goes in an engine's cache.
-func OpenSample(ctx context.Context, sample *format.Sample, kept *cache.Owner) (format.Container, error) {
-	return open(ctx, sample, hdf5.Options{BlockSize: format.HeadBytes(sample.File), Cache: kept})
+// Headers is what the files of a set have in common, and so is decoded once.
+type Headers = netcdf4.Headers
+
+// NewHeaders returns an empty Headers.
+func NewHeaders(kept *cache.Owner) *Headers { return netcdf4.NewHeaders(kept) }
+
+// OpenSample is Open for a file whose start has been read, and whose metadata goes in an engine's cache. The headers may be nil.
+func OpenSample(ctx context.Context, sample *format.Sample, kept *cache.Owner, headers *Headers) (format.Container, error) {
+	return open(ctx, sample, hdf5.Options{BlockSize: format.HeadBytes(sample.File), Cache: kept}, headers)
 }
 
 // IsClassic recognises the classic formats.
@@ -42,8 +48,8 @@ func IsHDF5(ctx context.Context, sample *format.Sample) (bool, error) {
 	return base >= 0, err
 }
 
-func open(ctx context.Context, sample *format.Sample, options hdf5.Options) (format.Container, error) {
-	groups, err := recognise(ctx, sample, options)
+func open(ctx context.Context, sample *format.Sample, options hdf5.Options, headers *Headers) (format.Container, error) {
+	groups, err := recognise(ctx, sample, options, headers)
 	if err != nil {
 		sample.File.Release()
 		return nil, err
@@ -51,7 +57,7 @@ func open(ctx context.Context, sample *format.Sample, options hdf5.Options) (for
 	return &container{groups, sample.File.Name()}, nil
 }
 
-func recognise(ctx context.Context, sample *format.Sample, options hdf5.Options) (hierarchy, error) {
+func recognise(ctx context.Context, sample *format.Sample, options hdf5.Options, headers *Headers) (hierarchy, error) {
 	file := sample.File
 	if IsClassic(sample) {
 		return classic.Open(ctx, file, sample.Head, sample.Size)
@@ -63,7 +69,7 @@ func recognise(ctx context.Context, sample *format.Sample, options hdf5.Options)
 	if objects == nil {
 		return nil, fault.New(fault.ErrUnsupported, "%s is neither a NetCDF nor an HDF5 file", file.Name())
 	}
-	return netcdf4.New(file, objects), nil
+	return netcdf4.New(file, objects, headers), nil
 }
 
 // hierarchy is a file in either format.

@@ -25,13 +25,13 @@ const (
 	CrossedChunks                  // a variable that is chunked across the others is transposed once
 	PartialFetches                 // of a remote chunk that is not compressed, only the part that is read is fetched
 	LazyFiles                      // a set opens only the files that the conditions and the LIMIT of a query need
+	SharedHeaders                  // the header of a variable is decoded once for the files of a set that have the same bytes
 )
 
 var names = [...]string{
 	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
 	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs", "window_kernels", "sweeps", "blocks_in_place", "integer_slots",
-	"crossed_chunks",
-	"partial_fetches", "lazy_files",
+	"crossed_chunks", "partial_fetches", "lazy_files", "shared_headers",
 }
 
 // Where returns the shortcuts whose names pass a test, which may be nil.

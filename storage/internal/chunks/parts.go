@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 )
 
@@ -33,7 +34,7 @@ func (c chunkID) whole() chunkID { return chunkID{array: c.array, number: c.numb
 // partOf returns a piece's chunk, narrowed to the bytes from its first cell to its last if that saves most of them.
 func (s *Session) partOf(a *Array, p piece) chunkID {
 	id := a.chunkOf(p)
-	if !a.plain || !a.Remote() || s.WholeChunks {
+	if !a.plain || !a.Remote() || s.Off.Has(shortcut.PartialFetches) {
 		return id
 	}
 	first, last, cells := 0, 0, 1

@@ -3,6 +3,7 @@ package chunks
 import (
 	"testing"
 
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/meter"
@@ -29,7 +30,9 @@ func TestOnlyThePartOfAPlainChunkIsFetched(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, clock := newSession(t, plenty), new(meter.Clock)
-			s.WholeChunks = c.off
+			if c.off {
+				s.Off = shortcut.PartialFetches
+			}
 			f.reads.Store(0)
 			if c.ahead != nil {
 				done, err := s.ReadAhead(t.Context(), []grid.Want{{Variable: v, Box: c.ahead}})

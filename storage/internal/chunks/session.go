@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/base/shortcut"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/cache"
@@ -18,8 +19,8 @@ type Session struct {
 	Meter *meter.Query
 	// DecodeFault is nil outside tests; see statement.Knobs.
 	DecodeFault func()
-	// WholeChunks switches off the fetching of parts of chunks.
-	WholeChunks bool
+	// Off is the fast paths that the statement does without.
+	Off shortcut.Set
 
 	forAxes  bool
 	freeAxes *budget.Budget
@@ -81,6 +82,9 @@ func (s *Session) tally(v *grid.Variable) *tally {
 	}
 	return s.tallyOf[v]
 }
+
+// OffIn returns a session's Off.
+func OffIn(session grid.Session) shortcut.Set { return session.(*Session).Off }
 
 // ReadAhead implements grid.Session.
 func (s *Session) ReadAhead(ctx context.Context, wants []grid.Want) (done func(), err error) {

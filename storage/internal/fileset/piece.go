@@ -92,7 +92,7 @@ func (s *set) piece(ctx context.Context, session grid.Session, number int) (p *p
 	}
 	defer fault.Contain(&err)
 	p = &piece{name: s.Places[number].Name, number: number}
-	if p.File, err = s.Source.Open(ctx, s.Places[number]); err != nil {
+	if p.File, err = s.Source.Open(ctx, session, s.Places[number]); err != nil {
 		return nil, err
 	}
 	defer p.release()

@@ -30,7 +30,7 @@ type Source struct {
 	// ConcatDim is the option of that name.
 	ConcatDim string
 	// Open opens one of them.
-	Open func(context.Context, source.Location) (*File, error)
+	Open func(context.Context, grid.Session, source.Location) (*File, error)
 }
 
 // File is a store or a file that has been recognised: a grid, which is open, or a table.

@@ -16,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/references/icechunk"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/delimited"
+	"github.com/ravelsql/ravel/storage/netcdf"
 )
 
 // Settings are the options of one source.
@@ -41,6 +42,8 @@ type Settings struct {
 	// Cache and Fetched are where this version of the source keeps what it has read. The opener sets them.
 	Cache   *cache.Owner
 	Fetched *chunks.Fetched
+	// Headers is set for the files of a set.
+	Headers *netcdf.Headers
 	// Resolver is the opener's, through which references are followed.
 	Resolver *source.Resolver
 	// Snapshots collects the ids of those that are opened.

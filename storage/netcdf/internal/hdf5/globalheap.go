@@ -13,38 +13,47 @@ type collection struct {
 	objects map[uint16][2]int // where each starts and ends in the text
 }
 
-// collection reads section III.E. The header and each object are padded to 8 bytes.
+func (r *Reader) collection(address Address) (*collection, error) {
+	if r.evidence != nil {
+		return r.readCollection(address)
+	}
+	return r.file.collections.Get(r.ctx, address, func(h *cache.Handle[*collection]) (err error) {
+		const objectOverhead = 32
+		h.Value, err = r.readCollection(address)
+		h.Keep(int64(len(h.Value.text) + objectOverhead*len(h.Value.objects)))
+		return err
+	})
+}
+
+// readCollection reads section III.E. The header and each object are padded to 8 bytes.
 //
 //	"GCOL" | version 1 | reserved 3 | size L
 //	objects: number 2 | references 2 | reserved 4 | size L | data
-func (r *Reader) collection(address Address) (*collection, error) {
-	const what, objectOverhead = "global heap collection", 32
-	return r.file.collections.Get(r.ctx, address, func(h *cache.Handle[*collection]) error {
-		headerSize := roundUp8(8 + r.file.lengthSize)
-		s := r.read(what, address, uint64(headerSize))
-		s.signature("GCOL")
-		s.version(1, 1)
-		s.skip(3)
-		if size := s.length(); s.err == nil {
-			s = r.read(what, address, size)
+func (r *Reader) readCollection(address Address) (*collection, error) {
+	const what = "global heap collection"
+	headerSize := roundUp8(8 + r.file.lengthSize)
+	s := r.read(what, address, uint64(headerSize))
+	s.signature("GCOL")
+	s.version(1, 1)
+	s.skip(3)
+	if size := s.length(); s.err == nil {
+		s = r.read(what, address, size)
+	}
+	s.skip(headerSize)
+	c := &collection{address: address, objects: map[uint16][2]int{}}
+	for s.remaining() >= headerSize && s.err == nil {
+		header := s.part(what, headerSize)
+		number, _, size := header.int(2), header.bytes(6), header.int(r.file.lengthSize)
+		if number == 0 { // the free space, which is last
+			break
 		}
-		s.skip(headerSize)
-		c := &collection{address: address, objects: map[uint16][2]int{}}
-		for s.remaining() >= headerSize && s.err == nil {
-			header := s.part(what, headerSize)
-			number, _, size := header.int(2), header.bytes(6), header.int(r.file.lengthSize)
-			if number == 0 { // the free space, which is last
-				break
-			}
-			if s.skip(size); s.adopt(header.err) {
-				c.objects[uint16(number)] = [2]int{s.at - size, s.at}
-				s.skip(min(roundUp8(size)-size, s.remaining()))
-			}
+		if s.skip(size); s.adopt(header.err) {
+			c.objects[uint16(number)] = [2]int{s.at - size, s.at}
+			s.skip(min(roundUp8(size)-size, s.remaining()))
 		}
-		c.text, h.Value = string(s.data[:s.at]), c
-		h.Keep(int64(len(c.text) + objectOverhead*len(c.objects)))
-		return s.err
-	})
+	}
+	c.text = string(s.data[:s.at])
+	return c, s.err
 }
 
 func heapPointerSize(f *File) int { return 8 + f.addressSize }

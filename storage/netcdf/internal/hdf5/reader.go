@@ -21,6 +21,8 @@ type Reader struct {
 	// Most reads are in the block of the one before, which is then not looked for in the cache.
 	lastNumber int64
 	lastBlock  []byte
+	// While evidence is taken, structures are read even if they are in the cache.
+	evidence *Evidence
 }
 
 // Reader begins a task.
@@ -49,6 +51,9 @@ func (r *Reader) read(what string, address Address, size uint64) fields {
 		s.corrupt("its %d bytes pass the end of the file, at offset %d", size, r.file.size)
 	case r.spend(&s, size):
 		s.data, s.err = r.bytesAt(r.file.base+int64(address), int64(size))
+	}
+	if r.evidence != nil {
+		r.evidence.note(address, s.data)
 	}
 	return s
 }
@@ -103,6 +108,10 @@ type nodeKey struct {
 // node returns a structure that is used often, such as part of an index.
 // load reads and verifies it, unless it is in the cache.
 func (r *Reader) node(key nodeKey, load func() fields) fields {
+	if r.evidence != nil {
+		s := load()
+		return fields{file: r.file, what: key.what, start: key.address, data: s.data, err: s.err}
+	}
 	data, err := r.file.nodes.Get(r.ctx, key, func(h *cache.Handle[[]byte]) error {
 		s := load()
 		h.Value = bytes.Clone(s.data) // a view would keep its whole block alive

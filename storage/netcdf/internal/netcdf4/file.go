@@ -16,13 +16,16 @@ import (
 type File struct {
 	source  source.File
 	objects *hdf5.File
+	headers *Headers
 
 	mu   sync.Mutex // guards tree, and is never taken to read cells
 	tree *tree      // what has been read since the last Release
 }
 
-// New returns the view of a file's objects. It reads nothing yet.
-func New(src source.File, objects *hdf5.File) *File { return &File{source: src, objects: objects} }
+// New returns the view of a file's objects. It reads nothing yet. Only a file of a set has headers.
+func New(src source.File, objects *hdf5.File, headers *Headers) *File {
+	return &File{source: src, objects: objects, headers: headers}
+}
 
 // Format names the format for users.
 func (f *File) Format() string { return "NetCDF-4" }
@@ -41,7 +44,7 @@ func (f *File) Group(ctx context.Context, path []string) (*format.Group, error) 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.tree == nil {
-		f.tree = newTree(f.source.Name(), f.objects.Root)
+		f.tree = newTree(f.source.Name(), f.objects.Root, f.headers)
 	}
 	f.tree.reader = f.objects.Reader(ctx)
 	group, err := f.group(f.tree, path)

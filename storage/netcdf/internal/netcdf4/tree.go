@@ -16,6 +16,7 @@ import (
 type tree struct {
 	fileName string
 	reader   *hdf5.Reader
+	headers  *Headers // or nil
 	root     *group
 	groups   map[hdf5.Address]*group
 	scales   map[hdf5.Address]*dimension
@@ -50,9 +51,9 @@ type variable struct {
 	dimensions []*dimension // nil where not yet known
 }
 
-func newTree(fileName string, root hdf5.Address) *tree {
+func newTree(fileName string, root hdf5.Address, headers *Headers) *tree {
 	g := &group{address: root}
-	return &tree{fileName: fileName, root: g, groups: map[hdf5.Address]*group{root: g}, scales: map[hdf5.Address]*dimension{}}
+	return &tree{fileName: fileName, headers: headers, root: g, groups: map[hdf5.Address]*group{root: g}, scales: map[hdf5.Address]*dimension{}}
 }
 
 // descend loads and returns the groups along a path, from the root. It returns nil if one is missing.
@@ -143,45 +144,29 @@ func (t *tree) addMember(g *group, link hdf5.Link) error {
 	if err != nil {
 		return err
 	}
-	object, err := t.reader.Object(address)
+	h, err := t.header(address)
 	switch {
 	case err != nil:
 		return err
-	case object.IsGroup():
+	case h.isGroup:
 		if t.groups[address] == nil {
 			t.groups[address] = &group{address: address, parent: g, name: name}
 		}
 		g.children = append(g.children, child{name, t.groups[address]})
-	case !object.IsType():
-		return t.addVariable(g, name, object)
+	case h.dataset != nil:
+		t.addVariable(g, name, address, h.dataset, h.attributes)
 	}
 	return nil
 }
 
-func (t *tree) addVariable(g *group, name string, object *hdf5.Object) error {
-	dataset, err := t.reader.Dataset(object)
-	if err != nil {
-		return err
-	}
-	set, err := readAttributes(t.reader, object)
-	if err != nil {
-		return err
-	}
-	if dataset.Err != nil && !aboutTheFile(dataset.Err) {
-		return dataset.Err
-	}
-	if dataset.Err == nil {
-		// The lost attribute may be one that says what the cells mean.
-		dataset.Err = set.damage
-	}
+func (t *tree) addVariable(g *group, name string, address hdf5.Address, dataset *hdf5.Dataset, set *attributes) {
 	v := &variable{name: variableName(name), dataset: dataset, attrs: set.visible, bookkeeping: set.bookkeeping}
 	v.dimensions = make([]*dimension, len(dataset.Space.Shape))
 	if v.scale && len(v.dimensions) > 0 {
-		t.addDimension(g, v, name, object.Address)
+		t.addDimension(g, v, name, address)
 	}
 	g.variables = append(g.variables, v)
 	g.warnOfAttributes("variable "+v.name, set)
-	return nil
 }
 
 func (g *group) warnOfAttributes(owner string, set *attributes) {
