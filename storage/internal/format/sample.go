@@ -19,7 +19,7 @@ func HeadBytes(file source.File) int64 {
 	if file.Remote() {
 		return 256 << 10
 	}
-	return 16 << 10
+	return 8 << 10
 }
 
 // NewSample reads the start of a file.
