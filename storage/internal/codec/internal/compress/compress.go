@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ravelsql/ravel/internal/run/pool"
+	"github.com/ravelsql/ravel/storage/internal/codec/internal/zstandard"
 )
 
 // Func decompresses src into dst and returns the length of the result, or
@@ -23,6 +24,9 @@ var zstdDecoders sync.Pool
 
 // Zstd decompresses Zstandard frames, which need not state their size.
 func Zstd(dst, src []byte) (int, error) {
+	if n, ok := zstandard.Decode(dst, src); ok {
+		return n, nil
+	}
 	decoder, ok := zstdDecoders.Get().(*zstd.Decoder)
 	if !ok {
 		var err error
