@@ -16,7 +16,7 @@ const (
 	inputMargin, outputMargin = 16, 320
 )
 
-const vectorBytes = 32
+const vectorBytes, maxMatch = 32, 258
 
 func main() {
 	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
@@ -171,22 +171,34 @@ func (s *state) copyMatch(from, length, distance reg.GPVirtual) {
 	build.ADDQ(length, s.out)
 	build.CMPQ(distance, operand.Imm(vectorBytes))
 	build.JLT(label("near"))
-	build.Label("copy")
 	build.VMOVDQU(at(from, 0), v)
-	build.Label("store")
 	build.VMOVDQU(v, at(to, 0))
-	build.ADDQ(operand.Imm(vectorBytes), from)
-	build.ADDQ(operand.Imm(vectorBytes), to)
-	build.CMPQ(to, s.out)
-	build.JGE(label("loop"))
-	build.CMPQ(distance, operand.Imm(1))
-	build.JEQ(label("store"))
-	build.JMP(label("copy"))
+	build.CMPQ(length, operand.Imm(vectorBytes))
+	build.JLE(label("loop"))
+	build.Comment("Longer matches take big steps, as the end of a loop is seldom predicted.")
+	const step = 4 * vectorBytes
+	build.Label("copy")
+	for offset := vectorBytes; offset <= step; offset += vectorBytes {
+		build.VMOVDQU(at(from, offset), v)
+		build.VMOVDQU(v, at(to, offset))
+	}
+	build.ADDQ(operand.U32(step), from)
+	build.ADDQ(operand.U32(step), to)
+	build.SUBQ(operand.U32(step), length)
+	build.CMPQ(length, operand.Imm(vectorBytes))
+	build.JGT(label("copy"))
+	build.JMP(label("loop"))
+
+	build.Label("run")
+	build.VPBROADCASTB(at(from, 0), v)
+	for offset := 0; offset < maxMatch; offset += vectorBytes {
+		build.VMOVDQU(v, at(to, offset))
+	}
+	build.JMP(label("loop"))
 
 	build.Label("near")
-	build.VPBROADCASTB(at(from, 0), v)
 	build.CMPQ(distance, operand.Imm(1))
-	build.JEQ(label("store"))
+	build.JEQ(label("run"))
 	build.Comment("The match repeats, and the first period of this vector is all of it.")
 	build.VMOVDQU(at(from, 0), v)
 	build.Label("repeat")

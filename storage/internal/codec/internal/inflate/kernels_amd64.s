@@ -108,58 +108,78 @@ refill:
 	ORL   $0x38, BX
 
 match:
-	SHRXQ DI, DX, R9
-	MOVQ  R9, R10
-	ANDL  $0x000000ff, R10
-	MOVL  (R8)(R10*4), R10
-	MOVQ  R10, R11
-	ORL   DI, R11
-	TESTL $0x0000e000, R11
-	JNZ   done
-	BZHIQ DI, DX, R11
-	RORXL $0x08, DI, R12
-	SHRXQ R12, R11, R11
-	MOVL  DI, R12
-	SHRL  $0x10, R12
-	ADDQ  R12, R11
-	BZHIQ R10, R9, R12
-	RORXL $0x08, R10, R13
-	SHRXQ R13, R12, R12
-	MOVL  R10, R13
-	SHRL  $0x10, R13
-	ADDQ  R13, R12
-	MOVQ  CX, R13
-	SUBQ  R12, R13
-	CMPQ  R13, 16(SP)
-	JLT   done
-	SHRXQ R10, R9, DX
-	SUBL  DI, BX
-	SUBL  R10, BX
-	MOVQ  DX, DI
-	ANDL  $0x000007ff, DI
-	MOVL  (SI)(DI*4), DI
-	MOVQ  CX, R9
-	ADDQ  R11, CX
-	CMPQ  R12, $0x20
-	JLT   near
-
-copy:
+	SHRXQ   DI, DX, R9
+	MOVQ    R9, R10
+	ANDL    $0x000000ff, R10
+	MOVL    (R8)(R10*4), R10
+	MOVQ    R10, R11
+	ORL     DI, R11
+	TESTL   $0x0000e000, R11
+	JNZ     done
+	BZHIQ   DI, DX, R11
+	RORXL   $0x08, DI, R12
+	SHRXQ   R12, R11, R11
+	MOVL    DI, R12
+	SHRL    $0x10, R12
+	ADDQ    R12, R11
+	BZHIQ   R10, R9, R12
+	RORXL   $0x08, R10, R13
+	SHRXQ   R13, R12, R12
+	MOVL    R10, R13
+	SHRL    $0x10, R13
+	ADDQ    R13, R12
+	MOVQ    CX, R13
+	SUBQ    R12, R13
+	CMPQ    R13, 16(SP)
+	JLT     done
+	SHRXQ   R10, R9, DX
+	SUBL    DI, BX
+	SUBL    R10, BX
+	MOVQ    DX, DI
+	ANDL    $0x000007ff, DI
+	MOVL    (SI)(DI*4), DI
+	MOVQ    CX, R9
+	ADDQ    R11, CX
+	CMPQ    R12, $0x20
+	JLT     near
 	VMOVDQU (R13), Y0
-
-store:
 	VMOVDQU Y0, (R9)
-	ADDQ    $0x20, R13
-	ADDQ    $0x20, R9
-	CMPQ    R9, CX
-	JGE     loop
-	CMPQ    R12, $0x01
-	JEQ     store
-	JMP     copy
+	CMPQ    R11, $0x20
+	JLE     loop
+
+	// Longer matches take big steps, as the end of a loop is seldom predicted.
+copy:
+	VMOVDQU 32(R13), Y0
+	VMOVDQU Y0, 32(R9)
+	VMOVDQU 64(R13), Y0
+	VMOVDQU Y0, 64(R9)
+	VMOVDQU 96(R13), Y0
+	VMOVDQU Y0, 96(R9)
+	VMOVDQU 128(R13), Y0
+	VMOVDQU Y0, 128(R9)
+	ADDQ    $0x00000080, R13
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x00000080, R11
+	CMPQ    R11, $0x20
+	JGT     copy
+	JMP     loop
+
+run:
+	VPBROADCASTB (R13), Y0
+	VMOVDQU      Y0, (R9)
+	VMOVDQU      Y0, 32(R9)
+	VMOVDQU      Y0, 64(R9)
+	VMOVDQU      Y0, 96(R9)
+	VMOVDQU      Y0, 128(R9)
+	VMOVDQU      Y0, 160(R9)
+	VMOVDQU      Y0, 192(R9)
+	VMOVDQU      Y0, 224(R9)
+	VMOVDQU      Y0, 256(R9)
+	JMP          loop
 
 near:
-	VPBROADCASTB (R13), Y0
-	CMPQ         R12, $0x01
-	JEQ          store
+	CMPQ R12, $0x01
+	JEQ  run
 
 	// The match repeats, and the first period of this vector is all of it.
 	VMOVDQU (R13), Y0
