@@ -25,8 +25,8 @@ const (
 )
 
 type sequenceKernel struct {
-	tables reg.Register
-	states [3]reg.GPVirtual
+	tables, left reg.Register
+	states       [3]reg.GPVirtual
 	// The low `held` bits of the 8 bytes at `in` are unread, and word has only those.
 	in, held, word reg.GPVirtual
 	out, literal   reg.GPVirtual
@@ -34,7 +34,7 @@ type sequenceKernel struct {
 	literals, length, offset, end reg.GPVirtual
 	recent, v                     reg.VecVirtual
 
-	left, moves                                              operand.Mem
+	moves                                                    operand.Mem
 	srcStart, dstStart, dstLimit, literalsStart, literalsEnd operand.Mem
 }
 
@@ -58,7 +58,7 @@ func sequences() {
 	k.decode()
 	k.copyShort()
 	build.Label("next")
-	build.CMPQ(k.left, operand.Imm(0))
+	build.TESTQ(k.left, k.left)
 	build.JNE(label("loop"))
 	build.Label("done")
 	build.XORL(k.literals.As32(), k.literals.As32())
@@ -93,7 +93,7 @@ func (k *sequenceKernel) enter(moves operand.Mem) {
 		build.ADDQ(start, address)
 	})
 	build.Load(p.Field("held"), k.held)
-	k.left = spill(build.Load(p.Field("left"), build.GP64()))
+	k.left = build.Load(p.Field("left"), build.GP64())
 	for i, state := range k.states {
 		build.Load(p.Field("states").Index(i), state)
 	}
@@ -109,8 +109,7 @@ func (k *sequenceKernel) leave() {
 		build.Store(address, p.Field(field))
 	})
 	build.Store(k.held, p.Field("held"))
-	build.MOVQ(k.left, k.held)
-	build.Store(k.held, p.Field("left"))
+	build.Store(k.left, p.Field("left"))
 	for i, state := range k.states {
 		build.Store(state, p.Field("states").Index(i))
 	}

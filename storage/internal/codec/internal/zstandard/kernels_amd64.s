@@ -98,7 +98,7 @@ GLOBL recentMoves<>(SB), RODATA|NOPTR, $160
 
 // func sequencesAVX2(dst []byte, literals []byte, src []byte, tables *[3][512]uint64, p *struct{in int; held int; out int; literal int; left int; states [3]int; recent [4]uint32}) (literalLength int, matchLength int)
 // Requires: AVX, AVX2, BMI2, CMOV
-TEXT ·sequencesAVX2(SB), NOSPLIT, $208-104
+TEXT ·sequencesAVX2(SB), NOSPLIT, $200-104
 	VMOVDQU recentMoves<>+0(SB), Y1
 	VMOVDQU Y1, (SP)
 	VMOVDQU recentMoves<>+32(SB), Y1
@@ -130,8 +130,7 @@ TEXT ·sequencesAVX2(SB), NOSPLIT, $208-104
 	MOVQ    24(DI), R9
 	ADDQ    184(SP), R9
 	MOVQ    8(DI), SI
-	MOVQ    32(DI), AX
-	MOVQ    AX, 200(SP)
+	MOVQ    32(DI), R15
 	MOVQ    40(DI), AX
 	MOVQ    48(DI), CX
 	MOVQ    56(DI), DX
@@ -156,7 +155,7 @@ loop:
 	MOVL    4(R14)(AX*8), R10
 
 states:
-	DECQ    200(SP)
+	DECQ    R15
 	JZ      resolve
 	SUBB    (R14)(AX*8), SI
 	MOVWLZX 2(R14)(AX*8), AX
@@ -210,8 +209,8 @@ match:
 	MOVQ    R13, R8
 
 next:
-	CMPQ 200(SP), $0x00
-	JNE  loop
+	TESTQ R15, R15
+	JNE   loop
 
 done:
 	XORL R10, R10
@@ -228,8 +227,7 @@ leave:
 	SUBQ    184(SP), R9
 	MOVQ    R9, 24(DI)
 	MOVQ    SI, 8(DI)
-	MOVQ    200(SP), SI
-	MOVQ    SI, 32(DI)
+	MOVQ    R15, 32(DI)
 	MOVQ    AX, 40(DI)
 	MOVQ    CX, 48(DI)
 	MOVQ    DX, 56(DI)
@@ -271,15 +269,15 @@ states_held:
 	JMP states
 
 long_literals:
-	MOVL $0x00000010, R15
+	MOVL $0x00000010, BP
 
 more_literals:
-	VMOVDQU (R9)(R15*1), Y1
-	VMOVDQU Y1, (R8)(R15*1)
-	VMOVDQU 32(R9)(R15*1), Y1
-	VMOVDQU Y1, 32(R8)(R15*1)
-	ADDQ    $0x40, R15
-	CMPQ    R15, R10
+	VMOVDQU (R9)(BP*1), Y1
+	VMOVDQU Y1, (R8)(BP*1)
+	VMOVDQU 32(R9)(BP*1), Y1
+	VMOVDQU Y1, 32(R8)(BP*1)
+	ADDQ    $0x40, BP
+	CMPQ    BP, R10
 	JLT     more_literals
 	JMP     match
 
