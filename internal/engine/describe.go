@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
+	"github.com/ravelsql/ravel/internal/base/suggest"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/ast"
@@ -86,6 +87,9 @@ func (x *execution) describe(s *ast.Describe) (plan.Node, error) {
 		}
 		if entry.View == nil && len(entry.Dataset.Variables) > 0 {
 			x.state.Warn(entry.Dataset.Warnings...)
+			if groups := entry.Dataset.Groups; len(entry.Dataset.Tables) == 0 && len(groups) > 0 {
+				x.state.Warn(entry.Name + " has its variables in groups; add #GROUP to its source to open one of: " + suggest.List(groups))
+			}
 			return catalog.DescribeVariables(entry.Variables()), nil
 		}
 		query = ast.SelectAll(s.Table)

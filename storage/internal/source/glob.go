@@ -131,7 +131,7 @@ func listEach(ctx context.Context, store Store, parents []Entry, prefix string) 
 // matchElement matches the last element of a key. A malformed pattern matches only itself.
 func matchElement(element, key string) bool {
 	name := path.Base(key)
-	if name[0] == '.' && element[0] != '.' {
+	if (name[0] == '.' || name == "_SUCCESS") && element[0] != name[0] { // the mark that Spark leaves among its files
 		return false
 	}
 	matched, err := path.Match(strings.ReplaceAll(element, "[!", "[^"), name)

@@ -113,7 +113,7 @@ func TestPaths(t *testing.T) {
 
 func globTree() map[string][]byte {
 	files := map[string][]byte{}
-	for key := range strings.FieldsSeq("t_1.nc t_2.nc t_10.nc ._t.nc u[1].nc u1.nc 2020/t.nc 2020/01/t.nc 2021/t.nc s.zarr/zarr.json") {
+	for key := range strings.FieldsSeq("t_1.nc t_2.nc t_10.nc ._t.nc u[1].nc u1.nc 2020/t.nc 2020/_SUCCESS 2020/01/t.nc 2021/t.nc s.zarr/zarr.json") {
 		files[key] = []byte(key)
 	}
 	return files
