@@ -1,4 +1,4 @@
-//go:build !amd64 || noasm || ravel_portable
+//go:build !(amd64 || arm64) || noasm || ravel_portable
 
 package fold
 
