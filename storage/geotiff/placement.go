@@ -64,9 +64,9 @@ func (s *scene) readPlacement(fields *tiff.Fields) {
 			s.warn("its pixels have a negative height; north is taken to be up, as GDAL takes it")
 		}
 		height := math.Abs(scale[1])
-		s.transform = transform{x: tie[3] - tie[0]*scale[0], xPerColumn: scale[0], y: tie[4] + tie[1]*height, yPerRow: -height}
+		s.transform = transform{x: tie[3] - float64(tie[0]*scale[0]), xPerColumn: scale[0], y: tie[4] + float64(tie[1]*height), yPerRow: -height}
 		if band := &s.bands[0]; len(scale) > 2 && scale[2] != 0 && len(s.bands) == 1 && s.keys.HasHeights() && band.scale+band.offset == "" {
-			band.scale, band.offset = fmt.Sprint(scale[2]), fmt.Sprint(tie[5]-tie[2]*scale[2])
+			band.scale, band.offset = fmt.Sprint(scale[2]), fmt.Sprint(tie[5]-float64(tie[2]*scale[2]))
 		}
 	case len(matrix) == 16:
 		s.transform = transform{matrix[3], matrix[0], matrix[1], matrix[7], matrix[4], matrix[5]}

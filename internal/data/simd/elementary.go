@@ -96,7 +96,7 @@ func power(x, y float64) float64 {
 
 // hypot takes the direct way unless the squares leave the range of a float64.
 func hypot(x, y float64) float64 {
-	if sum := x*x + y*y; !(sum < 1e-290 || sum > math.MaxFloat64) {
+	if sum := float64(x*x) + float64(y*y); !(sum < 1e-290 || sum > math.MaxFloat64) {
 		return math.Sqrt(sum)
 	}
 	return math.Hypot(x, y)

@@ -141,7 +141,7 @@ func projectedAreas(areas []float64, g *projection.Grid, rows, columns grid.Rang
 		if len(axis) < 2 {
 			return axis[0]
 		}
-		return axis[inner] + (float64(i-inner)-0.5)*(axis[inner]-axis[inner-1])
+		return axis[inner] + float64((float64(i-inner)-0.5)*(axis[inner]-axis[inner-1]))
 	}
 	fillAreas(areas, columns.Len(), func(dst []sphere.Vector, row int) []sphere.Vector {
 		for column := columns.Lo; column <= columns.Hi; column++ {

@@ -27,7 +27,7 @@ func (j *Job) Spaced(ctx context.Context, degrees float64) (*places.Grid, error)
 	axis := func(like *grid.Variable, role earth.Role, start, length float64, wanted func(centre float64) bool) *grid.Variable {
 		var centres []float64
 		for i := 0.5; i*degrees < length; i++ {
-			if centre := math.Round((start+i*degrees)*1e9) / 1e9; wanted(centre) {
+			if centre := math.Round((start+float64(i*degrees))*1e9) / 1e9; wanted(centre) {
 				centres = append(centres, centre)
 			}
 		}

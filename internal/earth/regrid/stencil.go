@@ -182,7 +182,7 @@ func (s *stencil) Read(ctx context.Context, w grid.Worker, box grid.Box, dst *ve
 func addTo[T remap.Float](sums []float64, field int, values []T, size int, entries []entry) {
 	for ; len(values) > 0; sums, values = sums[field:], values[size:] {
 		for _, e := range entries {
-			sums[e.target] += e.share * float64(values[e.cell])
+			sums[e.target] += float64(e.share * float64(values[e.cell]))
 		}
 	}
 }

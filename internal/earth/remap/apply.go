@@ -14,7 +14,7 @@ func Apply[D, S Float](dst []D, w *Weights, src []S) {
 			sum = math.NaN()
 		}
 		for _, term := range w.Terms[start:end] {
-			sum += term.Share * float64(src[term.Source])
+			sum += float64(term.Share * float64(src[term.Source]))
 		}
 		dst[target], start = D(sum), end
 	}
@@ -62,12 +62,12 @@ func addRows[T Float](sums []float64, terms []Term, src []T) {
 		a, b := src[terms[0].Source*len(sums):][:len(sums)], src[terms[1].Source*len(sums):][:len(sums)]
 		aShare, bShare := terms[0].Share, terms[1].Share
 		for i := range sums {
-			sums[i] += aShare*float64(a[i]) + bShare*float64(b[i])
+			sums[i] += float64(aShare*float64(a[i])) + float64(bShare*float64(b[i]))
 		}
 	}
 	for _, term := range terms {
 		for i, value := range src[term.Source*len(sums):][:len(sums)] {
-			sums[i] += term.Share * float64(value)
+			sums[i] += float64(term.Share * float64(value))
 		}
 	}
 }
@@ -82,7 +82,7 @@ func meanOfWhole[T Float](s *Separable, out []T, terms []Term, src []T) bool {
 	for target := range out {
 		sum, width := 0.0, 0.0
 		for _, term := range s.Columns.Of(target) {
-			sum, width = sum+term.Share*s.sums[term.Source], width+term.Share
+			sum, width = sum+float64(term.Share*s.sums[term.Source]), width+term.Share
 		}
 		if math.IsNaN(sum) {
 			return false
@@ -102,14 +102,14 @@ func meanOfPresent[T Float](s *Separable, out []T, terms []Term, src []T) (holed
 			if math.IsNaN(float64(value)) {
 				holed = true
 			} else {
-				sums[i], present[i] = sums[i]+term.Share*float64(value), present[i]+term.Share
+				sums[i], present[i] = sums[i]+float64(term.Share*float64(value)), present[i]+term.Share
 			}
 		}
 	}
 	for target := range out {
 		sum, weight := 0.0, 0.0
 		for _, term := range s.Columns.Of(target) {
-			sum, weight = sum+term.Share*sums[term.Source], weight+term.Share*present[term.Source]
+			sum, weight = sum+float64(term.Share*sums[term.Source]), weight+float64(term.Share*present[term.Source])
 		}
 		out[target] = T(sum / weight)
 	}

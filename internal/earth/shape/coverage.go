@@ -76,7 +76,7 @@ func (c *Coverer) Row(row sphere.Interval) (stretches []Stretch) {
 	height := 0.0
 	for i := range len(c.lines) - 1 {
 		height += c.step[i]
-		c.area[i] += height * (c.lines[i+1] - c.lines[i])
+		c.area[i] += float64(height * (c.lines[i+1] - c.lines[i]))
 	}
 	share := 0.0
 	for i, p := range c.pieces {
@@ -184,7 +184,7 @@ func (c *Coverer) addSide(s side, height float64) {
 	}
 	strip := max(sort.SearchFloat64s(c.lines, west)-1, 0)
 	for ; strip < len(c.lines)-1 && c.lines[strip] < east; strip++ {
-		c.area[strip] += height * (areaTo(c.lines[strip+1]) - areaTo(c.lines[strip]))
+		c.area[strip] += float64(height * (areaTo(c.lines[strip+1]) - areaTo(c.lines[strip])))
 	}
 	c.step[strip] += height
 }

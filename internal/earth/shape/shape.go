@@ -202,5 +202,5 @@ func (e *edge) at(y float64) float64 {
 	if y == e.hi.Y {
 		return e.hi.X
 	}
-	return e.lo.X + (e.hi.X-e.lo.X)*((y-e.lo.Y)/(e.hi.Y-e.lo.Y))
+	return e.lo.X + float64((e.hi.X-e.lo.X)*((y-e.lo.Y)/(e.hi.Y-e.lo.Y)))
 }

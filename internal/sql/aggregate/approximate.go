@@ -230,7 +230,7 @@ func quantileIn(bins []bin, fraction float64) float64 {
 	for _, b := range bins {
 		count += b.count
 	}
-	rank, part := math.Modf((count - 1) * fraction)
+	rank, part := math.Modf(float64((count - 1) * fraction))
 	return partWay(rankIn(bins, rank), rankIn(bins, min(rank+1, count-1)), part)
 }
 
@@ -246,7 +246,7 @@ func partWay(from, to, part float64) float64 {
 	if from == to || part == 0 {
 		return from
 	}
-	return from*(1-part) + to*part
+	return float64(from*(1-part)) + float64(to*part)
 }
 
 func (h *histogram) valueOf(x float64) types.Value {

@@ -40,7 +40,7 @@ func (c *compensatedSum) Update(rows *Rows) {
 	values := c.doubles.of(rows.Args[0])
 	for row, group := range rows.each(nil) {
 		if weight := rows.weight(row); !isNaN(values[row]) {
-			c.add(group, values[row]*float64(weight))
+			c.add(group, float64(values[row]*float64(weight)))
 			c.count.of[group] += weight
 		}
 	}

@@ -18,7 +18,7 @@ func scatterOf(m *reduce.Moments) scatter {
 		nan := math.NaN()
 		return scatter{n, nan, nan, nan, nan, nan}
 	}
-	return scatter{n, m.Y0 + y, m.X0 + x, squares(m.YY - m.Y*y), squares(m.XX - m.X*x), m.XY - m.X*y}
+	return scatter{n, m.Y0 + y, m.X0 + x, squares(m.YY - float64(m.Y*y)), squares(m.XX - float64(m.X*x)), m.XY - float64(m.X*y)}
 }
 
 // squares mends a sum of squares of finite numbers, which rounding can make negative, and overflow NaN.
@@ -39,7 +39,7 @@ func (s scatter) sumOfProducts() float64    { return s.xy }
 func (s scatter) covariance() float64       { return s.xy / s.n }
 func (s scatter) sampleCovariance() float64 { return given(s.n > 1, s.xy/(s.n-1)) }
 func (s scatter) slope() float64            { return given(s.xx > 0, s.xy/s.xx) }
-func (s scatter) intercept() float64        { return s.y - s.slope()*s.x }
+func (s scatter) intercept() float64        { return s.y - float64(s.slope()*s.x) }
 
 func (s scatter) correlation() float64 {
 	return given(s.xx > 0 && s.yy > 0, max(-1, min(1, s.xy/(math.Sqrt(s.xx)*math.Sqrt(s.yy)))))

@@ -67,9 +67,9 @@ func (p *interpolation) Update(rows *Rows) {
 		if value, offset, count := values[row], offsets[row], float64(rows.weight(row)); math.IsNaN(value) {
 			continue
 		} else if offset <= 0 {
-			p.sides[0].add(group, -offset, value*count, count)
+			p.sides[0].add(group, -offset, float64(value*count), count)
 		} else if offset > 0 {
-			p.sides[1].add(group, offset, value*count, count)
+			p.sides[1].add(group, offset, float64(value*count), count)
 		}
 	}
 }

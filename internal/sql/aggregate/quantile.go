@@ -28,7 +28,7 @@ func QuantileOf(call *plan.AggCall) Quantile {
 // Rank returns where the result is among n values: a part of the way from one to the next.
 func (q Quantile) Rank(n int) (rank int, part float64) {
 	if q.interpolate {
-		whole, part := math.Modf(float64(n-1) * q.fraction)
+		whole, part := math.Modf(float64(float64(n-1) * q.fraction)) // fused into Modf, the product could leave a negative part
 		return int(whole), part
 	}
 	// The shortfall keeps a product such as 100 * 0.07, which rounds up, at its whole number.
@@ -52,9 +52,9 @@ func Interpolate(a, b, part float64) float64 {
 	case a == b:
 		return a
 	case math.IsInf(b-a, 0):
-		return a*(1-part) + b*part
+		return float64(a*(1-part)) + float64(b*part)
 	default:
-		return a + (b-a)*part
+		return a + float64((b-a)*part)
 	}
 }
 

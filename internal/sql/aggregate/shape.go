@@ -29,14 +29,14 @@ func fromShape(formula func(shape) float64) starter {
 	}
 }
 
-// moved returns the sums after d is added to every distance.
+// moved returns the sums after d is added to every distance. The conversions forbid fused operations.
 func (s shape) moved(d float64) shape {
 	return shape{
 		s[0],
-		s[1] + d*s[0],
-		s[2] + d*(2*s[1]+d*s[0]),
-		s[3] + d*(3*s[2]+d*(3*s[1]+d*s[0])),
-		s[4] + d*(4*s[3]+d*(6*s[2]+d*(4*s[1]+d*s[0]))),
+		s[1] + float64(d*s[0]),
+		s[2] + float64(d*(2*s[1]+float64(d*s[0]))),
+		s[3] + float64(d*(float64(3*s[2])+float64(d*(float64(3*s[1])+float64(d*s[0]))))),
+		s[4] + float64(d*(4*s[3]+float64(d*(float64(6*s[2])+float64(d*(4*s[1]+float64(d*s[0]))))))),
 	}
 }
 
@@ -62,10 +62,10 @@ func (p *powerSums) Update(rows *Rows) {
 		}
 		d := x - centres[group]
 		counts[group] += weight
-		firsts[group] += weight * d
-		squares[group] += weight * d * d
-		cubes[group] += weight * d * d * d
-		fourths[group] += weight * d * d * d * d
+		firsts[group] += float64(weight * d)
+		squares[group] += float64(weight * d * d)
+		cubes[group] += float64(weight * d * d * d)
+		fourths[group] += float64(weight * d * d * d * d)
 	}
 }
 
@@ -108,7 +108,7 @@ func (s shape) kurtosis() float64 { return s[0]*s[4]/s[2]/s[2] - 3 }
 
 func (s shape) sampleKurtosis() float64 {
 	n := s[0]
-	return given(n > 3, (n-1)*((n+1)*s.kurtosis()+6)/((n-2)*(n-3)))
+	return given(n > 3, (n-1)*(float64((n+1)*s.kurtosis())+6)/((n-2)*(n-3)))
 }
 
 // medianDeviation is mad: the median of the distances from the median. It keeps every value.

@@ -59,7 +59,7 @@ func (s *floatSum[T]) Update(rows *Rows) {
 	default:
 		for row, group := range rows.each(nil) {
 			if value, weight := float64(values[row]), rows.weight(row); !math.IsNaN(value) {
-				sums[group] += value * float64(weight)
+				sums[group] += float64(value * float64(weight))
 				counts[group] += weight
 			}
 		}

@@ -41,9 +41,9 @@ func (m *weightedMean) Update(rows *Rows) {
 		return
 	}
 	for row, group := range rows.each(nil) {
-		if value, weight := values[row], weights[row]*float64(rows.weight(row)); !math.IsNaN(value) && !math.IsNaN(weight) {
+		if value, weight := values[row], float64(weights[row]*float64(rows.weight(row))); !math.IsNaN(value) && !math.IsNaN(weight) {
 			m.weight.of[group] += weight
-			m.sum.of[group] += weight * value
+			m.sum.of[group] += float64(weight * value)
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (a Axis) At(i int) float64 {
 	case steps == 0:
 		return a.first / a.parts
 	default:
-		return (a.first*steps + float64(i)*(a.last-a.first)) / (steps * a.parts)
+		return (float64(a.first*steps) + float64(float64(i)*(a.last-a.first))) / (steps * a.parts)
 	}
 }
 
@@ -231,8 +231,8 @@ func (d *definition) project(g *Grid) error {
 		dy = -dy
 	}
 	g.Kind = Projected
-	g.X = Axis{Len: int(d.columns), first: x, last: x + dx*float64(d.columns-1), parts: 1}
-	g.Y = Axis{Len: int(d.rows), first: y, last: y + dy*float64(d.rows-1), parts: 1}
+	g.X = Axis{Len: int(d.columns), first: x, last: x + float64(dx*float64(d.columns-1)), parts: 1}
+	g.Y = Axis{Len: int(d.rows), first: y, last: y + float64(dy*float64(d.rows-1)), parts: 1}
 	return err
 }
 

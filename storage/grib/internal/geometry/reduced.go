@@ -101,7 +101,7 @@ func (g *Grid) Longitudes(dst []float64, first int) {
 	g.eachRow(dst, first, func(dst []float64, number, skipped int) {
 		r := g.rows[number]
 		for i := range dst {
-			dst[i] = (r.west + float64(skipped+i)*r.span) / r.divisions
+			dst[i] = (r.west + float64(float64(skipped+i)*r.span)) / r.divisions
 		}
 	})
 }

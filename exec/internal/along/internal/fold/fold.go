@@ -99,7 +99,7 @@ func momentsPortable(planes *[3]Layers, moves []Move, lanes, first, end int) {
 // Pairs is the planes of pairs (y, x): counts, the means of y and x, and the sums of the products yy, xx and xy of distances from those.
 type Pairs [6]Layers
 
-// Run is Moments for pairs.
+// Run is Moments for pairs. The conversions forbid fused operations, so that arm64 rounds as amd64 does.
 func (p *Pairs) Run(moves []Move, lanes int) {
 	for first := 0; first < lanes; first += stripLanes / 2 {
 		end := min(first+stripLanes/2, lanes)
@@ -112,8 +112,8 @@ func (p *Pairs) Run(moves []Move, lanes int) {
 				count, y, x := held+b[0][i], b[1][i]-a[1][i], b[2][i]-a[2][i]
 				share := b[0][i] / max(count, 1)
 				weight := held * share
-				to[0][i], to[1][i], to[2][i] = count, a[1][i]+y*share, a[2][i]+x*share
-				to[3][i], to[4][i], to[5][i] = a[3][i]+b[3][i]+weight*y*y, a[4][i]+b[4][i]+weight*x*x, a[5][i]+b[5][i]+weight*x*y
+				to[0][i], to[1][i], to[2][i] = count, a[1][i]+float64(y*share), a[2][i]+float64(x*share)
+				to[3][i], to[4][i], to[5][i] = a[3][i]+b[3][i]+float64(weight*y*y), a[4][i]+b[4][i]+float64(weight*x*x), a[5][i]+b[5][i]+float64(weight*x*y)
 			}
 		}
 	}

@@ -71,3 +71,23 @@ func TestEachOperationSkipsNaN(t *testing.T) {
 		}
 	}
 }
+
+// The bits are those of amd64, which fuses no product with a sum.
+func TestPairsRoundAlikeOnEveryProcessor(t *testing.T) {
+	const lanes = 20
+	r := rand.New(rand.NewPCG(1, 3))
+	var pairs Pairs
+	for plane := range pairs {
+		pairs[plane] = randomLayers(r, lanes, r.Float64)
+	}
+	pairs.Run(randomMoves(r), lanes)
+	var digest uint64
+	for _, plane := range pairs {
+		for _, v := range slices.Concat(plane[:]...) {
+			digest = 31*digest + math.Float64bits(v)
+		}
+	}
+	if want := uint64(0x26b691e22678af26); digest != want {
+		t.Errorf("got the digest %#x, want %#x", digest, want)
+	}
+}

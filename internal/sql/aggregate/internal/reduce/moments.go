@@ -11,19 +11,20 @@ type Moments struct {
 }
 
 // moveTo measures the same pairs from another centre.
+// Here and below, converting a product keeps arm64 from fusing it with a sum, which would round differently.
 func (m *Moments) moveTo(y0, x0 float64) {
 	dy, dx, n := y0-m.Y0, x0-m.X0, float64(m.N)
-	y, x := m.Y-n*dy, m.X-n*dx
-	m.YY -= dy * (m.Y + y)
-	m.XX -= dx * (m.X + x)
-	m.XY -= dy*m.X + dx*y
+	y, x := m.Y-float64(n*dy), m.X-float64(n*dx)
+	m.YY -= float64(dy * (m.Y + y))
+	m.XX -= float64(dx * (m.X + x))
+	m.XY -= float64(dy*m.X) + float64(dx*y)
 	m.Y0, m.X0, m.Y, m.X = y0, x0, y, x
 }
 
 // Centre moves the centre of at least one pair to their means. What rounding leaves of those stays in Y and X.
 func (m *Moments) Centre() {
 	share := 1 / float64(m.N)
-	m.moveTo(m.Y0+m.Y*share, m.X0+m.X*share)
+	m.moveTo(m.Y0+float64(m.Y*share), m.X0+float64(m.X*share))
 }
 
 // Join adds other pairs, at least one.
@@ -33,7 +34,7 @@ func (m *Moments) Join(o *Moments) {
 		return
 	}
 	n, share := float64(o.N), 1/float64(m.N+o.N)
-	y0, x0 := m.Y0+(m.Y+o.Y+n*(o.Y0-m.Y0))*share, m.X0+(m.X+o.X+n*(o.X0-m.X0))*share
+	y0, x0 := m.Y0+float64((m.Y+o.Y+float64(n*(o.Y0-m.Y0)))*share), m.X0+float64((m.X+o.X+float64(n*(o.X0-m.X0)))*share)
 	m.moveTo(y0, x0)
 	o.moveTo(y0, x0)
 	m.N, m.Y, m.X, m.YY, m.XX, m.XY = m.N+o.N, m.Y+o.Y, m.X+o.X, m.YY+o.YY, m.XX+o.XX, m.XY+o.XY

@@ -67,3 +67,23 @@ func TestConstantRunHasNoSpread(t *testing.T) {
 		}
 	}
 }
+
+// The bits are those of amd64, which fuses no product with a sum.
+func TestMomentsRoundAlikeOnEveryProcessor(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 5))
+	var digest uint64
+	for range 100 {
+		var m, other Moments
+		for _, part := range []*Moments{&m, &other} {
+			*part = Moments{1 + random.Int64N(99), random.Float64(), random.Float64(), random.Float64(), random.Float64(), 1, 1, 0}
+		}
+		m.Join(&other)
+		m.Centre()
+		for _, v := range []float64{m.Y0, m.X0, m.Y, m.X, m.YY, m.XX, m.XY} {
+			digest = 31*digest + math.Float64bits(v)
+		}
+	}
+	if want := uint64(0x6a536dfdee98e17c); digest != want {
+		t.Errorf("got the digest %#x, want %#x", digest, want)
+	}
+}
