@@ -9,10 +9,11 @@ import (
 	"runtime"
 
 	flatbuffers "github.com/google/flatbuffers/go"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/internal/run/pages"
+	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
 
@@ -69,33 +70,25 @@ func readFile(ctx context.Context, file source.File, kind byte, charge func(int6
 	return table{flatbuffers.Table{Bytes: data[:len(data):len(data)], Pos: flatbuffers.GetUOffsetT(data)}}, nil
 }
 
-// decompress grows its buffer as the data proves to need it, since writers do not state the size.
+// decompress tries ever larger buffers, since writers do not state the size.
 func decompress(ctx context.Context, name string, payload []byte, limit int64, charge func(int64) error) ([]byte, error) {
-	const typicalRatio = 8
-	decoder, err := zstd.NewReader(bytes.NewReader(payload), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(limits.MetadataBytes))
-	if err != nil {
-		return nil, err
-	}
-	defer decoder.Close()
-	var data []byte
-	for ctx.Err() == nil {
-		if size := int64(len(data)); len(data) == cap(data) {
-			more := min(max(size/2, typicalRatio*int64(len(payload))+1), limit-size)
-			if more == 0 {
-				return nil, fault.New(fault.ErrLimit, "%s decompresses to more than the limit of %d bytes", name, limit)
-			}
-			if err := charge(more); err != nil {
-				return nil, err
-			}
-			data = append(make([]byte, 0, size+more), data...)
+	const usualRatio = 14
+	for charged := int64(0); ctx.Err() == nil; {
+		if charged == limit {
+			return nil, fault.New(fault.ErrLimit, "%s decompresses to more than the limit of %d bytes", name, limit)
 		}
-		n, err := decoder.Read(data[len(data):min(cap(data), len(data)+1<<20)])
-		if data = data[:len(data)+n]; errors.Is(err, io.EOF) {
-			return data, nil
+		size := min(max(2*charged, usualRatio*int64(len(payload))+1), limit)
+		if err := charge(size - charged); err != nil {
+			return nil, err
 		}
-		if err != nil {
+		data := pages.Make[byte](int(size))
+		switch n, err := codec.Zstd().Decode(data, payload); {
+		case err == nil:
+			return data[:n], nil
+		case !errors.Is(err, io.ErrShortBuffer):
 			return nil, damaged(name, err)
 		}
+		charged = size
 	}
 	return nil, ctx.Err()
 }
