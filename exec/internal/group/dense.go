@@ -171,11 +171,13 @@ func (c *axisCodes) refresh(axis *plan.DenseAxis, positions *vec.Vector, stride 
 		return false
 	}
 	c.from, c.codes = positions.Stamp(), vec.Resize(c.codes, positions.Len())
-	for i, position := range vec.Values[uint64](positions) {
-		c.codes[i] = 0 // a masked cell can have any position
-		if position -= uint64(c.base); position < uint64(len(axis.Codes)) {
-			c.codes[i] = axis.Codes[position] * int32(stride)
+	codes, table, base := c.codes[:positions.Len()], axis.Codes, uint64(c.base)
+	for i, position := range vec.Values[uint64](positions)[:len(codes)] {
+		code := int32(0) // a masked cell can have any position
+		if position -= base; position < uint64(len(table)) {
+			code = table[position]
 		}
+		codes[i] = code * int32(stride)
 	}
 	return true
 }

@@ -91,7 +91,9 @@ func rangeOf(values []int64, live []uint8) (least, most int64) {
 	least, most = math.MaxInt64, math.MinInt64
 	if live == nil {
 		for _, value := range values {
-			least, most = min(least, value), max(most, value)
+			if uint64(value-least) > uint64(most-least) || least > most { // seldom, so that no step waits for the last
+				least, most = min(least, value), max(most, value)
+			}
 		}
 		return least, most
 	}

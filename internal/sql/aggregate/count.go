@@ -32,9 +32,7 @@ func (c *counter) Update(rows *Rows) {
 	case rows.Weights == nil && present == nil:
 		tally(counts, rows.Groups)
 	case rows.Weights == nil:
-		for row := range interleaved(len(rows.Groups)) {
-			counts[rows.Groups[row]] += int64(present[row])
-		}
+		tallyFlags(counts, rows.Groups, present)
 	default:
 		for row, group := range rows.among(present) {
 			counts[group] += rows.Weights[row]
@@ -65,6 +63,19 @@ func tally(counts []int64, groups []int32) {
 	}
 	for _, group := range groups[4*n:] {
 		counts[group]++
+	}
+}
+
+// tallyFlags is tally for the rows whose flag is set.
+func tallyFlags(counts []int64, groups []int32, flags []uint8) {
+	n := len(groups) / 2
+	a, b, aFlags, bFlags := groups[:n], groups[n:][:n], flags[:n], flags[n:][:n]
+	for i := range a {
+		counts[a[i]] += int64(aFlags[i])
+		counts[b[i]] += int64(bFlags[i])
+	}
+	if last := len(groups) - 1; last == 2*n {
+		counts[groups[last]] += int64(flags[last])
 	}
 }
 

@@ -81,9 +81,12 @@ func (s *floatSum[T]) fold(values []T, mask []uint8) (sum float64, count int64) 
 const shortRun = 16
 
 func sumShortRuns[T reduce.Float](sums []float64, counts []int64, values []T, rows *Rows) {
-	length, mask := rows.Run, rows.Mask
-	for run, group := range rows.Groups {
-		sum, count, first := 0.0, int64(0), run*length
+	length, mask, done := rows.Run, rows.Mask, 0
+	if mask == nil {
+		done = sumFullRuns(sums, counts, values, rows.Groups, length)
+	}
+	for run := done; run < len(rows.Groups); run++ {
+		group, sum, count, first := rows.Groups[run], 0.0, int64(0), run*length
 		for i, value := range values[first:][:length] {
 			if value == value && (mask == nil || mask[first+i] != 0) { // not NaN
 				sum, count = sum+float64(value), count+1
@@ -92,6 +95,25 @@ func sumShortRuns[T reduce.Float](sums []float64, counts []int64, values []T, ro
 		sums[group] += sum
 		counts[group] += count
 	}
+}
+
+// sumFullRuns takes four runs at a time, with no test of each value. It returns the run at which it met a NaN, or had too few left.
+func sumFullRuns[T reduce.Float](sums []float64, counts []int64, values []T, groups []int32, length int) (run int) {
+	for counts = counts[:len(sums)]; run+4 <= len(groups); run, values = run+4, values[4*length:] {
+		a, b, c, d := values[:length], values[length:][:length], values[2*length:][:length], values[3*length:][:length]
+		var sumA, sumB, sumC, sumD float64
+		for i := range a {
+			sumA, sumB, sumC, sumD = sumA+float64(a[i]), sumB+float64(b[i]), sumC+float64(c[i]), sumD+float64(d[i])
+		}
+		if isNaN(sumA + sumB + sumC + sumD) {
+			break
+		}
+		for i, sum := range [...]float64{sumA, sumB, sumC, sumD} {
+			sums[groups[run+i]] += sum
+			counts[groups[run+i]] += int64(length)
+		}
+	}
+	return run
 }
 
 func scatterSums[T reduce.Float](sums []float64, counts []int64, values []T, groups []int32, mask []uint8) {
