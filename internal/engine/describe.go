@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	"github.com/ravelsql/ravel/internal/base/suggest"
+	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/ast"

@@ -44,7 +44,7 @@ func TestAnyChangedByteKeepsAHeaderFromBeingShared(t *testing.T) {
 		}
 		text := fmt.Sprint(group.Warnings)
 		for _, a := range group.Arrays {
-			text += fmt.Sprintln(a.Name, a.Dims, a.Shape, a.ChunkShape, a.Element, a.Fill, a.Codecs, a.Attrs, a.Unsupported)
+			text += fmt.Sprintln(a.Name, a.Dims, a.Shape, a.ChunkShape, a.Element, string(a.Fill), a.Codecs, a.Attrs, a.Unsupported)
 		}
 		return text
 	}

@@ -99,7 +99,9 @@ const (
 	Ordered
 )
 
-func (s Step) String() string { return [...]string{"ranked", "picked", "folded", "accumulated", "ordered"}[s] }
+func (s Step) String() string {
+	return [...]string{"ranked", "picked", "folded", "accumulated", "ordered"}[s]
+}
 
 // Method names the ways in which the calls are computed.
 func (a *Along) Method() string {
