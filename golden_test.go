@@ -59,6 +59,9 @@ func TestGoldenQueries(t *testing.T) {
 	}
 	runGolden(t, "one thread", "zarr2", 1, statement.Knobs{})
 	runGolden(t, "no rules", "zarr2", 2, statement.Knobs{SkipRule: func(string) bool { return true }})
+	if testing.Short() {
+		return
+	}
 	for _, rule := range ruleNames(t) {
 		runGolden(t, "without "+rule, "zarr2", 2, statement.Knobs{BatchCells: 50, SkipRule: func(name string) bool { return name == rule }})
 	}

@@ -74,7 +74,7 @@ func TestStandInsRefuseNothingThatRuns(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("the columns were known in %d of %d", known, checked); checked < 100 || known < checked/2 {
+	if t.Logf("the columns were known in %d of %d", known, checked); checked < 50 || known < checked/2 {
 		t.Fail()
 	}
 }

@@ -130,7 +130,9 @@ func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs,
 }
 
 func (y *tally) require(t *testing.T, wanted ...string) {
-	t.Log(y.counts)
+	if t.Log(y.counts); testing.Short() {
+		return // a part of the worlds need not have everything
+	}
 	for _, what := range wanted {
 		if y.counts[what] == 0 {
 			t.Errorf("no query had %q", what)
