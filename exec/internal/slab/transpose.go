@@ -21,6 +21,8 @@ const (
 	unaskedBytes = 32 << 20
 	// mostBuffer is a size of write beyond which little is gained, and leastBuffer one below which much is lost.
 	mostBuffer, leastBuffer = 128 << 10, 1 << 10
+	// Buffers shrink to fairBuffer before they take more than fairBuffers in all, so that memory does not grow with the grid.
+	fairBuffer, fairBuffers = 16 << 10, 16 << 20
 )
 
 // Transposer sorts a grid's cells, which come in any order, into the boxes of a tiling in C order.
@@ -68,7 +70,7 @@ func NewTransposer(env *pipe.Env, form Form, whole grid.Box, tiling *grid.Tiling
 		return t, nil
 	}
 	buffers := int64(len(t.boxes) * env.Threads)
-	each := max(leastBuffer, min(mostBuffer, env.Memory.Share(budget.TransposeBuffers)/buffers))
+	each := max(leastBuffer, min(mostBuffer, max(fairBuffer, fairBuffers/buffers), env.Memory.Share(budget.TransposeBuffers)/buffers))
 	t.disk, t.bufferCells = scratch.NewFile(env.Disk()), int(each/max(1, form.CellBytes()))
 	return t, env.Memory.Reserve(buffers*each, Who)
 }
