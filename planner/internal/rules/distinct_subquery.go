@@ -6,12 +6,18 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
+// fewPlainRows cost less to build a join of than to group first, where there is no grid to prune.
+const fewPlainRows = 1 << 20
+
 // distinctSubquery turns an EXISTS or an IN over many rows into a plain join
 // with their distinct keys. A grid's distinct axis values cost next to nothing,
 // and a plain join can be turned round, so that a few rows prune the grid.
 func distinctSubquery(_ *pass, n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)
 	if !ok || join.Kind.Pairs() || estimate(join.Right) <= estimate(join.Left) {
+		return n
+	}
+	if !hasGrid(join) && estimate(join.Right) < fewPlainRows {
 		return n
 	}
 	keys, rest := equalities(plan.Conjuncts(join.Cond), join.Right)
@@ -45,4 +51,18 @@ func distinctSubquery(_ *pass, n plan.Node) plan.Node {
 	default:
 		return project(outer, append(passing(join.Left.Columns()), plan.Named{Column: join.Mark, Expr: test}))
 	}
+}
+
+func hasGrid(root plan.Node) bool {
+	for n := range plan.Walk(root) {
+		switch n := n.(type) {
+		case *plan.Reuse:
+			return true // or may have
+		case *plan.Scan:
+			if len(n.Dims) != 1 || n.Dims[0].Column != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
