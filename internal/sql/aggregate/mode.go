@@ -95,9 +95,22 @@ func (m *mode[T]) Merge(states []*vec.Vector, groups []int32, from int64) {
 		counts = decodeList(counts[:0], vec.Values[string](states[1])[i])
 		firsts = decodeList(firsts[:0], vec.Values[string](states[2])[i])
 		for entry, value := range values {
-			m.add(group, value, counts[entry], moved(firsts[entry], from, i))
+			if position := moved(firsts[entry], from, i); counts[entry] > 0 {
+				m.add(group, value, counts[entry]+m.retireIfAfter(group, value, position), position)
+			}
 		}
 	}
+}
+
+// retireIfAfter empties a value's entry if it came after a position, and returns the count that it had. The values of
+// a merged state share one position, so that only the order of their entries says which was first.
+func (m *mode[T]) retireIfAfter(group int32, value T, position int64) (count int64) {
+	key := groupValue[T]{group, value}
+	if entry, known := m.entries[key]; known && m.firsts.of[group][entry] > position {
+		count, m.counts.of[group][entry] = m.counts.of[group][entry], 0
+		delete(m.entries, key)
+	}
+	return count
 }
 
 func (m *mode[T]) Finish(out *vec.Vector, groups []int32) error {
