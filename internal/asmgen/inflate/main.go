@@ -11,8 +11,9 @@ import (
 
 // These repeat the target package's table.go and fast.go.
 const (
-	litLenMask, distanceMask  = 1<<11 - 1, 1<<8 - 1
-	isLiteral, isRare         = 1 << 12, 7 << 13
+	litLenMask, distanceMask  = 1<<12 - 1, 1<<8 - 1
+	isLiteral, isRare         = 1 << 12, 3 << 13
+	hasLeadBit, minMatch      = 15, 3
 	inputMargin, outputMargin = 16, 320
 )
 
@@ -77,16 +78,40 @@ func lookUp(table, word reg.Register, mask uint32, entry reg.GPVirtual) {
 	build.MOVL(operand.Mem{Base: table, Index: entry, Scale: 4}, entry.As32())
 }
 
-// plusExtra is the target package's entry.plusExtra.
-func plusExtra(entry, word reg.GPVirtual) reg.GPVirtual {
-	value, field := build.GP64(), build.GP64()
+// field returns an entry with one of its bytes lowest.
+func field(entry reg.GPVirtual, place uint64) reg.GPVirtual {
+	r := build.GP64()
+	build.RORXL(operand.Imm(8*place), entry.As32(), r.As32())
+	return r
+}
+
+// extra, lengthOf and distanceOf are the methods of the target package's entry.
+func extra(entry, word reg.GPVirtual) reg.GPVirtual {
+	value := build.GP64()
 	build.BZHIQ(entry, word, value)
-	build.RORXL(operand.Imm(8), entry.As32(), field.As32())
-	build.SHRXQ(field, value, value) // the flags in the shift's count are clear
-	build.MOVL(entry.As32(), field.As32())
-	build.SHRL(operand.Imm(16), field.As32())
-	build.ADDQ(field, value)
+	build.SHRXQ(field(entry, 1), value, value) // the flags in the shift's count are clear
 	return value
+}
+
+func lengthOf(entry, word reg.GPVirtual) reg.GPVirtual {
+	value, base := extra(entry, word), field(entry, 2)
+	build.MOVBLZX(base.As8(), base.As32())
+	build.LEAQ(operand.Mem{Base: base, Index: value, Scale: 1, Disp: minMatch}, value)
+	return value
+}
+
+func distanceOf(entry, word reg.GPVirtual) reg.GPVirtual {
+	value, base := extra(entry, word), copyOf(entry)
+	build.SHRL(operand.Imm(16), base.As32())
+	build.ADDQ(base, value)
+	return value
+}
+
+// writeLead always writes a byte, which is written over if the entry has no lead.
+func (s *state) writeLead() {
+	build.MOVB(field(s.entry, 3).As8(), at(s.out, 0))
+	build.BTL(operand.Imm(hasLeadBit), s.entry.As32())
+	build.ADCQ(operand.Imm(0), s.out)
 }
 
 func symbols() {
@@ -124,11 +149,14 @@ func symbols() {
 	build.ORL(s.entry.As32(), flags.As32())
 	build.TESTL(operand.U32(isRare), flags.As32())
 	build.JNZ(label("done"))
-	length, distance := plusExtra(s.entry, s.word), plusExtra(far, rest)
+	length, distance := lengthOf(s.entry, s.word), distanceOf(far, rest)
 	from := copyOf(s.out)
 	build.SUBQ(distance, from)
 	build.CMPQ(from, outStart)
 	build.JLT(label("done"))
+	s.writeLead()
+	build.MOVQ(s.out, from)
+	build.SUBQ(distance, from)
 	build.SHRXQ(far, rest, s.word)
 	build.SUBL(s.entry.As32(), s.held.As32())
 	build.SUBL(far.As32(), s.held.As32())
@@ -155,8 +183,8 @@ func (s *state) literals() {
 		}
 		build.SHRXQ(s.entry, s.word, s.word)
 		build.SUBL(s.entry.As32(), s.held.As32())
-		build.SHRL(operand.Imm(16), s.entry.As32())
-		build.MOVB(s.entry.As8(), at(s.out, 0))
+		s.writeLead()
+		build.MOVB(field(s.entry, 2).As8(), at(s.out, 0))
 		build.INCQ(s.out)
 		lookUp(s.litLen, s.word, litLenMask, s.entry)
 	}

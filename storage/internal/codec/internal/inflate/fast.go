@@ -19,19 +19,23 @@ func (d *decoder) fastSymbolsGo() {
 		e := d.litLen[word&(1<<litLenBits-1)]
 		if e&isLiteral != 0 {
 			for held >= litLenBits && e&isLiteral != 0 {
-				dst[out] = byte(e.value())
+				dst[out] = e.lead()
+				out += e.leads()
+				dst[out] = e.literal()
 				out, word, held = out+1, word>>e.taken(), held-e.taken()
 				e = d.litLen[word&(1<<litLenBits-1)]
 			}
 			continue
 		}
-		length, rest := e.plusExtra(word), word>>e.taken()
+		length, rest := e.length(word), word>>e.taken()
 		far := d.distance[rest&(1<<distanceBits-1)]
-		distance := far.plusExtra(rest)
-		if (e|far)&(isSubtable|isEnd|isInvalid) != 0 || distance > out {
+		distance := far.distance(rest)
+		if (e|far)&(isSubtable|isStop) != 0 || distance > out {
 			break
 		}
 		word, held = rest>>far.taken(), held-e.taken()-far.taken()
+		dst[out] = e.lead()
+		out += e.leads()
 		// Each copy is right for as many bytes as the match is distant.
 		for at, step := out, min(distance, 8); at < out+length; at += step {
 			le.PutUint64(dst[at:], le.Uint64(dst[at-distance:]))

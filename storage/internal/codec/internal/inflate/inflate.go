@@ -146,7 +146,7 @@ func (d *decoder) dynamicLengths(lengths []uint8) (litLens, distances []uint8) {
 		d.take(e.taken())
 		length, repeat := uint8(0), 1
 		switch symbol := e.value(); {
-		case e&isInvalid != 0 || symbol == 16 && at == 0:
+		case e.isInvalid() || symbol == 16 && at == 0:
 			return nil, nil
 		case symbol == 16:
 			length, repeat = lengths[at-1], 3+d.take(2)
@@ -181,25 +181,27 @@ func (d *decoder) next(t *table, width uint) entry {
 // symbol decodes one literal or match with every check, or reports the end of the block.
 func (d *decoder) symbol() (end bool, err error) {
 	e := d.next(&d.litLen, litLenBits)
-	length := e.plusExtra(d.word)
+	length := e.length(d.word)
 	d.take(e.taken())
 	switch {
-	case e&isInvalid != 0:
+	case e.isInvalid():
 		return false, errSymbol
-	case e&isEnd != 0 || d.position() > len(d.src):
+	case e&isStop != 0 || d.position() > len(d.src):
 		return true, nil
-	case e&isLiteral != 0:
-		if d.out == len(d.dst) {
-			return false, io.ErrShortBuffer
-		}
-		d.dst[d.out] = byte(e.value())
+	case d.out+e.leads() >= len(d.dst):
+		return false, io.ErrShortBuffer
+	}
+	d.dst[d.out] = e.lead()
+	d.out += e.leads()
+	if e&isLiteral != 0 {
+		d.dst[d.out] = e.literal()
 		d.out++
 		return false, nil
 	}
 	e = d.next(&d.distance, distanceBits)
-	distance := e.plusExtra(d.word)
+	distance := e.distance(d.word)
 	d.take(e.taken())
-	if e&isInvalid != 0 {
+	if e.isInvalid() {
 		return false, errSymbol
 	}
 	if err = lz.Match(d.dst, d.out, distance, length); err == nil {

@@ -38,7 +38,7 @@ TEXT ·symbolsAVX2(SB), NOSPLIT, $32-128
 	ADDQ  DI, AX
 	ORL   $0x38, BX
 	MOVQ  DX, DI
-	ANDL  $0x000007ff, DI
+	ANDL  $0x00000fff, DI
 	MOVL  (SI)(DI*4), DI
 
 	// The next entry is always looked up early, to overlap with the refill and the copy.
@@ -59,41 +59,57 @@ loop:
 	JZ    match
 	SHRXQ DI, DX, DX
 	SUBL  DI, BX
-	SHRL  $0x10, DI
+	RORXL $0x18, DI, R9
+	MOVB  R9, (CX)
+	BTL   $0x0f, DI
+	ADCQ  $0x00, CX
+	RORXL $0x10, DI, DI
 	MOVB  DI, (CX)
 	INCQ  CX
 	MOVQ  DX, DI
-	ANDL  $0x000007ff, DI
+	ANDL  $0x00000fff, DI
 	MOVL  (SI)(DI*4), DI
 	TESTL $0x00001000, DI
 	JZ    refill
 	SHRXQ DI, DX, DX
 	SUBL  DI, BX
-	SHRL  $0x10, DI
+	RORXL $0x18, DI, R9
+	MOVB  R9, (CX)
+	BTL   $0x0f, DI
+	ADCQ  $0x00, CX
+	RORXL $0x10, DI, DI
 	MOVB  DI, (CX)
 	INCQ  CX
 	MOVQ  DX, DI
-	ANDL  $0x000007ff, DI
+	ANDL  $0x00000fff, DI
 	MOVL  (SI)(DI*4), DI
 	TESTL $0x00001000, DI
 	JZ    refill
 	SHRXQ DI, DX, DX
 	SUBL  DI, BX
-	SHRL  $0x10, DI
+	RORXL $0x18, DI, R9
+	MOVB  R9, (CX)
+	BTL   $0x0f, DI
+	ADCQ  $0x00, CX
+	RORXL $0x10, DI, DI
 	MOVB  DI, (CX)
 	INCQ  CX
 	MOVQ  DX, DI
-	ANDL  $0x000007ff, DI
+	ANDL  $0x00000fff, DI
 	MOVL  (SI)(DI*4), DI
 	TESTL $0x00001000, DI
 	JZ    refill
 	SHRXQ DI, DX, DX
 	SUBL  DI, BX
-	SHRL  $0x10, DI
+	RORXL $0x18, DI, R9
+	MOVB  R9, (CX)
+	BTL   $0x0f, DI
+	ADCQ  $0x00, CX
+	RORXL $0x10, DI, DI
 	MOVB  DI, (CX)
 	INCQ  CX
 	MOVQ  DX, DI
-	ANDL  $0x000007ff, DI
+	ANDL  $0x00000fff, DI
 	MOVL  (SI)(DI*4), DI
 	JMP   loop
 
@@ -114,29 +130,35 @@ match:
 	MOVL    (R8)(R10*4), R10
 	MOVQ    R10, R11
 	ORL     DI, R11
-	TESTL   $0x0000e000, R11
+	TESTL   $0x00006000, R11
 	JNZ     done
 	BZHIQ   DI, DX, R11
 	RORXL   $0x08, DI, R12
 	SHRXQ   R12, R11, R11
-	MOVL    DI, R12
-	SHRL    $0x10, R12
-	ADDQ    R12, R11
+	RORXL   $0x10, DI, R12
+	MOVBLZX R12, R12
+	LEAQ    3(R12)(R11*1), R11
 	BZHIQ   R10, R9, R12
 	RORXL   $0x08, R10, R13
 	SHRXQ   R13, R12, R12
-	MOVL    R10, R13
+	MOVQ    R10, R13
 	SHRL    $0x10, R13
 	ADDQ    R13, R12
 	MOVQ    CX, R13
 	SUBQ    R12, R13
 	CMPQ    R13, 16(SP)
 	JLT     done
+	RORXL   $0x18, DI, DX
+	MOVB    DL, (CX)
+	BTL     $0x0f, DI
+	ADCQ    $0x00, CX
+	MOVQ    CX, R13
+	SUBQ    R12, R13
 	SHRXQ   R10, R9, DX
 	SUBL    DI, BX
 	SUBL    R10, BX
 	MOVQ    DX, DI
-	ANDL    $0x000007ff, DI
+	ANDL    $0x00000fff, DI
 	MOVL    (SI)(DI*4), DI
 	MOVQ    CX, R9
 	ADDQ    R11, CX

@@ -7,30 +7,41 @@ import "math/bits"
 //	31       16 15    12 11          8 7                         0
 //	|  value   | flags  | code's bits | those and its extra bits |
 //
-// The value is a literal, the base of a length or a distance, or the start of a
-// subtable. For a subtable, the field of the code's bits holds its index's width.
+// The value is the base of a distance or the start of a subtable, or in its low byte a literal or the
+// base of a length, less minMatch. For a subtable, the field of the code's bits holds its index's width.
+//
+// A literal or a length may have a lead: a literal that comes before it, in the value's high byte, whose bits
+// count as part of the code. In noisy numbers it is chance whether a match has one, so no branch must ask.
 type entry uint32
 
 const (
 	isLiteral entry = 1 << (12 + iota)
 	isSubtable
-	isEnd
-	isInvalid
+	isStop // the end of the block, or no meaning
+	hasLead
+
+	endOfBlock, invalid = isStop, isStop | 1<<16
 )
 
-func (e entry) value() int     { return int(e >> 16) }
-func (e entry) taken() uint    { return uint(e & 63) }
-func (e entry) codeBits() uint { return uint(e >> 8 & 15) }
+const minMatch = 3
 
-// plusExtra adds the extra bits, from a word that starts with the code.
-func (e entry) plusExtra(word uint64) int {
-	return e.value() + int(word&(1<<e.taken()-1)>>e.codeBits())
-}
+func (e entry) value() int      { return int(e >> 16) }
+func (e entry) taken() uint     { return uint(e & 63) }
+func (e entry) codeBits() uint  { return uint(e >> 8 & 15) }
+func (e entry) literal() byte   { return byte(e >> 16) }
+func (e entry) lead() byte      { return byte(e >> 24) }
+func (e entry) leads() int      { return int(e & hasLead / hasLead) }
+func (e entry) isInvalid() bool { return e&isStop != 0 && e.value() != 0 }
+
+// These read the extra bits from a word that starts with the code.
+func (e entry) extra(word uint64) int    { return int(word & (1<<e.taken() - 1) >> e.codeBits()) }
+func (e entry) length(word uint64) int   { return minMatch + int(e.literal()) + e.extra(word) }
+func (e entry) distance(word uint64) int { return e.value() + e.extra(word) }
 
 const (
 	maxCodeBits = 15
 
-	litLenSymbols, litLenBits     = 288, 11
+	litLenSymbols, litLenBits     = 288, 12
 	distanceSymbols, distanceBits = 32, 8
 	lengthSymbols, lengthBits     = 19, 7
 
@@ -52,15 +63,15 @@ func litLenMeaning(symbol int) entry {
 	case symbol < 256:
 		return meaning(symbol, 0) | isLiteral
 	case symbol == 256:
-		return isEnd
+		return endOfBlock
 	case symbol == 285:
-		return meaning(258, 0)
+		return meaning(258-minMatch, 0)
 	case symbol > 285:
-		return isInvalid
+		return invalid
 	case code < 4:
-		return meaning(3+code, 0)
+		return meaning(code, 0)
 	default:
-		return meaning(3+(4+code%4)<<(code/4-1), code/4-1)
+		return meaning((4+code%4)<<(code/4-1), code/4-1)
 	}
 }
 
@@ -71,7 +82,7 @@ func distanceMeaning(symbol int) entry {
 	case symbol < 30:
 		return meaning(1+(2+symbol%2)<<(symbol/2-1), symbol/2-1)
 	}
-	return isInvalid
+	return invalid
 }
 
 func lengthMeaning(symbol int) entry { return meaning(symbol, 0) }
@@ -102,16 +113,20 @@ func (t *table) build(lengths []uint8, width uint, meaningOf func(symbol int) en
 	}
 
 	// The first level starts with one entry, and doubles as the codes get longer.
-	t[0] = isInvalid
+	t[0] = invalid
+	var firstLevel codes
 	symbols, code, end, prefix := sorted[:], 0, 1<<width, -1
 	for n := uint(1); n <= max(width, longest); n++ {
 		if code <<= 1; n <= width {
 			copy(t[1<<(n-1):1<<n], t[:])
+			firstLevel.ends[n] = firstLevel.ends[n-1]
+			t.addLeads(&firstLevel, n)
 		}
 		for _, symbol := range symbols[:count[n]] {
 			index, e := int(bits.Reverse16(uint16(code))>>(16-n)), meaningOf(int(symbol))
 			if code++; n <= width {
 				t[index] = e + entry(n<<8|n)
+				firstLevel.add(n, index, t[index])
 				continue
 			}
 			rest, size := n-width, 1<<(longest-width)
@@ -127,4 +142,44 @@ func (t *table) build(lengths []uint8, width uint, meaningOf func(symbol int) en
 		symbols = symbols[count[n]:]
 	}
 	return true
+}
+
+// codes are those of a table's first level, in order of length and then of symbol.
+type codes struct {
+	all  [litLenSymbols]code
+	ends [litLenBits + 1]int // by length
+}
+
+type code struct {
+	entry
+	index uint32
+}
+
+func (c *codes) add(length uint, index int, e entry) {
+	c.all[c.ends[length]] = code{e, uint32(index)}
+	c.ends[length]++
+}
+
+func (c *codes) of(length uint) []code { return c.all[c.ends[length-1]:c.ends[length]] }
+
+// addLeads enters each pair of a literal and another code that take n bits together.
+func (t *table) addLeads(shorter *codes, n uint) {
+	for first := uint(1); first < n; first++ {
+		leads := shorter.of(first)
+		for len(leads) > 0 && leads[len(leads)-1].entry&isLiteral == 0 {
+			leads = leads[:len(leads)-1]
+		}
+		if len(leads) == 0 {
+			continue
+		}
+		for _, second := range shorter.of(n - first) {
+			if second.entry&isStop != 0 {
+				continue
+			}
+			pair, index := second.entry+hasLead+entry(first<<8|first), second.index<<first
+			for _, lead := range leads {
+				t[(index|lead.index)%tableSize] = pair | entry(lead.literal())<<24
+			}
+		}
+	}
 }
