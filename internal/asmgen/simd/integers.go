@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 )
 
 func subtractWords(a, b value) value { return apply(build.VPSUBQ, a, b) }
@@ -53,4 +54,33 @@ func smallToDoubles() {
 	}, dst, a)
 	build.VPAND(pattern(math.MaxUint32<<32), seen, seen)
 	end(seen)
+}
+
+// runningSums takes words of 2^op bytes, and n counts bytes. From one vector to the next, only one addition waits.
+func runningSums() {
+	const laneBytes = vectorBytes / 2
+	const lowToHigh, swapped = 0x08, 0x01 // of the lanes
+	begin("runningSums", "func(op, "+unaryParams+")")
+	dst, a, before := fixed("dst", 1), fixed("a", 1), repeated(0)
+	additions := []instruction{build.VPADDB, build.VPADDW, build.VPADDD, build.VPADDQ}
+	moveLanes := func(x value, how uint64) value {
+		moved := build.YMM()
+		build.VPERM2I128(operand.Imm(how), x, x, moved)
+		return moved
+	}
+	loops(len(additions), func(op int) {
+		width, plus := uint64(1)<<op, additions[op]
+		var lastWord uint64 // the shuffle that repeats it through its lane
+		for i := range uint64(8) {
+			lastWord |= (laneBytes - width + i%width) << (8 * i)
+		}
+		var sums value = a.load(0)
+		for by := width; by < laneBytes; by *= 2 {
+			sums = apply(plus, sums, apply(three(build.VPSLLDQ), sums, operand.Imm(by)))
+		}
+		totals := apply(build.VPSHUFB, sums, pattern(lastWord))
+		build.VMOVDQU(apply(plus, apply(plus, sums, moveLanes(totals, lowToHigh)), before), dst.vector(0))
+		plus(apply(plus, totals, moveLanes(totals, swapped)), before, before)
+	}, dst, a)
+	end(nil)
 }

@@ -66,6 +66,7 @@ func main() {
 	compareIntegers()
 	integers()
 	smallToDoubles()
+	runningSums()
 	widen()
 	widenWide()
 	narrow()

@@ -7,7 +7,7 @@ type Set uint32
 
 // The shortcuts, in the order of their names.
 const (
-	Strips         Set = 1 << iota // a chain of calls on floats runs a strip at a time
+	Strips         Set = 1 << iota // a chain of calls on numbers runs a strip at a time
 	KeptResults                    // an expression is not computed again for the same operands
 	DirectSlots                    // small whole keys are not hashed
 	KeyMemo                        // nor are recent ones

@@ -4,6 +4,7 @@ package simd
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -75,6 +76,14 @@ func toDoublesFast(dst []float64, src []int64) int {
 		return n
 	}
 	return 0
+}
+
+func runningSumsFast[W Word](dst, src []W) int {
+	n, width := wholeBlocks(len(dst)), unsafe.Sizeof(W(0))
+	if n > 0 {
+		runningSums(bits.TrailingZeros(uint(width)), n*int(width), address(dst), address(src))
+	}
+	return n
 }
 
 func addIndexesFast(dst, src []int32) int {

@@ -15,3 +15,4 @@ func addIndexesFast(_, _ []int32) int                                          {
 func addFlagsFast([]int64, []uint8) int                                        { return 0 }
 func integersFast(_ IntegerOperator, _, _, _ []int64) (int, bool)              { return 0, false }
 func toDoublesFast([]float64, []int64) int                                     { return 0 }
+func runningSumsFast[W Word](_, _ []W) int                                     { return 0 }

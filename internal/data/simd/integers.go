@@ -66,3 +66,22 @@ func ToIntegers(values []float64) []int64 {
 	Integers(Difference, whole, whole, []int64{int64(math.Float64bits(shifter))})
 	return whole
 }
+
+// Word is an unsigned integer of any width.
+type Word interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// RunningSums sets each of dst to the sum of src up to there, which wraps around.
+func RunningSums[W Word](dst, src []W) {
+	var sum W
+	n := runningSumsFast(dst[:len(src)], src)
+	if n > 0 {
+		sum = dst[n-1]
+	}
+	dst = dst[n:len(src)]
+	for i, x := range src[n:] {
+		sum += x
+		dst[i] = sum
+	}
+}

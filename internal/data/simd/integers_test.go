@@ -3,6 +3,7 @@ package simd
 import (
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
@@ -35,6 +36,29 @@ func TestIntegers(t *testing.T) {
 				})
 		}
 	})
+}
+
+func checkRunningSums[W Word](t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := range 200 {
+		values, want := make([]W, n), make([]W, n)
+		for i := range values {
+			values[i] = W(random.Uint64())
+			for j := i; j < n; j++ {
+				want[j] += values[i]
+			}
+		}
+		if RunningSums(values, values); !slices.Equal(values, want) {
+			t.Fatalf("%T of %d: got %v, want %v", values, n, values, want)
+		}
+	}
+}
+
+func TestRunningSums(t *testing.T) {
+	checkRunningSums[uint8](t)
+	checkRunningSums[uint16](t)
+	checkRunningSums[uint32](t)
+	checkRunningSums[uint64](t)
 }
 
 func TestToIntegers(t *testing.T) {

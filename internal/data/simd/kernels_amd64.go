@@ -59,6 +59,9 @@ func integers(op int, n int, dst *byte, a *byte, b *byte, aStep uintptr, bStep u
 func smallToDoubles(n int, dst *byte, a *byte) (sawLarge bool)
 
 //go:noescape
+func runningSums(op int, n int, dst *byte, a *byte)
+
+//go:noescape
 func widenFloat32(n int, dst *byte, a *byte)
 
 //go:noescape

@@ -2758,6 +2758,110 @@ loop0:
 	VZEROUPPER
 	RET
 
+// func runningSums(op int, n int, dst *byte, a *byte)
+// Requires: AVX, AVX2
+TEXT ·runningSums(SB), NOSPLIT, $0-32
+	MOVQ         dst+16(FP), AX
+	MOVQ         a+24(FP), CX
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+8(FP), DX
+	MOVQ         op+0(FP), BX
+	CMPQ         BX, $0x01
+	JEQ          loop1
+	CMPQ         BX, $0x02
+	JEQ          loop2
+	CMPQ         BX, $0x03
+	JEQ          loop3
+
+loop0:
+	VMOVDQU    (CX), Y1
+	VPSLLDQ    $0x01, Y1, Y2
+	VPADDB     Y2, Y1, Y1
+	VPSLLDQ    $0x02, Y1, Y2
+	VPADDB     Y2, Y1, Y1
+	VPSLLDQ    $0x04, Y1, Y2
+	VPADDB     Y2, Y1, Y1
+	VPSLLDQ    $0x08, Y1, Y2
+	VPADDB     Y2, Y1, Y1
+	VPSHUFB    constants<>+64(SB), Y1, Y2
+	VPERM2I128 $0x08, Y2, Y2, Y3
+	VPADDB     Y3, Y1, Y1
+	VPADDB     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VPERM2I128 $0x01, Y2, Y2, Y1
+	VPADDB     Y1, Y2, Y1
+	VPADDB     Y1, Y0, Y0
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x20, DX
+	JGT        loop0
+	JMP        done
+
+loop1:
+	VMOVDQU    (CX), Y1
+	VPSLLDQ    $0x02, Y1, Y2
+	VPADDW     Y2, Y1, Y1
+	VPSLLDQ    $0x04, Y1, Y2
+	VPADDW     Y2, Y1, Y1
+	VPSLLDQ    $0x08, Y1, Y2
+	VPADDW     Y2, Y1, Y1
+	VPSHUFB    constants<>+96(SB), Y1, Y2
+	VPERM2I128 $0x08, Y2, Y2, Y3
+	VPADDW     Y3, Y1, Y1
+	VPADDW     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VPERM2I128 $0x01, Y2, Y2, Y1
+	VPADDW     Y1, Y2, Y1
+	VPADDW     Y1, Y0, Y0
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x20, DX
+	JGT        loop1
+	JMP        done
+
+loop2:
+	VMOVDQU    (CX), Y1
+	VPSLLDQ    $0x04, Y1, Y2
+	VPADDD     Y2, Y1, Y1
+	VPSLLDQ    $0x08, Y1, Y2
+	VPADDD     Y2, Y1, Y1
+	VPSHUFB    constants<>+128(SB), Y1, Y2
+	VPERM2I128 $0x08, Y2, Y2, Y3
+	VPADDD     Y3, Y1, Y1
+	VPADDD     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VPERM2I128 $0x01, Y2, Y2, Y1
+	VPADDD     Y1, Y2, Y1
+	VPADDD     Y1, Y0, Y0
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x20, DX
+	JGT        loop2
+	JMP        done
+
+loop3:
+	VMOVDQU    (CX), Y1
+	VPSLLDQ    $0x08, Y1, Y2
+	VPADDQ     Y2, Y1, Y1
+	VPSHUFB    constants<>+160(SB), Y1, Y2
+	VPERM2I128 $0x08, Y2, Y2, Y3
+	VPADDQ     Y3, Y1, Y1
+	VPADDQ     Y0, Y1, Y1
+	VMOVDQU    Y1, (AX)
+	VPERM2I128 $0x01, Y2, Y2, Y1
+	VPADDQ     Y1, Y2, Y1
+	VPADDQ     Y1, Y0, Y0
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x20, DX
+	JGT        loop3
+
+done:
+	VZEROUPPER
+	RET
+
 // func widenFloat32(n int, dst *byte, a *byte)
 // Requires: AVX
 TEXT ·widenFloat32(SB), NOSPLIT, $0-24
@@ -3033,45 +3137,45 @@ TEXT ·elementary(SB), NOSPLIT, $0-57
 
 loop0:
 	VMOVUPD      (CX), Y1
-	VCMPPD       $0x11, constants<>+96(SB), Y1, Y2
-	VCMPPD       $0x1e, constants<>+128(SB), Y1, Y3
+	VCMPPD       $0x11, constants<>+224(SB), Y1, Y2
+	VCMPPD       $0x1e, constants<>+256(SB), Y1, Y3
 	VORPD        Y3, Y2, Y2
-	VMOVUPD      constants<>+160(SB), Y3
-	VFMADD231PD  constants<>+192(SB), Y1, Y3
-	VSUBPD       constants<>+160(SB), Y3, Y4
+	VMOVUPD      constants<>+288(SB), Y3
+	VFMADD231PD  constants<>+320(SB), Y1, Y3
+	VSUBPD       constants<>+288(SB), Y3, Y4
 	VMOVUPD      Y1, Y1
-	VFNMADD231PD constants<>+224(SB), Y4, Y1
-	VMOVUPD      constants<>+64(SB), Y5
-	VFNMADD231PD constants<>+256(SB), Y4, Y5
+	VFNMADD231PD constants<>+352(SB), Y4, Y1
+	VMOVUPD      constants<>+192(SB), Y5
+	VFNMADD231PD constants<>+384(SB), Y4, Y5
 	VADDPD       Y5, Y1, Y4
 	VMULPD       Y4, Y4, Y6
 	VMULPD       Y6, Y6, Y7
 	VMULPD       Y7, Y7, Y8
-	VMOVUPD      constants<>+320(SB), Y9
-	VFMADD231PD  constants<>+288(SB), Y4, Y9
-	VMOVUPD      constants<>+384(SB), Y10
-	VFMADD231PD  constants<>+352(SB), Y4, Y10
-	VMOVUPD      Y10, Y10
-	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      constants<>+448(SB), Y9
 	VFMADD231PD  constants<>+416(SB), Y4, Y9
-	VMOVUPD      constants<>+512(SB), Y11
-	VFMADD231PD  constants<>+480(SB), Y4, Y11
-	VMOVUPD      Y11, Y11
-	VFMADD231PD  Y9, Y6, Y11
+	VMOVUPD      constants<>+512(SB), Y10
+	VFMADD231PD  constants<>+480(SB), Y4, Y10
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      constants<>+576(SB), Y9
 	VFMADD231PD  constants<>+544(SB), Y4, Y9
-	VMOVUPD      constants<>+640(SB), Y12
-	VFMADD231PD  constants<>+608(SB), Y4, Y12
+	VMOVUPD      constants<>+640(SB), Y11
+	VFMADD231PD  constants<>+608(SB), Y4, Y11
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y9, Y6, Y11
+	VMOVUPD      constants<>+704(SB), Y9
+	VFMADD231PD  constants<>+672(SB), Y4, Y9
+	VMOVUPD      constants<>+768(SB), Y12
+	VFMADD231PD  constants<>+736(SB), Y4, Y12
 	VMOVUPD      Y12, Y12
 	VFMADD231PD  Y9, Y6, Y12
 	VMOVUPD      Y12, Y6
 	VFMADD231PD  Y11, Y7, Y6
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPD      constants<>+672(SB), Y7
+	VMOVUPD      constants<>+800(SB), Y7
 	VADDPD       Y1, Y7, Y7
-	VMOVUPD      constants<>+672(SB), Y8
+	VMOVUPD      constants<>+800(SB), Y8
 	VSUBPD       Y7, Y8, Y8
 	VADDPD       Y1, Y8, Y1
 	VADDPD       Y5, Y1, Y1
@@ -3080,7 +3184,7 @@ loop0:
 	VFMADD231PD  Y6, Y4, Y1
 	VADDPD       Y1, Y7, Y1
 	VPSLLQ       $0x34, Y3, Y3
-	VPADDQ       constants<>+672(SB), Y3, Y3
+	VPADDQ       constants<>+800(SB), Y3, Y3
 	VMULPD       Y3, Y1, Y1
 	VORPD        Y2, Y0, Y0
 	VORPD        Y2, Y1, Y1
@@ -3094,17 +3198,17 @@ loop0:
 
 loop1:
 	VMOVUPD      (CX), Y1
-	VPADDQ       constants<>+704(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VORPD        constants<>+736(SB), Y2, Y2
-	VSUBPD       constants<>+768(SB), Y2, Y2
-	VANDPD       constants<>+800(SB), Y1, Y1
 	VPADDQ       constants<>+832(SB), Y1, Y1
-	VSUBPD       constants<>+672(SB), Y1, Y3
-	VADDPD       constants<>+672(SB), Y1, Y4
-	VSUBPD       constants<>+672(SB), Y4, Y5
+	VPSRLQ       $0x34, Y1, Y2
+	VORPD        constants<>+864(SB), Y2, Y2
+	VSUBPD       constants<>+896(SB), Y2, Y2
+	VANDPD       constants<>+928(SB), Y1, Y1
+	VPADDQ       constants<>+960(SB), Y1, Y1
+	VSUBPD       constants<>+800(SB), Y1, Y3
+	VADDPD       constants<>+800(SB), Y1, Y4
+	VSUBPD       constants<>+800(SB), Y4, Y5
 	VSUBPD       Y5, Y1, Y1
-	VMOVUPD      constants<>+672(SB), Y5
+	VMOVUPD      constants<>+800(SB), Y5
 	VDIVPD       Y4, Y5, Y5
 	VMULPD       Y5, Y3, Y6
 	VMOVUPD      Y3, Y3
@@ -3113,34 +3217,34 @@ loop1:
 	VFNMADD231PD Y1, Y6, Y3
 	VMULPD       Y5, Y3, Y1
 	VMULPD       Y6, Y6, Y3
-	VMULPD       constants<>+224(SB), Y2, Y4
+	VMULPD       constants<>+352(SB), Y2, Y4
 	VADDPD       Y6, Y6, Y5
 	VADDPD       Y5, Y4, Y7
 	VSUBPD       Y7, Y4, Y4
 	VADDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  constants<>+256(SB), Y2, Y4
+	VFMADD231PD  constants<>+384(SB), Y2, Y4
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y3, Y1, Y2
 	VMOVUPD      Y4, Y1
-	VFMADD231PD  constants<>+864(SB), Y2, Y1
+	VFMADD231PD  constants<>+992(SB), Y2, Y1
 	VMULPD       Y3, Y3, Y2
 	VMULPD       Y2, Y2, Y4
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      constants<>+960(SB), Y8
-	VFMADD231PD  constants<>+928(SB), Y3, Y8
+	VMOVUPD      constants<>+1088(SB), Y8
+	VFMADD231PD  constants<>+1056(SB), Y3, Y8
 	VMOVUPD      Y8, Y8
-	VFMADD231PD  constants<>+896(SB), Y2, Y8
-	VMOVUPD      constants<>+1024(SB), Y9
-	VFMADD231PD  constants<>+992(SB), Y3, Y9
-	VMOVUPD      constants<>+1088(SB), Y10
-	VFMADD231PD  constants<>+1056(SB), Y3, Y10
-	VMOVUPD      Y10, Y10
-	VFMADD231PD  Y9, Y2, Y10
+	VFMADD231PD  constants<>+1024(SB), Y2, Y8
 	VMOVUPD      constants<>+1152(SB), Y9
 	VFMADD231PD  constants<>+1120(SB), Y3, Y9
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD231PD  constants<>+1184(SB), Y3, Y11
+	VMOVUPD      constants<>+1216(SB), Y10
+	VFMADD231PD  constants<>+1184(SB), Y3, Y10
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y9, Y2, Y10
+	VMOVUPD      constants<>+1280(SB), Y9
+	VFMADD231PD  constants<>+1248(SB), Y3, Y9
+	VMOVUPD      constants<>+1344(SB), Y11
+	VFMADD231PD  constants<>+1312(SB), Y3, Y11
 	VMOVUPD      Y11, Y11
 	VFMADD231PD  Y9, Y2, Y11
 	VMOVUPD      Y11, Y2
@@ -3157,9 +3261,9 @@ loop1:
 	VCMPPD       $0x03, (CX), Y1, Y1
 	VORPD        Y1, Y2, Y1
 	VMOVUPD      (CX), Y2
-	VCMPPD       $0x11, constants<>+1248(SB), Y2, Y2
+	VCMPPD       $0x11, constants<>+1376(SB), Y2, Y2
 	VMOVUPD      (CX), Y3
-	VCMPPD       $0x1e, constants<>+1280(SB), Y3, Y3
+	VCMPPD       $0x1e, constants<>+1408(SB), Y3, Y3
 	VORPD        Y3, Y2, Y2
 	VORPD        Y2, Y0, Y0
 	VORPD        Y2, Y1, Y1
@@ -3173,17 +3277,17 @@ loop1:
 
 loop2:
 	VMOVUPD      (CX), Y1
-	VPADDQ       constants<>+704(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VORPD        constants<>+736(SB), Y2, Y2
-	VSUBPD       constants<>+768(SB), Y2, Y2
-	VANDPD       constants<>+800(SB), Y1, Y1
 	VPADDQ       constants<>+832(SB), Y1, Y1
-	VSUBPD       constants<>+672(SB), Y1, Y3
-	VADDPD       constants<>+672(SB), Y1, Y4
-	VSUBPD       constants<>+672(SB), Y4, Y5
+	VPSRLQ       $0x34, Y1, Y2
+	VORPD        constants<>+864(SB), Y2, Y2
+	VSUBPD       constants<>+896(SB), Y2, Y2
+	VANDPD       constants<>+928(SB), Y1, Y1
+	VPADDQ       constants<>+960(SB), Y1, Y1
+	VSUBPD       constants<>+800(SB), Y1, Y3
+	VADDPD       constants<>+800(SB), Y1, Y4
+	VSUBPD       constants<>+800(SB), Y4, Y5
 	VSUBPD       Y5, Y1, Y1
-	VMOVUPD      constants<>+672(SB), Y5
+	VMOVUPD      constants<>+800(SB), Y5
 	VDIVPD       Y4, Y5, Y5
 	VMULPD       Y5, Y3, Y6
 	VMOVUPD      Y3, Y3
@@ -3192,34 +3296,34 @@ loop2:
 	VFNMADD231PD Y1, Y6, Y3
 	VMULPD       Y5, Y3, Y1
 	VMULPD       Y6, Y6, Y3
-	VMULPD       constants<>+224(SB), Y2, Y4
+	VMULPD       constants<>+352(SB), Y2, Y4
 	VADDPD       Y6, Y6, Y5
 	VADDPD       Y5, Y4, Y7
 	VSUBPD       Y7, Y4, Y4
 	VADDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  constants<>+256(SB), Y2, Y4
+	VFMADD231PD  constants<>+384(SB), Y2, Y4
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y3, Y1, Y2
 	VMOVUPD      Y4, Y1
-	VFMADD231PD  constants<>+864(SB), Y2, Y1
+	VFMADD231PD  constants<>+992(SB), Y2, Y1
 	VMULPD       Y3, Y3, Y2
 	VMULPD       Y2, Y2, Y4
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      constants<>+960(SB), Y8
-	VFMADD231PD  constants<>+928(SB), Y3, Y8
+	VMOVUPD      constants<>+1088(SB), Y8
+	VFMADD231PD  constants<>+1056(SB), Y3, Y8
 	VMOVUPD      Y8, Y8
-	VFMADD231PD  constants<>+896(SB), Y2, Y8
-	VMOVUPD      constants<>+1024(SB), Y9
-	VFMADD231PD  constants<>+992(SB), Y3, Y9
-	VMOVUPD      constants<>+1088(SB), Y10
-	VFMADD231PD  constants<>+1056(SB), Y3, Y10
-	VMOVUPD      Y10, Y10
-	VFMADD231PD  Y9, Y2, Y10
+	VFMADD231PD  constants<>+1024(SB), Y2, Y8
 	VMOVUPD      constants<>+1152(SB), Y9
 	VFMADD231PD  constants<>+1120(SB), Y3, Y9
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD231PD  constants<>+1184(SB), Y3, Y11
+	VMOVUPD      constants<>+1216(SB), Y10
+	VFMADD231PD  constants<>+1184(SB), Y3, Y10
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y9, Y2, Y10
+	VMOVUPD      constants<>+1280(SB), Y9
+	VFMADD231PD  constants<>+1248(SB), Y3, Y9
+	VMOVUPD      constants<>+1344(SB), Y11
+	VFMADD231PD  constants<>+1312(SB), Y3, Y11
 	VMOVUPD      Y11, Y11
 	VFMADD231PD  Y9, Y2, Y11
 	VMOVUPD      Y11, Y2
@@ -3232,21 +3336,21 @@ loop2:
 	VADDPD       Y1, Y7, Y2
 	VSUBPD       Y2, Y7, Y3
 	VADDPD       Y1, Y3, Y1
-	VMULPD       constants<>+192(SB), Y2, Y3
+	VMULPD       constants<>+320(SB), Y2, Y3
 	VMOVUPD      Y3, Y4
-	VFMSUB231PD  constants<>+192(SB), Y2, Y4
+	VFMSUB231PD  constants<>+320(SB), Y2, Y4
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  constants<>+192(SB), Y1, Y4
+	VFMADD231PD  constants<>+320(SB), Y1, Y4
 	VMOVUPD      Y4, Y1
-	VFMADD231PD  constants<>+1312(SB), Y2, Y1
+	VFMADD231PD  constants<>+1440(SB), Y2, Y1
 	VADDPD       Y1, Y3, Y1
 	VMOVUPD      (CX), Y2
 	VCMPPD       $0x03, (CX), Y2, Y2
 	VORPD        Y2, Y1, Y1
 	VMOVUPD      (CX), Y2
-	VCMPPD       $0x11, constants<>+1248(SB), Y2, Y2
+	VCMPPD       $0x11, constants<>+1376(SB), Y2, Y2
 	VMOVUPD      (CX), Y3
-	VCMPPD       $0x1e, constants<>+1280(SB), Y3, Y3
+	VCMPPD       $0x1e, constants<>+1408(SB), Y3, Y3
 	VORPD        Y3, Y2, Y2
 	VORPD        Y2, Y0, Y0
 	VORPD        Y2, Y1, Y1
@@ -3260,17 +3364,17 @@ loop2:
 
 loop3:
 	VMOVUPD      (CX), Y1
-	VPADDQ       constants<>+704(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VORPD        constants<>+736(SB), Y2, Y2
-	VSUBPD       constants<>+768(SB), Y2, Y2
-	VANDPD       constants<>+800(SB), Y1, Y1
 	VPADDQ       constants<>+832(SB), Y1, Y1
-	VSUBPD       constants<>+672(SB), Y1, Y3
-	VADDPD       constants<>+672(SB), Y1, Y4
-	VSUBPD       constants<>+672(SB), Y4, Y5
+	VPSRLQ       $0x34, Y1, Y2
+	VORPD        constants<>+864(SB), Y2, Y2
+	VSUBPD       constants<>+896(SB), Y2, Y2
+	VANDPD       constants<>+928(SB), Y1, Y1
+	VPADDQ       constants<>+960(SB), Y1, Y1
+	VSUBPD       constants<>+800(SB), Y1, Y3
+	VADDPD       constants<>+800(SB), Y1, Y4
+	VSUBPD       constants<>+800(SB), Y4, Y5
 	VSUBPD       Y5, Y1, Y1
-	VMOVUPD      constants<>+672(SB), Y5
+	VMOVUPD      constants<>+800(SB), Y5
 	VDIVPD       Y4, Y5, Y5
 	VMULPD       Y5, Y3, Y6
 	VMOVUPD      Y3, Y3
@@ -3279,34 +3383,34 @@ loop3:
 	VFNMADD231PD Y1, Y6, Y3
 	VMULPD       Y5, Y3, Y1
 	VMULPD       Y6, Y6, Y3
-	VMULPD       constants<>+224(SB), Y2, Y4
+	VMULPD       constants<>+352(SB), Y2, Y4
 	VADDPD       Y6, Y6, Y5
 	VADDPD       Y5, Y4, Y7
 	VSUBPD       Y7, Y4, Y4
 	VADDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  constants<>+256(SB), Y2, Y4
+	VFMADD231PD  constants<>+384(SB), Y2, Y4
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y3, Y1, Y2
 	VMOVUPD      Y4, Y1
-	VFMADD231PD  constants<>+864(SB), Y2, Y1
+	VFMADD231PD  constants<>+992(SB), Y2, Y1
 	VMULPD       Y3, Y3, Y2
 	VMULPD       Y2, Y2, Y4
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      constants<>+960(SB), Y8
-	VFMADD231PD  constants<>+928(SB), Y3, Y8
+	VMOVUPD      constants<>+1088(SB), Y8
+	VFMADD231PD  constants<>+1056(SB), Y3, Y8
 	VMOVUPD      Y8, Y8
-	VFMADD231PD  constants<>+896(SB), Y2, Y8
-	VMOVUPD      constants<>+1024(SB), Y9
-	VFMADD231PD  constants<>+992(SB), Y3, Y9
-	VMOVUPD      constants<>+1088(SB), Y10
-	VFMADD231PD  constants<>+1056(SB), Y3, Y10
-	VMOVUPD      Y10, Y10
-	VFMADD231PD  Y9, Y2, Y10
+	VFMADD231PD  constants<>+1024(SB), Y2, Y8
 	VMOVUPD      constants<>+1152(SB), Y9
 	VFMADD231PD  constants<>+1120(SB), Y3, Y9
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD231PD  constants<>+1184(SB), Y3, Y11
+	VMOVUPD      constants<>+1216(SB), Y10
+	VFMADD231PD  constants<>+1184(SB), Y3, Y10
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y9, Y2, Y10
+	VMOVUPD      constants<>+1280(SB), Y9
+	VFMADD231PD  constants<>+1248(SB), Y3, Y9
+	VMOVUPD      constants<>+1344(SB), Y11
+	VFMADD231PD  constants<>+1312(SB), Y3, Y11
 	VMOVUPD      Y11, Y11
 	VFMADD231PD  Y9, Y2, Y11
 	VMOVUPD      Y11, Y2
@@ -3319,21 +3423,21 @@ loop3:
 	VADDPD       Y1, Y7, Y2
 	VSUBPD       Y2, Y7, Y3
 	VADDPD       Y1, Y3, Y1
-	VMULPD       constants<>+1344(SB), Y2, Y3
+	VMULPD       constants<>+1472(SB), Y2, Y3
 	VMOVUPD      Y3, Y4
-	VFMSUB231PD  constants<>+1344(SB), Y2, Y4
+	VFMSUB231PD  constants<>+1472(SB), Y2, Y4
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  constants<>+1344(SB), Y1, Y4
+	VFMADD231PD  constants<>+1472(SB), Y1, Y4
 	VMOVUPD      Y4, Y1
-	VFMADD231PD  constants<>+1376(SB), Y2, Y1
+	VFMADD231PD  constants<>+1504(SB), Y2, Y1
 	VADDPD       Y1, Y3, Y1
 	VMOVUPD      (CX), Y2
 	VCMPPD       $0x03, (CX), Y2, Y2
 	VORPD        Y2, Y1, Y1
 	VMOVUPD      (CX), Y2
-	VCMPPD       $0x11, constants<>+1248(SB), Y2, Y2
+	VCMPPD       $0x11, constants<>+1376(SB), Y2, Y2
 	VMOVUPD      (CX), Y3
-	VCMPPD       $0x1e, constants<>+1280(SB), Y3, Y3
+	VCMPPD       $0x1e, constants<>+1408(SB), Y3, Y3
 	VORPD        Y3, Y2, Y2
 	VORPD        Y2, Y0, Y0
 	VORPD        Y2, Y1, Y1
@@ -3347,16 +3451,16 @@ loop3:
 
 loop4:
 	VMOVUPD      (CX), Y1
-	VANDPD       constants<>+1408(SB), Y1, Y1
-	VMOVUPD      constants<>+160(SB), Y2
-	VFMADD231PD  constants<>+1440(SB), Y1, Y2
-	VSUBPD       constants<>+160(SB), Y2, Y1
+	VANDPD       constants<>+1536(SB), Y1, Y1
+	VMOVUPD      constants<>+288(SB), Y2
+	VFMADD231PD  constants<>+1568(SB), Y1, Y2
+	VSUBPD       constants<>+288(SB), Y2, Y1
 	VMOVUPD      (CX), Y3
-	VANDPD       constants<>+1408(SB), Y3, Y3
+	VANDPD       constants<>+1536(SB), Y3, Y3
 	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+1472(SB), Y1, Y3
-	VMOVUPD      constants<>+1504(SB), Y4
-	VMOVUPD      constants<>+1536(SB), Y5
+	VFNMADD231PD constants<>+1600(SB), Y1, Y3
+	VMOVUPD      constants<>+1632(SB), Y4
+	VMOVUPD      constants<>+1664(SB), Y5
 	VMULPD       Y1, Y4, Y6
 	VMOVUPD      Y6, Y7
 	VFMSUB231PD  Y1, Y4, Y7
@@ -3369,16 +3473,16 @@ loop4:
 	VMULPD       Y1, Y1, Y4
 	VMULPD       Y4, Y4, Y5
 	VMULPD       Y5, Y5, Y6
-	VMOVUPD      constants<>+1600(SB), Y7
-	VFMADD231PD  constants<>+1568(SB), Y4, Y7
-	VMOVUPD      constants<>+1632(SB), Y8
-	VFMADD231PD  constants<>+288(SB), Y4, Y8
+	VMOVUPD      constants<>+1728(SB), Y7
+	VFMADD231PD  constants<>+1696(SB), Y4, Y7
+	VMOVUPD      constants<>+1760(SB), Y8
+	VFMADD231PD  constants<>+416(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  Y7, Y5, Y8
-	VMOVUPD      constants<>+1664(SB), Y7
-	VFMADD231PD  constants<>+416(SB), Y4, Y7
-	VMOVUPD      constants<>+1696(SB), Y9
-	VFMADD231PD  constants<>+544(SB), Y4, Y9
+	VMOVUPD      constants<>+1792(SB), Y7
+	VFMADD231PD  constants<>+544(SB), Y4, Y7
+	VMOVUPD      constants<>+1824(SB), Y9
+	VFMADD231PD  constants<>+672(SB), Y4, Y9
 	VMOVUPD      Y9, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVUPD      Y9, Y5
@@ -3389,22 +3493,22 @@ loop4:
 	VADDPD       Y7, Y1, Y5
 	VMULPD       Y4, Y4, Y6
 	VMULPD       Y6, Y6, Y7
-	VMOVUPD      constants<>+320(SB), Y8
-	VFMADD231PD  constants<>+1760(SB), Y4, Y8
+	VMOVUPD      constants<>+448(SB), Y8
+	VFMADD231PD  constants<>+1888(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
-	VFMADD231PD  constants<>+1728(SB), Y6, Y8
-	VMOVUPD      constants<>+448(SB), Y9
-	VFMADD231PD  constants<>+1792(SB), Y4, Y9
-	VMOVUPD      constants<>+576(SB), Y10
-	VFMADD231PD  constants<>+1824(SB), Y4, Y10
+	VFMADD231PD  constants<>+1856(SB), Y6, Y8
+	VMOVUPD      constants<>+576(SB), Y9
+	VFMADD231PD  constants<>+1920(SB), Y4, Y9
+	VMOVUPD      constants<>+704(SB), Y10
+	VFMADD231PD  constants<>+1952(SB), Y4, Y10
 	VMOVUPD      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      Y10, Y6
 	VFMADD231PD  Y8, Y7, Y6
-	VMULPD       constants<>+1856(SB), Y4, Y7
-	VMOVUPD      constants<>+672(SB), Y8
+	VMULPD       constants<>+1984(SB), Y4, Y7
+	VMOVUPD      constants<>+800(SB), Y8
 	VADDPD       Y7, Y8, Y8
-	VMOVUPD      constants<>+672(SB), Y9
+	VMOVUPD      constants<>+800(SB), Y9
 	VSUBPD       Y8, Y9, Y9
 	VADDPD       Y7, Y9, Y7
 	VMOVUPD      Y7, Y7
@@ -3425,8 +3529,8 @@ loop4:
 	VANDPD       constants<>+0(SB), Y2, Y2
 	VXORPD       Y2, Y1, Y1
 	VMOVUPD      (CX), Y2
-	VANDPD       constants<>+1408(SB), Y2, Y2
-	VCMPPD       $0x1e, constants<>+1888(SB), Y2, Y2
+	VANDPD       constants<>+1536(SB), Y2, Y2
+	VCMPPD       $0x1e, constants<>+2016(SB), Y2, Y2
 	VORPD        Y2, Y0, Y0
 	VORPD        Y2, Y1, Y1
 	VMOVUPD      Y1, (AX)
@@ -3439,16 +3543,16 @@ loop4:
 
 loop5:
 	VMOVUPD      (CX), Y1
-	VANDPD       constants<>+1408(SB), Y1, Y1
-	VMOVUPD      constants<>+160(SB), Y2
-	VFMADD231PD  constants<>+1440(SB), Y1, Y2
-	VSUBPD       constants<>+160(SB), Y2, Y1
+	VANDPD       constants<>+1536(SB), Y1, Y1
+	VMOVUPD      constants<>+288(SB), Y2
+	VFMADD231PD  constants<>+1568(SB), Y1, Y2
+	VSUBPD       constants<>+288(SB), Y2, Y1
 	VMOVUPD      (CX), Y3
-	VANDPD       constants<>+1408(SB), Y3, Y3
+	VANDPD       constants<>+1536(SB), Y3, Y3
 	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+1472(SB), Y1, Y3
-	VMOVUPD      constants<>+1504(SB), Y4
-	VMOVUPD      constants<>+1536(SB), Y5
+	VFNMADD231PD constants<>+1600(SB), Y1, Y3
+	VMOVUPD      constants<>+1632(SB), Y4
+	VMOVUPD      constants<>+1664(SB), Y5
 	VMULPD       Y1, Y4, Y6
 	VMOVUPD      Y6, Y7
 	VFMSUB231PD  Y1, Y4, Y7
@@ -3461,16 +3565,16 @@ loop5:
 	VMULPD       Y1, Y1, Y4
 	VMULPD       Y4, Y4, Y5
 	VMULPD       Y5, Y5, Y6
-	VMOVUPD      constants<>+1600(SB), Y7
-	VFMADD231PD  constants<>+1568(SB), Y4, Y7
-	VMOVUPD      constants<>+1632(SB), Y8
-	VFMADD231PD  constants<>+288(SB), Y4, Y8
+	VMOVUPD      constants<>+1728(SB), Y7
+	VFMADD231PD  constants<>+1696(SB), Y4, Y7
+	VMOVUPD      constants<>+1760(SB), Y8
+	VFMADD231PD  constants<>+416(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
 	VFMADD231PD  Y7, Y5, Y8
-	VMOVUPD      constants<>+1664(SB), Y7
-	VFMADD231PD  constants<>+416(SB), Y4, Y7
-	VMOVUPD      constants<>+1696(SB), Y9
-	VFMADD231PD  constants<>+544(SB), Y4, Y9
+	VMOVUPD      constants<>+1792(SB), Y7
+	VFMADD231PD  constants<>+544(SB), Y4, Y7
+	VMOVUPD      constants<>+1824(SB), Y9
+	VFMADD231PD  constants<>+672(SB), Y4, Y9
 	VMOVUPD      Y9, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVUPD      Y9, Y5
@@ -3481,22 +3585,22 @@ loop5:
 	VADDPD       Y7, Y1, Y5
 	VMULPD       Y4, Y4, Y6
 	VMULPD       Y6, Y6, Y7
-	VMOVUPD      constants<>+320(SB), Y8
-	VFMADD231PD  constants<>+1760(SB), Y4, Y8
+	VMOVUPD      constants<>+448(SB), Y8
+	VFMADD231PD  constants<>+1888(SB), Y4, Y8
 	VMOVUPD      Y8, Y8
-	VFMADD231PD  constants<>+1728(SB), Y6, Y8
-	VMOVUPD      constants<>+448(SB), Y9
-	VFMADD231PD  constants<>+1792(SB), Y4, Y9
-	VMOVUPD      constants<>+576(SB), Y10
-	VFMADD231PD  constants<>+1824(SB), Y4, Y10
+	VFMADD231PD  constants<>+1856(SB), Y6, Y8
+	VMOVUPD      constants<>+576(SB), Y9
+	VFMADD231PD  constants<>+1920(SB), Y4, Y9
+	VMOVUPD      constants<>+704(SB), Y10
+	VFMADD231PD  constants<>+1952(SB), Y4, Y10
 	VMOVUPD      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      Y10, Y6
 	VFMADD231PD  Y8, Y7, Y6
-	VMULPD       constants<>+1856(SB), Y4, Y7
-	VMOVUPD      constants<>+672(SB), Y8
+	VMULPD       constants<>+1984(SB), Y4, Y7
+	VMOVUPD      constants<>+800(SB), Y8
 	VADDPD       Y7, Y8, Y8
-	VMOVUPD      constants<>+672(SB), Y9
+	VMOVUPD      constants<>+800(SB), Y9
 	VSUBPD       Y8, Y9, Y9
 	VADDPD       Y7, Y9, Y7
 	VMOVUPD      Y7, Y7
@@ -3505,15 +3609,15 @@ loop5:
 	VMOVUPD      Y7, Y3
 	VFMADD231PD  Y6, Y1, Y3
 	VADDPD       Y3, Y8, Y1
-	VPADDQ       constants<>+1920(SB), Y2, Y2
+	VPADDQ       constants<>+2048(SB), Y2, Y2
 	VPSLLQ       $0x3f, Y2, Y3
 	VBLENDVPD    Y3, Y1, Y5, Y1
 	VPSLLQ       $0x3e, Y2, Y2
 	VANDPD       constants<>+0(SB), Y2, Y2
 	VXORPD       Y2, Y1, Y1
 	VMOVUPD      (CX), Y2
-	VANDPD       constants<>+1408(SB), Y2, Y2
-	VCMPPD       $0x1e, constants<>+1888(SB), Y2, Y2
+	VANDPD       constants<>+1536(SB), Y2, Y2
+	VCMPPD       $0x1e, constants<>+2016(SB), Y2, Y2
 	VORPD        Y2, Y0, Y0
 	VORPD        Y2, Y1, Y1
 	VMOVUPD      Y1, (AX)
@@ -3526,17 +3630,17 @@ loop5:
 
 loop6:
 	VMOVUPD      (CX), Y1
-	VPADDQ       constants<>+704(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VORPD        constants<>+736(SB), Y2, Y2
-	VSUBPD       constants<>+768(SB), Y2, Y2
-	VANDPD       constants<>+800(SB), Y1, Y1
 	VPADDQ       constants<>+832(SB), Y1, Y1
-	VSUBPD       constants<>+672(SB), Y1, Y3
-	VADDPD       constants<>+672(SB), Y1, Y4
-	VSUBPD       constants<>+672(SB), Y4, Y5
+	VPSRLQ       $0x34, Y1, Y2
+	VORPD        constants<>+864(SB), Y2, Y2
+	VSUBPD       constants<>+896(SB), Y2, Y2
+	VANDPD       constants<>+928(SB), Y1, Y1
+	VPADDQ       constants<>+960(SB), Y1, Y1
+	VSUBPD       constants<>+800(SB), Y1, Y3
+	VADDPD       constants<>+800(SB), Y1, Y4
+	VSUBPD       constants<>+800(SB), Y4, Y5
 	VSUBPD       Y5, Y1, Y1
-	VMOVUPD      constants<>+672(SB), Y5
+	VMOVUPD      constants<>+800(SB), Y5
 	VDIVPD       Y4, Y5, Y5
 	VMULPD       Y5, Y3, Y6
 	VMOVUPD      Y3, Y3
@@ -3545,34 +3649,34 @@ loop6:
 	VFNMADD231PD Y1, Y6, Y3
 	VMULPD       Y5, Y3, Y1
 	VMULPD       Y6, Y6, Y3
-	VMULPD       constants<>+224(SB), Y2, Y4
+	VMULPD       constants<>+352(SB), Y2, Y4
 	VADDPD       Y6, Y6, Y5
 	VADDPD       Y5, Y4, Y7
 	VSUBPD       Y7, Y4, Y4
 	VADDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y4
-	VFMADD231PD  constants<>+256(SB), Y2, Y4
+	VFMADD231PD  constants<>+384(SB), Y2, Y4
 	VMOVUPD      Y1, Y2
 	VFMADD231PD  Y3, Y1, Y2
 	VMOVUPD      Y4, Y1
-	VFMADD231PD  constants<>+864(SB), Y2, Y1
+	VFMADD231PD  constants<>+992(SB), Y2, Y1
 	VMULPD       Y3, Y3, Y2
 	VMULPD       Y2, Y2, Y4
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      constants<>+960(SB), Y8
-	VFMADD231PD  constants<>+928(SB), Y3, Y8
+	VMOVUPD      constants<>+1088(SB), Y8
+	VFMADD231PD  constants<>+1056(SB), Y3, Y8
 	VMOVUPD      Y8, Y8
-	VFMADD231PD  constants<>+896(SB), Y2, Y8
-	VMOVUPD      constants<>+1024(SB), Y9
-	VFMADD231PD  constants<>+992(SB), Y3, Y9
-	VMOVUPD      constants<>+1088(SB), Y10
-	VFMADD231PD  constants<>+1056(SB), Y3, Y10
-	VMOVUPD      Y10, Y10
-	VFMADD231PD  Y9, Y2, Y10
+	VFMADD231PD  constants<>+1024(SB), Y2, Y8
 	VMOVUPD      constants<>+1152(SB), Y9
 	VFMADD231PD  constants<>+1120(SB), Y3, Y9
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD231PD  constants<>+1184(SB), Y3, Y11
+	VMOVUPD      constants<>+1216(SB), Y10
+	VFMADD231PD  constants<>+1184(SB), Y3, Y10
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y9, Y2, Y10
+	VMOVUPD      constants<>+1280(SB), Y9
+	VFMADD231PD  constants<>+1248(SB), Y3, Y9
+	VMOVUPD      constants<>+1344(SB), Y11
+	VFMADD231PD  constants<>+1312(SB), Y3, Y11
 	VMOVUPD      Y11, Y11
 	VFMADD231PD  Y9, Y2, Y11
 	VMOVUPD      Y11, Y2
@@ -3593,45 +3697,45 @@ loop6:
 	VFMSUB231PD  (BX), Y2, Y4
 	VMOVUPD      Y4, Y2
 	VFMADD231PD  (BX), Y1, Y2
-	VCMPPD       $0x11, constants<>+96(SB), Y3, Y1
-	VCMPPD       $0x1e, constants<>+128(SB), Y3, Y4
+	VCMPPD       $0x11, constants<>+224(SB), Y3, Y1
+	VCMPPD       $0x1e, constants<>+256(SB), Y3, Y4
 	VORPD        Y4, Y1, Y1
-	VMOVUPD      constants<>+160(SB), Y4
-	VFMADD231PD  constants<>+192(SB), Y3, Y4
-	VSUBPD       constants<>+160(SB), Y4, Y5
+	VMOVUPD      constants<>+288(SB), Y4
+	VFMADD231PD  constants<>+320(SB), Y3, Y4
+	VSUBPD       constants<>+288(SB), Y4, Y5
 	VMOVUPD      Y3, Y3
-	VFNMADD231PD constants<>+224(SB), Y5, Y3
+	VFNMADD231PD constants<>+352(SB), Y5, Y3
 	VMOVUPD      Y2, Y2
-	VFNMADD231PD constants<>+256(SB), Y5, Y2
+	VFNMADD231PD constants<>+384(SB), Y5, Y2
 	VADDPD       Y2, Y3, Y5
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y6, Y6, Y7
 	VMULPD       Y7, Y7, Y8
-	VMOVUPD      constants<>+320(SB), Y9
-	VFMADD231PD  constants<>+288(SB), Y5, Y9
-	VMOVUPD      constants<>+384(SB), Y10
-	VFMADD231PD  constants<>+352(SB), Y5, Y10
-	VMOVUPD      Y10, Y10
-	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      constants<>+448(SB), Y9
 	VFMADD231PD  constants<>+416(SB), Y5, Y9
-	VMOVUPD      constants<>+512(SB), Y11
-	VFMADD231PD  constants<>+480(SB), Y5, Y11
-	VMOVUPD      Y11, Y11
-	VFMADD231PD  Y9, Y6, Y11
+	VMOVUPD      constants<>+512(SB), Y10
+	VFMADD231PD  constants<>+480(SB), Y5, Y10
+	VMOVUPD      Y10, Y10
+	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      constants<>+576(SB), Y9
 	VFMADD231PD  constants<>+544(SB), Y5, Y9
-	VMOVUPD      constants<>+640(SB), Y12
-	VFMADD231PD  constants<>+608(SB), Y5, Y12
+	VMOVUPD      constants<>+640(SB), Y11
+	VFMADD231PD  constants<>+608(SB), Y5, Y11
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y9, Y6, Y11
+	VMOVUPD      constants<>+704(SB), Y9
+	VFMADD231PD  constants<>+672(SB), Y5, Y9
+	VMOVUPD      constants<>+768(SB), Y12
+	VFMADD231PD  constants<>+736(SB), Y5, Y12
 	VMOVUPD      Y12, Y12
 	VFMADD231PD  Y9, Y6, Y12
 	VMOVUPD      Y12, Y6
 	VFMADD231PD  Y11, Y7, Y6
 	VMOVUPD      Y6, Y6
 	VFMADD231PD  Y10, Y8, Y6
-	VMOVUPD      constants<>+672(SB), Y7
+	VMOVUPD      constants<>+800(SB), Y7
 	VADDPD       Y3, Y7, Y7
-	VMOVUPD      constants<>+672(SB), Y8
+	VMOVUPD      constants<>+800(SB), Y8
 	VSUBPD       Y7, Y8, Y8
 	VADDPD       Y3, Y8, Y3
 	VADDPD       Y2, Y3, Y2
@@ -3640,20 +3744,20 @@ loop6:
 	VFMADD231PD  Y6, Y3, Y2
 	VADDPD       Y2, Y7, Y2
 	VPSLLQ       $0x34, Y4, Y3
-	VPADDQ       constants<>+672(SB), Y3, Y3
+	VPADDQ       constants<>+800(SB), Y3, Y3
 	VMULPD       Y3, Y2, Y2
 	VROUNDPD     $0x00, (BX), Y3
 	VMOVUPD      (CX), Y4
-	VCMPPD       $0x11, constants<>+1248(SB), Y4, Y4
+	VCMPPD       $0x11, constants<>+1376(SB), Y4, Y4
 	VMOVUPD      (CX), Y5
-	VCMPPD       $0x1e, constants<>+1280(SB), Y5, Y5
+	VCMPPD       $0x1e, constants<>+1408(SB), Y5, Y5
 	VORPD        Y5, Y4, Y4
 	VORPD        Y4, Y1, Y1
 	VMOVUPD      (BX), Y4
 	VCMPPD       $0x00, Y3, Y4, Y3
 	VMOVUPD      (BX), Y4
-	VANDPD       constants<>+1408(SB), Y4, Y4
-	VCMPPD       $0x1e, constants<>+1952(SB), Y4, Y4
+	VANDPD       constants<>+1536(SB), Y4, Y4
+	VCMPPD       $0x1e, constants<>+2080(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
 	VORPD        Y3, Y1, Y1
 	VORPD        Y1, Y0, Y0
@@ -3668,31 +3772,31 @@ loop6:
 
 loop7:
 	VMOVUPD      (CX), Y1
-	VANDPD       constants<>+1408(SB), Y1, Y1
+	VANDPD       constants<>+1536(SB), Y1, Y1
 	VMOVUPD      (BX), Y2
-	VANDPD       constants<>+1408(SB), Y2, Y2
+	VANDPD       constants<>+1536(SB), Y2, Y2
 	VCMPPD       $0x1e, Y2, Y1, Y1
 	VMOVUPD      (BX), Y2
-	VANDPD       constants<>+1408(SB), Y2, Y2
+	VANDPD       constants<>+1536(SB), Y2, Y2
 	VMOVUPD      (CX), Y3
-	VANDPD       constants<>+1408(SB), Y3, Y3
+	VANDPD       constants<>+1536(SB), Y3, Y3
 	VBLENDVPD    Y1, Y2, Y3, Y2
 	VMOVUPD      (CX), Y3
-	VANDPD       constants<>+1408(SB), Y3, Y3
+	VANDPD       constants<>+1536(SB), Y3, Y3
 	VMOVUPD      (BX), Y4
-	VANDPD       constants<>+1408(SB), Y4, Y4
+	VANDPD       constants<>+1536(SB), Y4, Y4
 	VBLENDVPD    Y1, Y3, Y4, Y3
-	VCMPPD       $0x11, constants<>+1984(SB), Y3, Y4
-	VCMPPD       $0x1e, constants<>+2016(SB), Y3, Y5
+	VCMPPD       $0x11, constants<>+2112(SB), Y3, Y4
+	VCMPPD       $0x1e, constants<>+2144(SB), Y3, Y5
 	VORPD        Y5, Y4, Y4
-	VMULPD       constants<>+2048(SB), Y3, Y5
+	VMULPD       constants<>+2176(SB), Y3, Y5
 	VCMPPD       $0x1e, Y5, Y2, Y5
-	VMULPD       constants<>+2080(SB), Y3, Y6
+	VMULPD       constants<>+2208(SB), Y3, Y6
 	VCMPPD       $0x1e, Y6, Y2, Y6
-	VANDPD       constants<>+640(SB), Y5, Y7
-	VBLENDVPD    Y6, constants<>+672(SB), Y7, Y7
-	VANDPD       constants<>+2144(SB), Y5, Y5
-	VBLENDVPD    Y6, constants<>+2112(SB), Y5, Y5
+	VANDPD       constants<>+768(SB), Y5, Y7
+	VBLENDVPD    Y6, constants<>+800(SB), Y7, Y7
+	VANDPD       constants<>+2272(SB), Y5, Y5
+	VBLENDVPD    Y6, constants<>+2240(SB), Y5, Y5
 	VMOVUPD      Y2, Y6
 	VFNMADD231PD Y3, Y7, Y6
 	VMOVUPD      Y3, Y3
@@ -3702,24 +3806,24 @@ loop7:
 	VMULPD       Y3, Y3, Y6
 	VMULPD       Y6, Y6, Y7
 	VMULPD       Y7, Y7, Y8
-	VMOVUPD      constants<>+2240(SB), Y9
-	VFMADD231PD  constants<>+2208(SB), Y3, Y9
-	VMOVUPD      constants<>+2304(SB), Y10
-	VFMADD231PD  constants<>+2272(SB), Y3, Y10
+	VMOVUPD      constants<>+2368(SB), Y9
+	VFMADD231PD  constants<>+2336(SB), Y3, Y9
+	VMOVUPD      constants<>+2432(SB), Y10
+	VFMADD231PD  constants<>+2400(SB), Y3, Y10
 	VMOVUPD      Y10, Y10
 	VFMADD231PD  Y9, Y6, Y10
 	VMOVUPD      Y10, Y9
-	VFMADD231PD  constants<>+2176(SB), Y7, Y9
-	VMOVUPD      constants<>+2368(SB), Y10
-	VFMADD231PD  constants<>+2336(SB), Y3, Y10
-	VMOVUPD      constants<>+2432(SB), Y11
-	VFMADD231PD  constants<>+2400(SB), Y3, Y11
-	VMOVUPD      Y11, Y11
-	VFMADD231PD  Y10, Y6, Y11
+	VFMADD231PD  constants<>+2304(SB), Y7, Y9
 	VMOVUPD      constants<>+2496(SB), Y10
 	VFMADD231PD  constants<>+2464(SB), Y3, Y10
-	VMOVUPD      constants<>+2560(SB), Y12
-	VFMADD231PD  constants<>+2528(SB), Y3, Y12
+	VMOVUPD      constants<>+2560(SB), Y11
+	VFMADD231PD  constants<>+2528(SB), Y3, Y11
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y10, Y6, Y11
+	VMOVUPD      constants<>+2624(SB), Y10
+	VFMADD231PD  constants<>+2592(SB), Y3, Y10
+	VMOVUPD      constants<>+2688(SB), Y12
+	VFMADD231PD  constants<>+2656(SB), Y3, Y12
 	VMOVUPD      Y12, Y12
 	VFMADD231PD  Y10, Y6, Y12
 	VMOVUPD      Y12, Y6
@@ -3730,11 +3834,11 @@ loop7:
 	VMOVUPD      Y2, Y2
 	VFMADD231PD  Y6, Y3, Y2
 	VADDPD       Y2, Y5, Y2
-	VMOVUPD      constants<>+1472(SB), Y3
+	VMOVUPD      constants<>+1600(SB), Y3
 	VSUBPD       Y2, Y3, Y3
 	VBLENDVPD    Y1, Y3, Y2, Y1
 	VMOVUPD      (BX), Y2
-	VMOVUPD      constants<>+2592(SB), Y3
+	VMOVUPD      constants<>+2720(SB), Y3
 	VSUBPD       Y1, Y3, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VMOVUPD      (CX), Y2
@@ -3757,15 +3861,15 @@ loop8:
 	VMULPD  (BX), Y2, Y2
 	VADDPD  Y2, Y1, Y1
 	VSQRTPD Y1, Y2
-	VCMPPD  $0x11, constants<>+2624(SB), Y1, Y3
-	VCMPPD  $0x1e, constants<>+1280(SB), Y1, Y1
+	VCMPPD  $0x11, constants<>+2752(SB), Y1, Y3
+	VCMPPD  $0x1e, constants<>+1408(SB), Y1, Y1
 	VORPD   Y1, Y3, Y1
 	VMOVUPD (CX), Y3
-	VANDPD  constants<>+1408(SB), Y3, Y3
+	VANDPD  constants<>+1536(SB), Y3, Y3
 	VMOVUPD (BX), Y4
-	VANDPD  constants<>+1408(SB), Y4, Y4
+	VANDPD  constants<>+1536(SB), Y4, Y4
 	VADDPD  Y4, Y3, Y3
-	VCMPPD  $0x1e, constants<>+64(SB), Y3, Y3
+	VCMPPD  $0x1e, constants<>+192(SB), Y3, Y3
 	VANDPD  Y3, Y1, Y1
 	VORPD   Y1, Y0, Y0
 	VORPD   Y1, Y2, Y1
@@ -3791,328 +3895,344 @@ DATA constants<>+32(SB)/8, $0xffffffff00000000
 DATA constants<>+40(SB)/8, $0xffffffff00000000
 DATA constants<>+48(SB)/8, $0xffffffff00000000
 DATA constants<>+56(SB)/8, $0xffffffff00000000
-DATA constants<>+64(SB)/8, $0x0000000000000000
-DATA constants<>+72(SB)/8, $0x0000000000000000
-DATA constants<>+80(SB)/8, $0x0000000000000000
-DATA constants<>+88(SB)/8, $0x0000000000000000
-DATA constants<>+96(SB)/8, $0xc086200000000000
-DATA constants<>+104(SB)/8, $0xc086200000000000
-DATA constants<>+112(SB)/8, $0xc086200000000000
-DATA constants<>+120(SB)/8, $0xc086200000000000
-DATA constants<>+128(SB)/8, $0x4086280000000000
-DATA constants<>+136(SB)/8, $0x4086280000000000
-DATA constants<>+144(SB)/8, $0x4086280000000000
-DATA constants<>+152(SB)/8, $0x4086280000000000
-DATA constants<>+160(SB)/8, $0x4338000000000000
-DATA constants<>+168(SB)/8, $0x4338000000000000
-DATA constants<>+176(SB)/8, $0x4338000000000000
-DATA constants<>+184(SB)/8, $0x4338000000000000
-DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+200(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+208(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+216(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+224(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+232(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+240(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+248(SB)/8, $0x3fe62e42fefa3800
-DATA constants<>+256(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+264(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+272(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+280(SB)/8, $0x3d2ef35793c76730
-DATA constants<>+288(SB)/8, $0x3de6124613a86d09
-DATA constants<>+296(SB)/8, $0x3de6124613a86d09
-DATA constants<>+304(SB)/8, $0x3de6124613a86d09
-DATA constants<>+312(SB)/8, $0x3de6124613a86d09
-DATA constants<>+320(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+328(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+336(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+344(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+352(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+360(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+368(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+376(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+384(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+392(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+400(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+408(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+416(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+424(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+432(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+440(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+448(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+456(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+464(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+472(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+480(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+488(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+496(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+504(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+512(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+520(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+528(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+536(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+544(SB)/8, $0x3f81111111111111
-DATA constants<>+552(SB)/8, $0x3f81111111111111
-DATA constants<>+560(SB)/8, $0x3f81111111111111
-DATA constants<>+568(SB)/8, $0x3f81111111111111
-DATA constants<>+576(SB)/8, $0x3fa5555555555555
-DATA constants<>+584(SB)/8, $0x3fa5555555555555
-DATA constants<>+592(SB)/8, $0x3fa5555555555555
-DATA constants<>+600(SB)/8, $0x3fa5555555555555
-DATA constants<>+608(SB)/8, $0x3fc5555555555555
-DATA constants<>+616(SB)/8, $0x3fc5555555555555
-DATA constants<>+624(SB)/8, $0x3fc5555555555555
-DATA constants<>+632(SB)/8, $0x3fc5555555555555
-DATA constants<>+640(SB)/8, $0x3fe0000000000000
-DATA constants<>+648(SB)/8, $0x3fe0000000000000
-DATA constants<>+656(SB)/8, $0x3fe0000000000000
-DATA constants<>+664(SB)/8, $0x3fe0000000000000
-DATA constants<>+672(SB)/8, $0x3ff0000000000000
-DATA constants<>+680(SB)/8, $0x3ff0000000000000
-DATA constants<>+688(SB)/8, $0x3ff0000000000000
-DATA constants<>+696(SB)/8, $0x3ff0000000000000
-DATA constants<>+704(SB)/8, $0x00095f619980c433
-DATA constants<>+712(SB)/8, $0x00095f619980c433
-DATA constants<>+720(SB)/8, $0x00095f619980c433
-DATA constants<>+728(SB)/8, $0x00095f619980c433
-DATA constants<>+736(SB)/8, $0x4330000000000000
-DATA constants<>+744(SB)/8, $0x4330000000000000
-DATA constants<>+752(SB)/8, $0x4330000000000000
-DATA constants<>+760(SB)/8, $0x4330000000000000
-DATA constants<>+768(SB)/8, $0x43300000000003ff
-DATA constants<>+776(SB)/8, $0x43300000000003ff
-DATA constants<>+784(SB)/8, $0x43300000000003ff
-DATA constants<>+792(SB)/8, $0x43300000000003ff
-DATA constants<>+800(SB)/8, $0x000fffffffffffff
-DATA constants<>+808(SB)/8, $0x000fffffffffffff
-DATA constants<>+816(SB)/8, $0x000fffffffffffff
-DATA constants<>+824(SB)/8, $0x000fffffffffffff
-DATA constants<>+832(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+840(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+848(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+856(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+864(SB)/8, $0x4000000000000000
-DATA constants<>+872(SB)/8, $0x4000000000000000
-DATA constants<>+880(SB)/8, $0x4000000000000000
-DATA constants<>+888(SB)/8, $0x4000000000000000
-DATA constants<>+896(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+904(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+912(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+920(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+928(SB)/8, $0x3fb8618618618618
-DATA constants<>+936(SB)/8, $0x3fb8618618618618
-DATA constants<>+944(SB)/8, $0x3fb8618618618618
-DATA constants<>+952(SB)/8, $0x3fb8618618618618
-DATA constants<>+960(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+968(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+976(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+984(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+992(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1000(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1008(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1016(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1024(SB)/8, $0x3fc1111111111111
-DATA constants<>+1032(SB)/8, $0x3fc1111111111111
-DATA constants<>+1040(SB)/8, $0x3fc1111111111111
-DATA constants<>+1048(SB)/8, $0x3fc1111111111111
-DATA constants<>+1056(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1064(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1072(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1080(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1088(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1096(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1104(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1112(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1120(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1128(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1136(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1144(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1152(SB)/8, $0x3fd2492492492492
-DATA constants<>+1160(SB)/8, $0x3fd2492492492492
-DATA constants<>+1168(SB)/8, $0x3fd2492492492492
-DATA constants<>+1176(SB)/8, $0x3fd2492492492492
-DATA constants<>+1184(SB)/8, $0x3fd999999999999a
-DATA constants<>+1192(SB)/8, $0x3fd999999999999a
-DATA constants<>+1200(SB)/8, $0x3fd999999999999a
-DATA constants<>+1208(SB)/8, $0x3fd999999999999a
-DATA constants<>+1216(SB)/8, $0x3fe5555555555555
-DATA constants<>+1224(SB)/8, $0x3fe5555555555555
-DATA constants<>+1232(SB)/8, $0x3fe5555555555555
-DATA constants<>+1240(SB)/8, $0x3fe5555555555555
-DATA constants<>+1248(SB)/8, $0x0010000000000000
-DATA constants<>+1256(SB)/8, $0x0010000000000000
-DATA constants<>+1264(SB)/8, $0x0010000000000000
-DATA constants<>+1272(SB)/8, $0x0010000000000000
-DATA constants<>+1280(SB)/8, $0x7fefffffffffffff
-DATA constants<>+1288(SB)/8, $0x7fefffffffffffff
-DATA constants<>+1296(SB)/8, $0x7fefffffffffffff
-DATA constants<>+1304(SB)/8, $0x7fefffffffffffff
-DATA constants<>+1312(SB)/8, $0x3c7777d0ffda0d24
-DATA constants<>+1320(SB)/8, $0x3c7777d0ffda0d24
-DATA constants<>+1328(SB)/8, $0x3c7777d0ffda0d24
-DATA constants<>+1336(SB)/8, $0x3c7777d0ffda0d24
-DATA constants<>+1344(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+1352(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+1360(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+1368(SB)/8, $0x3fdbcb7b1526e50e
-DATA constants<>+1376(SB)/8, $0x3c695355baaafad3
-DATA constants<>+1384(SB)/8, $0x3c695355baaafad3
-DATA constants<>+1392(SB)/8, $0x3c695355baaafad3
-DATA constants<>+1400(SB)/8, $0x3c695355baaafad3
-DATA constants<>+1408(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1416(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1424(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1432(SB)/8, $0x7fffffffffffffff
-DATA constants<>+1440(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1448(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1456(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1464(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+1472(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+1480(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+1488(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+1496(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+1504(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1512(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1520(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1528(SB)/8, $0xbc91a62633145c07
-DATA constants<>+1536(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1544(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1552(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1560(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+1568(SB)/8, $0x3ce952c77030ad4a
-DATA constants<>+1576(SB)/8, $0x3ce952c77030ad4a
-DATA constants<>+1584(SB)/8, $0x3ce952c77030ad4a
-DATA constants<>+1592(SB)/8, $0x3ce952c77030ad4a
-DATA constants<>+1600(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1608(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1616(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1624(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1632(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1640(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1648(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1656(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1664(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1672(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1680(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1688(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1696(SB)/8, $0xbfc5555555555555
-DATA constants<>+1704(SB)/8, $0xbfc5555555555555
-DATA constants<>+1712(SB)/8, $0xbfc5555555555555
-DATA constants<>+1720(SB)/8, $0xbfc5555555555555
-DATA constants<>+1728(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1736(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1744(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1752(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1760(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1768(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1776(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1784(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1792(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1800(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1808(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1816(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1824(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1832(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1840(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1848(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1856(SB)/8, $0xbfe0000000000000
-DATA constants<>+1864(SB)/8, $0xbfe0000000000000
-DATA constants<>+1872(SB)/8, $0xbfe0000000000000
-DATA constants<>+1880(SB)/8, $0xbfe0000000000000
-DATA constants<>+1888(SB)/8, $0x4130000000000000
-DATA constants<>+1896(SB)/8, $0x4130000000000000
-DATA constants<>+1904(SB)/8, $0x4130000000000000
-DATA constants<>+1912(SB)/8, $0x4130000000000000
-DATA constants<>+1920(SB)/8, $0x0000000000000001
-DATA constants<>+1928(SB)/8, $0x0000000000000001
-DATA constants<>+1936(SB)/8, $0x0000000000000001
-DATA constants<>+1944(SB)/8, $0x0000000000000001
-DATA constants<>+1952(SB)/8, $0x4030000000000000
-DATA constants<>+1960(SB)/8, $0x4030000000000000
-DATA constants<>+1968(SB)/8, $0x4030000000000000
-DATA constants<>+1976(SB)/8, $0x4030000000000000
-DATA constants<>+1984(SB)/8, $0x07b0000000000000
-DATA constants<>+1992(SB)/8, $0x07b0000000000000
-DATA constants<>+2000(SB)/8, $0x07b0000000000000
-DATA constants<>+2008(SB)/8, $0x07b0000000000000
-DATA constants<>+2016(SB)/8, $0x7830000000000000
-DATA constants<>+2024(SB)/8, $0x7830000000000000
-DATA constants<>+2032(SB)/8, $0x7830000000000000
-DATA constants<>+2040(SB)/8, $0x7830000000000000
-DATA constants<>+2048(SB)/8, $0x3fd0000000000000
-DATA constants<>+2056(SB)/8, $0x3fd0000000000000
-DATA constants<>+2064(SB)/8, $0x3fd0000000000000
-DATA constants<>+2072(SB)/8, $0x3fd0000000000000
-DATA constants<>+2080(SB)/8, $0x3fe70a3d70a3d70a
-DATA constants<>+2088(SB)/8, $0x3fe70a3d70a3d70a
-DATA constants<>+2096(SB)/8, $0x3fe70a3d70a3d70a
-DATA constants<>+2104(SB)/8, $0x3fe70a3d70a3d70a
-DATA constants<>+2112(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+2120(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+2128(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+2136(SB)/8, $0x3fe921fb54442d18
-DATA constants<>+2144(SB)/8, $0x3fddac670561bb4f
-DATA constants<>+2152(SB)/8, $0x3fddac670561bb4f
-DATA constants<>+2160(SB)/8, $0x3fddac670561bb4f
-DATA constants<>+2168(SB)/8, $0x3fddac670561bb4f
-DATA constants<>+2176(SB)/8, $0xbfa2f684bda12f68
-DATA constants<>+2184(SB)/8, $0xbfa2f684bda12f68
-DATA constants<>+2192(SB)/8, $0xbfa2f684bda12f68
-DATA constants<>+2200(SB)/8, $0xbfa2f684bda12f68
-DATA constants<>+2208(SB)/8, $0x3fa47ae147ae147b
-DATA constants<>+2216(SB)/8, $0x3fa47ae147ae147b
-DATA constants<>+2224(SB)/8, $0x3fa47ae147ae147b
-DATA constants<>+2232(SB)/8, $0x3fa47ae147ae147b
-DATA constants<>+2240(SB)/8, $0xbfa642c8590b2164
-DATA constants<>+2248(SB)/8, $0xbfa642c8590b2164
-DATA constants<>+2256(SB)/8, $0xbfa642c8590b2164
-DATA constants<>+2264(SB)/8, $0xbfa642c8590b2164
-DATA constants<>+2272(SB)/8, $0x3fa8618618618618
-DATA constants<>+2280(SB)/8, $0x3fa8618618618618
-DATA constants<>+2288(SB)/8, $0x3fa8618618618618
-DATA constants<>+2296(SB)/8, $0x3fa8618618618618
-DATA constants<>+2304(SB)/8, $0xbfaaf286bca1af28
-DATA constants<>+2312(SB)/8, $0xbfaaf286bca1af28
-DATA constants<>+2320(SB)/8, $0xbfaaf286bca1af28
-DATA constants<>+2328(SB)/8, $0xbfaaf286bca1af28
-DATA constants<>+2336(SB)/8, $0x3fae1e1e1e1e1e1e
-DATA constants<>+2344(SB)/8, $0x3fae1e1e1e1e1e1e
-DATA constants<>+2352(SB)/8, $0x3fae1e1e1e1e1e1e
-DATA constants<>+2360(SB)/8, $0x3fae1e1e1e1e1e1e
-DATA constants<>+2368(SB)/8, $0xbfb1111111111111
-DATA constants<>+2376(SB)/8, $0xbfb1111111111111
-DATA constants<>+2384(SB)/8, $0xbfb1111111111111
-DATA constants<>+2392(SB)/8, $0xbfb1111111111111
-DATA constants<>+2400(SB)/8, $0x3fb3b13b13b13b14
-DATA constants<>+2408(SB)/8, $0x3fb3b13b13b13b14
-DATA constants<>+2416(SB)/8, $0x3fb3b13b13b13b14
-DATA constants<>+2424(SB)/8, $0x3fb3b13b13b13b14
-DATA constants<>+2432(SB)/8, $0xbfb745d1745d1746
-DATA constants<>+2440(SB)/8, $0xbfb745d1745d1746
-DATA constants<>+2448(SB)/8, $0xbfb745d1745d1746
-DATA constants<>+2456(SB)/8, $0xbfb745d1745d1746
-DATA constants<>+2464(SB)/8, $0x3fbc71c71c71c71c
-DATA constants<>+2472(SB)/8, $0x3fbc71c71c71c71c
-DATA constants<>+2480(SB)/8, $0x3fbc71c71c71c71c
-DATA constants<>+2488(SB)/8, $0x3fbc71c71c71c71c
-DATA constants<>+2496(SB)/8, $0xbfc2492492492492
-DATA constants<>+2504(SB)/8, $0xbfc2492492492492
-DATA constants<>+2512(SB)/8, $0xbfc2492492492492
-DATA constants<>+2520(SB)/8, $0xbfc2492492492492
-DATA constants<>+2528(SB)/8, $0x3fc999999999999a
-DATA constants<>+2536(SB)/8, $0x3fc999999999999a
-DATA constants<>+2544(SB)/8, $0x3fc999999999999a
-DATA constants<>+2552(SB)/8, $0x3fc999999999999a
-DATA constants<>+2560(SB)/8, $0xbfd5555555555555
-DATA constants<>+2568(SB)/8, $0xbfd5555555555555
-DATA constants<>+2576(SB)/8, $0xbfd5555555555555
-DATA constants<>+2584(SB)/8, $0xbfd5555555555555
-DATA constants<>+2592(SB)/8, $0x400921fb54442d18
-DATA constants<>+2600(SB)/8, $0x400921fb54442d18
-DATA constants<>+2608(SB)/8, $0x400921fb54442d18
-DATA constants<>+2616(SB)/8, $0x400921fb54442d18
-DATA constants<>+2624(SB)/8, $0x03b8f2b061aea072
-DATA constants<>+2632(SB)/8, $0x03b8f2b061aea072
-DATA constants<>+2640(SB)/8, $0x03b8f2b061aea072
-DATA constants<>+2648(SB)/8, $0x03b8f2b061aea072
-GLOBL constants<>(SB), RODATA|NOPTR, $2656
+DATA constants<>+64(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+72(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+80(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+88(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+96(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA constants<>+104(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA constants<>+112(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA constants<>+120(SB)/8, $0x0f0e0f0e0f0e0f0e
+DATA constants<>+128(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA constants<>+136(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA constants<>+144(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA constants<>+152(SB)/8, $0x0f0e0d0c0f0e0d0c
+DATA constants<>+160(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+168(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+176(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+184(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+192(SB)/8, $0x0000000000000000
+DATA constants<>+200(SB)/8, $0x0000000000000000
+DATA constants<>+208(SB)/8, $0x0000000000000000
+DATA constants<>+216(SB)/8, $0x0000000000000000
+DATA constants<>+224(SB)/8, $0xc086200000000000
+DATA constants<>+232(SB)/8, $0xc086200000000000
+DATA constants<>+240(SB)/8, $0xc086200000000000
+DATA constants<>+248(SB)/8, $0xc086200000000000
+DATA constants<>+256(SB)/8, $0x4086280000000000
+DATA constants<>+264(SB)/8, $0x4086280000000000
+DATA constants<>+272(SB)/8, $0x4086280000000000
+DATA constants<>+280(SB)/8, $0x4086280000000000
+DATA constants<>+288(SB)/8, $0x4338000000000000
+DATA constants<>+296(SB)/8, $0x4338000000000000
+DATA constants<>+304(SB)/8, $0x4338000000000000
+DATA constants<>+312(SB)/8, $0x4338000000000000
+DATA constants<>+320(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+328(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+336(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+344(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+352(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+360(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+368(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+376(SB)/8, $0x3fe62e42fefa3800
+DATA constants<>+384(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+392(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+400(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+408(SB)/8, $0x3d2ef35793c76730
+DATA constants<>+416(SB)/8, $0x3de6124613a86d09
+DATA constants<>+424(SB)/8, $0x3de6124613a86d09
+DATA constants<>+432(SB)/8, $0x3de6124613a86d09
+DATA constants<>+440(SB)/8, $0x3de6124613a86d09
+DATA constants<>+448(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+456(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+464(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+472(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+480(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+488(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+496(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+504(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+512(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+520(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+528(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+536(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+544(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+552(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+560(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+568(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+576(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+584(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+592(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+600(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+608(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+616(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+624(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+632(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+640(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+648(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+656(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+664(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+672(SB)/8, $0x3f81111111111111
+DATA constants<>+680(SB)/8, $0x3f81111111111111
+DATA constants<>+688(SB)/8, $0x3f81111111111111
+DATA constants<>+696(SB)/8, $0x3f81111111111111
+DATA constants<>+704(SB)/8, $0x3fa5555555555555
+DATA constants<>+712(SB)/8, $0x3fa5555555555555
+DATA constants<>+720(SB)/8, $0x3fa5555555555555
+DATA constants<>+728(SB)/8, $0x3fa5555555555555
+DATA constants<>+736(SB)/8, $0x3fc5555555555555
+DATA constants<>+744(SB)/8, $0x3fc5555555555555
+DATA constants<>+752(SB)/8, $0x3fc5555555555555
+DATA constants<>+760(SB)/8, $0x3fc5555555555555
+DATA constants<>+768(SB)/8, $0x3fe0000000000000
+DATA constants<>+776(SB)/8, $0x3fe0000000000000
+DATA constants<>+784(SB)/8, $0x3fe0000000000000
+DATA constants<>+792(SB)/8, $0x3fe0000000000000
+DATA constants<>+800(SB)/8, $0x3ff0000000000000
+DATA constants<>+808(SB)/8, $0x3ff0000000000000
+DATA constants<>+816(SB)/8, $0x3ff0000000000000
+DATA constants<>+824(SB)/8, $0x3ff0000000000000
+DATA constants<>+832(SB)/8, $0x00095f619980c433
+DATA constants<>+840(SB)/8, $0x00095f619980c433
+DATA constants<>+848(SB)/8, $0x00095f619980c433
+DATA constants<>+856(SB)/8, $0x00095f619980c433
+DATA constants<>+864(SB)/8, $0x4330000000000000
+DATA constants<>+872(SB)/8, $0x4330000000000000
+DATA constants<>+880(SB)/8, $0x4330000000000000
+DATA constants<>+888(SB)/8, $0x4330000000000000
+DATA constants<>+896(SB)/8, $0x43300000000003ff
+DATA constants<>+904(SB)/8, $0x43300000000003ff
+DATA constants<>+912(SB)/8, $0x43300000000003ff
+DATA constants<>+920(SB)/8, $0x43300000000003ff
+DATA constants<>+928(SB)/8, $0x000fffffffffffff
+DATA constants<>+936(SB)/8, $0x000fffffffffffff
+DATA constants<>+944(SB)/8, $0x000fffffffffffff
+DATA constants<>+952(SB)/8, $0x000fffffffffffff
+DATA constants<>+960(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+968(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+976(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+984(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+992(SB)/8, $0x4000000000000000
+DATA constants<>+1000(SB)/8, $0x4000000000000000
+DATA constants<>+1008(SB)/8, $0x4000000000000000
+DATA constants<>+1016(SB)/8, $0x4000000000000000
+DATA constants<>+1024(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1032(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1040(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1048(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1056(SB)/8, $0x3fb8618618618618
+DATA constants<>+1064(SB)/8, $0x3fb8618618618618
+DATA constants<>+1072(SB)/8, $0x3fb8618618618618
+DATA constants<>+1080(SB)/8, $0x3fb8618618618618
+DATA constants<>+1088(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1096(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1104(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1112(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1120(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1128(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1136(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1144(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1152(SB)/8, $0x3fc1111111111111
+DATA constants<>+1160(SB)/8, $0x3fc1111111111111
+DATA constants<>+1168(SB)/8, $0x3fc1111111111111
+DATA constants<>+1176(SB)/8, $0x3fc1111111111111
+DATA constants<>+1184(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+1192(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+1200(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+1208(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+1216(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+1224(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+1232(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+1240(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+1248(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+1256(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+1264(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+1272(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+1280(SB)/8, $0x3fd2492492492492
+DATA constants<>+1288(SB)/8, $0x3fd2492492492492
+DATA constants<>+1296(SB)/8, $0x3fd2492492492492
+DATA constants<>+1304(SB)/8, $0x3fd2492492492492
+DATA constants<>+1312(SB)/8, $0x3fd999999999999a
+DATA constants<>+1320(SB)/8, $0x3fd999999999999a
+DATA constants<>+1328(SB)/8, $0x3fd999999999999a
+DATA constants<>+1336(SB)/8, $0x3fd999999999999a
+DATA constants<>+1344(SB)/8, $0x3fe5555555555555
+DATA constants<>+1352(SB)/8, $0x3fe5555555555555
+DATA constants<>+1360(SB)/8, $0x3fe5555555555555
+DATA constants<>+1368(SB)/8, $0x3fe5555555555555
+DATA constants<>+1376(SB)/8, $0x0010000000000000
+DATA constants<>+1384(SB)/8, $0x0010000000000000
+DATA constants<>+1392(SB)/8, $0x0010000000000000
+DATA constants<>+1400(SB)/8, $0x0010000000000000
+DATA constants<>+1408(SB)/8, $0x7fefffffffffffff
+DATA constants<>+1416(SB)/8, $0x7fefffffffffffff
+DATA constants<>+1424(SB)/8, $0x7fefffffffffffff
+DATA constants<>+1432(SB)/8, $0x7fefffffffffffff
+DATA constants<>+1440(SB)/8, $0x3c7777d0ffda0d24
+DATA constants<>+1448(SB)/8, $0x3c7777d0ffda0d24
+DATA constants<>+1456(SB)/8, $0x3c7777d0ffda0d24
+DATA constants<>+1464(SB)/8, $0x3c7777d0ffda0d24
+DATA constants<>+1472(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+1480(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+1488(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+1496(SB)/8, $0x3fdbcb7b1526e50e
+DATA constants<>+1504(SB)/8, $0x3c695355baaafad3
+DATA constants<>+1512(SB)/8, $0x3c695355baaafad3
+DATA constants<>+1520(SB)/8, $0x3c695355baaafad3
+DATA constants<>+1528(SB)/8, $0x3c695355baaafad3
+DATA constants<>+1536(SB)/8, $0x7fffffffffffffff
+DATA constants<>+1544(SB)/8, $0x7fffffffffffffff
+DATA constants<>+1552(SB)/8, $0x7fffffffffffffff
+DATA constants<>+1560(SB)/8, $0x7fffffffffffffff
+DATA constants<>+1568(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1576(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1584(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1592(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+1600(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+1608(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+1616(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+1624(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+1632(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1640(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1648(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1656(SB)/8, $0xbc91a62633145c07
+DATA constants<>+1664(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1672(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1680(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1688(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+1696(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+1704(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+1712(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+1720(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+1728(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+1736(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+1744(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+1752(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+1760(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+1768(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+1776(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+1784(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+1792(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+1800(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+1808(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+1816(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+1824(SB)/8, $0xbfc5555555555555
+DATA constants<>+1832(SB)/8, $0xbfc5555555555555
+DATA constants<>+1840(SB)/8, $0xbfc5555555555555
+DATA constants<>+1848(SB)/8, $0xbfc5555555555555
+DATA constants<>+1856(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1864(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1872(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1880(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1888(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1896(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1904(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1912(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1920(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1928(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1936(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1944(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1952(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1960(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1968(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1976(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1984(SB)/8, $0xbfe0000000000000
+DATA constants<>+1992(SB)/8, $0xbfe0000000000000
+DATA constants<>+2000(SB)/8, $0xbfe0000000000000
+DATA constants<>+2008(SB)/8, $0xbfe0000000000000
+DATA constants<>+2016(SB)/8, $0x4130000000000000
+DATA constants<>+2024(SB)/8, $0x4130000000000000
+DATA constants<>+2032(SB)/8, $0x4130000000000000
+DATA constants<>+2040(SB)/8, $0x4130000000000000
+DATA constants<>+2048(SB)/8, $0x0000000000000001
+DATA constants<>+2056(SB)/8, $0x0000000000000001
+DATA constants<>+2064(SB)/8, $0x0000000000000001
+DATA constants<>+2072(SB)/8, $0x0000000000000001
+DATA constants<>+2080(SB)/8, $0x4030000000000000
+DATA constants<>+2088(SB)/8, $0x4030000000000000
+DATA constants<>+2096(SB)/8, $0x4030000000000000
+DATA constants<>+2104(SB)/8, $0x4030000000000000
+DATA constants<>+2112(SB)/8, $0x07b0000000000000
+DATA constants<>+2120(SB)/8, $0x07b0000000000000
+DATA constants<>+2128(SB)/8, $0x07b0000000000000
+DATA constants<>+2136(SB)/8, $0x07b0000000000000
+DATA constants<>+2144(SB)/8, $0x7830000000000000
+DATA constants<>+2152(SB)/8, $0x7830000000000000
+DATA constants<>+2160(SB)/8, $0x7830000000000000
+DATA constants<>+2168(SB)/8, $0x7830000000000000
+DATA constants<>+2176(SB)/8, $0x3fd0000000000000
+DATA constants<>+2184(SB)/8, $0x3fd0000000000000
+DATA constants<>+2192(SB)/8, $0x3fd0000000000000
+DATA constants<>+2200(SB)/8, $0x3fd0000000000000
+DATA constants<>+2208(SB)/8, $0x3fe70a3d70a3d70a
+DATA constants<>+2216(SB)/8, $0x3fe70a3d70a3d70a
+DATA constants<>+2224(SB)/8, $0x3fe70a3d70a3d70a
+DATA constants<>+2232(SB)/8, $0x3fe70a3d70a3d70a
+DATA constants<>+2240(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2248(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2256(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2264(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+2272(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+2280(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+2288(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+2296(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+2304(SB)/8, $0xbfa2f684bda12f68
+DATA constants<>+2312(SB)/8, $0xbfa2f684bda12f68
+DATA constants<>+2320(SB)/8, $0xbfa2f684bda12f68
+DATA constants<>+2328(SB)/8, $0xbfa2f684bda12f68
+DATA constants<>+2336(SB)/8, $0x3fa47ae147ae147b
+DATA constants<>+2344(SB)/8, $0x3fa47ae147ae147b
+DATA constants<>+2352(SB)/8, $0x3fa47ae147ae147b
+DATA constants<>+2360(SB)/8, $0x3fa47ae147ae147b
+DATA constants<>+2368(SB)/8, $0xbfa642c8590b2164
+DATA constants<>+2376(SB)/8, $0xbfa642c8590b2164
+DATA constants<>+2384(SB)/8, $0xbfa642c8590b2164
+DATA constants<>+2392(SB)/8, $0xbfa642c8590b2164
+DATA constants<>+2400(SB)/8, $0x3fa8618618618618
+DATA constants<>+2408(SB)/8, $0x3fa8618618618618
+DATA constants<>+2416(SB)/8, $0x3fa8618618618618
+DATA constants<>+2424(SB)/8, $0x3fa8618618618618
+DATA constants<>+2432(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+2440(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+2448(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+2456(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+2464(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+2472(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+2480(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+2488(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+2496(SB)/8, $0xbfb1111111111111
+DATA constants<>+2504(SB)/8, $0xbfb1111111111111
+DATA constants<>+2512(SB)/8, $0xbfb1111111111111
+DATA constants<>+2520(SB)/8, $0xbfb1111111111111
+DATA constants<>+2528(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+2536(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+2544(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+2552(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+2560(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+2568(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+2576(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+2584(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+2592(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+2600(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+2608(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+2616(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+2624(SB)/8, $0xbfc2492492492492
+DATA constants<>+2632(SB)/8, $0xbfc2492492492492
+DATA constants<>+2640(SB)/8, $0xbfc2492492492492
+DATA constants<>+2648(SB)/8, $0xbfc2492492492492
+DATA constants<>+2656(SB)/8, $0x3fc999999999999a
+DATA constants<>+2664(SB)/8, $0x3fc999999999999a
+DATA constants<>+2672(SB)/8, $0x3fc999999999999a
+DATA constants<>+2680(SB)/8, $0x3fc999999999999a
+DATA constants<>+2688(SB)/8, $0xbfd5555555555555
+DATA constants<>+2696(SB)/8, $0xbfd5555555555555
+DATA constants<>+2704(SB)/8, $0xbfd5555555555555
+DATA constants<>+2712(SB)/8, $0xbfd5555555555555
+DATA constants<>+2720(SB)/8, $0x400921fb54442d18
+DATA constants<>+2728(SB)/8, $0x400921fb54442d18
+DATA constants<>+2736(SB)/8, $0x400921fb54442d18
+DATA constants<>+2744(SB)/8, $0x400921fb54442d18
+DATA constants<>+2752(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+2760(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+2768(SB)/8, $0x03b8f2b061aea072
+DATA constants<>+2776(SB)/8, $0x03b8f2b061aea072
+GLOBL constants<>(SB), RODATA|NOPTR, $2784

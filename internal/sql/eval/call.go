@@ -73,8 +73,8 @@ func newCallNode(call *plan.Call, o operands) *callNode {
 	return n
 }
 
-// inStrips reports whether the kernel is one of the simple loops over floats.
-func (n *callNode) inStrips() bool { return n.call.Scalars && n.typ.IsFloat() }
+// inStrips reports whether the kernel is one of the simple loops over numbers.
+func (n *callNode) inStrips() bool { return n.call.Scalars && n.typ.IsNumeric() }
 
 func (n *callNode) eval(f *frame) (*vec.Vector, error) {
 	if n.call.Volatile && n.turn != f.turn {

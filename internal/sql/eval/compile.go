@@ -113,7 +113,7 @@ func (c *compiler) compile(e plan.Expr) node {
 	}
 }
 
-// read notes a reader of some nodes, which is nil for the program. A call on floats is deferred if only another such call reads it.
+// read notes a reader of some nodes, which is nil for the program. A call on numbers is deferred if only another such call reads it.
 func (c *compiler) read(reader node, nodes []node) {
 	parent, _ := reader.(*callNode)
 	for _, n := range nodes {

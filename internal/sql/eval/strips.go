@@ -13,7 +13,7 @@ const (
 	leastRun = 256
 )
 
-// strips evaluates a call on floats together with the deferred calls below it, a
+// strips evaluates a call on numbers together with the deferred calls below it, a
 // strip of cells at a time. Only the last result is ever as large as the tile.
 type strips struct {
 	steps  []step
@@ -55,6 +55,7 @@ func (s *strips) evaluate(f *frame, root *callNode) error {
 			}
 		}
 		s.result.View(&root.out, lo, hi)
+		s.result.Nulls = nil
 		for _, st := range s.steps {
 			if st.callNode != root {
 				st.out.Reset(st.typ, hi-lo)
@@ -62,6 +63,9 @@ func (s *strips) evaluate(f *frame, root *callNode) error {
 			if err := st.call.Kernel(st.out, st.args); err != nil {
 				return err
 			}
+		}
+		if s.result.Nulls != nil {
+			copy(root.out.MakeNulls()[lo:hi], s.result.Nulls)
 		}
 	}
 	return nil

@@ -12,11 +12,11 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// formulas builds random calls on floats, of which later ones often share earlier ones.
+// formulas builds random calls on numbers, of which later ones often share earlier ones.
 func formulas(t testing.TB, random *rand.Rand, columns []*plan.Column, count int) []plan.Expr {
 	t.Helper()
-	made := append(plan.Exprs(columns), &plan.Const{Value: types.FloatValue(1.5)})
-	names := [][]string{{"abs", "floor", "round", "exp", "atan", "sqrt"}, {"+", "-", "*", "/", "power", "atan2"}, {"greatest", "least"}}
+	made := append(plan.Exprs(columns), &plan.Const{Value: types.FloatValue(1.5)}, &plan.Const{Value: types.IntValue(3)})
+	names := [][]string{{"abs", "floor", "round", "exp", "atan", "sqrt"}, {"+", "-", "*", "+", "-", "*", "/", "power", "atan2"}, {"greatest", "least"}}
 	for range count {
 		args := make([]plan.Expr, 1+random.IntN(3))
 		for i := range args {
@@ -38,19 +38,23 @@ func randomVector(random *rand.Rand, t types.Type, shape vec.Shape, dims vec.Dim
 	v := vec.New(t, shape.Cells(dims))
 	v.Dims = dims
 	for i := range v.Len() {
-		v.Set(i, types.Value{Float: 3 * random.Float64(), Null: random.IntN(20) == 0})
+		v.Set(i, types.Value{Float: 3 * random.Float64(), Int: random.Int64N(9), Null: random.IntN(20) == 0})
+		if t.IsInteger() && random.IntN(2000) == 0 { // overflows, unless it is NULL
+			vec.Values[int64](v)[i] = math.MaxInt64
+		}
 	}
 	return v
 }
 
 // A tile's results, which come in strips, must be those of its cells taken one at a time, which do not.
 func TestStripsAgreeWithSingleCells(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(120) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		tile := &vec.Batch{Shape: []vec.Shape{{2, 2, 300}, {1, 2, 1100}, {3, 40, 9}}[seed%3], Cols: make([]*vec.Vector, 5)}
 		var columns []*plan.Column
 		for range tile.Cols {
-			columns = append(columns, &plan.Column{Type: types.Of([]types.Kind{types.Float32, types.Float64}[random.IntN(2)])})
+			kinds := []types.Kind{types.Float32, types.Float64, types.Int64, types.Int64}[seed%2:]
+			columns = append(columns, &plan.Column{Type: types.Of(kinds[random.IntN(len(kinds))])})
 		}
 		exprs := formulas(t, random, columns, 8)
 		whole, single := eval.New(exprs, columns), eval.New(exprs, columns)

@@ -15,7 +15,7 @@ import (
 // Without the integer ones, integers are converted to DOUBLE.
 type kernels struct {
 	signed, unsigned, single, double plan.Kernel
-	scalars                          bool // the float kernels take single values, and cannot fail
+	scalars                          bool // they take single values, and those for floats cannot fail
 }
 
 func (r registry) addArithmetic() {
@@ -99,8 +99,7 @@ func onNumbers(k kernels) builder {
 			}
 		}
 		call := strict(name, t, kernel, args...)
-		call.Scalars = k.scalars && t.IsFloat()
-		call.Total = call.Scalars
+		call.Scalars, call.Total = k.scalars, k.scalars && t.IsFloat()
 		return call, nil
 	})
 }

@@ -68,11 +68,21 @@ func vectorLoop(op simd.IntegerOperator) func(dst, a, b []int64) int64 {
 
 // multiplyLoop trusts its products if the operands' bits add up to fewer than 63.
 func multiplyLoop(dst, a, b []int64) int64 {
-	a, b = a[:len(dst)], b[:len(dst)]
-	var aBits, bBits int64
-	for i := range dst {
-		x, y := a[i], b[i]
-		dst[i], aBits, bBits = x*y, aBits|(x^x>>63), bBits|(y^y>>63)
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	aBits, bBits := int64(0), int64(0)
+	if len(b) == 1 {
+		y := b[0]
+		bBits = y ^ y>>63
+		for i, x := range a[:len(dst)] {
+			dst[i], aBits = x*y, aBits|(x^x>>63)
+		}
+	} else {
+		for i, y := range b[:len(dst)] {
+			x := a[i]
+			dst[i], aBits, bBits = x*y, aBits|(x^x>>63), bBits|(y^y>>63)
+		}
 	}
 	return int64(62 - bits.Len64(uint64(aBits)) - bits.Len64(uint64(bBits)))
 }

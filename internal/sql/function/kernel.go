@@ -170,11 +170,12 @@ func lift1[A, R vec.Element](f func(A) (R, error)) plan.Kernel {
 	}
 }
 
+// lift2 takes either argument as a single value too.
 func lift2[A, B, R vec.Element](f func(A, B) (R, error)) plan.Kernel {
 	return func(out *vec.Vector, args []*vec.Vector) error {
 		r, a, b := vec.Values[R](out), vec.Values[A](args[0]), vec.Values[B](args[1])
 		return eachRow(out, args, func(i int) (err error) {
-			r[i], err = f(a[i], b[i])
+			r[i], err = f(a[min(i, len(a)-1)], b[min(i, len(b)-1)])
 			return err
 		})
 	}

@@ -4,16 +4,13 @@ import (
 	"io"
 	"unsafe"
 
+	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/run/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec/shuffle"
 )
 
-type word interface {
-	uint8 | uint16 | uint32 | uint64
-}
-
 // wordsOf sees little-endian bytes, of which there is at least one word, as words.
-func wordsOf[W word](data []byte) []W {
+func wordsOf[W simd.Word](data []byte) []W {
 	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(W(0))))
 }
 
@@ -82,41 +79,17 @@ func (p predictor) decodeFloats(dst, src []byte) {
 
 // accumulate makes running sums of the words that lie stride apart. It keeps
 // each sum in a register, since a load of what was just stored takes five times as long.
-func accumulate[W word](dst, src []W, stride int) {
-	dst = dst[:len(src)]
-	if stride > 1 {
-		for first := range stride {
-			var sum W
-			for i := first; i < len(src); i += stride {
-				sum += src[i]
-				dst[i] = sum
-			}
-		}
+func accumulate[W simd.Word](dst, src []W, stride int) {
+	if stride == 1 {
+		simd.RunningSums(dst, src)
 		return
 	}
-	var sum W
-	i := 0
-	for ; i+8 <= len(src); i += 8 {
-		in, out := (*[8]W)(src[i:i+8]), (*[8]W)(dst[i:i+8])
-		sum += in[0]
-		out[0] = sum
-		sum += in[1]
-		out[1] = sum
-		sum += in[2]
-		out[2] = sum
-		sum += in[3]
-		out[3] = sum
-		sum += in[4]
-		out[4] = sum
-		sum += in[5]
-		out[5] = sum
-		sum += in[6]
-		out[6] = sum
-		sum += in[7]
-		out[7] = sum
-	}
-	for ; i < len(src); i++ {
-		sum += src[i]
-		dst[i] = sum
+	dst = dst[:len(src)]
+	for first := range stride {
+		var sum W
+		for i := first; i < len(src); i += stride {
+			sum += src[i]
+			dst[i] = sum
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math/bits"
 
+	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/storage/internal/codec/internal/compress"
 )
 
@@ -73,7 +74,7 @@ func (s packedRows) Decode(dst, src []byte) (int, error) {
 	return rows * s.Bytes(), nil
 }
 
-func unpackBits[W word](dst []W, src []byte, width uint) {
+func unpackBits[W simd.Word](dst []W, src []byte, width uint) {
 	var window uint64
 	var held uint
 	next, mask := 0, uint64(1)<<width-1
