@@ -72,9 +72,9 @@ func (o *operator) newWorker() *worker {
 		return own
 	}
 	var exprs []plan.Expr
-	for c, call := range o.node.Calls {
-		own.calls = append(own.calls, newStepper(o.Steps[c], call, c))
-		exprs = append(exprs, operandsOf(o.Steps[c], call)...)
+	for c := range o.node.Calls {
+		own.calls = append(own.calls, o.newStepper(c))
+		exprs = append(exprs, o.operandsOf(c)...)
 	}
 	own.operands, own.whole = eval.New(exprs, o.node.Input.Columns()), o.newBand()
 	return own
@@ -85,8 +85,10 @@ func (o *operator) newBand() *band {
 }
 
 // operandsOf returns what a call reads of each cell: its values, then its filter if it has one.
-func operandsOf(step plan.Step, call *plan.WindowCall) []plan.Expr {
-	switch {
+func (o *operator) operandsOf(number int) []plan.Expr {
+	switch step, call := o.Steps[number], o.node.Calls[number]; {
+	case step == plan.Sorted:
+		return []plan.Expr{o.node.OrderBy[0].Expr}
 	case step == plan.OfLine:
 		return nil
 	case !call.Aggregate:
@@ -180,7 +182,7 @@ func (own *worker) lineOf(ctx context.Context, w *pipe.Worker) (_ *line, err err
 func (own *worker) step(m *move, state *band, operands *vec.Batch) (results []*vec.Vector, err error) {
 	cols, bytes := operands.Cols, int64(0)
 	for c, call := range own.calls {
-		n := len(operandsOf(own.Steps[c], own.node.Calls[c]))
+		n := len(own.operandsOf(c))
 		result, kept, err := call.step(m, &state.calls[c], &vec.Batch{Shape: operands.Shape, Mask: operands.Mask, Cols: cols[:n]})
 		if err != nil {
 			return nil, err

@@ -73,6 +73,7 @@ func (o *operator) newLine(ctx context.Context, w *pipe.Worker, tile grid.Box) (
 		switch o.Steps[c] {
 		case plan.OfLine:
 			ask.Calls = append(ask.Calls, call)
+		case plan.Sorted:
 		case plan.Picked:
 			args := append([]plan.Expr{row}, call.Args[1:]...)
 			if len(args) == 3 {
@@ -95,6 +96,7 @@ func (o *operator) newLine(ctx context.Context, w *pipe.Worker, tile grid.Box) (
 		switch step {
 		case plan.OfLine:
 			own.values, answers = answers[0], answers[1:]
+		case plan.Sorted:
 		case plan.Picked:
 			own.fallsOut = len(o.Line.Calls[c].Args) == 3 && answers[0].Nulls == nil
 			own.picks, answers = l.ranksOf(answers[0], ranks), answers[1:]

@@ -13,8 +13,10 @@ type stepper interface {
 	step(m *move, state *any, operands *vec.Batch) (result *vec.Vector, carried int64, err error)
 }
 
-func newStepper(step plan.Step, call *plan.WindowCall, number int) stepper {
-	switch step {
+func (o *operator) newStepper(number int) stepper {
+	switch call := o.node.Calls[number]; o.Steps[number] {
+	case plan.Sorted:
+		return &ranker{call: call, order: o.node.OrderBy[0]}
 	case plan.OfLine:
 		return &lineStepper{number: number}
 	case plan.Picked:

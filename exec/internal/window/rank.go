@@ -36,7 +36,6 @@ func (s *span) rank(name string) {
 	}
 }
 
-// ntile deals a partition into buckets, of which the first few have one more row than the rest.
 func (s *span) ntile() error {
 	results, wanted, nulls := vec.Values[int64](&s.result), vec.Values[int64](s.args[0]), s.args[0].Nulls
 	for start, end := range s.partitions() {
@@ -48,14 +47,18 @@ func (s *span) ntile() error {
 			if wanted[row] < 1 {
 				return fault.New(fault.ErrValue, "ntile needs at least one bucket, not %d", wanted[row])
 			}
-			buckets := int32(min(wanted[row], int64(end-start)))
-			size, larger := (end-start)/buckets, (end-start)%buckets
-			if i := row - start; i < larger*(size+1) {
-				results[row] = int64(i/(size+1)) + 1
-			} else {
-				results[row] = int64((i-larger)/size) + 1
-			}
+			results[row] = Bucket(row-start, end-start, wanted[row])
 		}
 	}
 	return nil
+}
+
+// Bucket is ntile for the i-th of some rows. The first few buckets have one more row than the rest.
+func Bucket(i, rows int32, wanted int64) int64 {
+	buckets := int32(min(wanted, int64(rows)))
+	size, larger := rows/buckets, rows%buckets
+	if i < larger*(size+1) {
+		return int64(i/(size+1)) + 1
+	}
+	return int64((i-larger)/size) + 1
 }

@@ -39,6 +39,7 @@ func main() {
 		w.moments()
 	}
 	replace(narrow)
+	exchange(narrow)
 	build.Generate()
 }
 

@@ -172,11 +172,16 @@ func Exists(name string) bool { return Lookup(name) != nil }
 // Names returns the names of all aggregate functions, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(functions())) }
 
-// Of returns a call's function. Little of what is known of it holds once its rows are Sorted.
+// Of returns a call's function. Little of what is known of it holds once its rows are Sorted or read twice.
 func Of(call *plan.AggCall) *Function {
 	f := functions()[call.Name]
-	if call.Sorted {
+	switch {
+	case call.Sorted:
 		return &Function{Name: f.Name, Keeps: f.Keeps, start: newSorted, traits: f.traits & (weighable | ZeroForNoRows)}
+	case call.Reading == plan.FirstReading:
+		return &Function{Name: f.Name, start: newBracket, traits: orderless}
+	case call.Reading == plan.SecondReading:
+		return &Function{Name: f.Name, Keeps: f.Keeps, Method: f.Method, start: newBracketed, traits: orderless}
 	}
 	return f
 }

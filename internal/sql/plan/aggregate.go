@@ -54,8 +54,21 @@ type AggCall struct {
 	Distinct bool
 	Filter   Expr // or nil
 	// Sorted is set if the last of Args is not the function's, but a BLOB in whose order it takes its rows.
-	Sorted bool
+	Sorted  bool
+	Reading Reading
 }
+
+// Reading tells apart the two calls of a quantile that reads its rows twice.
+type Reading uint8
+
+// The readings.
+const (
+	OnlyReading Reading = iota
+	// FirstReading gives a BIGINT, which says what values the quantile lies between.
+	FirstReading
+	// SecondReading has that as the last of its Args.
+	SecondReading
+)
 
 // DenseAxis is the keys that depend on one axis of a scan. Their distinct values
 // are numbered, and a group's slot is its numbers on all the axes, in C order.

@@ -97,10 +97,15 @@ const (
 	Accumulated
 	// Ordered keeps the layers of a short frame sorted, for a quantile.
 	Ordered
+	// Sorted ranks the cells of each lane by the window's first key, which its Line then lacks.
+	Sorted
 )
 
+// LongestSortedLine is the most positions that the step Sorted takes.
+const LongestSortedLine = 1 << 16
+
 func (s Step) String() string {
-	return [...]string{"ranked", "picked", "folded", "accumulated", "ordered"}[s]
+	return [...]string{"ranked", "picked", "folded", "accumulated", "ordered", "sorted"}[s]
 }
 
 // Method names the ways in which the calls are computed.

@@ -93,7 +93,11 @@ func callsText(calls []*AggCall) string {
 		} else if args == "" && call.Name == "count" {
 			args = "*"
 		}
-		texts[i] = clauses(call.Name+"("+args+")", labelled("where", Text(Conjuncts(call.Filter)...)))
+		name := call.Name
+		if call.Reading == FirstReading {
+			name = call.Column.Name
+		}
+		texts[i] = clauses(name+"("+args+")", labelled("where", Text(Conjuncts(call.Filter)...)))
 	}
 	return strings.Join(texts, ", ")
 }

@@ -97,6 +97,8 @@ func (g *Generator) windowsAlong(r gridded) gridded {
 		}
 		if floats := g.measures(r).of(float); len(floats) > 0 && order.total != nil && g.percent(10) {
 			items = append(items, g.overInfinities(floats, order))
+		} else if len(floats) > 0 && order.total != nil && g.percent(15) {
+			items = append(items, g.rankByValue(floats, order))
 		} else if order.total != nil && g.percent(35) {
 			items = append(items, g.rolling(g.measures(r), order))
 		} else {
@@ -134,6 +136,17 @@ func (g *Generator) rolling(measures scope, order windowOrder) column {
 	return call
 }
 
+// rankByValue orders by a float, and then along the line if the call tells peers apart.
+func (g *Generator) rankByValue(floats scope, order windowOrder) column {
+	call, value := pick(g.dice, []column{{sql: "row_number()", kind: integer}, {sql: "ntile(3)", kind: integer}}), g.directed(some(g.dice, floats, 1))
+	if order.total = append(value, order.total...); g.percent(60) {
+		call = pick(g.dice, []column{{sql: g.oneOf("rank()", "dense_rank()"), kind: integer}, {sql: g.oneOf("percent_rank()", "cume_dist()"), kind: rough}})
+		order.total = value
+	}
+	call.sql += " OVER (" + order.sql() + ")"
+	return call
+}
+
 // overInfinities reports whether a frame's total is infinite, which it must not be once the infinity has left.
 func (g *Generator) overInfinities(floats scope, order windowOrder) column {
 	value := fmt.Sprintf("CASE WHEN %[1]s > %[2]d THEN 'inf'::DOUBLE ELSE %[1]s END", pick(g.dice, floats).sql, g.IntN(4))
@@ -144,11 +157,11 @@ func (g *Generator) overInfinities(floats scope, order windowOrder) column {
 // reducedAlong groups by some dimensions, by functions of others, and now and then by a whole number of each row.
 func (g *Generator) reducedAlong(r gridded) gridded {
 	var keys scope
-	dropped := g.IntN(r.dims)
+	dropped, kept := g.IntN(r.dims), pick(g.dice, []int{0, 90, 90, 90, 90, 90})
 	for d, dim := range r.dimensions() {
-		if coarser := g.key(scope{dim}); d == dropped && coarser.via != "" {
+		if coarser := g.key(scope{dim}); d == dropped && coarser.via != "" && kept > 0 {
 			keys = append(keys, coarser)
-		} else if d != dropped && g.percent(90) {
+		} else if d != dropped && g.percent(kept) {
 			keys = append(keys, dim)
 		}
 	}

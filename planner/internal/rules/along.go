@@ -63,10 +63,14 @@ func (p *pass) alongOf(window *plan.Window, g plan.Grid) (*plan.Along, need) {
 		return along, n
 	}
 	l := &liner{pass: p, window: window, grid: g, axes: along.Axes}
-	if l.restate(along); along.Line != nil {
-		if n.tileBytes = tileBytes; !along.Counts && !p.state.Off.Has(shortcut.Sweeps) {
-			n.sweep = l.sweep(along, n.groups)
-		}
+	switch l.restate(along); {
+	case along.Line == nil && length <= plan.LongestSortedLine:
+		l.restateRanks(along)
+	case along.Line != nil && !along.Counts && !p.state.Off.Has(shortcut.Sweeps):
+		n.sweep = l.sweep(along, n.groups)
+	}
+	if along.Line != nil {
+		n.tileBytes = tileBytes
 	}
 	return along, n
 }
@@ -137,6 +141,32 @@ func (l *liner) restate(along *plan.Along) {
 	along.Line, along.Steps, along.Counts, along.ClosesUp = line, steps, counts, true
 	for c, call := range l.window.Calls {
 		along.ClosesUp = along.ClosesUp && closesUp(l.window, call, steps[c])
+	}
+}
+
+// restateRanks is restate for a window that only ranks, by a float and then by what is on the line.
+func (l *liner) restateRanks(along *plan.Along) {
+	order := l.window.OrderBy
+	if len(order) == 0 || !order[0].Expr.ResultType().IsFloat() {
+		return
+	}
+	line := &plan.Window{PartitionBy: slices.DeleteFunc(slices.Clone(l.window.PartitionBy), l.isPerLane), OrderBy: slices.Clone(order[1:])}
+	canSort := l.allOnLine(line.Expressions()...)
+	for _, call := range l.window.Calls {
+		switch call.Name {
+		case "row_number":
+		case "ntile":
+			buckets, isConstant := call.Args[0].(*plan.Const)
+			canSort = canSort && isConstant && !buckets.Value.Null && buckets.Value.Int > 0
+		case "rank", "dense_rank", "percent_rank", "cume_dist":
+			canSort = canSort && len(order) == 1 // peers are told by the float alone
+		default:
+			return
+		}
+	}
+	if canSort {
+		line.Calls = l.window.Calls
+		along.Line, along.Steps = line, slices.Repeat([]plan.Step{plan.Sorted}, len(line.Calls))
 	}
 }
 

@@ -35,7 +35,11 @@ func joinBack(p *pass, n plan.Node) plan.Node {
 	for _, window := range stack {
 		var moved []*plan.WindowCall
 		if moved, window.Calls = split(window.Calls, p.isWorthJoining(window, base)); moved != nil {
-			joined = p.joinedWith(joined, base, window, moved)
+			var calls []*plan.AggCall
+			for _, call := range moved {
+				calls = append(calls, &call.AggCall)
+			}
+			joined = p.joinedWith(joined, base, window.PartitionBy, calls)
 		}
 	}
 	for _, window := range slices.Backward(stack) {
@@ -92,17 +96,17 @@ func (p *pass) isWorthJoining(window *plan.Window, base plan.Node) func(*plan.Wi
 	}
 }
 
-// joinedWith adds to the left the results of some of a window's calls, over a copy of its base.
-func (p *pass) joinedWith(left, base plan.Node, window *plan.Window, calls []*plan.WindowCall) plan.Node {
+// joinedWith adds to the left the results of some calls for its keys, over a copy of its base.
+func (p *pass) joinedWith(left, base plan.Node, keys []plan.Expr, calls []*plan.AggCall) plan.Node {
 	copies := map[*plan.Column]plan.Expr{}
 	grouping := &plan.Aggregate{Unary: plan.Unary{Input: readAgain(base, copies)}}
 	for _, call := range calls {
-		own := call.AggCall
+		own := *call
 		own.Args = slices.Clone(own.Args)
 		grouping.Calls = append(grouping.Calls, &own)
 	}
 	var conds []plan.Expr
-	for _, key := range window.PartitionBy {
+	for _, key := range keys {
 		column := &plan.Column{Name: plan.Text(key), Type: key.ResultType()}
 		same, err := function.Call("is not distinct from", key, column)
 		p.fail(err)

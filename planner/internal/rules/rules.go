@@ -29,6 +29,7 @@ func all() []rule {
 		{"prune_places", everywhere(prunePlaces)},
 		{"axis_subquery", everywhere(axisSubquery)},
 		{"join_back", joinBack},
+		{"bracket_quantiles", everywhere(bracketQuantiles)},
 		{"lift_projections", everywhere(liftProjections)},
 		{"search_axis", everywhere(searchAxis)},
 		{"distinct_subquery", everywhere(distinctSubquery)},

@@ -58,3 +58,10 @@ func replaceFast(sorted, leaving, entering []float64) int {
 	replaceAVX2(&sorted[0], &leaving[0], &entering[:lanes][0], len(sorted)/lanes-1, 8*lanes, lanes/4)
 	return lanes &^ 3
 }
+
+func exchangeFast(words []uint64, run, distance int) bool {
+	if cpu.X86.HasAVX2 {
+		exchangeAVX2(&words[0], &words[distance], 8*(len(words)-distance), 8*run)
+	}
+	return cpu.X86.HasAVX2
+}

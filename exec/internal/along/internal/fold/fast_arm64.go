@@ -22,3 +22,4 @@ func runFast(op Op, layers *Layers, moves []Move, lanes, first, end int) int {
 
 func momentsFast(_ *[3]Layers, _ []Move, _, first, _ int) int { return first }
 func replaceFast(_, _, _ []float64) int                       { return 0 }
+func exchangeFast(_ []uint64, _, _ int) bool                  { return false }

@@ -68,3 +68,8 @@ func momentsWide(places *[9]*float64, moves *uint32, count int, stride int, widt
 //
 //go:noescape
 func replaceAVX2(sorted *float64, leaving *float64, entering *float64, rows int, stride int, vectors int)
+
+// exchangeAVX2 is exchange for size bytes, in runs whose bytes are a power of two.
+//
+//go:noescape
+func exchangeAVX2(lower *uint64, upper *uint64, size int, run int)

@@ -712,3 +712,34 @@ layer:
 	JNZ       lanes
 	VZEROUPPER
 	RET
+
+// func exchangeAVX2(lower *uint64, upper *uint64, size int, run int)
+// Requires: AVX
+TEXT ·exchangeAVX2(SB), NOSPLIT, $0-32
+	MOVQ lower+0(FP), AX
+	MOVQ upper+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ run+24(FP), BX
+	XORQ SI, SI
+
+layer:
+	VMOVUPD (AX)(SI*1), Y0
+	VMOVUPD (CX)(SI*1), Y1
+	VMINPD  Y1, Y0, Y2
+	VMOVUPD Y2, (AX)(SI*1)
+	VMAXPD  Y1, Y0, Y0
+	VMOVUPD Y0, (CX)(SI*1)
+	VMOVUPD 32(AX)(SI*1), Y0
+	VMOVUPD 32(CX)(SI*1), Y1
+	VMINPD  Y1, Y0, Y2
+	VMOVUPD Y2, 32(AX)(SI*1)
+	VMAXPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(CX)(SI*1)
+	ADDQ    $0x40, SI
+	MOVQ    SI, DI
+	ANDQ    BX, DI
+	ADDQ    DI, SI
+	CMPQ    SI, DX
+	JLT     layer
+	VZEROUPPER
+	RET

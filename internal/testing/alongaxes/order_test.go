@@ -1,0 +1,91 @@
+package alongaxes
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ravelsql/ravel"
+)
+
+// Each of these is a function of a cell's value, in SQL and in Go. NaN is NULL.
+var measures = []struct {
+	sql string
+	of  func(v float64) float64
+}{
+	{"m", func(v float64) float64 { return v }},
+	{"(m - 11)::FLOAT", func(v float64) float64 { return v - 11 }},
+	{"1 + m / 1125899906842624", func(v float64) float64 { return 1 + v/(1<<50) }}, // differ in their last bits
+	{"CASE WHEN m < 15 THEN (m - 7) * 0 ELSE m - 18 END", func(v float64) float64 { return map[bool]float64{false: v - 18}[v < 15] }},
+	{"CASE WHEN m > 19 THEN 'inf'::DOUBLE WHEN m > 3 THEN -m * 1e300 END", func(v float64) float64 {
+		switch {
+		case v > 19:
+			return math.Inf(1)
+		case v > 3:
+			return -v * 1e300
+		}
+		return math.NaN()
+	}},
+}
+
+func TestRanksByValue(t *testing.T) {
+	engine := open(t, ravel.Options{})
+	for _, measure := range measures {
+		sql := fmt.Sprintf("SELECT sum(r * t) FROM (SELECT t, rank() OVER (PARTITION BY y, x ORDER BY %s DESC) r FROM g WHERE m <> 9)", measure.sql)
+		got, profile := run(t, engine, sql)
+		expect(t, sql, got, overLines(func(line []float64) (total float64) {
+			for step, v := range line {
+				rank := 1
+				for _, other := range line {
+					if a, b := measure.of(other), measure.of(v); other != 9 && (a > b || !math.IsNaN(a) && math.IsNaN(b)) {
+						rank++
+					}
+				}
+				if v != 9 {
+					total += float64(rank * step)
+				}
+			}
+			return total
+		}))
+		if ways := strategies(profile); !slices.Contains(ways, "Window grid, sorted") {
+			t.Errorf("%s\nran as %q", sql, ways)
+		}
+	}
+}
+
+func TestOneQuantileOfEverythingReadsTwice(t *testing.T) {
+	engine := open(t, ravel.Options{})
+	for _, measure := range measures {
+		var sorted []float64
+		overLines(func(line []float64) float64 {
+			for _, v := range line {
+				if v != 9 && !math.IsNaN(measure.of(v)) {
+					sorted = append(sorted, measure.of(v))
+				}
+			}
+			return 0
+		})
+		slices.Sort(sorted)
+		// The last fraction lies half way between two values that differ.
+		step := slices.IndexFunc(sorted, func(v float64) bool { return v != sorted[0] })
+		for _, fraction := range []float64{0, 0.25, 0.5, 0.875, 1, (float64(step) - 0.5) / float64(len(sorted)-1)} {
+			sql := fmt.Sprintf("SELECT quantile_disc(v, %v::DOUBLE), quantile_cont(v, %[1]v::DOUBLE) FILTER (WHERE m <> 9), median(v) FILTER (WHERE m < 0) "+
+				"FROM (SELECT m, %s v FROM g WHERE m <> 9)", fraction, measure.sql)
+			got, profile := run(t, engine, sql)
+			whole, part := math.Modf(fraction * float64(len(sorted)-1))
+			between := sorted[int(whole)]
+			if next := sorted[min(int(whole)+1, len(sorted)-1)]; part > 0 && next != between {
+				between += float64((next - between) * part)
+			}
+			if strings.HasSuffix(measure.sql, "FLOAT") {
+				between = float64(float32(between))
+			}
+			expect(t, sql, got, sorted[max(int(math.Ceil(fraction*float64(len(sorted))))-1, 0)], between, nil)
+			if ways := strategies(profile); !slices.Contains(ways, "Join nested loop") {
+				t.Errorf("%s\nran as %q", sql, ways)
+			}
+		}
+	}
+}
