@@ -47,7 +47,7 @@ type piece struct {
 	// projected are the computed latitudes and longitudes. On equal axes, they are equal if the projection is.
 	projected  []*grid.Variable
 	projection string
-	digests    sync.Map // by *grid.Variable
+	digests    *sync.Map // by *grid.Variable
 }
 
 func (p *piece) release() {
@@ -91,7 +91,7 @@ func (s *set) piece(ctx context.Context, session grid.Session, number int) (p *p
 		return p, nil
 	}
 	defer fault.Contain(&err)
-	p = &piece{name: s.Places[number].Name, number: number}
+	p = &piece{name: s.Places[number].Name, number: number, digests: new(sync.Map)}
 	if p.File, err = s.Source.Open(ctx, session, s.Places[number]); err != nil {
 		return nil, err
 	}
@@ -184,7 +184,7 @@ func (p *piece) index() {
 	if len(p.dataset.Tables) > 0 {
 		p.main = slices.MaxFunc(p.dataset.Tables, func(a, b *grid.Table) int { return slices.Compare(weightOf(a), weightOf(b)) })
 	}
-	p.signature = strings.Join(slices.Sorted(slices.Values(dataNames(p.main))), "/")
+	p.signature = signatureOf(p.main)
 	for _, v := range p.dataset.Variables {
 		isAlong := func(other *grid.Variable) bool { return isData(other) && slices.Contains(other.Dims, v.Dims[0]) }
 		if isAxis(v) && v.Dims[0].Len == 1 && v.Type.IsInstant() && p.signature != "" && !slices.ContainsFunc(p.dataset.Variables, isAlong) {
@@ -312,4 +312,8 @@ func dataNames(t *grid.Table) (names []string) {
 		}
 	}
 	return names
+}
+
+func signatureOf(t *grid.Table) string {
+	return strings.Join(slices.Sorted(slices.Values(dataNames(t))), "/")
 }

@@ -49,7 +49,7 @@ func newSurvey(s *set, pieces []*piece, enough int64) (*survey, error) {
 		set: s, segments: segments{lines: map[line]*line{}, alike: map[outlook][]*segment{}}, unitKeys: map[string]string{},
 		enough: enough, partial: s.splits(pieces), running: map[string]bool{},
 	}
-	for _, p := range pieces {
+	for _, p := range namedTogether(pieces) {
 		if p.shadowed != nil && len(pieces) < len(s.Places) {
 			return nil, grid.ErrTooFewFiles // they may have been chosen by what is not the column
 		}

@@ -33,7 +33,8 @@ type Group struct {
 // Array is one stored array. Making one costs nothing per chunk.
 type Array struct {
 	Name  string
-	Dims  []string // nil if it declares no names; "" for one unnamed dimension
+	Kin   *grid.Kin // or nil
+	Dims  []string  // nil if it declares no names; "" for one unnamed dimension
 	Shape []int
 	Attrs types.Attrs // without the format's own bookkeeping
 

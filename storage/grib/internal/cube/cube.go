@@ -187,7 +187,7 @@ func (b *builder) array(v *variable) *format.Array {
 	axes, dims, shape := dimensions(axes...)
 	chunks := &locator{chunks: b.chunks, axes: axes, fields: map[[4]float64]*message.Field{}}
 	array := &format.Array{
-		Name: b.claim(v.name), Dims: append(dims, first.plane.dims...), Shape: append(shape, first.plane.shape...),
+		Name: b.claim(v.name), Kin: &v.Kin, Dims: append(dims, first.plane.dims...), Shape: append(shape, first.plane.shape...),
 		ChunkShape: append(slices.Repeat([]int{1}, len(axes)), first.plane.shape...), Attrs: describe(v),
 		Element: format.Element{Class: format.Float, Size: 4}, Fill: []byte{0, 0, 0xc0, 0x7f}, Chunks: chunks, Seekable: true,
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/grib/internal/message"
 	"github.com/ravelsql/ravel/storage/grib/internal/names"
 	"github.com/ravelsql/ravel/storage/grib/internal/octets"
@@ -74,6 +75,7 @@ const pressureLevels = "isobaricInhPa"
 
 // variable is fields of one quantity, no two of which have the same slot.
 type variable struct {
+	grid.Kin
 	name    string
 	entries []entry
 	// oneLevel is set if its name says at which level it is, so that it needs no dimension for that.
@@ -106,7 +108,7 @@ func partition[K comparable](entries []entry, key func(entry) K) (parts [][]entr
 // variablesOf sorts fields by name, and then tells apart those of one name by a suffix for each thing that differs.
 func variablesOf(entries []entry) (variables []*variable) {
 	for _, part := range partition(entries, func(e entry) string { return e.Name }) {
-		variables = append(variables, &variable{name: part[0].Name, entries: part})
+		variables = append(variables, &variable{Kin: grid.Kin{Root: part[0].Name}, entries: part})
 	}
 	for _, suffixOf := range []func(*variable) func(entry) string{
 		byReadability, byGrid, byLevelType, byLayer, byStatistic, byVariant, byParameter, byPeriod, byRepeat,
@@ -117,8 +119,13 @@ func variablesOf(entries []entry) (variables []*variable) {
 		}
 		variables = parts
 	}
+	families := map[string][]*grid.Kin{}
+	for _, v := range variables {
+		families[v.Root] = append(families[v.Root], &v.Kin)
+	}
 	for _, v := range variables {
 		first := v.entries[0]
+		v.name = v.NameAmong(families[v.Root])
 		v.oneLevel = (v.oneLevel || first.NamesLevel) && !slices.ContainsFunc(v.entries, func(e entry) bool { return e.level != first.level })
 	}
 	return variables
@@ -126,15 +133,12 @@ func variablesOf(entries []entry) (variables []*variable) {
 
 func (v *variable) split(suffix func(entry) string) (parts []*variable) {
 	if suffix == nil {
+		v.Traits = append(v.Traits, "")
 		return []*variable{v}
 	}
-	groups := partition(v.entries, suffix)
-	for _, group := range groups {
-		part := &variable{v.name, group, v.oneLevel}
-		if word := suffix(group[0]); len(groups) > 1 && word != "" {
-			part.name += "_" + word
-		}
-		parts = append(parts, part)
+	for _, group := range partition(v.entries, suffix) {
+		kin := grid.Kin{Root: v.Root, Traits: append(slices.Clip(v.Traits), suffix(group[0]))}
+		parts = append(parts, &variable{Kin: kin, entries: group, oneLevel: v.oneLevel})
 	}
 	return parts
 }
