@@ -21,7 +21,7 @@ func apart(t *testing.T, name string) fstest.MapFS {
 }
 
 func TestTheFilesOfAGlobAreNamedTogether(t *testing.T) {
-	for _, name := range []string{"level_types", "statistics"} {
+	for _, name := range []string{"level_types", "statistics", "layers", "periods"} {
 		dataset := must(open(t, "*.grib", apart(t, name), nil))
 		for _, f := range expected(t, name) {
 			if find(dataset, f.Name) == nil {

@@ -9,28 +9,26 @@ import (
 
 // namedTogether returns the pieces with the names that their variables would have in one file.
 func namedTogether(pieces []*piece) []*piece {
-	families := map[string][]*grid.Kin{}
+	var kin []*grid.Kin
 	for _, p := range pieces {
 		for _, v := range p.dataset.Variables {
-			if v.Kin == nil {
-				continue
-			}
-			if family := families[v.Kin.Root]; !slices.ContainsFunc(family, func(k *grid.Kin) bool { return slices.Equal(k.Traits, v.Kin.Traits) }) {
-				families[v.Kin.Root] = append(family, v.Kin)
+			if v.Kin != nil {
+				kin = append(kin, v.Kin)
 			}
 		}
 	}
-	named := slices.Clone(pieces)
+	names, named := grid.NamesOf(kin), slices.Clone(pieces)
 	for i, p := range pieces {
 		renamed := map[*grid.Variable]*grid.Variable{}
 		for _, v := range p.dataset.Variables {
 			if v.Kin == nil {
 				continue
 			}
-			if name := v.Kin.NameAmong(families[v.Kin.Root]); p.variables[name] == nil {
+			if p.variables[names[0]] == nil {
 				renamed[v] = new(*v)
-				renamed[v].Name = name
+				renamed[v].Name = names[0]
 			}
+			names = names[1:]
 		}
 		if len(renamed) > 0 {
 			named[i] = p.with(renamed)

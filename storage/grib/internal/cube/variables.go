@@ -80,6 +80,8 @@ type variable struct {
 	entries []entry
 	// oneLevel is set if its name says at which level it is, so that it needs no dimension for that.
 	oneLevel bool
+	// unneeded is the trait being tried, if it parts none of these fields but may part them from another file's.
+	unneeded grid.Trait
 }
 
 // slot is a field's place in its variable.
@@ -119,13 +121,13 @@ func variablesOf(entries []entry) (variables []*variable) {
 		}
 		variables = parts
 	}
-	families := map[string][]*grid.Kin{}
-	for _, v := range variables {
-		families[v.Root] = append(families[v.Root], &v.Kin)
+	kin := make([]*grid.Kin, len(variables))
+	for i, v := range variables {
+		kin[i] = &v.Kin
 	}
-	for _, v := range variables {
-		first := v.entries[0]
-		v.name = v.NameAmong(families[v.Root])
+	for i, name := range grid.NamesOf(kin) {
+		v, first := variables[i], variables[i].entries[0]
+		v.name = name
 		v.oneLevel = (v.oneLevel || first.NamesLevel) && !slices.ContainsFunc(v.entries, func(e entry) bool { return e.level != first.level })
 	}
 	return variables
@@ -133,11 +135,11 @@ func variablesOf(entries []entry) (variables []*variable) {
 
 func (v *variable) split(suffix func(entry) string) (parts []*variable) {
 	if suffix == nil {
-		v.Traits = append(v.Traits, "")
+		v.Traits, v.unneeded = append(v.Traits, v.unneeded), grid.Trait{}
 		return []*variable{v}
 	}
 	for _, group := range partition(v.entries, suffix) {
-		kin := grid.Kin{Root: v.Root, Traits: append(slices.Clip(v.Traits), suffix(group[0]))}
+		kin := grid.Kin{Root: v.Root, Traits: append(slices.Clip(v.Traits), grid.Trait{Word: suffix(group[0])})}
 		parts = append(parts, &variable{Kin: kin, entries: group, oneLevel: v.oneLevel})
 	}
 	return parts
@@ -168,11 +170,15 @@ func byLevelType(v *variable) func(entry) string {
 // byLayer parts layers only if some start at the same level, which then cannot be their coordinate.
 func byLayer(v *variable) func(entry) string {
 	layers := partition(v.entries, func(e entry) [2]float64 { return [2]float64{e.level, e.second} })
+	word := func(e entry) string { return message.Word(e.level) + "_" + message.Word(e.second) }
+	if first := v.entries[0]; len(layers) == 1 {
+		v.unneeded = grid.Trait{Word: word(first), Place: message.Word(first.level)}
+	}
 	if len(layers) == len(partition(v.entries, func(e entry) float64 { return e.level })) {
 		return nil
 	}
 	v.oneLevel = true
-	return func(e entry) string { return message.Word(e.level) + "_" + message.Word(e.second) }
+	return word
 }
 
 func byStatistic(*variable) func(entry) string { return func(e entry) string { return e.Statistic } }
@@ -198,7 +204,11 @@ func byParameter(v *variable) func(entry) string {
 
 // byPeriod parts intervals only if some end together. Those from the start of the forecast keep the plain name.
 func byPeriod(v *variable) func(entry) string {
-	if v.entries[0].Statistic == "" || !v.collides() {
+	first := v.entries[0]
+	if first.Statistic != "" && !slices.ContainsFunc(v.entries, func(e entry) bool { return e.Timing != first.Timing }) {
+		v.unneeded = grid.Trait{Word: when(first.Period != first.Step, spellPeriod(first.Period)), Place: fmt.Sprint(first.Reference, first.Step)}
+	}
+	if first.Statistic == "" || !v.collides() {
 		return nil
 	}
 	type interval struct {
