@@ -2,14 +2,16 @@
 
     python bench/icechunk_tile.py bin/ravel FOLDER [--steps 2000]
 
-A step has 2,500 chunks. The repository is written once, and kept in the folder. Ravel's time is that of its
-whole process; xarray's leaves out starting Python and importing. Peak memory needs GNU time.
+A step has 2,500 chunks. The repository is written once, and kept in the folder. xarray is timed from opening to the
+result, in a warm process. Ravel is timed so too, but in a new one each time, and also as a whole process. Peak memory needs GNU time.
 """
 
 import argparse
+import json
 import subprocess
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import icechunk as ic
 import numpy as np
@@ -40,13 +42,22 @@ def write(path: Path, files: Path, steps: int) -> None:
     np.arange((TILES * SIDE) ** 2, dtype="<i4").tofile(files / f"{steps // 2}.bin")
 
 
-def with_ravel(ravel: str, path: Path, step: int) -> tuple[float, int, float]:
+class Run(NamedTuple):
+    process: float
+    query: float
+    total: int
+    megabytes: float
+
+
+def with_ravel(ravel: str, path: Path, step: int) -> Run:
     sql = f"SELECT sum(v) FROM '{path}' WHERE t = {step} AND y < {SIDE} AND x < {SIDE}"
     command = ["/usr/bin/time", "-f", "%M"] if Path("/usr/bin/time").exists() else []
+    flags = ["--format", "csv", "--profile-json", "/dev/stdout"]
     began = time.perf_counter()
-    done = subprocess.run([*command, ravel, "--format", "csv", sql], check=True, capture_output=True, text=True)
+    done = subprocess.run([*command, ravel, *flags, sql], check=True, capture_output=True, text=True)
     seconds = time.perf_counter() - began
-    return seconds, int(done.stdout.split()[-1]), int(done.stderr.split()[-1]) / 1000 if command else float("nan")
+    _, total, profile = done.stdout.splitlines()
+    return Run(seconds, json.loads(profile)["wall_ns"] / 1e9, int(total), int(done.stderr.split()[-1]) / 1000 if command else float("nan"))
 
 
 def with_xarray(path: Path, files: Path, step: int) -> tuple[float, int]:
@@ -68,13 +79,13 @@ def main() -> None:
     files.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         write(path, files, args.steps)
-    ours, total, megabytes = min(with_ravel(args.ravel, path, args.steps // 2) for _ in range(5))
+    ours = min(with_ravel(args.ravel, path, args.steps // 2) for _ in range(5))
     theirs, expected = min(with_xarray(path, files, args.steps // 2) for _ in range(5))
-    if not total == expected == sum(range(SIDE * SIDE)):
-        raise SystemExit(f"Ravel gives {total}, and xarray {expected}")
-    print(
-        f"{args.steps * TILES * TILES:,} chunks: Ravel {ours:.3f} s in {megabytes:.0f} MB, xarray {theirs:.3f} s, {theirs / ours:.1f} times"
-    )
+    if not ours.total == expected == sum(range(SIDE * SIDE)):
+        raise SystemExit(f"Ravel gives {ours.total}, and xarray {expected}")
+    print(f"{args.steps * TILES * TILES:,} chunks. xarray opens and reads in {1e3 * theirs:.1f} ms.")
+    print(f"Ravel opens and reads in {1e3 * ours.query:.1f} ms, {theirs / ours.query:.1f} times as fast.")
+    print(f"Its whole process takes {1e3 * ours.process:.1f} ms, {theirs / ours.process:.1f} times as fast, and {ours.megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":
