@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -9,13 +10,14 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/arrowconv"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
 const (
-	// bufferedRecords is how far a partition can run ahead of the reader.
+	// bufferedRecords is how far a partition can run ahead of the reader, memory permitting.
 	bufferedRecords = 8
 	// smallRecord is the size below which batches are gathered, as each record has a fixed cost.
 	smallRecord = 8 << 10
@@ -35,7 +37,10 @@ func Run(ctx context.Context, root plan.Node, state *statement.State) *Records {
 		lanes:   make([]outputLane, cap(state.Slots)),
 		lead:    lead,
 		queue:   make(chan *stretch, lead+pipe.Lookahead),
+		memory:  state.Memory.Child(),
 	}
+	out.env.Meter.Memory = out.memory
+	out.moved.Store(new(make(chan struct{})))
 	source := q.compile(root, 1)
 	go func() {
 		defer close(out.queue)
@@ -61,13 +66,33 @@ type Records struct {
 	current *stretch
 	broken  bool  // a stretch was cut short, so the records after it are no part of the result
 	err     error // set before queue is closed
+
+	// memory is for the unread records. It is not env's, which is given back when the workers end.
+	memory *budget.Budget
+	// moved is closed and replaced whenever the reader takes a record or comes to a stretch.
+	moved atomic.Pointer[chan struct{}]
 }
 
 // stretch is the records of one partition.
 type stretch struct {
-	records chan arrow.RecordBatch
+	records chan unread
 	whole   bool          // set before records is closed
 	reached chan struct{} // closed when the reader comes to it
+}
+
+type unread struct {
+	record   arrow.RecordBatch
+	reserved int64
+}
+
+// isNext reports whether the stretch's next record is the very next that the reader will take.
+func (s *stretch) isNext() bool {
+	select {
+	case <-s.reached:
+		return len(s.records) == 0
+	default:
+		return false
+	}
 }
 
 type outputLane struct {
@@ -79,11 +104,11 @@ func (o *Records) inOrder(source pipe.Source) pipe.Source {
 	return pipe.Generate(func(ctx context.Context, offer func(pipe.Partition) bool) error {
 		gates := make([]chan struct{}, o.lead) // of the next partitions
 		return pipe.Forward(ctx, source, func(p pipe.Partition) bool {
-			s := &stretch{records: make(chan arrow.RecordBatch, bufferedRecords), reached: make(chan struct{})}
+			s := &stretch{records: make(chan unread, bufferedRecords), reached: make(chan struct{})}
 			gate, run := gates[0], p.Run
 			gates = append(gates[1:], s.reached)
 			p.Run = func(ctx context.Context, w *pipe.Worker, _ pipe.Push) error {
-				err := errorOf(pass(ctx, w, gate), func() error { return o.runInto(ctx, w, run, s.records) })
+				err := errorOf(pass(ctx, w, gate), func() error { return o.runInto(ctx, w, run, s) })
 				s.whole = err == nil
 				return err
 			}
@@ -105,19 +130,25 @@ func pass(ctx context.Context, w *pipe.Worker, gate <-chan struct{}) error {
 	return w.Await(ctx, meter.WaitConsumer, gate)
 }
 
-func (o *Records) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, records chan<- arrow.RecordBatch) error {
+func (o *Records) runInto(ctx context.Context, w *pipe.Worker, run pipe.Run, s *stretch) error {
 	lane, counters := &o.lanes[w.ID], &o.env.Meter.Lanes[w.ID]
 	lane.pending.Truncate()
 	send := func(flat *vec.Batch) error {
 		if flat.Cells() == 0 {
 			return nil
 		}
-		record, err := o.encoder.Record(flat)
+		var record arrow.RecordBatch
+		reserved, err := o.awaitRoom(ctx, w, s, flat.Footprint())
+		if err == nil {
+			record, err = o.encoder.Record(flat)
+		}
 		if err != nil {
+			o.memory.Release(reserved)
 			return err
 		}
 		counters.Rows, counters.Batches = counters.Rows+record.NumRows(), counters.Batches+1
-		return deliver(ctx, w, records, record)
+		s.records <- unread{record, reserved}
+		return nil
 	}
 	flush := func() error {
 		defer lane.pending.Truncate()
@@ -151,22 +182,35 @@ func errorOf(err error, steps ...func() error) error {
 	return err
 }
 
-func deliver(ctx context.Context, w *pipe.Worker, records chan<- arrow.RecordBatch, record arrow.RecordBatch) error {
-	select {
-	case records <- record:
-		return nil
-	default:
-	}
-	return w.Wait(ctx, meter.WaitConsumer, func() error {
-		select {
-		case records <- record:
-			return nil
-		case <-ctx.Done():
-			record.Release()
-			return ctx.Err()
+// awaitRoom returns when a stretch can take a record of some size without blocking.
+// The record that the reader needs next goes even if nothing can be reserved for it, so that a result always advances.
+func (o *Records) awaitRoom(ctx context.Context, w *pipe.Worker, s *stretch, bytes int64) (reserved int64, err error) {
+	var moved <-chan struct{}
+	findRoom := func() bool {
+		moved = *o.moved.Load() // first, so that no move is missed
+		if len(s.records) < cap(s.records) && o.memory.Used()+bytes <= o.memory.Share(budget.UnreadRecords) && o.memory.TryReserve(bytes) {
+			reserved = bytes
+			return true
 		}
+		return s.isNext()
+	}
+	if findRoom() {
+		return reserved, nil
+	}
+	err = w.Wait(ctx, meter.WaitConsumer, func() error {
+		for found := false; !found; found = findRoom() {
+			select {
+			case <-moved:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
 	})
+	return reserved, err
 }
+
+func (o *Records) wakeWorkers() { close(*o.moved.Swap(new(make(chan struct{})))) }
 
 // Schema returns the columns.
 func (o *Records) Schema() *arrow.Schema { return o.encoder.Schema }
@@ -175,11 +219,13 @@ func (o *Records) Schema() *arrow.Schema { return o.encoder.Schema }
 func (o *Records) Next() (arrow.RecordBatch, error) {
 	for {
 		if o.current != nil {
-			for record := range o.current.records {
+			for next := range o.current.records {
+				o.memory.Release(next.reserved)
+				o.wakeWorkers()
 				if o.broken = o.broken || o.ctx.Err() != nil; !o.broken {
-					return record, nil
+					return next.record, nil
 				}
-				record.Release()
+				next.record.Release()
 			}
 			o.broken = o.broken || !o.current.whole
 		}
@@ -191,6 +237,7 @@ func (o *Records) Next() (arrow.RecordBatch, error) {
 			return nil, o.err
 		}
 		close(o.current.reached)
+		o.wakeWorkers()
 	}
 }
 

@@ -60,6 +60,8 @@ const (
 
 // Writing.
 const (
+	// UnreadRecords is for the records of a result that wait for its reader. They only save time.
+	UnreadRecords Share = 1.0 / 16
 	// OutputPages is for the chunks of a written grid that are not yet full.
 	OutputPages Share = 1.0 / 4
 	// OutputChunks is for one chunk in each thread, small enough that OutputPages holds eight each.
