@@ -123,41 +123,21 @@ func (s *server) DoGetTableTypes(context.Context) (*arrow.Schema, <-chan flight.
 // There are no catalogs and no keys, but tools ask for them, and take a refusal for a failure.
 
 func (s *server) GetFlightInfoCatalogs(_ context.Context, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	return s.listingInfo(descriptor, schema_ref.Catalogs)
-}
-
-func (*server) DoGetCatalogs(context.Context) (*arrow.Schema, <-chan flight.StreamChunk, error) {
-	return noRows(schema_ref.Catalogs)
+	return s.emptyInfo(descriptor, noCatalogs)
 }
 
 func (s *server) GetFlightInfoPrimaryKeys(_ context.Context, _ flightsql.TableRef, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	return s.listingInfo(descriptor, schema_ref.PrimaryKeys)
-}
-
-func (*server) DoGetPrimaryKeys(context.Context, flightsql.TableRef) (*arrow.Schema, <-chan flight.StreamChunk, error) {
-	return noRows(schema_ref.PrimaryKeys)
+	return s.emptyInfo(descriptor, noPrimaryKeys)
 }
 
 func (s *server) GetFlightInfoImportedKeys(_ context.Context, _ flightsql.TableRef, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	return s.listingInfo(descriptor, schema_ref.ImportedKeys)
-}
-
-func (*server) DoGetImportedKeys(context.Context, flightsql.TableRef) (*arrow.Schema, <-chan flight.StreamChunk, error) {
-	return noRows(schema_ref.ImportedKeys)
+	return s.emptyInfo(descriptor, noForeignKeys)
 }
 
 func (s *server) GetFlightInfoExportedKeys(_ context.Context, _ flightsql.TableRef, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	return s.listingInfo(descriptor, schema_ref.ExportedKeys)
-}
-
-func (*server) DoGetExportedKeys(context.Context, flightsql.TableRef) (*arrow.Schema, <-chan flight.StreamChunk, error) {
-	return noRows(schema_ref.ExportedKeys)
+	return s.emptyInfo(descriptor, noForeignKeys)
 }
 
 func (s *server) GetFlightInfoCrossReference(_ context.Context, _ flightsql.CrossTableRef, descriptor *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	return s.listingInfo(descriptor, schema_ref.CrossReference)
-}
-
-func (*server) DoGetCrossReference(context.Context, flightsql.CrossTableRef) (*arrow.Schema, <-chan flight.StreamChunk, error) {
-	return noRows(schema_ref.CrossReference)
+	return s.emptyInfo(descriptor, noForeignKeys)
 }

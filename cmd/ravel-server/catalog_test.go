@@ -40,8 +40,25 @@ func TestCatalogCalls(t *testing.T) {
 	want("")(client.GetTables(ctx, &filter{Catalog: new("other")}))
 	want("; a.b")(client.GetDBSchemas(ctx, &flightsql.GetDBSchemasOpts{}))
 	want("TABLE; VIEW")(client.GetTableTypes(ctx))
-	want("")(client.GetCatalogs(ctx))
-	want("")(client.GetPrimaryKeys(ctx, flightsql.TableRef{Table: "a"}))
+	// The names are Flight SQL's.
+	wantNoRowsOf := func(column string) func(*flight.FlightInfo, error) {
+		return func(info *flight.FlightInfo, err error) {
+			t.Helper()
+			must(t, err)
+			reader, err := client.DoGet(ctx, info.Endpoint[0].Ticket)
+			must(t, err)
+			defer reader.Release()
+			if !reader.Schema().HasField(column) || reader.Next() || reader.Err() != nil {
+				t.Errorf("got %v and %v, want no rows of %s", reader.Schema(), reader.Err(), column)
+			}
+		}
+	}
+	table := flightsql.TableRef{Table: "a"}
+	wantNoRowsOf("catalog_name")(client.GetCatalogs(ctx))
+	wantNoRowsOf("key_name")(client.GetPrimaryKeys(ctx, table))
+	wantNoRowsOf("fk_key_name")(client.GetImportedKeys(ctx, table))
+	wantNoRowsOf("fk_key_name")(client.GetExportedKeys(ctx, table))
+	wantNoRowsOf("fk_key_name")(client.GetCrossReference(ctx, table, table))
 	want(`0/[0,"Ravel"]`)(client.GetSqlInfo(ctx, []flightsql.SqlInfo{9999, flightsql.SqlInfoFlightSqlServerName}))
 	want("")(client.GetSqlInfo(ctx, []flightsql.SqlInfo{9999}))
 	client.wantRows(t, `SELECT q FROM "a.b".y`, "3")

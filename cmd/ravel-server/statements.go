@@ -75,7 +75,7 @@ func (s *server) execute(ctx context.Context, r request, descriptor *flight.Flig
 	if err != nil {
 		return nil, err
 	}
-	handle := ticketOfChange
+	handle := changeMade
 	if statement.ReadOnly() {
 		handle, err = s.issueTicket(ctx, r, statement)
 	} else {
@@ -84,11 +84,20 @@ func (s *server) execute(ctx context.Context, r request, descriptor *flight.Flig
 	if err != nil {
 		return nil, err
 	}
+	return s.statementInfo(descriptor, schemaOf(statement), handle)
+}
+
+func (s *server) emptyInfo(descriptor *flight.FlightDescriptor, handle string) (*flight.FlightInfo, error) {
+	return s.statementInfo(descriptor, emptyResults[handle], handle)
+}
+
+// statementInfo gives a ticket that leads to DoGetStatement.
+func (s *server) statementInfo(descriptor *flight.FlightDescriptor, schema *arrow.Schema, handle string) (*flight.FlightInfo, error) {
 	ticket, err := flightsql.CreateStatementQueryTicket([]byte(handle))
 	if err != nil {
 		return nil, err
 	}
-	return s.flightInfo(descriptor, schemaOf(statement), ticket), nil
+	return s.flightInfo(descriptor, schema, ticket), nil
 }
 
 func (s *server) issueTicket(ctx context.Context, r request, statement *ravel.Statement) (handle string, err error) {

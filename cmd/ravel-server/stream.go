@@ -18,8 +18,8 @@ const maxRecordBytes = 1 << 20
 // DoGetStatement runs the query in a goroutine of its own, which can end it while gRPC is stuck sending to a stalled client.
 func (s *server) DoGetStatement(ctx context.Context, query flightsql.StatementQueryTicket) (*arrow.Schema, <-chan flight.StreamChunk, error) {
 	handle, tickets := string(query.GetStatementHandle()), &sessionOf(ctx).tickets
-	if handle == ticketOfChange {
-		return noRows(noColumns)
+	if schema := emptyResults[handle]; schema != nil {
+		return noRows(schema)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	claimed, found := tickets.claim(handle, cancel)

@@ -9,12 +9,25 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql/schema_ref"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
 
-// ticketOfChange is the handle of a statement that has already run, and has no rows.
-const ticketOfChange = "done"
+// The handles of results that are known to have no rows, and so need nothing kept for them.
+const (
+	changeMade    = "done"
+	noCatalogs    = "catalogs"
+	noPrimaryKeys = "primary keys"
+	noForeignKeys = "foreign keys"
+)
+
+var emptyResults = map[string]*arrow.Schema{
+	changeMade:    noColumns,
+	noCatalogs:    schema_ref.Catalogs,
+	noPrimaryKeys: schema_ref.PrimaryKeys,
+	noForeignKeys: schema_ref.ImportedExportedKeysAndCrossReference,
+}
 
 var (
 	errCancelled = status.Error(codes.Canceled, "the query was cancelled")
@@ -97,7 +110,7 @@ func (s *server) CancelFlightInfo(ctx context.Context, cancel *flight.CancelFlig
 		return flight.CancelFlightInfoResult{}, status.Error(codes.InvalidArgument, "this is not a FlightInfo that the server gave")
 	}
 	query, err := flightsql.GetStatementQueryTicket(endpoints[0].GetTicket())
-	if isCatalogCall := err != nil; isCatalogCall || string(query.GetStatementHandle()) == ticketOfChange {
+	if isCatalogCall := err != nil; isCatalogCall || emptyResults[string(query.GetStatementHandle())] != nil {
 		return flight.CancelFlightInfoResult{Status: flight.CancelStatusNotCancellable}, nil
 	}
 	outcome, found := sessionOf(ctx).tickets.cancel(string(query.GetStatementHandle()))
