@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -130,9 +131,15 @@ func TestCancelling(t *testing.T) {
 	_, err = c.fetcher(t.Context())(info, nil)
 	wantStatus(t, err, codes.NotFound, "cancelled")
 
-	go func() { _, _ = c.ExecuteUpdate(t.Context(), "CREATE TABLE k AS "+endlessWork) }()
+	// Closing a client that is in a call is a race in arrow-go, so its socket is closed instead.
+	leaver, socket, err := dialFaulty(s.address)
+	must(t, err)
+	defer leaver.Close()
+	var call sync.WaitGroup
+	defer call.Wait()
+	call.Go(func() { _, _ = leaver.ExecuteUpdate(t.Context(), "CREATE TABLE k AS "+endlessWork) })
 	s.waitForQueries(t, 1)
-	must(t, c.Close())
+	must(t, socket.Close())
 	s.waitForQueries(t, 0)
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -85,7 +86,12 @@ func startWith(t *testing.T, c *config, handler slog.Handler) *testServer {
 	}
 	s, err := newServer(engine, c, slog.New(handler))
 	must(t, err)
-	listener, err := net.ListenTCP("tcp", c.address)
+	return listen(t, s, logged)
+}
+
+func listen(t *testing.T, s *server, logged *lockedBuffer) *testServer {
+	t.Helper()
+	listener, err := net.ListenTCP("tcp", s.config.address)
 	must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
@@ -114,6 +120,30 @@ func dial(address string, options ...grpc.DialOption) (client, error) {
 	defaults := []grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(1 << 16), grpc.WithNoProxy()}
 	c, err := flightsql.NewClient(address, nil, nil, append(defaults, options...)...)
 	return client{c}, err
+}
+
+// faultyConn can fall silent, as a machine does that has lost its power.
+type faultyConn struct {
+	net.Conn
+	silent atomic.Bool
+}
+
+func (c *faultyConn) Write(p []byte) (int, error) {
+	if c.silent.Load() {
+		return len(p), nil
+	}
+	return c.Conn.Write(p)
+}
+
+// dialFaulty returns a client with its socket, for the test to break.
+func dialFaulty(address string) (client, *faultyConn, error) {
+	socket, err := net.Dial("tcp", address)
+	if err != nil {
+		return client{}, nil, err
+	}
+	conn := &faultyConn{Conn: socket}
+	c, err := dial(address, grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return conn, nil }))
+	return c, conn, err
 }
 
 func connect(t *testing.T, address string, options ...grpc.DialOption) client {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -16,13 +15,15 @@ import (
 	"testing"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 
 	"github.com/ravelsql/ravel"
 )
 
-var loadTime = flag.Duration("load", 4*time.Second, "how long TestLoad runs")
+var loadTime = flag.Duration("load", 0, "how long TestLoad runs at least")
+
+// stall is the server's patience with a client that reads nothing.
+const stall = 3 * time.Second
 
 // The cube's cell at (t, y, x) is 10000t + 100y + x, so each sum has a closed form.
 const side = 100
@@ -38,7 +39,7 @@ func writeCube(t *testing.T) string {
 
 // load is the clients of TestLoad, and what they have done.
 type load struct {
-	address string
+	address string // for the faulty
 
 	mutex     sync.Mutex
 	latencies []time.Duration
@@ -70,31 +71,20 @@ func (l *load) ask(ctx context.Context, c client, id int, going func() bool) err
 	return nil
 }
 
-// faultyConn can fall silent, as a machine does that has lost its power.
-type faultyConn struct {
-	net.Conn
-	silent atomic.Bool
+// wasTooSlow reports whether a client stalled or missed a ping, as it can without meaning to on a busy machine.
+func wasTooSlow(err error) bool {
+	return isStatus(err, codes.DeadlineExceeded, "--stall-timeout") || isStatus(err, codes.Unavailable, "")
 }
 
-func (c *faultyConn) Write(p []byte) (int, error) {
-	if c.silent.Load() {
-		return len(p), nil
-	}
-	return c.Conn.Write(p)
-}
-
-// misbehave connects, leaves a table, a prepared statement, a ticket and a large result open, and then does as its fault says.
-func (l *load) misbehave(ctx context.Context, fault string, stall time.Duration) error {
-	socket, err := net.Dial("tcp", l.address)
+// misbehave connects, leaves a table, a prepared statement, a ticket and a large result open, and calls opened.
+// Once weighed is closed, it does as its fault says.
+func (l *load) misbehave(ctx context.Context, fault string, opened func(), weighed <-chan struct{}) error {
+	defer opened()
+	c, conn, err := dialFaulty(l.address)
 	if err != nil {
 		return err
 	}
-	defer socket.Close()
-	conn := &faultyConn{Conn: socket}
-	c, err := dial(l.address, grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return conn, nil }))
-	if err != nil {
-		return err
-	}
+	defer conn.Close()
 	defer c.Close()
 	if _, err := c.ExecuteUpdate(ctx, "CREATE TABLE mine AS FROM cube WHERE t < 3"); err != nil {
 		return err
@@ -110,6 +100,17 @@ func (l *load) misbehave(ctx context.Context, fault string, stall time.Duration)
 	if err != nil {
 		return err
 	}
+	opened()
+	for dawdling := true; dawdling; {
+		select {
+		case <-weighed:
+			dawdling = false
+		case <-time.After(stall / 20):
+			if !reader.Next() {
+				return fmt.Errorf("a large result ended with %w", finish(reader))
+			}
+		}
+	}
 	want, words := codes.Unavailable, ""
 	switch fault {
 	case "stalled":
@@ -117,11 +118,11 @@ func (l *load) misbehave(ctx context.Context, fault string, stall time.Duration)
 		// A busy server may not have been waiting for all of the first sleep.
 		for records := 0; reader.Next(); records++ {
 			if records%10 == 0 {
-				time.Sleep(2 * stall)
+				time.Sleep(stall * 3 / 2)
 			}
 		}
 	case "hung up":
-		_ = socket.Close()
+		_ = conn.Close()
 	case "fell silent": // until the server's ping goes unanswered
 		conn.silent.Store(true)
 	}
@@ -134,12 +135,48 @@ func (l *load) misbehave(ctx context.Context, fault string, stall time.Duration)
 	return nil
 }
 
+// wave has a client misbehave for each fault. It returns the live megabytes just before, and whether all their results were then open.
+func (l *load) wave(ctx context.Context, t *testing.T, faults []string) (megabytes float64, allOpen bool) {
+	var opening, clients sync.WaitGroup
+	var cutShort atomic.Bool
+	weighed := make(chan struct{})
+	for _, fault := range faults {
+		opening.Add(1)
+		clients.Go(func() {
+			if err := l.misbehave(ctx, fault, sync.OnceFunc(opening.Done), weighed); wasTooSlow(err) {
+				cutShort.Store(true)
+			} else if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	opening.Wait()
+	megabytes = median([]float64{liveMegabytes(), liveMegabytes(), liveMegabytes()})
+	close(weighed)
+	clients.Wait()
+	return megabytes, !cutShort.Load()
+}
+
+// impatientPort is another way into a server, on which silence is soon noticed. On a busy machine it would drop honest clients too.
+func impatientPort(t *testing.T, s *testServer) (address string) {
+	c := *s.config
+	c.pingTimeout = 2 * time.Second
+	twin, err := newServer(s.sessions.engine, &c, s.log)
+	must(t, err)
+	twin.gate, twin.sessions = s.gate, s.sessions
+	return listen(t, twin, nil).address
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// liveMegabytes leaves out what is allocated during its collection, all of which survives, garbage or not.
 func liveMegabytes() float64 {
+	var before, after runtime.MemStats
+	runtime.GC() // pools let go at the second
+	runtime.ReadMemStats(&before)
 	runtime.GC()
-	runtime.GC() // at which pools let go
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc+stats.StackInuse) / 1e6
+	runtime.ReadMemStats(&after)
+	return (float64(after.HeapAlloc+after.StackInuse) - float64(after.TotalAlloc-before.TotalAlloc)) / 1e6
 }
 
 // openFiles is 0 where the system does not tell.
@@ -150,13 +187,14 @@ func openFiles() int {
 
 // The clients share the server's process, so its memory and its goroutines include theirs.
 func TestLoad(t *testing.T) {
-	const honest, ofEachFault, stall, samples = 52, 4, time.Second, 12
-	const slack = 8 // megabytes
+	const honest, ofEachFault = 52, 4
+	// In megabytes. A large result would hold about 50 if its unread records did not keep to the memory limit.
+	const slackAtRest, slackUnderLoad, mostForEachResult = 8, 64, 25
 	faults, spill := []string{"stalled", "hung up", "fell silent"}, t.TempDir()
-	c := configure(t, "", "--table", "cube="+writeCube(t), "--stall-timeout", stall.String(), "--memory-limit", "1GB", "--temp-dir", spill)
-	c.pingTimeout = 2 * time.Second
+	c := configure(t, "", "--table", "cube="+writeCube(t), "--stall-timeout", stall.String(),
+		"--threads", "2", "--memory-limit", "1GB", "--temp-dir", spill)
 	s := startWith(t, c, slog.DiscardHandler)
-	l := &load{address: s.address, outcomes: map[string]int{}}
+	l := &load{address: impatientPort(t, s), outcomes: map[string]int{}}
 	_, err := connect(t, s.address).ExecuteUpdate(t.Context(), "SELECT 1") // by which all that lasts has started
 	must(t, err)
 	goroutinesBefore, filesBefore, memoryBefore := runtime.NumGoroutine(), openFiles(), liveMegabytes()
@@ -168,10 +206,11 @@ func TestLoad(t *testing.T) {
 	}
 	restingBefore := liveMegabytes()
 
-	ctx, cancel := context.WithTimeout(t.Context(), *loadTime+time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), *loadTime+5*time.Minute)
 	defer cancel()
-	end := time.Now().Add(*loadTime)
-	going := func() bool { return time.Now().Before(end) && !t.Failed() }
+	began := time.Now()
+	var over atomic.Bool
+	going := func() bool { return !over.Load() && !t.Failed() }
 	var clients sync.WaitGroup
 	for id, c := range regulars {
 		clients.Go(func() {
@@ -180,23 +219,16 @@ func TestLoad(t *testing.T) {
 			}
 		})
 	}
-	for _, fault := range slices.Repeat(faults, ofEachFault) {
-		clients.Go(func() {
-			for going() {
-				if err := l.misbehave(ctx, fault, stall); err != nil {
-					t.Error(err)
-				}
-			}
-		})
-	}
 	var memory []float64
-	for i := range samples {
-		time.Sleep(time.Until(end) / time.Duration(samples-i+1))
-		memory = append(memory, liveMegabytes())
+	for going() && (len(memory) < 2 || time.Since(began) < *loadTime) {
+		if megabytes, allOpen := l.wave(ctx, t, slices.Repeat(faults, ofEachFault)); allOpen {
+			memory = append(memory, megabytes)
+		}
 	}
+	over.Store(true)
 	clients.Wait()
+	took := time.Since(began).Round(time.Second)
 
-	// Under load, memory swings with the large results that are open. At rest, it shows what sessions have gathered.
 	waitFor(t, "the faulty clients' sessions to end", func() bool { return s.openSessions() == 1+honest && s.gate.count() == 0 })
 	restingAfter := liveMegabytes()
 	for _, c := range regulars {
@@ -208,16 +240,23 @@ func TestLoad(t *testing.T) {
 	if left, _ := os.ReadDir(spill); len(left) > 0 {
 		t.Errorf("temporary files are left: %v", left)
 	}
-	if len(l.latencies) == 0 || len(l.outcomes) < len(faults) {
+	if t.Failed() || len(l.latencies) == 0 || len(l.outcomes) < len(faults) {
 		t.Fatalf("there were %d answers, and the faults %v", len(l.latencies), l.outcomes)
 	}
 	memoryAfter := liveMegabytes()
-	if restingAfter > restingBefore+slack || memoryAfter > memoryBefore+slack || slices.Max(memory) > float64(c.engine.MemoryLimit)/1e6 {
-		t.Error("memory is not flat")
+	if restingAfter > restingBefore+slackAtRest || memoryAfter > memoryBefore+slackAtRest {
+		t.Error("memory at rest has grown")
+	}
+	third := max(1, len(memory)/3)
+	if early, late := median(memory[:third]), median(memory[len(memory)-third:]); late > early+slackUnderLoad {
+		t.Errorf("memory under load has grown from %.0f to %.0f MB", early, late)
+	}
+	if bound := restingBefore + float64(ofEachFault*len(faults)*mostForEachResult); slices.Max(memory) > bound {
+		t.Errorf("memory under load has passed %.0f MB", bound)
 	}
 	slices.Sort(l.latencies)
 	t.Logf("%d right answers in %v: median %v, 99th percentile %v; faults: %v",
-		len(l.latencies), *loadTime, l.latencies[len(l.latencies)/2], l.latencies[len(l.latencies)*99/100], l.outcomes)
+		len(l.latencies), took, l.latencies[len(l.latencies)/2], l.latencies[len(l.latencies)*99/100], l.outcomes)
 	t.Logf("live MB: %.1f with no clients, %.1f at rest, %.0f under load, %.1f at rest, %.1f with no clients",
 		memoryBefore, restingBefore, memory, restingAfter, memoryAfter)
 }
