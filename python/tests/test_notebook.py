@@ -138,6 +138,20 @@ def test_plot_options(con, tmp_path, monkeypatch):
     assert Path(url2pathname(opened[0].removeprefix("file://"))).read_bytes() == picture.png
 
 
+def test_advice_names_keywords_and_not_flags(con, tmp_path):
+    plain = con.sql("FROM (VALUES (1, 0.0), (2, 5.0)) t(x, y)")
+    with pytest.raises(ravel_sql.QueryError, match=r"with dims=\[\.\.\.\]"):
+        plain.plot()
+    with pytest.raises(ravel_sql.QueryError, match=r"^with log_y=True, range must be above 0"):
+        plain.plot(dims=["x"], log_y=True, range=(0, 1))
+    with pytest.warns(ravel_sql.DataWarning, match=r"^log_y=True leaves out"):
+        plain.plot(tmp_path / "a--dims.png", dims=["x"], log_y=True)
+    with pytest.raises(ravel_sql.NotPermittedError, match=r"a--dims\.png already exists; to replace it, use overwrite=True,"):
+        plain.plot(tmp_path / "a--dims.png", dims=["x"])
+    with pytest.raises(ravel_sql.QueryError, match="SELECT nothing --dims"):
+        con.sql("SELECT nothing --dims")
+
+
 def test_a_long_query_shows_progress_and_erases_it(monkeypatch):
     counted = threading.Event()
 

@@ -1,5 +1,6 @@
 """An exception for each kind of error that the engine reports."""
 
+import re
 from typing import Any
 
 
@@ -75,10 +76,29 @@ _KINDS: dict[str, type[Error]] = {
     "internal": InternalError,
 }
 
+# The engine's advice names the command's flags.
+_KEYWORDS = {
+    r"--attr '(.+?)=(.*)'$": r"attrs={'\1': '\2'}",
+    r"--attr$": "attrs={name: None}",
+    r"--dims": "dims=[...]",
+    r"--log-y": "log_y=True",
+    r"--memory-limit or Options\.MemoryLimit": "connect(memory_limit=...)",
+    r"--(overwrite|verbatim)": r"\1=True",
+    r"--(range|series)": r"\1",
+}
+
+
+def in_python_terms(message: str) -> str:
+    """Return a message with keywords in place of flags. The lines after its first quote the SQL, and stay as they are."""
+    advice, *quoted = message.split("\n")
+    for flag, keyword in _KEYWORDS.items():
+        advice = re.sub(rf"(?<!\S){flag}(?![^\s,])", keyword, advice)
+    return "\n".join([advice, *quoted])
+
 
 def error_from(failure: dict[str, Any]) -> Error:
     """Return the exception for the error in a reply."""
-    error = _KINDS.get(failure["kind"], Error)(failure["message"])
+    error = _KINDS.get(failure["kind"], Error)(in_python_terms(failure["message"]))
     for name in ("line", "column", "source", "variable", "chunk"):
         setattr(error, name, failure.get(name))
     return error

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ._errors import DataWarning
+from ._errors import DataWarning, in_python_terms
 from ._process import Process, Reply
 
 Option = str | bool | int | Sequence[str] | Mapping[str, int]
@@ -30,7 +30,7 @@ def export(process: Process, payload: bytes, fields: Mapping[str, Any]) -> Reply
 def rows_written(reply: Reply) -> int:
     """Return an export's number of rows, and give its warnings to the caller's caller."""
     for message in reply.get("warnings", []):
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warnings.warn(in_python_terms(message), DataWarning, stacklevel=3)
     return int(reply.get("rows", 0))
 
 
