@@ -1,5 +1,5 @@
-// Package ravel is an embeddable SQL engine for Zarr and NetCDF. Each cell of a
-// grid is a row, and results are Arrow records.
+// Package ravel is an embeddable SQL engine for Zarr, NetCDF, GRIB and GeoTIFF.
+// Each cell of a grid is a row, and results are Arrow records.
 //
 // Make an [Engine], register sources with it, and query them:
 //

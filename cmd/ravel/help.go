@@ -2,7 +2,7 @@ package main
 
 import "strings"
 
-const synopsis = `Ravel runs SQL on Zarr and NetCDF. Each cell of a grid is a row.
+const synopsis = `Ravel runs SQL on Zarr, NetCDF, GRIB and GeoTIFF. Each cell of a grid is a row.
 
 Usage:
   ravel [flags] [SOURCE...] "SQL"   run the statements

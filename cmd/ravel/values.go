@@ -11,9 +11,7 @@ import (
 // tableFormat is the one format that is for people, and so not in package rowfile.
 const tableFormat rowfile.Format = "table"
 
-const (
-	formatNames = "table, csv, json, jsonl, markdown, arrow or parquet"
-)
+const formatNames = "table, csv, json, jsonl, markdown, arrow, feather or parquet"
 
 func parseFormat(name string) (rowfile.Format, error) {
 	if strings.EqualFold(name, string(tableFormat)) {

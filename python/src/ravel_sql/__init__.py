@@ -1,4 +1,4 @@
-"""SQL for Zarr and NetCDF, on one machine or on a Dask cluster.
+"""SQL for Zarr, NetCDF, GRIB and GeoTIFF, on one machine or on a Dask cluster.
 
 import ravel_sql
 
