@@ -1,4 +1,4 @@
-// Command ravel runs SQL on Zarr and NetCDF. See docs/cli.md, or ravel --help.
+// Command ravel runs SQL on Zarr, NetCDF, GRIB and GeoTIFF. See docs/cli.md, or ravel --help.
 package main
 
 import (
