@@ -40,7 +40,7 @@ func (x *execution) showTables() plan.Node {
 				}
 			}
 			fullName := name + "." + table.Name
-			if len(table.Dims) == 1 && table.Dims[0].Column == nil {
+			if grid.IsPlainTable(table.Dims) {
 				fullName = name
 			}
 			row := l.Add(fullName, catalog.ShapeText(table.Dims), strings.Join(variables, ", "), dataset.Format)

@@ -56,6 +56,9 @@ type Dim struct {
 	Column *Variable
 }
 
+// IsPlainTable reports whether some dimensions are just the rows of a table, and so no grid.
+func IsPlainTable(dims []*Dim) bool { return len(dims) == 1 && dims[0].Column == nil }
+
 // Role is what a variable is to its dataset.
 type Role uint8
 

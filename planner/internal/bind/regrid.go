@@ -171,7 +171,7 @@ func (b *block) gridArgument(arg ast.Expr, need subgrid.Need) (*places.Grid, []*
 }
 
 func isPlainTable(dataset *grid.Dataset) bool {
-	return len(dataset.Tables) == 1 && len(dataset.Tables[0].Dims) == 1 && dataset.Tables[0].Dims[0].Column == nil
+	return len(dataset.Tables) == 1 && grid.IsPlainTable(dataset.Tables[0].Dims)
 }
 
 // datasetArgument gives no dataset for a query, a view or a CTE.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -59,7 +60,7 @@ func hasGrid(root plan.Node) bool {
 		case *plan.Reuse:
 			return true // or may have
 		case *plan.Scan:
-			if len(n.Dims) != 1 || n.Dims[0].Column != nil {
+			if !grid.IsPlainTable(n.Dims) {
 				return true
 			}
 		}

@@ -28,7 +28,7 @@ func (c *cluster) spreadOf(e plan.Expr) (most spread) {
 				own.distinct *= float64(dim.Len)
 			}
 			own.rows = max(own.rows, own.distinct)
-			if c.sampling && len(v.Dims) == 1 && v.Dims[0].Column == nil && !v.OnAxis() {
+			if c.sampling && grid.IsPlainTable(v.Dims) && !v.OnAxis() {
 				own.distinct = c.distinctIn(v)
 			}
 		}

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -62,7 +63,7 @@ func (p *pass) lift(join *plan.Join, side *plan.Node, padded bool) (_ []plan.Nam
 func isGridOrJoin(n plan.Node) bool {
 	_, join := n.(*plan.Join)
 	scan, _ := filteredScan(n)
-	return join || scan != nil && (len(scan.Dims) != 1 || scan.Dims[0].Column != nil)
+	return join || scan != nil && !grid.IsPlainTable(scan.Dims)
 }
 
 // filteredScan returns n as a scan and the conditions on it, or nil.
