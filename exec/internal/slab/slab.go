@@ -60,11 +60,6 @@ func (s *Slab) Reset(form Form, cells int) {
 // Put copies runs of a tile's columns to their places. Goroutines can put different cells at once.
 func (s *Slab) Put(cols []*vec.Vector, runs []vec.Run) {
 	for i, col := range cols {
-		if i == len(s.form.Types) && col.Nulls != nil { // a mask's mean nothing, and goroutines would race to make room for them
-			flags := new(vec.Vector)
-			flags.View(col, 0, col.Len())
-			col, flags.Nulls = flags, nil
-		}
 		s.cols[i].CopyRuns(col, runs)
 	}
 }

@@ -14,7 +14,7 @@ import (
 type Batch struct {
 	Shape Shape
 	Cols  []*Vector
-	// Mask is a Bool vector that is 1 at the cells that are rows, or nil if all are.
+	// Mask is a Bool vector that is 1 at the cells that are rows, or nil if all are. It has no Nulls.
 	// Filters mask cells, rather than remove them, so that the tile keeps its shape.
 	Mask *Vector
 }

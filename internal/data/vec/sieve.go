@@ -8,10 +8,10 @@ const sparse = 16
 
 // Sieve masks cells of batches. Each result is valid until the next call.
 type Sieve struct {
-	out          Batch
-	both, others Vector
-	left, right  Expander
-	survivors    Flattener
+	out                 Batch
+	both, others, known Vector
+	left, right         Expander
+	survivors           Flattener
 }
 
 // Mask returns b with only the rows where cond is true, in the same shape, or nil if there are none.
@@ -51,6 +51,10 @@ func (s *Sieve) mask(b *Batch, cond *Vector) (masked *Batch, few bool) {
 	case cond.n:
 		return b, false
 	default:
+		if cond.Nulls != nil { // it is 0 at those
+			s.known.View(cond, 0, cond.n)
+			s.known.Dims, s.known.Nulls, cond = cond.Dims, nil, &s.known
+		}
 		s.out = Batch{Shape: b.Shape, Cols: b.Cols, Mask: cond}
 		return &s.out, kept*sparse < cond.n
 	}
