@@ -211,6 +211,12 @@ func (l *liner) sweep(along *plan.Along, groups []*grid.Groups) *sweep {
 		return nil
 	}
 	positions, line := l.grid.Box[axis], along.Line
+	for _, key := range line.PartitionBy {
+		// One that also reads an axis of one position is not in the groups, so nothing says that its partitions follow one another.
+		if _, grouped := singleAxis(l.grid.Scan, key); !grouped && !isConst(key) {
+			return nil
+		}
+	}
 	alongAxis := func(exprs ...plan.Expr) []*vec.Vector {
 		values, err := axes.OnLine(l.ctx, l.state.Session, l.grid.Scan, exprs, l.grid.Box, l.axes)
 		if err != nil {
