@@ -25,8 +25,10 @@ const who = "a window function"
 type operator struct {
 	node *plan.Window
 	*plan.Along
-	env    *pipe.Env
-	onAxes map[*plan.Column]plan.Expr // of the input
+	env        *pipe.Env
+	columns    []*plan.Column // of the input
+	onAxes     map[*plan.Column]plan.Expr
+	spareBands sync.Pool
 
 	sweptOnce sync.Once
 	sweptLine *line
@@ -36,22 +38,29 @@ type operator struct {
 // Source passes tiles through a window that has an Along.
 func Source(node *plan.Window, env *pipe.Env, tiles pipe.Source) pipe.Source {
 	env.Meter.SetStrategy(node.Along.Method())
-	o := &operator{node: node, Along: node.Along, env: env, onAxes: node.Along.Blocks.Grid.OnAxes(node.Input)}
+	o := &operator{node: node, Along: node.Along, env: env, columns: node.Input.Columns(), onAxes: node.Along.Blocks.Grid.OnAxes(node.Input)}
 	return pipe.Stream(tiles, env, func() pipe.Stage { return o.newWorker().take })
 }
 
 // worker is one worker's scratch memory.
 type worker struct {
 	*operator
-	operands *eval.Program
-	calls    []stepper
-	solver   *window.Solver
-	line     *line // of the last tile
-	whole    *band // for lines that come whole
-	closer   closer
-	held     int64
+	operands      *eval.Program
+	operandCounts []int // by call
+	calls         []stepper
+	solver        *window.Solver
+	line          *line // of the last tile
+	whole         *band // for lines that come whole
+	closer        closer
+	held          int64
 
-	out       vec.Batch
+	// What each tile needs is made once, since garbage from each would fill the heap of a long query.
+	move          move
+	taken         vec.Batch // a call's operands
+	results       []*vec.Vector
+	out, lateRows vec.Batch
+	lateTile      pipe.Tile
+
 	restating *axes.Evaluator
 	delayed   []*vec.Vector
 	spread    []vec.Expander
@@ -74,14 +83,19 @@ func (o *operator) newWorker() *worker {
 	var exprs []plan.Expr
 	for c, call := range o.node.Calls {
 		own.calls = append(own.calls, newStepper(o.Steps[c], call, c))
-		exprs = append(exprs, operandsOf(o.Steps[c], call)...)
+		operands := operandsOf(o.Steps[c], call)
+		exprs, own.operandCounts = append(exprs, operands...), append(own.operandCounts, len(operands))
 	}
-	own.operands, own.whole = eval.New(exprs, o.node.Input.Columns()), o.newBand()
+	own.operands, own.whole = eval.New(exprs, o.columns), o.newBand()
 	return own
 }
 
 func (o *operator) newBand() *band {
-	return &band{calls: make([]any, len(o.node.Calls)), waiting: make([]history, len(o.node.Input.Columns())+1)}
+	if spare, ok := o.spareBands.Get().(*band); ok {
+		spare.arrived, spare.emitted, spare.held = 0, 0, 0
+		return spare
+	}
+	return &band{calls: make([]any, len(o.node.Calls)), waiting: make([]history, len(o.columns)+1)}
 }
 
 // operandsOf returns what a call reads of each cell: its values, then its filter if it has one.
@@ -122,7 +136,8 @@ func (own *worker) take(ctx context.Context, w *pipe.Worker, b *vec.Batch, push 
 		return own.sweep(ctx, w, l, b, push)
 	}
 	own.whole.arrived, own.whole.emitted = 0, 0
-	m := l.advance(own.whole, b.Shape, own.Axes)
+	m := &own.move
+	m.advance(l, own.whole, b.Shape, own.Axes)
 	operands, err := own.operands.Run(b)
 	if err != nil {
 		return err
@@ -177,11 +192,12 @@ func (own *worker) lineOf(ctx context.Context, w *pipe.Worker) (_ *line, err err
 }
 
 // step computes each call for the layers that a move gives.
-func (own *worker) step(m *move, state *band, operands *vec.Batch) (results []*vec.Vector, err error) {
-	cols, bytes := operands.Cols, int64(0)
+func (own *worker) step(m *move, state *band, operands *vec.Batch) ([]*vec.Vector, error) {
+	results, cols, bytes := own.results[:0], operands.Cols, int64(0)
 	for c, call := range own.calls {
-		n := len(operandsOf(own.Steps[c], own.node.Calls[c]))
-		result, kept, err := call.step(m, &state.calls[c], &vec.Batch{Shape: operands.Shape, Mask: operands.Mask, Cols: cols[:n]})
+		n := own.operandCounts[c]
+		own.taken = vec.Batch{Shape: operands.Shape, Mask: operands.Mask, Cols: cols[:n]}
+		result, kept, err := call.step(m, &state.calls[c], &own.taken)
 		if err != nil {
 			return nil, err
 		}
@@ -190,6 +206,7 @@ func (own *worker) step(m *move, state *band, operands *vec.Batch) (results []*v
 	for i := range state.waiting {
 		bytes += state.waiting[i].bytes()
 	}
+	own.results = results
 	return results, own.env.Hold(&state.held, bytes, who)
 }
 
@@ -201,7 +218,8 @@ func (own *worker) sweep(ctx context.Context, w *pipe.Worker, l *line, b *vec.Ba
 		state = own.newBand()
 		tile.Carried[own.env] = state
 	}
-	m := l.advance(state, b.Shape, own.Axes)
+	m := &own.move
+	m.advance(l, state, b.Shape, own.Axes)
 	operands, err := own.operands.Run(b)
 	if err != nil {
 		return err
@@ -213,23 +231,24 @@ func (own *worker) sweep(ctx context.Context, w *pipe.Worker, l *line, b *vec.Ba
 	if state.emitted == l.n {
 		own.env.Memory.Release(state.held)
 		delete(tile.Carried, own.env)
+		defer own.spareBands.Put(state)
 	}
 	if !l.waits {
 		return push(own.beside(b, results))
 	}
-	box, axis := slices.Clone(tile.Box), own.Blocks.Tiling.Fastest
+	box, axis := append(own.lateTile.Box[:0], tile.Box...), own.Blocks.Tiling.Fastest
 	box[axis] = own.Blocks.Grid.Box[axis].Slice(m.givenRows())
 	if b, err = own.delay(ctx, m, state, b, box); b == nil {
 		return err
 	}
-	w.Tile = &pipe.Tile{Box: box, Carried: tile.Carried}
+	own.lateTile, w.Tile = pipe.Tile{Box: box, Carried: tile.Carried}, &own.lateTile
 	defer func() { w.Tile = tile }()
 	return push(own.beside(b, results))
 }
 
 // delay returns the input's columns at the layers that a move gives, or nil if it gives none, and keeps those that wait.
 func (own *worker) delay(ctx context.Context, m *move, state *band, b *vec.Batch, box grid.Box) (_ *vec.Batch, err error) {
-	columns := own.node.Input.Columns()
+	columns := own.columns
 	if own.restating == nil {
 		var exprs []plan.Expr
 		for _, column := range columns {
@@ -247,7 +266,9 @@ func (own *worker) delay(ctx context.Context, m *move, state *band, b *vec.Batch
 	if mask == nil {
 		mask = &own.allRows
 	}
-	for i, col := range append(slices.Clip(b.Cols), mask) {
+	out := &own.lateRows
+	out.Cols = append(append(out.Cols[:0], b.Cols...), mask)
+	for i, col := range out.Cols {
 		if i == len(columns) || own.onAxes[columns[i]] == nil {
 			col = own.spread[i].Over(col, b.Shape, b.Shape.All())
 			state.waiting[i].pass(own.delayed[i], col, m, m.line.itself[m.given:m.done], m.line.itself)
@@ -263,7 +284,8 @@ func (own *worker) delay(ctx context.Context, m *move, state *band, b *vec.Batch
 	if err != nil {
 		return nil, err
 	}
-	out, onAxes := &vec.Batch{Shape: restated.Shape, Mask: mask, Cols: slices.Clone(own.delayed[:len(columns)])}, restated.Cols
+	*out = vec.Batch{Shape: restated.Shape, Mask: mask, Cols: append(out.Cols[:0], own.delayed[:len(columns)]...)}
+	onAxes := restated.Cols
 	for i, column := range columns {
 		if own.onAxes[column] != nil {
 			out.Cols[i], onAxes = onAxes[0], onAxes[1:]

@@ -180,15 +180,14 @@ func (f *folder) total(m *move, s *folded, plane int) []float64 {
 	return vec.Values[float64](&f.out[plane])
 }
 
-// count returns what gives the number of values in each frame, once and not to be changed, and reports whether each has some.
-func (f *folder) count(m *move, s *folded, absent []uint8) (counts func() []float64, full bool) {
+// findGaps returns the number of absent values in each frame, or nil for none, and reports whether each frame has a value.
+func (f *folder) findGaps(m *move, s *folded, absent []uint8) (gaps []float64, full bool) {
 	own, rows := &m.line.calls[f.number], m.done-m.given
 	f.widths, full = vec.Resize(f.widths, rows), true
 	for rank := m.given; rank < m.done; rank++ {
 		f.widths[m.outRow(int32(rank))] = float64(own.hi[rank] - own.lo[rank])
 		full = full && own.lo[rank] < own.hi[rank]
 	}
-	var gaps []float64
 	if absent != nil || s.layers[missing] != nil {
 		if flags := f.input(missing, m.in.Cells(m.in.All())); absent == nil {
 			clear(flags)
@@ -197,25 +196,28 @@ func (f *folder) count(m *move, s *folded, absent []uint8) (counts func() []floa
 		}
 		gaps, full = f.total(m, s, missing), false
 	}
-	return func() []float64 {
-		if len(f.counts) != rows*m.lanes || !slices.Equal(f.counted, f.widths) {
-			f.counts, f.counted = vec.Resize(f.counts, rows*m.lanes), append(f.counted[:0], f.widths...)
-			vec.Broadcast(f.counts, f.widths, vec.Shape{rows, m.lanes}, vec.Dim(0), vec.Dim(0)|vec.Dim(1))
-		}
-		if len(gaps) == 0 {
-			return f.counts
-		}
-		simd.Arithmetic(simd.Subtract, gaps, f.counts, gaps)
-		return gaps
-	}, full
+	return gaps, full
+}
+
+// count turns gaps into the number of values in each frame, which is not to be changed.
+func (f *folder) count(m *move, gaps []float64) []float64 {
+	if rows := m.done - m.given; len(f.counts) != rows*m.lanes || !slices.Equal(f.counted, f.widths) {
+		f.counts, f.counted = vec.Resize(f.counts, rows*m.lanes), append(f.counted[:0], f.widths...)
+		vec.Broadcast(f.counts, f.widths, vec.Shape{rows, m.lanes}, vec.Dim(0), vec.Dim(0)|vec.Dim(1))
+	}
+	if len(gaps) == 0 {
+		return f.counts
+	}
+	simd.Arithmetic(simd.Subtract, gaps, f.counts, gaps)
+	return gaps
 }
 
 // add is count, sum and avg.
 func (f *folder) add(m *move, s *folded, arg *vec.Vector, absent []uint8) error {
-	counts, full := f.count(m, s, absent)
+	gaps, full := f.findGaps(m, s, absent)
 	if f.reduction == aggregate.Count {
 		f.result.Reset(f.call.Column.Type, (m.done-m.given)*m.lanes)
-		copy(vec.Values[float64](&f.result), counts())
+		copy(vec.Values[float64](&f.result), f.count(m, gaps))
 		simd.ToIntegers(vec.Values[float64](&f.result))
 		return nil
 	}
@@ -230,16 +232,16 @@ func (f *folder) add(m *move, s *folded, arg *vec.Vector, absent []uint8) error 
 		for i, high := range highs {
 			sums[i] += high * (1 << 32)
 		}
-		simd.Arithmetic(simd.Divide, sums, sums, counts()) // 0/0 is NULL
+		simd.Arithmetic(simd.Divide, sums, sums, f.count(m, gaps)) // 0/0 is NULL
 	case arg.Type.IsFloat() && !full:
 		some := f.input(high, len(sums))
-		simd.Arithmetic(simd.Least, some, counts(), []float64{1})
+		simd.Arithmetic(simd.Least, some, f.count(m, gaps), []float64{1})
 		simd.Arithmetic(simd.Divide, sums, sums, some)
 	case !arg.Type.IsFloat():
 		if err := f.joinHalves(sums, highs); err != nil || full {
 			return err
 		}
-		simd.Compare(simd.Equal, f.result.MakeNulls(), counts(), []float64{0})
+		simd.Compare(simd.Equal, f.result.MakeNulls(), f.count(m, gaps), []float64{0})
 	}
 	return nil
 }

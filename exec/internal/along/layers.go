@@ -71,10 +71,10 @@ func (a *arranger) tile(layers *vec.Vector, shape vec.Shape, line vec.Dims) *vec
 
 // history keeps the layers of one column that later tiles will need.
 type history struct {
-	kept  map[int32]*vec.Vector // by rank
-	spare []*vec.Vector
-	size  int64
-	runs  []vec.Run
+	kept            map[int32]*vec.Vector // by rank
+	spare           []*vec.Vector
+	size            int64
+	runs, layerRuns []vec.Run
 }
 
 func (h *history) bytes() int64 { return h.size }
@@ -107,7 +107,7 @@ func (h *history) pass(dst, src *vec.Vector, m *move, picks, lastUse []int32) {
 		if pick := picks[i]; int(pick) >= m.first {
 			h.runs = vec.AddRun(h.runs, vec.Run{From: m.inRow(pick) * inner, To: to, Len: inner})
 		} else if pick != none {
-			dst.CopyRuns(h.kept[pick], repeated([]vec.Run{{To: to, Len: inner}}, outer, inner, outRows*inner))
+			dst.CopyRuns(h.kept[pick], h.ofLayer(vec.Run{To: to, Len: inner}, outer, inner, outRows*inner))
 		}
 	}
 	h.runs = repeated(h.runs, outer, inRows*inner, outRows*inner)
@@ -133,9 +133,15 @@ func (h *history) keep(src *vec.Vector, m *move, lastUse []int32, outer, inner i
 			continue
 		}
 		layer := h.newLayer(src.Type, m.lanes)
-		layer.CopyRuns(src, repeated([]vec.Run{{From: m.inRow(rank) * inner, Len: inner}}, outer, int32(m.arrived-m.first)*inner, inner))
+		layer.CopyRuns(src, h.ofLayer(vec.Run{From: m.inRow(rank) * inner, Len: inner}, outer, int32(m.arrived-m.first)*inner, inner))
 		h.kept[rank] = layer
 	}
+}
+
+// ofLayer is repeated for one run. The result is valid until the next call.
+func (h *history) ofLayer(first vec.Run, stripes, fromStep, toStep int32) []vec.Run {
+	h.layerRuns = repeated(append(h.layerRuns[:0], first), stripes, fromStep, toStep)
+	return h.layerRuns
 }
 
 func (h *history) newLayer(t types.Type, lanes int) (layer *vec.Vector) {

@@ -217,17 +217,15 @@ type move struct {
 	lanes          int
 }
 
-// advance returns the move of a band's next tile.
-func (l *line) advance(state *band, shape vec.Shape, lineAxes vec.Dims) *move {
-	m := &move{line: l, first: state.arrived, arrived: state.arrived + shape.Cells(lineAxes), given: state.emitted}
+// advance makes m the move of a band's next tile.
+func (m *move) advance(l *line, state *band, shape vec.Shape, lineAxes vec.Dims) {
+	m.line, m.first, m.arrived, m.given = l, state.arrived, state.arrived+shape.Cells(lineAxes), state.emitted
 	m.done = sort.Search(l.n, func(rank int) bool { return int(l.wait[rank]) > m.arrived })
-	m.in, m.out, m.axes, m.lanes = shape, shape, lineAxes, shape.Cells(^lineAxes)
+	m.in, m.out, m.axes, m.lanes = shape, append(m.out[:0], shape...), lineAxes, shape.Cells(^lineAxes)
 	if axis, single := lineAxes.Only(); single {
-		m.out = slices.Clone(shape)
 		m.out[axis] = m.done - m.given
 	}
 	state.arrived, state.emitted = m.arrived, m.done
-	return m
 }
 
 // isWhole reports whether the tile has all of the line.

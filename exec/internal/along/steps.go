@@ -55,12 +55,13 @@ func (s *lineStepper) step(m *move, _ *any, _ *vec.Batch) (*vec.Vector, int64, e
 
 // picker is lag, lead, and the values at the ends of frames: copies of other layers.
 type picker struct {
-	call    *plan.WindowCall
-	number  int
-	in, out arranger
-	result  vec.Vector
-	filler  vec.Vector
-	runs    []vec.Run
+	call       *plan.WindowCall
+	number     int
+	in, out    arranger
+	result     vec.Vector
+	filler     vec.Vector
+	filledWith types.Value
+	runs       []vec.Run
 }
 
 func (p *picker) step(m *move, state *any, operands *vec.Batch) (*vec.Vector, int64, error) {
@@ -90,7 +91,10 @@ func (p *picker) pick(values *vec.Vector, m *move, own *callLine, past *history)
 	if own.fallsOut {
 		outside = p.call.Args[2].(*plan.Const).Value
 	}
-	p.filler.Fill(outside, int(inner))
+	if p.filler.Len() != int(inner) || p.filledWith != outside {
+		p.filler.Fill(outside, int(inner))
+		p.filledWith = outside
+	}
 	p.runs = repeated(p.runs, outer, 0, int32(len(picks))*inner)
 	p.result.CopyRuns(&p.filler, p.runs)
 }

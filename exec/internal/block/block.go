@@ -25,7 +25,10 @@ type Operator struct {
 	form    slab.Form
 	atlas   *slab.Atlas
 	onAxes  map[*plan.Column]plan.Expr
+	columns []*plan.Column
 	workers []*worker
+	// spareSignals has those of a sweep's past steps, as *[]chan struct{}. Garbage from each step would fill the heap of a long sweep.
+	spareSignals sync.Pool
 }
 
 // Source returns a partition for each block. If the input cannot give its cells that way,
@@ -56,8 +59,8 @@ func (o *Operator) inBlocks(input pipe.Source) pipe.Source {
 	}
 	g := o.Node.Grid
 	o.atlas, o.onAxes, o.workers = slab.NewAtlas(g.Box, &o.Node.Tiling), g.OnAxes(o.Node.Input), make([]*worker, o.Env.Threads)
-	o.form.Flagged = !g.Full || o.Scan.IsNarrowed()
-	for _, column := range o.Node.Columns() {
+	o.columns, o.form.Flagged = o.Node.Columns(), !g.Full || o.Scan.IsNarrowed()
+	for _, column := range o.columns {
 		if o.onAxes[column] == nil {
 			o.form.Types = append(o.form.Types, column.Type)
 		}

@@ -12,7 +12,7 @@ import (
 type step struct {
 	bands  []map[*pipe.Env]any // what the operators carry; shared by the steps of one block
 	before []chan struct{}     // nil in a block's first step
-	passed []chan struct{}     // by band
+	passed []chan struct{}     // by band; each carries one signal, and is then empty for a later step
 }
 
 func (o *Operator) nextStep(previous *step, region *pipe.Region) *step {
@@ -20,18 +20,21 @@ func (o *Operator) nextStep(previous *step, region *pipe.Region) *step {
 	if steps := len(o.Node.Tiling.Parts[o.Node.Tiling.Fastest]); region.Number%steps > 0 {
 		s.bands, s.before = previous.bands, previous.passed
 	} else {
-		tiles := o.tilesOf(region.Box)
+		tiles := o.newTiler().tilesOf(region.Box)
 		for range tiles.Count() / len(tiles.Parts[tiles.Fastest]) {
 			s.bands = append(s.bands, map[*pipe.Env]any{})
 		}
 	}
-	for range s.bands {
-		s.passed = append(s.passed, make(chan struct{}))
+	if spare, ok := o.spareSignals.Get().(*[]chan struct{}); ok && len(*spare) == len(s.bands) {
+		s.passed = *spare
+	}
+	for len(s.passed) < len(s.bands) {
+		s.passed = append(s.passed, make(chan struct{}, 1))
 	}
 	return s
 }
 
-// await returns once the step before has left a band.
+// await returns once the step before has left a band. It is called once for each.
 func (s *step) await(ctx context.Context, w *pipe.Worker, band int) error {
 	if s.before == nil {
 		return nil

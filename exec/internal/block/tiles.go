@@ -19,15 +19,37 @@ const (
 	leastLanes, mostBatches = 16, 4
 )
 
-// tilesOf cuts a block into tiles of whole groups. In a sweep, the bands of lanes are the same at every step.
-func (o *Operator) tilesOf(block grid.Box) *grid.Tiling {
-	n, least, cells := o.Node, make([]int, len(block)), 1
-	for axis, positions := range block {
-		least[axis] = n.Groups[axis].Largest(positions)
-		cells *= least[axis]
+// tiler cuts blocks into tiles, for one goroutine.
+type tiler struct {
+	node       *plan.Blocks
+	batchCells int
+
+	// Of the last block, by axis.
+	block            grid.Box
+	largest, extents []int
+	tiles            grid.Tiling
+}
+
+func (o *Operator) newTiler() *tiler {
+	rank := len(o.Node.Grid.Box)
+	return &tiler{
+		node: o.Node, batchCells: o.Env.BatchCells, block: make(grid.Box, rank), largest: make([]int, rank), extents: make([]int, rank),
+		tiles: grid.Tiling{Parts: make([][]grid.Ranges, rank), Fastest: o.Node.Tiling.Fastest},
 	}
-	cells = max(o.Env.BatchCells, min(leastLanes*cells, mostBatches*o.Env.BatchCells))
-	tiles, fitted := &grid.Tiling{Fastest: n.Tiling.Fastest}, block
+}
+
+// tilesOf cuts a block into tiles of whole groups. In a sweep, the bands of lanes are the same at every step.
+// It cuts only the axes along which the block differs from the last, and the result is valid until the next call.
+func (t *tiler) tilesOf(block grid.Box) *grid.Tiling {
+	n, cells := t.node, 1
+	for axis, positions := range block {
+		if !slices.Equal(t.block[axis], positions) {
+			t.block[axis], t.largest[axis], t.extents[axis] = positions, n.Groups[axis].Largest(positions), 0
+		}
+		cells *= t.largest[axis]
+	}
+	cells = max(t.batchCells, min(leastLanes*cells, mostBatches*t.batchCells))
+	fitted, least := block, slices.Clone(t.largest)
 	if n.Way == plan.Swept {
 		axis := n.Tiling.Fastest
 		fitted, least[axis] = slices.Clone(block), min(stepLayers, n.Tiling.Parts[axis][len(n.Tiling.Parts[axis])/2].Len())
@@ -38,17 +60,23 @@ func (o *Operator) tilesOf(block grid.Box) *grid.Tiling {
 		extents[n.Tiling.Fastest] *= max(1, cells/vec.Shape(extents).Cells(^vec.Dims(0)))
 	}
 	for axis, positions := range block {
-		tiles.Parts = append(tiles.Parts, n.Groups[axis].Cut(positions, grid.Edges{Len: grid.Unchunked.Len, Step: 1}, extents[axis]))
+		if t.extents[axis] == extents[axis] {
+			continue
+		}
+		t.extents[axis], t.tiles.Parts[axis] = extents[axis], n.Groups[axis].Cut(positions, grid.Edges{Len: grid.Unchunked.Len, Step: 1}, extents[axis])
+		if n.Falling && axis == n.Tiling.Fastest {
+			slices.Reverse(t.tiles.Parts[axis])
+		}
 	}
-	if n.Falling {
-		slices.Reverse(tiles.Parts[tiles.Fastest])
-	}
-	return tiles
+	return &t.tiles
 }
 
 // worker is one worker's means to fill a slab, and to cut it into tiles.
 type worker struct {
 	*Operator
+	*tiler
+	box    grid.Box // of the tile
+	tile   pipe.Tile
 	placer *slab.Placer
 	cutter slab.Cutter
 	slab   slab.Slab
@@ -64,17 +92,17 @@ func (o *Operator) workerOf(ctx context.Context, w *pipe.Worker) (own *worker, e
 	if o.workers[w.ID] != nil {
 		return o.workers[w.ID], nil
 	}
-	own, columns := &worker{Operator: o, placer: o.atlas.NewPlacer()}, o.Node.Columns()
+	own = &worker{Operator: o, tiler: o.newTiler(), box: make(grid.Box, len(o.Node.Grid.Box)), placer: o.atlas.NewPlacer()}
 	for n := range plan.Walk(o.Node.Input) {
 		if _, ok := n.(*plan.Join); ok {
 			own.placer.Overlaps = true
 		}
 	}
 	for _, position := range o.Node.Expressions() {
-		own.picked = append(own.picked, slices.Index(plan.Exprs(columns), *position))
+		own.picked = append(own.picked, slices.Index(plan.Exprs(o.columns), *position))
 	}
 	var exprs []plan.Expr
-	for i, column := range columns {
+	for i, column := range o.columns {
 		if e := o.onAxes[column]; e != nil {
 			exprs = append(exprs, e)
 		} else {
@@ -120,11 +148,13 @@ func (own *worker) emit(ctx context.Context, w *pipe.Worker, cells *slab.Slab, b
 		perBand = len(tiles.Parts[tiles.Fastest])
 	}
 	for number := range tiles.Count() {
-		w.Tile = &pipe.Tile{Box: tiles.Box(number)}
+		own.tile, w.Tile = pipe.Tile{Box: tiles.BoxIn(own.box, number)}, &own.tile
 		b, err := own.cut(cells, w.Tile.Box)
 		band := number / perBand
-		if err == nil && turn != nil {
-			w.Tile.Carried, err = turn.bands[band], turn.await(ctx, w, band)
+		if turn != nil {
+			if w.Tile.Carried = turn.bands[band]; err == nil && number%perBand == 0 {
+				err = turn.await(ctx, w, band)
+			}
 		}
 		if err == nil && (turn != nil || b.Rows() > 0) {
 			err = push(b)
@@ -133,8 +163,11 @@ func (own *worker) emit(ctx context.Context, w *pipe.Worker, cells *slab.Slab, b
 			return err
 		}
 		if turn != nil && (number+1)%perBand == 0 {
-			close(turn.passed[band])
+			turn.passed[band] <- struct{}{}
 		}
+	}
+	if turn != nil && turn.before != nil {
+		own.spareSignals.Put(&turn.before)
 	}
 	return nil
 }
@@ -147,7 +180,7 @@ func (own *worker) cut(cells *slab.Slab, tile grid.Box) (*vec.Batch, error) {
 	}
 	own.out = vec.Batch{Shape: onAxes.Shape, Mask: mask, Cols: own.out.Cols[:0]}
 	derived := onAxes.Cols
-	for _, column := range own.Node.Columns() {
+	for _, column := range own.columns {
 		from := &stored
 		if own.onAxes[column] != nil {
 			from = &derived

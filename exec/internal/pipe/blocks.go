@@ -15,6 +15,7 @@ type Region struct {
 }
 
 // Tile is a batch's place in its grid. The batch has the box's shape, whichever of its cells are rows.
+// It is valid for as long as the batch is.
 type Tile struct {
 	Box grid.Box
 	// Carried is, in a sweep, what each operator keeps for the next tile of the same lanes.

@@ -175,16 +175,16 @@ func (w *Worker) Wait(ctx context.Context, phase meter.Phase, block func() error
 	return w.resume(ctx)
 }
 
-// Await is Wait for a channel to close.
-func (w *Worker) Await(ctx context.Context, phase meter.Phase, closed <-chan struct{}) error {
+// Await is Wait for a channel to close, or for one signal on it.
+func (w *Worker) Await(ctx context.Context, phase meter.Phase, signal <-chan struct{}) error {
 	select {
-	case <-closed:
+	case <-signal:
 		return nil
 	default:
 	}
 	return w.Wait(ctx, phase, func() error {
 		select {
-		case <-closed:
+		case <-signal:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()

@@ -127,10 +127,10 @@ func (o *Operator) partitions() iter.Seq[[]piece] {
 				if !yield(group) {
 					return
 				}
-				group = nil
+				group = make([]piece, 0, coalesce)
 			}
 		}
-		if group != nil {
+		if len(group) > 0 {
 			yield(group)
 		}
 	}

@@ -23,20 +23,20 @@ func (g *Groups) Largest(positions Ranges) int {
 		return positions.Len()
 	}
 	_, sizes := g.sizes(positions)
-	return slices.Max(sizes)
+	return int(slices.Max(sizes))
 }
 
-// sizes numbers the groups in order of first appearance, and counts their positions.
-func (g *Groups) sizes(positions Ranges) (numbers map[int32]int, sizes []int) {
-	numbers = map[int32]int{}
-	for code, run := range g.runs(positions) {
-		number, known := numbers[code]
-		if !known {
-			number, numbers[code], sizes = len(sizes), len(sizes), append(sizes, 0)
-		}
-		sizes[number] += run.Len()
+// sizes counts the positions of each group, by its code less the least one.
+func (g *Groups) sizes(positions Ranges) (least int32, sizes []int32) {
+	least, most := int32(math.MaxInt32), int32(0)
+	for code := range g.runs(positions) {
+		least, most = min(least, code), max(most, code)
 	}
-	return numbers, sizes
+	sizes = make([]int32, max(0, most-least+1))
+	for code, run := range g.runs(positions) {
+		sizes[code-least] += int32(run.Len())
+	}
+	return least, sizes
 }
 
 // runs yields each stretch of positions that are in one group.
@@ -95,26 +95,26 @@ func (g *Groups) Cut(positions Ranges, chunks Edges, most int) (parts []Ranges) 
 	case g == nil:
 		return cutAtChunks(positions, chunks, most)
 	}
-	numbers, sizes := g.sizes(positions)
-	partOf, room := make([]int, len(sizes)), 0
-	for number, size := range sizes {
-		if size > room {
-			parts, room = append(parts, nil), most
-		}
-		partOf[number], room = len(parts)-1, room-size
-	}
+	least, sizes := g.sizes(positions)
+	partOf, room := make([]int32, len(sizes)), 0
 	for code, run := range g.runs(positions) {
-		part := &parts[partOf[numbers[code]]]
+		if size := int(sizes[code-least]); size > 0 { // the group's first run
+			if size > room {
+				parts, room = append(parts, nil), most
+			}
+			partOf[code-least], sizes[code-least], room = int32(len(parts)-1), 0, room-size
+		}
+		part := &parts[partOf[code-least]]
 		*part = part.Add(run)
 	}
 	return parts
 }
 
 func cutAtChunks(positions Ranges, chunks Edges, most int) (parts []Ranges) {
+	var inChunk Ranges
 	room := 0
 	for rest := slices.Clone(positions); len(rest) > 0; {
-		var inChunk Ranges
-		inChunk, rest = rest.cutAt(chunks.Chunk(chunks.Find(rest[0].Lo)).Hi)
+		inChunk, rest = rest.cutAt(inChunk[:0], chunks.Chunk(chunks.Find(rest[0].Lo)).Hi)
 		n := inChunk.Len()
 		if n <= room {
 			for _, r := range inChunk {
@@ -132,8 +132,8 @@ func cutAtChunks(positions Ranges, chunks Edges, most int) (parts []Ranges) {
 	return parts
 }
 
-// cutAt returns the positions before one, and the rest, for which it changes rs.
-func (rs Ranges) cutAt(position int) (before, rest Ranges) {
+// cutAt appends the positions before one, and returns the rest too, for which it changes rs.
+func (rs Ranges) cutAt(before Ranges, position int) (_, rest Ranges) {
 	for len(rs) > 0 && rs[0].Lo < position {
 		before = append(before, Range{rs[0].Lo, min(rs[0].Hi, position)})
 		if rs[0].Hi > position {
@@ -181,8 +181,10 @@ func (t *Tiling) Count() int {
 }
 
 // Box returns one of the boxes.
-func (t *Tiling) Box(number int) Box {
-	box := make(Box, len(t.Parts))
+func (t *Tiling) Box(number int) Box { return t.BoxIn(make(Box, len(t.Parts)), number) }
+
+// BoxIn is Box in the memory of another, which has as many axes.
+func (t *Tiling) BoxIn(box Box, number int) Box {
 	take := func(axis int) {
 		parts := t.Parts[axis]
 		box[axis], number = parts[number%len(parts)], number/len(parts)

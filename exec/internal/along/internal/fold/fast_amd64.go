@@ -3,6 +3,7 @@
 package fold
 
 import (
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -13,6 +14,9 @@ import (
 // The functions here do the whole vectors of some lanes, and return the lane that they stopped at.
 
 type kernel func(places *[9]*float64, moves *uint32, count, stride, width int)
+
+// sparePlaces saves an allocation in each call, since what a function value is given cannot stay on the stack.
+var sparePlaces = sync.Pool{New: func() any { return new([9]*float64) }}
 
 func runFast(op Op, layers *Layers, moves []Move, lanes, first, end int) int {
 	wide := [...]kernel{addWide, leastWide, greatestWide, earlierWide, laterWide}[op]
@@ -30,7 +34,7 @@ func apply(wide, narrow kernel, planes []Layers, moves []Move, lanes, first, end
 		if width == 0 {
 			return
 		}
-		var places [9]*float64
+		places := sparePlaces.Get().(*[9]*float64)
 		for p, layers := range planes {
 			for place, values := range layers {
 				if len(values) > 0 {
@@ -38,7 +42,9 @@ func apply(wide, narrow kernel, planes []Layers, moves []Move, lanes, first, end
 				}
 			}
 		}
-		k(&places, (*uint32)(unsafe.Pointer(&moves[0])), len(moves), 8*lanes, 8*width)
+		k(places, (*uint32)(unsafe.Pointer(&moves[0])), len(moves), 8*lanes, 8*width)
+		clear(places[:])
+		sparePlaces.Put(places)
 		first += width
 	}
 	if simd.Wide {
