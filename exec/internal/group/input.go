@@ -58,8 +58,14 @@ func (in *input) read(w *pipe.Worker, b *vec.Batch) (hasRows bool, err error) {
 			b = in.survivors.Flatten(b)
 		}
 	}
+	err = in.evaluate(w, b)
+	return err == nil, err
+}
+
+// evaluate takes up a batch in its own shape.
+func (in *input) evaluate(w *pipe.Worker, b *vec.Batch) (err error) {
 	if in.tile, err = in.program.Run(b); err != nil {
-		return false, err
+		return err
 	}
 	if in.node.Phase.TakesStates() {
 		in.tile = in.states.Flatten(in.tile)
@@ -70,7 +76,7 @@ func (in *input) read(w *pipe.Worker, b *vec.Batch) (hasRows bool, err error) {
 	for c := range in.feeds {
 		cols = in.feeds[c].take(in.tile, cols)
 	}
-	return true, nil
+	return nil
 }
 
 // update adds the tile's rows to a call's accumulator.

@@ -11,10 +11,13 @@ import (
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// InBlocks is the operator for a node whose groups close with each block or tile of its input.
+// InBlocks is the operator for a node whose groups close with each block, tile or run of its input.
 // A worker has states for just those groups, which it merges with no other's.
 func InBlocks(node *plan.Aggregate, env *pipe.Env, input pipe.Source) pipe.Source {
 	env.Meter.SetStrategy(plan.Method(node))
+	if node.Closing == plan.ByRun {
+		return pipe.Stream(input, env, func() pipe.Stage { return newRunCloser(node, env).take })
+	}
 	workers := newPerWorker(env, func() *local { return newLocal(node, env) })
 	return pipe.Wrap(input, func(p pipe.Partition) pipe.Partition {
 		run, region := p.Run, p.Region
@@ -116,9 +119,12 @@ func (l *local) begin(box grid.Box) bool {
 	if !l.node.IsDense() && slots > float64(2*l.worker.tile.Cells()) {
 		return false
 	}
-	for _, states := range l.sheet.states {
+	_, takesCells := l.node.Input.(*plan.Blocks)
+	for c, states := range l.sheet.states {
 		states.Reset()
-		states.Grow(int(slots))
+		if states.Grow(int(slots)); takesCells {
+			l.worker.feeds[c].rows.Expected = box.Cells() / int(slots)
+		}
 	}
 	l.sheet.seen = vec.Resize(l.sheet.seen, int(slots))
 	clear(l.sheet.seen)

@@ -22,6 +22,7 @@ const (
 	Sweeps                         // and takes an axis in steps
 	BlocksInPlace                  // a scan reads block after block, where little is then decoded twice
 	IntegerSlots                   // a tile's small whole keys are one more axis of its groups
+	ClosedRuns                     // an aggregate whose groups are runs along a sweep closes each as it ends
 	CrossedChunks                  // a variable that is chunked across the others is transposed once
 	PartialFetches                 // of a remote chunk that is not compressed, only the part that is read is fetched
 	LazyFiles                      // a set opens only the files that the conditions and the LIMIT of a query need
@@ -31,7 +32,7 @@ const (
 var names = [...]string{
 	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
 	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs", "window_kernels", "sweeps", "blocks_in_place", "integer_slots",
-	"crossed_chunks", "partial_fetches", "lazy_files", "shared_headers",
+	"closed_runs", "crossed_chunks", "partial_fetches", "lazy_files", "shared_headers",
 }
 
 // Where returns the shortcuts whose names pass a test, which may be nil.

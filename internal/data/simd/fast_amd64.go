@@ -182,7 +182,7 @@ func chooseFast[T any](dst []T, flags []uint8, a, b []T) int {
 	switch any((*T)(nil)).(type) {
 	case *uint8:
 		choose8(n, address(dst), &flags[0], x, y, xStep, yStep)
-	case *float32:
+	case *float32, *int32:
 		choose32(n, address(dst), &flags[0], x, y, xStep, yStep)
 	case *float64, *int64:
 		choose64(n, address(dst), &flags[0], x, y, xStep, yStep)

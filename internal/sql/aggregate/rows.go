@@ -27,6 +27,8 @@ type Rows struct {
 	// is nil, they count up from First. They are never negative, and can have gaps.
 	Positions []int64
 	First     int64
+	// Expected is about how many rows each group will have in the end, or 0. A call that keeps them makes room once.
+	Expected int
 }
 
 // Len returns the number of rows, masked ones included.

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -26,6 +27,8 @@ type stacks[T rank.Float] struct {
 	all   []stack[T]
 	owner []int32 // by group: 1 more than the number of its stack, or 0
 	held  int64
+	// spare has the scratch memory of Finish, as *[]T, since goroutines can run that at once.
+	spare sync.Pool
 }
 
 func (floatFamilyOf[T]) quantile(of Quantile) Accumulator {
@@ -64,7 +67,7 @@ func (s *stacked[T]) Update(rows *Rows) {
 		}
 		layers, mask := cutRuns(rows, values, run, end), cutRuns(rows, rows.Mask, run, end)
 		if own := s.stackAt(int(rows.Groups[run]), rows.Run); own != nil {
-			s.push(own, layers, mask)
+			s.push(own, layers, mask, rows.Expected)
 			continue
 		}
 		view := new(vec.Vector)
@@ -89,10 +92,14 @@ func (s *stacks[T]) stackAt(first, width int) *stack[T] {
 	return own
 }
 
-func (s *stacks[T]) push(own *stack[T], layers []T, mask []uint8) {
+func (s *stacks[T]) push(own *stack[T], layers []T, mask []uint8, expected int) {
 	s.held -= sliceBytes(own.values)
 	if n := len(own.values); n+len(layers) > cap(own.values) {
-		own.values = append(make([]T, 0, n+max(len(layers), n/2)), own.values...)
+		room := expected * own.width
+		if room < n+len(layers) {
+			room = n + max(len(layers), n/2)
+		}
+		own.values = append(make([]T, 0, room), own.values...)
 	}
 	own.values = append(own.values, layers...)
 	s.held += sliceBytes(own.values)
@@ -127,16 +134,20 @@ func (s *stacked[T]) Export(states []*vec.Vector, groups []int32) {
 
 func (s *stacked[T]) Finish(out *vec.Vector, groups []int32) error {
 	out.Reset(s.result, len(groups))
-	var scratch []T
+	scratch, ok := s.spare.Get().(*[]T)
+	if !ok {
+		scratch = new([]T)
+	}
+	defer s.spare.Put(scratch)
 	for i := 0; i < len(groups); {
-		if n := s.selectMany(out, groups, i, &scratch); n > 0 {
+		if n := s.selectMany(out, groups, i, scratch); n > 0 {
 			i += n
 			continue
 		}
 		values := s.values.of[groups[i]]
 		if s.owner[groups[i]] > 0 {
-			scratch = s.valuesOf(scratch[:0], groups[i])
-			values = scratch
+			values = s.valuesOf((*scratch)[:0], groups[i])
+			*scratch = values
 		}
 		s.set(out, i, values)
 		i++

@@ -19,6 +19,8 @@ type Aggregate struct {
 	Dense []DenseAxis
 	// Closing is set if Blocks below keep each group's rows together.
 	Closing Closing
+	// Sweep is those Blocks, if the groups close ByRun.
+	Sweep *Blocks
 
 	Phase Phase
 	// StatesIn and StatesOut are the calls' states, one call after another, in the

@@ -133,4 +133,6 @@ const (
 	AtEnd Closing = iota
 	ByBlock
 	ByTile
+	// ByRun is for groups that are each a run of cells in one lane of a sweep.
+	ByRun
 )

@@ -37,6 +37,9 @@ func Explain(root Node) (lines []string) {
 func Method(n Node) string {
 	switch n := n.(type) {
 	case *Aggregate:
+		if n.Closing == ByRun {
+			return "runs, swept"
+		}
 		closing := [...]string{"", ", by block", ", by tile"}[n.Closing]
 		if n.IsDense() {
 			return "dense" + closing

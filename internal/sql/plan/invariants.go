@@ -85,6 +85,7 @@ func (a *Aggregate) check() error {
 	for _, axis := range a.Dense {
 		err = cmp.Or(err, haveType(types.Of(types.Int64), axis.Position), require(len(axis.Values) == len(axis.Keys), "a dense key has no values"))
 	}
+	err = cmp.Or(err, require((a.Closing == ByRun) == (a.Sweep != nil && a.Sweep.Way == Swept), "its groups close by run, or it has a sweep, but not both"))
 	return cmp.Or(err, require(a.Dense != nil || a.Closing == AtEnd, "its groups close early, but it has no dense axis"))
 }
 

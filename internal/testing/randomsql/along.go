@@ -24,9 +24,12 @@ func (g *Generator) alongAxes() relation {
 		r = g.besideAnother(r)
 	}
 	for steps := g.between(1, 3); ; steps-- {
-		if g.percent(65) {
+		switch {
+		case r.unique != nil && g.percent(15):
+			r = g.spellsAlong(r)
+		case g.percent(65):
 			r = g.windowsAlong(r)
-		} else {
+		default:
 			r = g.reducedAlong(r)
 		}
 		if steps == 1 || r.dims == 0 {
@@ -139,6 +142,36 @@ func (g *Generator) overInfinities(floats scope, order windowOrder) column {
 	value := fmt.Sprintf("CASE WHEN %[1]s > %[2]d THEN 'inf'::DOUBLE ELSE %[1]s END", pick(g.dice, floats).sql, g.IntN(4))
 	over := order.sql() + g.frame("ROWS", "@k")
 	return column{sql: fmt.Sprintf("least(%s(%s) OVER (%s), 1000)", g.oneOf("sum", "max", "min"), value, over), kind: float}
+}
+
+// spellsAlong groups each line of cells by running totals. Most never come back to a value, so that their groups are runs; some do.
+func (g *Generator) spellsAlong(r gridded) gridded {
+	along := pick(g.dice, []int{0, 0, g.IntN(r.dims)})
+	line, lanes := r.columns[along:along+1], slices.Delete(r.dimensions(), along, along+1)
+	order, period := windowOrder{partition: slices.Clone(lanes), total: g.directed(line)}, g.key(line)
+	if period.via != "" && g.percent(40) {
+		order.partition = append(order.partition, period)
+	}
+	items := append(append(slices.Clone(lanes), period), some(g.dice, r.columns[r.dims:], 2)...)
+	totals := pick(g.dice, []int{1, 1, 2})
+	for range totals {
+		total := g.oneOf("sum((?)::INT)", "sum(CASE WHEN ? THEN 1 ELSE 0 END)", "sum(CASE WHEN ? THEN 2 END)", "count(*) FILTER (WHERE ?)",
+			"count(CASE WHEN ? THEN 1 END)", "max(CASE WHEN ? THEN 1 END)", "min(CASE WHEN ? THEN 0 ELSE 1 END)", "sum(CASE WHEN ? THEN 1 ELSE -1 END)")
+		frame := g.oneOf("", "", "", " ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING", " ROWS BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING", " ROWS 2 PRECEDING")
+		items = append(items, column{sql: strings.Replace(total, "?", g.condition(g.measures(r)), 1) + " OVER (" + order.sql() + frame + ")", kind: integer})
+	}
+	spells := g.derived(g.selection(r.relation, items, "", g.someFilter(r)))
+	keys := slices.Clone(spells.columns[:len(lanes)])
+	if len(keys) > 0 && g.percent(10) {
+		keys = keys[1:]
+	}
+	dims := len(keys)
+	if period.via != "" && g.percent(70) {
+		keys = append(keys, spells.columns[len(lanes)])
+	}
+	keys = append(keys, spells.columns[len(items)-totals:]...)
+	items = append(slices.Clone(keys), g.aggregateCall(spells.columns[len(lanes):], ""), column{sql: "count(*)", kind: integer})
+	return gridded{g.selection(spells, items, "", g.someFilter(gridded{relation: spells})+clause("GROUP BY", keys.sql(), ", ")), dims}
 }
 
 // reducedAlong groups by some dimensions, by functions of others, and now and then by a whole number of each row.

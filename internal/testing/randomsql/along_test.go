@@ -47,7 +47,7 @@ func TestWorkAlongAxesEqualsThatOnRows(t *testing.T) {
 	}
 	seen.require(t, "Blocks in place", "Blocks swept", "Blocks transposed", "Blocks spilled", "Blocks not cut",
 		"step ranked", "step picked", "step folded", "step accumulated", "step ordered", "step lane by lane",
-		"Aggregate dense, by block", "Aggregate dense, by tile", "Aggregate hash, by tile")
+		"Aggregate dense, by block", "Aggregate dense, by tile", "Aggregate hash, by tile", "Aggregate runs, swept")
 }
 
 func TestWorkAlongAxesIsTheSameInTasks(t *testing.T) {

@@ -42,8 +42,10 @@ type blockChain struct {
 	blocks  *plan.Blocks
 	needs   []need
 	windows []*plan.Along
-	filters []*plan.Filter // that no window is known to be above yet
+	filters []*plan.Filter // that may still drop or flatten tiles
 	grouped bool
+	// runs is the aggregate that takes the windows' tiles, if its groups are runs for as long as the blocks are swept.
+	runs *plan.Aggregate
 }
 
 // cutIntoBlocks has windows and large aggregates work on independent blocks of their grids.
@@ -89,18 +91,28 @@ func (p *pass) addWindow(c *blockChain, window *plan.Window) (*blockChain, error
 			return nil, err
 		}
 	}
+	c.keepTiles()
+	window.Along, along.Blocks, c.windows = along, c.blocks, append(c.windows, along)
+	c.markSwept()
+	return c, nil
+}
+
+// keepTiles has the filters so far pass on every tile in its shape.
+func (c *blockChain) keepTiles() {
 	for _, filter := range c.filters {
 		filter.KeepsTiles = true
 	}
-	window.Along, along.Blocks = along, c.blocks
-	c.windows, c.filters = append(c.windows, along), nil
-	c.markSwept()
-	return c, nil
+	c.filters = nil
 }
 
 func (c *blockChain) markSwept() {
 	for _, along := range c.windows {
 		along.Swept = c.blocks.Way == plan.Swept && along.Axes.Has(c.blocks.Tiling.Fastest)
+	}
+	if c.runs != nil && c.blocks.Way == plan.Swept {
+		c.runs.Closing, c.runs.Sweep = plan.ByRun, c.blocks
+	} else if c.runs != nil {
+		c.runs.Closing, c.runs.Sweep = plan.ByTile, nil
 	}
 }
 
@@ -110,7 +122,14 @@ func (p *pass) addAggregate(c *blockChain, a *plan.Aggregate) *blockChain {
 	}
 	if c != nil && c.blocks.Grid.Scan == a.Dense[0].Scan {
 		need, wanted := p.needOfAggregate(a, c.blocks.Grid, c.blocks.Tiled && !c.grouped)
+		if !c.grouped && p.groupsAreRuns(a, need.groups, c.blocks) {
+			need.sweep = &sweep{c.blocks.Tiling.Fastest, c.blocks.Falling, float64(groupBytes(a) + 8*int64(len(a.HashedKeys())))}
+		}
 		if wanted && p.admit(c, need) == nil {
+			if need.sweep != nil {
+				c.runs = a
+				c.keepTiles()
+			}
 			return c.close(a)
 		}
 	}
@@ -143,19 +162,16 @@ func (p *pass) needOfAggregate(a *plan.Aggregate, g plan.Grid, aboveWindows bool
 	for _, axis := range axisList(g.Varying(), g.Scan) {
 		n.groups[axis] = grid.Together
 	}
-	groupBytes := int64(1)
 	for _, dense := range a.Dense {
 		n.groups[dense.Axis] = groupsOf(dense, g.Box[dense.Axis])
 	}
 	for _, call := range a.Calls {
-		states := aggregate.New(call)
-		states.Grow(1)
-		if groupBytes += states.Bytes(); !aggregate.Bounded(call) {
+		if !aggregate.Bounded(call) {
 			n.holds = true
 			n.cellBytes = max(n.cellBytes, 1.5*float64(call.Args[0].ResultType().Layout().Width())) // lists grow by half
 		}
 	}
-	states := a.Slots() * float64(groupBytes)
+	states := a.Slots() * float64(groupBytes(a))
 	n.cellBytes += states / g.Box.Size()
 	if aboveWindows {
 		n.tileBytes = tileBytes
@@ -170,6 +186,17 @@ func (p *pass) needOfAggregate(a *plan.Aggregate, g plan.Grid, aboveWindows bool
 		n.optional = states < float64(p.sizes().states)
 		return n, states > float64(p.sizes().fewStates)
 	}
+}
+
+// groupBytes is the size of a group that has no rows.
+func groupBytes(a *plan.Aggregate) int64 {
+	bytes := int64(1)
+	for _, call := range a.Calls {
+		states := aggregate.New(call)
+		states.Grow(1)
+		bytes += states.Bytes()
+	}
+	return bytes
 }
 
 func groupsOf(dense plan.DenseAxis, positions grid.Ranges) *grid.Groups {
