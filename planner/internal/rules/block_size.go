@@ -27,6 +27,8 @@ const (
 	leastBlocks = 8
 	// transposedBlocks is few enough for each to have a fair buffer on its way to the disk.
 	transposedBlocks = 96
+	// heldBlocks is the size of a grid, in usual blocks, beyond which it is better decoded again than held.
+	heldBlocks = 32
 )
 
 // blockSizes follow the size of a batch, so that tests with tiny batches cut tiny grids in every way.
@@ -62,11 +64,13 @@ func (p *pass) chooseBlocks(old *plan.Blocks, needs []need) (*plan.Blocks, error
 	if swept := p.trySweep(old, needs); swept != nil {
 		return swept, nil
 	}
-	switch {
-	case whole == nil:
+	if whole == nil {
 		return nil, errNoFree
-	case rereading <= mostRereading && !needs[len(needs)-1].optional:
-		return whole.blocks(plan.InPlace), nil
+	}
+	if !needs[len(needs)-1].optional && !math.IsInf(rereading, 1) {
+		if roomy := *whole; rereading <= mostRereading || roomy.makeRoom() {
+			return roomy.blocks(plan.InPlace), nil
+		}
 	}
 	cells := min(max(whole.Grid.Box.Size()/transposedBlocks, float64(whole.cells)), float64(whole.room)/(whole.cellBytes+whole.rowBytes))
 	whole.extents, whole.edges = whole.Grid.Box.Fit(whole.least, int(cells)), nil
@@ -198,6 +202,21 @@ func (c *cutter) followChunks() float64 {
 		}
 	}
 	return rereading
+}
+
+// makeRoom lets blocks grow until little is decoded twice, if a transposition would hold the whole grid instead.
+// So series that outgrow a block take the memory of a few chunks, not of all.
+func (c *cutter) makeRoom() bool {
+	useful, tolerated := min(float64(c.most), c.Grid.Box.Size()/leastBlocks*(c.cellBytes+c.rowBytes)), cheapRereading
+	if c.Grid.Box.Size()*c.rowBytes > heldBlocks*float64(c.room) {
+		tolerated = mostRereading
+	}
+	for c.Holds && !c.Grid.Scan.Dataset.Remote && float64(c.room) < useful {
+		if c.room = min(2*c.room+1, c.most); c.followChunks() <= tolerated {
+			return true
+		}
+	}
+	return false
 }
 
 // grow doubles an extent, if there is room.
