@@ -132,7 +132,7 @@ func TestEachChunkIsDecodedOnceInLittleMemory(t *testing.T) {
 	}{
 		{rolling, "m", "swept", wettestFive}, {rolling, "s", "in place", wettestFive},
 		{median, "m", "transposed", lowerMedian}, {median, "s", "in place", lowerMedian},
-		{spell, "m", "transposed", longestSpell}, {spell, "s", "in place", longestSpell},
+		{spell, "m", "swept", longestSpell}, {spell, "s", "in place", longestSpell},
 	} {
 		sql := fmt.Sprintf(c.sql, c.variable)
 		got, profile := run(t, engine, sql)
@@ -143,6 +143,104 @@ func TestEachChunkIsDecodedOnceInLittleMemory(t *testing.T) {
 		if profile.BytesDecoded != variableBytes {
 			t.Errorf("%s\ndecoded %d bytes of %d", sql, profile.BytesDecoded, variableBytes)
 		}
+	}
+}
+
+// spells returns the length of each group of a line's steps that have the same key, times the sum of their values, all added up.
+func spells(line []float64, keep func(v float64) bool, key func(step int) [2]int) (total float64) {
+	lengths, sums := map[[2]int]float64{}, map[[2]int]float64{}
+	for step, v := range line {
+		if keep(v) {
+			lengths[key(step)]++
+			sums[key(step)] += v
+		}
+	}
+	for key, n := range lengths {
+		total += n*sums[key] + 1
+	}
+	return total
+}
+
+func TestGroupsThatAreRunsCloseInASweep(t *testing.T) {
+	engine := open(t, ravel.Options{})
+	high := func(values []float64) (n int) {
+		for _, v := range values {
+			if v >= 17 {
+				n++
+			}
+		}
+		return n
+	}
+	soFar := func(line []float64, step int) [2]int { return [2]int{high(line[:step+1])} }
+	inPeriod := func(line []float64, step int) int { return high(line[step/7*7 : step+1]) }
+	const highs, byPeriod = "sum((m >= 17)::INT) OVER (", "PARTITION BY y, x, t // 7 ORDER BY t)"
+	for _, c := range []struct {
+		call, keys string
+		areRuns    bool
+		key        func(line []float64, step int) [2]int
+	}{
+		{highs + cell + ")", "", true, soFar},
+		{highs + cell + " DESC)", "", true, func(line []float64, step int) [2]int { return [2]int{high(line[step:])} }},
+		{highs + cell + " ROWS BETWEEN UNBOUNDED PRECEDING AND 7 FOLLOWING)", "", true, func(line []float64, step int) [2]int {
+			return soFar(line, min(step+7, steps-1))
+		}},
+		{"max(CASE WHEN m >= 17 THEN t END) OVER (" + cell + ")", "", true, soFar},
+		{"count_if(m >= 17) OVER (" + cell + ")", "", true, soFar},
+		{highs + byPeriod, ", t // 7", true, func(line []float64, step int) [2]int { return [2]int{inPeriod(line, step), step / 7} }},
+		{highs + cell + " DESC)", ", t // 7", true, func(line []float64, step int) [2]int { return [2]int{high(line[step:]), step / 7} }},
+		{highs + byPeriod, "", false, func(line []float64, step int) [2]int { return [2]int{inPeriod(line, step)} }},
+		{highs + cell + ")", ", t % 2", false, func(line []float64, step int) [2]int { return [2]int{high(line[:step+1]), step % 2} }},
+		{highs + cell + " ROWS 2 PRECEDING)", "", false, func(line []float64, step int) [2]int { return [2]int{high(line[max(0, step-2) : step+1])} }},
+		{"sum(CASE WHEN m >= 17 THEN 2 ELSE -1 END) OVER (" + cell + ")", "", false, func(line []float64, step int) [2]int {
+			return [2]int{3*high(line[:step+1]) - step}
+		}},
+	} {
+		for _, below := range []float64{23, 17, 1} {
+			sql := fmt.Sprintf("SELECT sum(n * total + 1) FROM (SELECT count(*) n, sum(m) total FROM (SELECT t, y, x, m, %s spell FROM g) WHERE m < %v GROUP BY y, x, spell%s)",
+				c.call, below, c.keys)
+			got, profile := run(t, engine, sql)
+			expect(t, sql, got, overLines(func(line []float64) float64 {
+				return spells(line, func(v float64) bool { return v < below }, func(step int) [2]int { return c.key(line, step) })
+			}))
+			if ways := strategies(profile); slices.Contains(ways, "Aggregate runs, swept") != c.areRuns {
+				t.Errorf("%s\nran as %q", sql, ways)
+			}
+		}
+	}
+}
+
+func TestARunMayOverflowWhileItIsOpen(t *testing.T) {
+	const sql = "SELECT count(*) FILTER (WHERE total = 0) FROM (SELECT sum(CASE WHEN t < 60 THEN 1 ELSE -1 END * (1::BIGINT << 62)) total FROM (" +
+		"SELECT t, y, x, count(*) FILTER (WHERE x = 0 OR m < 0) OVER (" + cell + ") spell FROM g) GROUP BY y, x, spell)"
+	got, profile := run(t, open(t, ravel.Options{}), sql)
+	expect(t, sql, got, float64(rows*(columns-1)))
+	if ways := strategies(profile); !slices.Contains(ways, "Aggregate runs, swept") {
+		t.Errorf("ran as %q", ways)
+	}
+}
+
+func TestAPartitionThatComesAgainIsNotSwept(t *testing.T) {
+	const sql = "SELECT sum(total) FROM (SELECT sum(m) OVER (PARTITION BY x, (t + y) % 2 ORDER BY t) total FROM g WHERE y = 1)"
+	want := 0.0
+	for i := range steps * columns {
+		for step := i / columns; step >= 0; step -= 2 {
+			want += value(step, 1, i%columns)
+		}
+	}
+	got, _ := run(t, open(t, ravel.Options{}), sql)
+	expect(t, sql, got, want)
+}
+
+func TestLongSeriesAreNotAllHeldForAQuantile(t *testing.T) {
+	const sql = "SELECT sum(q) FROM (SELECT quantile_disc(s, 0.5) q FROM g GROUP BY y, x)"
+	// With batches so small, the usual block has one of a chunk's eight series.
+	got, profile, err := randomsql.Run(caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: 4}), open(t, ravel.Options{}), sql)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, sql, got, overLines(func(line []float64) float64 { return slices.Sorted(slices.Values(line))[(steps-1)/2] }))
+	if ways := strategies(profile); !slices.Contains(ways, "Blocks in place") {
+		t.Errorf("ran as %q", ways)
 	}
 }
 
