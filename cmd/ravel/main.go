@@ -23,7 +23,7 @@ const (
 )
 
 func main() {
-	deferFirstCollection()
+	paceCollections()
 	// A closed pipe then fails a write instead of ending the process, which can remove its temporary files.
 	signal.Ignore(syscall.SIGPIPE)
 	streams := console{in: os.Stdin, out: os.Stdout, errs: os.Stderr}
