@@ -29,11 +29,14 @@ const (
 	transposedBlocks = 96
 	// heldBlocks is the size of a grid, in usual blocks, beyond which it is better decoded again than held.
 	heldBlocks = 32
+	// mostShrinking is how many times smaller than usual a block may be for the sake of the workers.
+	mostShrinking = 64
 )
 
 // blockSizes follow the size of a batch, so that tests with tiny batches cut tiny grids in every way.
 type blockSizes struct {
-	cells int // to aim for
+	cells         int // to aim for
+	blocksToShare int // so many let the workers finish together
 	// room is the bytes that a worker's block should keep to, and most those that it must.
 	room, most int64
 	// An aggregate's states stay in cache up to fewStates bytes, and are no burden up to states.
@@ -44,7 +47,7 @@ func (p *pass) sizes() blockSizes {
 	batch, memory := int64(cmp.Or(p.state.Knobs.BatchCells, eval.MostBatchCells)), p.state.Memory
 	most := memory.Share(budget.Blocks) / int64(cap(p.state.Slots))
 	return blockSizes{
-		cells: int(16 * batch), room: min(384*batch, most), most: most,
+		cells: int(16 * batch), blocksToShare: 8 * cap(p.state.Slots), room: min(384*batch, most), most: most,
 		fewStates: 128 * batch, states: min(1024*batch, memory.Share(budget.DenseSheets)),
 	}
 }
@@ -196,8 +199,10 @@ func (c *cutter) followChunks() float64 {
 		}
 		rereading *= times
 	}
+	// A small region of many chunks is much work, so it too is left in enough blocks to share out.
+	aim := min(float64(c.cells), max(float64(c.cells)/mostShrinking, c.Grid.Box.Size()/float64(c.blocksToShare)))
 	for axis := len(c.extents) - 1; axis >= 0; axis-- {
-		for more := true; more && 2*c.blockCells() <= float64(c.cells); {
+		for more := true; more && 2*c.blockCells() <= aim; {
 			more = c.grow(axis)
 		}
 	}
