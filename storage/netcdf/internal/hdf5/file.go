@@ -31,12 +31,22 @@ const (
 	superblockBytes = 80
 )
 
-// A file's room in the cache.
+// The room in the cache. A remote file has its own. The local files of a set share
+// theirs, since their metadata is cheap to read again, and there may be thousands.
 const (
 	cachedBlocks    = 32
 	cachedNodeBytes = 8 << 20
 	cachedHeapBytes = 16 << 20
+
+	localBlocks    = 128
+	localNodeBytes = 2 << 20
 )
+
+// inFile is a key of a space that files can share.
+type inFile[K comparable] struct {
+	file *File
+	key  K
+}
 
 // File is an open HDF5 file. It is safe for concurrent use.
 type File struct {
@@ -50,8 +60,8 @@ type File struct {
 	lengthSize  int
 	sharedHeaps []sharedHeap
 
-	blocks      *cache.Space[int64, []byte]
-	nodes       *cache.Space[nodeKey, []byte]
+	blocks      *cache.Space[inFile[int64], []byte]
+	nodes       *cache.Space[inFile[nodeKey], []byte]
 	collections *cache.Space[Address, *collection]
 }
 
@@ -74,12 +84,17 @@ func Open(ctx context.Context, src source.File, head []byte, size int64, options
 	}
 	f := &File{
 		source: src, options: options, size: size, base: base,
-		blocks:      cache.NewSpace[int64, []byte](options.Cache, cache.Room{Entries: cachedBlocks}),
-		nodes:       cache.NewSpace[nodeKey, []byte](options.Cache, cache.Room{Bytes: cachedNodeBytes}),
 		collections: cache.NewSpace[Address, *collection](options.Cache, cache.Room{Bytes: cachedHeapBytes}),
 	}
+	if src.Remote() {
+		f.blocks = cache.NewSpace[inFile[int64], []byte](options.Cache, cache.Room{Entries: cachedBlocks})
+		f.nodes = cache.NewSpace[inFile[nodeKey], []byte](options.Cache, cache.Room{Bytes: cachedNodeBytes})
+	} else {
+		f.blocks = cache.SpaceOf[inFile[int64], []byte](options.Cache, cache.Room{Entries: localBlocks})
+		f.nodes = cache.SpaceOf[inFile[nodeKey], []byte](options.Cache, cache.Room{Bytes: localNodeBytes})
+	}
 	if int64(len(head)) == min(size, options.BlockSize) {
-		f.blocks.Put(0, head, int64(len(head)))
+		f.blocks.Put(inFile[int64]{f, 0}, head, int64(len(head)))
 	}
 	if err := f.Reader(ctx).superblock(); err != nil {
 		return nil, err
@@ -105,8 +120,8 @@ func Find(ctx context.Context, src source.File, head []byte, size int64) (int64,
 
 // EmptyCaches frees what can be read again.
 func (f *File) EmptyCaches() {
-	f.blocks.Clear()
-	f.nodes.Clear()
+	f.blocks.Drop(func(k inFile[int64]) bool { return k.file == f }, 0)
+	f.nodes.Drop(func(k inFile[nodeKey]) bool { return k.file == f }, 0)
 	f.collections.Clear()
 }
 

@@ -86,7 +86,7 @@ func (r *Reader) block(number int64) ([]byte, error) {
 		return r.lastBlock, nil
 	}
 	f := r.file
-	block, err := f.blocks.Get(r.ctx, number, func(h *cache.Handle[[]byte]) error {
+	block, err := f.blocks.Get(r.ctx, inFile[int64]{f, number}, func(h *cache.Handle[[]byte]) error {
 		offset := number * f.options.BlockSize
 		h.Value = make([]byte, min(f.options.BlockSize, f.size-offset))
 		h.Keep(int64(len(h.Value)))
@@ -112,7 +112,7 @@ func (r *Reader) node(key nodeKey, load func() fields) fields {
 		s := load()
 		return fields{file: r.file, what: key.what, start: key.address, data: s.data, err: s.err}
 	}
-	data, err := r.file.nodes.Get(r.ctx, key, func(h *cache.Handle[[]byte]) error {
+	data, err := r.file.nodes.Get(r.ctx, inFile[nodeKey]{r.file, key}, func(h *cache.Handle[[]byte]) error {
 		s := load()
 		h.Value = bytes.Clone(s.data) // a view would keep its whole block alive
 		h.Keep(int64(len(s.data)))
