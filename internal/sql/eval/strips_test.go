@@ -29,6 +29,11 @@ func formulas(t testing.TB, random *rand.Rand, columns []*plan.Column, count int
 		if err != nil {
 			t.Fatal(err)
 		}
+		if random.IntN(4) == 0 {
+			if call, err = function.Cast(args[0], types.Of([]types.Kind{types.Int32, types.Int64, types.Float32}[random.IntN(3)]), true); err != nil {
+				t.Fatal(err)
+			}
+		}
 		made = append(made, call)
 	}
 	return []plan.Expr{made[len(made)-1], made[random.IntN(len(made))]}
@@ -39,7 +44,7 @@ func randomVector(random *rand.Rand, t types.Type, shape vec.Shape, dims vec.Dim
 	v.Dims = dims
 	for i := range v.Len() {
 		v.Set(i, types.Value{Float: 3 * random.Float64(), Int: random.Int64N(9), Null: random.IntN(20) == 0})
-		if t.IsInteger() && random.IntN(2000) == 0 { // overflows, unless it is NULL
+		if t.Kind == types.Int64 && random.IntN(2000) == 0 { // overflows, unless it is NULL
 			vec.Values[int64](v)[i] = math.MaxInt64
 		}
 	}
@@ -53,7 +58,7 @@ func TestStripsAgreeWithSingleCells(t *testing.T) {
 		tile := &vec.Batch{Shape: []vec.Shape{{2, 2, 300}, {1, 2, 1100}, {3, 40, 9}}[seed%3], Cols: make([]*vec.Vector, 5)}
 		var columns []*plan.Column
 		for range tile.Cols {
-			kinds := []types.Kind{types.Float32, types.Float64, types.Int64, types.Int64}[seed%2:]
+			kinds := []types.Kind{types.Float32, types.Float64, types.Int64, types.Int16}[seed%2:]
 			columns = append(columns, &plan.Column{Type: types.Of(kinds[random.IntN(len(kinds))])})
 		}
 		exprs := formulas(t, random, columns, 8)

@@ -145,7 +145,7 @@ func castCall(e plan.Expr, to types.Type, try bool) *plan.Call {
 	}
 	call := strict(name, to, kernel, e)
 	call.Sense = castSense(from, to)
-	call.Scalars = from.IsNumeric() && to.IsNumeric() && from.Kind != to.Kind
+	call.Scalars = from.IsNumeric() && to.IsNumeric() && !storedAlike(from.Kind, to.Kind)
 	call.Total = from.IsNumeric() && to.Kind == double || from.IsInteger() && (to.Kind == float || to.Kind == bigint && from.Kind != ubigint)
 	return call
 }

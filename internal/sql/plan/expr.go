@@ -62,6 +62,7 @@ type Call struct {
 	Args   []Expr
 	Kernel Kernel
 	// Scalars is set if Kernel takes any argument as a single value that stands for all.
+	// A numeric one may then be given strips of its result, so it must fill out, and not make it a view.
 	Scalars bool
 	// Inputs is the number of leading Args that Kernel is given, if it has the rest built in; else 0.
 	Inputs int
