@@ -113,13 +113,19 @@ def check(db: duckdb.DuckDBPyConnection, case: dict[str, Any]) -> str | None:
     return difference(case["rows"], want, case["ordered"])
 
 
+def is_refusal(problem: str) -> bool:
+    return problem.startswith("DuckDB failed") and any(refusal in problem for refusal in REFUSALS)
+
+
 def explain(db: duckdb.DuckDBPyConnection, case: dict[str, Any], problem: str) -> str | None:
-    if problem.startswith("DuckDB failed") and any(refusal in problem for refusal in REFUSALS):
+    if is_refusal(problem):
         return REFUSED
     db.execute("PRAGMA disable_optimizer")
     remains = check(db, case)
     db.execute("PRAGMA enable_optimizer")
-    return None if remains else OPTIMIZER
+    if not remains:
+        return OPTIMIZER
+    return REFUSED if problem.startswith("DuckDB failed") and is_refusal(remains) else None
 
 
 def main() -> int:
