@@ -288,6 +288,24 @@ func TestAWindowOverEverythingHoldsNoRows(t *testing.T) {
 	expect(t, numbered, got, float64(cells), float64(cells), float64(cells*(cells+1)/2))
 }
 
+func TestLongPartitionsThatShareChunksAreJoinedBack(t *testing.T) {
+	const sql = "SELECT sum(abs(d)) FROM (SELECT m - max(m) OVER (PARTITION BY y, x, t % 2) d FROM g)"
+	got, profile, err := randomsql.Run(caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: 16, Verify: true}), open(t, ravel.Options{}), sql)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, sql, got, overLines(func(line []float64) (total float64) {
+		var most [2]float64
+		for step, v := range line {
+			most[step%2], total = max(most[step%2], v), total-v
+		}
+		return total + steps/2*(most[0]+most[1])
+	}))
+	if ways := strategies(profile); slices.ContainsFunc(ways, func(way string) bool { return strings.HasPrefix(way, "Window") }) {
+		t.Errorf("it ran as %q", ways)
+	}
+}
+
 func TestQuestionsAboutAxesWalkFewCells(t *testing.T) {
 	engine := open(t, ravel.Options{})
 	for sql, want := range map[string]float64{

@@ -4,13 +4,20 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
-// leastPartition is how many rows a partition must have for its state to be small beside them.
-const leastPartition = 8
+const (
+	// leastPartition is how many rows a partition must have for its state to be small beside them.
+	leastPartition = 8
+	// longPartition is how many make a block too small for whole chunks, if each is from another, as with one day of each year.
+	longPartition = 48
+	// joinedBytes is about what a partition's result takes.
+	joinedBytes = 16
+)
 
 // joinBack computes a window over whole partitions as an aggregate, which it joins to a second reading
 // of the scan. Where partitions are few and span many chunks, that costs less than holding their rows.
@@ -77,7 +84,7 @@ func (p *pass) isWorthJoining(window *plan.Window, base plan.Node) func(*plan.Wi
 	if err != nil || !slices.ContainsFunc(window.Calls, fits) {
 		return func(*plan.WindowCall) bool { return false }
 	}
-	partitions, spansChunks, uncut := 1.0, false, true
+	partitions, spansChunks, sharesChunks, uncut := 1.0, false, false, true
 	for axis, groups := range p.partitionsOf(&plan.Window{Unary: plan.Unary{Input: base}, PartitionBy: window.PartitionBy}, g) {
 		positions := g.Box[axis]
 		partitions *= float64(len(groups.Cut(positions, grid.Unchunked, 1)))
@@ -85,9 +92,11 @@ func (p *pass) isWorthJoining(window *plan.Window, base plan.Node) func(*plan.Wi
 		if groups != nil && len(g.Scan.Variables()) > 0 {
 			edges := g.Scan.BlockEdges()[axis]
 			spansChunks = spansChunks || edges.Find(positions[0].Lo) != edges.Find(positions[len(positions)-1].Hi-1)
+			sharesChunks = sharesChunks || groups.Codes != nil && edges.Longest() > 1 && codesFall(groups.Codes, positions)
 		}
 	}
 	few := partitions <= float64(p.sizes().cells) && leastPartition*partitions <= g.Box.Size()
+	few = few || sharesChunks && longPartition*partitions <= g.Box.Size() && partitions*joinedBytes <= float64(p.state.Memory.Share(budget.GroupTables))
 	return func(call *plan.WindowCall) bool {
 		if uncut { // the partitions of a plain table can be too many to count on
 			return fits(call) && (len(window.PartitionBy) == 0 || len(g.Box) > 1)
