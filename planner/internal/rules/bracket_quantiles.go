@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/types"
-	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
@@ -35,12 +34,13 @@ func canBracket(call *plan.AggCall) bool {
 		!plan.IsVolatile(call.Args[0]) && (call.Filter == nil || !plan.IsVolatile(call.Filter))
 }
 
-// isWorthReadingAgain holds for many cells. If they are remote, they must be too many to hold.
+// isWorthReadingAgain holds for many cells, and for more if they must be fetched again.
 func (p *pass) isWorthReadingAgain(input plan.Node) bool {
-	const heldBytes = 24 // for each value, while lists grow and merge
+	const leastLocalBlocks, leastRemoteBlocks = 4, 32
 	g, err := plan.GridOf(input)
-	if err != nil || g.Box.Size() < 4*float64(p.sizes().cells) {
+	if err != nil {
 		return false
 	}
-	return !g.Scan.Dataset.Remote || g.Box.Size()*heldBytes > float64(p.state.Memory.Share(budget.GroupTables))
+	blocks := g.Box.Size() / float64(p.sizes().cells)
+	return blocks >= leastRemoteBlocks || blocks >= leastLocalBlocks && !g.Scan.Dataset.Remote
 }

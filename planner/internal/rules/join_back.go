@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
-	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -15,8 +14,8 @@ const (
 	leastPartition = 8
 	// longPartition is how many make a block too small for whole chunks, if each is from another, as with one day of each year.
 	longPartition = 48
-	// joinedBytes is about what a partition's result takes.
-	joinedBytes = 16
+	// mostLongBlocks bounds the number of such partitions, in the cells of a block.
+	mostLongBlocks = 16
 )
 
 // joinBack computes a window over whole partitions as an aggregate, which it joins to a second reading
@@ -96,7 +95,7 @@ func (p *pass) isWorthJoining(window *plan.Window, base plan.Node) func(*plan.Wi
 		}
 	}
 	few := partitions <= float64(p.sizes().cells) && leastPartition*partitions <= g.Box.Size()
-	few = few || sharesChunks && longPartition*partitions <= g.Box.Size() && partitions*joinedBytes <= float64(p.state.Memory.Share(budget.GroupTables))
+	few = few || sharesChunks && longPartition*partitions <= g.Box.Size() && partitions <= mostLongBlocks*float64(p.sizes().cells)
 	return func(call *plan.WindowCall) bool {
 		if uncut { // the partitions of a plain table can be too many to count on
 			return fits(call) && (len(window.PartitionBy) == 0 || len(g.Box) > 1)

@@ -76,7 +76,8 @@ func newPass(ctx context.Context, state *statement.State) *pass {
 	}
 }
 
-// Apply rewrites a plan, keeping its columns and their order.
+// Apply rewrites a plan, keeping its columns and their order. The tasks of a cluster
+// each plan again under their own memory limits, so a choice that weighs memory belongs in Fit.
 func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
 	return newPass(ctx, state).run(root, all())
 }
