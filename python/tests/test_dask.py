@@ -156,7 +156,9 @@ def test_ctrl_c_stops_the_tasks(con: Connection, client: Client) -> None:
 
 @pytest.mark.parametrize("sql", ["SELECT lon, lat, max(air) AS air FROM air GROUP BY ALL", "SELECT * FROM day360", "SELECT * FROM noleap"])
 def test_grids_come_back_from_the_cluster(con: Connection, client: Client, sql: str) -> None:
-    xr.testing.assert_identical(con.sql(sql, client=client).to_xarray(), con.sql(sql).to_xarray())
+    got, want = con.sql(sql, client=client).to_xarray(), con.sql(sql).to_xarray()
+    del got.attrs["history"], want.attrs["history"]  # which has the time
+    xr.testing.assert_identical(got, want)
 
 
 @pytest.mark.parametrize(
