@@ -28,6 +28,21 @@ func (d decoder) Seekable() bool {
 	return d.Stored.Packing.Seekable() && d.Stored.Bitmap.Offset == 0 && d.Grid.Order == 0
 }
 
+func (d decoder) Needs(stored int64) format.Needs {
+	if d.Seekable() {
+		return format.Needs{}
+	}
+	return wholeField(d.Grid, d.Stored.Packing.Scratch(stored))
+}
+
+// wholeField is what decodeWhole needs, given what the packing does.
+func wholeField(grid *geometry.Grid, scratch int64) format.Needs {
+	if grid.Order&geometry.ByColumns != 0 {
+		scratch += cellBytes * int64(grid.Points)
+	}
+	return format.Needs{Whole: true, Lends: true, Scratch: scratch}
+}
+
 func (d decoder) Open(ctx context.Context, src format.Encoded, clock *meter.Clock) (format.Cursor, error) {
 	c := &cursor{decoder: d, src: src, clock: clock}
 	var err error
@@ -150,7 +165,10 @@ func floats(cells []byte) []float32 {
 // indexed is the format.Decoder of a field that an index has described. Its chunk is its whole message.
 type indexed struct{ *message.Field }
 
-func (indexed) Seekable() bool { return false }
+// Needs allows for any packing, as an index does not name it.
+func (d indexed) Needs(stored int64) format.Needs {
+	return wholeField(d.Grid, packing.MostScratch(stored))
+}
 
 // Open takes nothing on the index's word: the message must turn out to hold that very field.
 func (d indexed) Open(ctx context.Context, src format.Encoded, clock *meter.Clock) (format.Cursor, error) {

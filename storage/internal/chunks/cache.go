@@ -50,15 +50,6 @@ func (r *reader) share(ctx context.Context, key cacheKey, load func(*entry) erro
 	})
 }
 
-// takeBuffer returns n bytes of arbitrary content.
-func (s *Session) takeBuffer(n int) *[]byte {
-	if buffer, ok := s.buffers.Get().(*[]byte); ok && len(*buffer) == n {
-		return buffer
-	}
-	buffer := make([]byte, n)
-	return &buffer
-}
-
 // Fetched holds the stored bytes of a remote source's chunks, for the statements to come.
 type Fetched = cache.Space[chunkID, format.Chunk]
 

@@ -22,6 +22,9 @@ const watchedChunks = 64
 type openChunk struct {
 	cursor format.Cursor // nil if the chunk is absent
 
+	chunk format.Chunk
+	needs format.Needs
+
 	onDisk   fileRange
 	inMemory codec.Bytes
 	part     fetchedPart
@@ -35,37 +38,51 @@ type openChunk struct {
 
 // open begins decoding a chunk. Close o even if it fails.
 func (o *openChunk) open(ctx context.Context, s *Session, id chunkID, clock *meter.Clock) error {
-	var chunk format.Chunk
-	var err error
-	previous := clock.Switch(meter.Read)
-	if id.array.Remote() {
-		chunk, err = o.await(ctx, s, id, clock)
-	} else {
-		chunk, err = o.locate(ctx, id, s.forAxes)
-	}
-	clock.Switch(previous)
-	if err != nil || chunk.Absent {
+	if err := o.find(ctx, s, id, clock); err != nil || o.chunk.Absent {
 		return err
 	}
-	src, err := o.stored(ctx, chunk, clock)
+	return o.begin(ctx, s, id.array, clock, false)
+}
+
+// find learns where a chunk is and what decoding it needs. A remote one is fetched.
+func (o *openChunk) find(ctx context.Context, s *Session, id chunkID, clock *meter.Clock) (err error) {
+	defer clock.Switch(clock.Switch(meter.Read))
+	if id.array.Remote() {
+		o.chunk, err = o.await(ctx, s, id, clock)
+	} else {
+		o.chunk, err = o.locate(ctx, id, s.forAxes)
+	}
+	if err == nil && !o.chunk.Absent {
+		o.needs = o.chunk.Decoder.Needs(max(o.chunk.Length, int64(len(o.chunk.Inline))))
+	}
+	return err
+}
+
+// begin reserves what a chunk that was found needs, and only then decodes it.
+// The caller may have paid for the cursor's cells already.
+func (o *openChunk) begin(ctx context.Context, s *Session, a *Array, clock *meter.Clock, paid bool) error {
+	src, err := o.stored(ctx, o.chunk, clock)
 	if err != nil {
 		return err
 	}
-	var passing int64 // the stored bytes, which a decoder needs only while it opens
-	if !chunk.Decoder.Seekable() {
-		if chunk.File != nil {
-			passing = src.Size()
+	if o.needs.Whole {
+		held, passing := a.chunkBytes(), o.needs.Scratch
+		if paid {
+			held = 0
 		}
-		if err := s.memory.Reserve(id.array.chunkBytes()+passing, id.array.reason()); err != nil {
+		if o.chunk.File != nil {
+			passing += src.Size()
+		}
+		if err := s.memory.Reserve(held+passing, a.reason()); err != nil {
 			return err
 		}
-		o.reserved = id.array.chunkBytes()
+		o.reserved = held
+		defer s.memory.Release(passing)
 	}
-	defer s.memory.Release(passing)
 	if s.DecodeFault != nil {
 		s.DecodeFault()
 	}
-	cursor, err := chunk.Decoder.Open(ctx, src, clock)
+	cursor, err := o.chunk.Decoder.Open(ctx, src, clock)
 	if err == nil {
 		o.cursor = cursor
 	}
@@ -114,7 +131,7 @@ func (o *openChunk) stored(ctx context.Context, chunk format.Chunk, clock *meter
 		return &o.inMemory, nil
 	}
 	o.onDisk = fileRange{ctx, clock, chunk.File, chunk.Offset, chunk.Length}
-	if chunk.Length > smallChunk || !chunk.Decoder.Seekable() {
+	if chunk.Length > smallChunk || o.needs.Whole {
 		return &o.onDisk, nil // a decoder that cannot seek makes the one read itself
 	}
 	var err error

@@ -3,13 +3,13 @@ package chunks
 import (
 	"context"
 	"errors"
-	"unsafe"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/run/budget"
 	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/storage/internal/format"
 )
 
 // maxKept is how many shared chunks a reader holds from one Read to the next:
@@ -156,16 +156,19 @@ func (r *reader) count(id chunkID, absent bool) {
 }
 
 // decode loads all of a chunk's cells into an entry of the cache.
-func (r *reader) decode(ctx context.Context, id chunkID, e *entry) (err error) {
+func (r *reader) decode(ctx context.Context, id chunkID, e *entry) error {
 	s, a, chunk, d := r.session, id.array, new(openChunk), &e.Value
 	defer chunk.close(s)
-	if err := chunk.open(ctx, s, id, r.clock); err != nil {
+	if err := chunk.find(ctx, s, id, r.clock); err != nil {
 		return err
 	}
-	if d.absent = chunk.cursor == nil; d.absent {
+	if d.absent = chunk.chunk.Absent; d.absent {
 		return e.Charge(0, a.reason())
 	}
 	if err := e.Charge(a.chunkBytes(), a.reason()); err != nil {
+		return err
+	}
+	if err := chunk.begin(ctx, s, a, r.clock, chunk.needs.Lends); err != nil {
 		return err
 	}
 	if d.cellSize = a.cellSize; d.cellSize == 0 {
@@ -176,19 +179,12 @@ func (r *reader) decode(ctx context.Context, id chunkID, e *entry) (err error) {
 		d.strings = append(d.strings, texts...)
 		return e.Charge(int64(textBytes(texts)), a.reason())
 	}
-	buffer := s.takeBuffer(int(a.chunkBytes()))
-	if d.cells, err = chunk.cursor.Cells(0, id.cells(), *buffer); err != nil {
-		return err
-	}
-	if unsafe.SliceData(d.cells) == unsafe.SliceData(*buffer) {
-		e.OnDrop(func() { s.buffers.Put(buffer) })
-		return nil
-	}
-	// The cursor has them all in memory already. Keeping it saves a copy.
-	s.buffers.Put(buffer)
-	e.OnDrop(chunk.cursor.Close)
+	cursor := chunk.cursor
 	chunk.cursor = nil
-	return nil
+	cells, free, err := format.AllCells(cursor, chunk.needs, id.cells(), a.cellSize)
+	d.cells = cells
+	e.OnDrop(free)
+	return err
 }
 
 // leave closes the chunk that is open.

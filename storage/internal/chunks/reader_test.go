@@ -243,6 +243,21 @@ func TestChunkOverTheMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestAChunkIsRefusedBeforeItIsDecodedOrNotAtAll(t *testing.T) {
+	const chunkBytes = 40_000
+	for _, access := range []grid.Access{grid.Once, grid.Split, grid.Revisited} {
+		for limit := int64(chunkBytes); limit < 3*chunkBytes; limit += chunkBytes / 8 {
+			f := &fake{shape: []int{10, 1000}, chunk: []int{10, 1000}, compressed: true, isRemote: limit%2000 == 0}
+			r := newSession(t, limit).NewReader(f.variable(t), access, nil)
+			err := r.Read(t.Context(), rows(0, 1, 1), new(vec.Vector))
+			r.Close()
+			if fits := limit > 2*chunkBytes+cache.EntryBytes; err != nil && (fits || f.decodes.Load() > 0) {
+				t.Errorf("access %d within %d bytes: %v, after %d decodings", access, limit, err, f.decodes.Load())
+			}
+		}
+	}
+}
+
 func TestErrorNamesItsChunkAndIsNotRemembered(t *testing.T) {
 	for i := range 6 {
 		f := &fake{shape: []int{4, 4}, chunk: []int{2, 2}, compressed: true, isRemote: i >= 3}

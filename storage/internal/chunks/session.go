@@ -27,7 +27,6 @@ type Session struct {
 	memory   *budget.Budget
 	owner    *cache.Owner
 	decoded  *cache.Space[cacheKey, decoded]
-	buffers  sync.Pool // of *[]byte, from decoded chunks that were dropped
 	fetcher  *fetcher
 
 	// The most bytes of seekable chunks that one box puts in the cache,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/limits"
+	"github.com/ravelsql/ravel/storage/internal/format"
 )
 
 // Stage undoes one codec. It is safe for concurrent use.
@@ -31,6 +32,12 @@ type Stage interface {
 type Expanding interface {
 	// MaxEncodedSize bounds the length of n bytes once encoded.
 	MaxEncodedSize(n int) int64
+}
+
+// Roomy is a Stage that works in memory of its own.
+type Roomy interface {
+	// Scratch bounds that memory, for a result of n bytes.
+	Scratch(n int) int64
 }
 
 // Varies is a size that depends on the data.
@@ -157,6 +164,40 @@ func leading[S Stage](steps []step) (stage S, ok bool) {
 // Seekable reports whether a part of a chunk costs only a part of the whole.
 func (c *Chain) Seekable() bool {
 	return len(c.whole) == 0 && c.shuffle == 0 && c.cellSize > 0
+}
+
+// Needs implements format.Decoder.
+func (c *Chain) Needs(stored int64) format.Needs {
+	if c.Seekable() {
+		return format.Needs{}
+	}
+	needs := format.Needs{Whole: true, Lends: c.blosc == nil && c.shuffle == 0 && c.swap == 0}
+	var latest int64 // what the steps so far have made, which is scratch if another follows
+	for _, s := range c.whole {
+		if s.worksInPlace(latest > 0) {
+			continue
+		}
+		needs.Scratch += latest
+		if latest = int64(s.size); s.size == Varies {
+			latest = max(stored, 1)
+		}
+		needs.Scratch += scratchOf(s.Stage, s.size)
+	}
+	return needs
+}
+
+// worksInPlace reports whether a step takes no buffer, given whether its input may be changed.
+func (s *step) worksInPlace(owned bool) bool {
+	_, verifies := s.Stage.(checksum)
+	_, predicts := s.Stage.(predictor)
+	return verifies || predicts && owned
+}
+
+func scratchOf(stage Stage, n int) int64 {
+	if roomy, ok := stage.(Roomy); ok && n != Varies {
+		return roomy.Scratch(n)
+	}
+	return 0
 }
 
 // Plain reports whether a cell's bytes are at its own place in the stored chunk.

@@ -155,6 +155,37 @@ func TestSmallChunkOfHugeShapeTakesLittleMemory(t *testing.T) {
 	}
 }
 
+func TestNeedsCoverTheBuffersOfEachSample(t *testing.T) {
+	for _, s := range samples() {
+		chain := must(NewChain([]int{sampleCells}, cellSize, s.stages...))
+		needs := chain.Needs(s.stored.Size())
+		if !needs.Whole {
+			continue
+		}
+		var made, largest int64
+		for i := range chain.whole { // note what each stage writes outside its input
+			stage := chain.whole[i].Stage
+			if chain.whole[i].worksInPlace(made > 0) {
+				continue
+			}
+			chain.whole[i].Stage = Compressor(stage.Name(), func(dst, src []byte) (int, error) {
+				n, err := stage.Decode(dst, src)
+				made, largest = made+int64(n), max(largest, int64(len(src)+n))
+				return n, err
+			})
+		}
+		cursor := must(chain.Open(t.Context(), s.stored, nil))
+		if allowed := s.stored.Size() + sampleCells*cellSize + needs.Scratch; largest > allowed {
+			t.Errorf("%s held %d bytes at once, but asked for %d", s.name, largest, allowed)
+		}
+		cells, free, err := format.AllCells(cursor, needs, sampleCells, cellSize)
+		if err != nil || !slices.Equal(cells, sampleNamed("plain").stored) {
+			t.Errorf("%s gave other cells, or %v", s.name, err)
+		}
+		free()
+	}
+}
+
 func TestPartOfASeekableChunkCostsAPart(t *testing.T) {
 	for name, want := range map[string]int{"plain": 40, "big-endian": 40, "blosc-raw": 40, "blosc-zstd-1": 4096} {
 		s := sampleNamed(name)

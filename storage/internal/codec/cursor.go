@@ -120,7 +120,7 @@ func (c *cursor) undo(s *step) (err error) {
 	defer c.clock.Switch(c.clock.SwitchCodec(s.Name()))
 	if sum, ok := s.Stage.(checksum); ok {
 		c.data, err = sum.verify(c.data)
-	} else if _, ok := s.Stage.(predictor); ok && c.decoded {
+	} else if s.worksInPlace(c.decoded) {
 		_, err = s.Decode(c.data, c.data) // in place, while it is in the cache
 	} else {
 		c.data, err = s.decode(&c.spare, c.data)

@@ -40,6 +40,14 @@ func JPEG(row Row, rows int, tables []byte, toRGB bool) Stage {
 func (*jpegStage) Name() string        { return "JPEG" }
 func (*jpegStage) EncodedSize(int) int { return Varies }
 
+// Scratch is the library's image: the components, and for RGB or CMYK also pixels of four bytes.
+func (s *jpegStage) Scratch(n int) int64 {
+	if s.Samples == 1 || s.toRGB {
+		return int64(n)
+	}
+	return int64(n) + 4*int64(n/s.Samples)
+}
+
 func (s *jpegStage) Decode(dst, src []byte) (int, error) {
 	body, found := bytes.CutPrefix(src, []byte(startOfImage))
 	if !found {

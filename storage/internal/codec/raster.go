@@ -86,3 +86,25 @@ func unpackBits[W simd.Word](dst []W, src []byte, width uint) {
 		dst[i] = W(window >> held & mask)
 	}
 }
+
+type padded struct {
+	Stage
+	least, size int
+}
+
+// Padded is a compressor of at least some bytes, followed up to a size by zeros in place of the rows below an image.
+func Padded(compressor Stage, least, size int) Stage { return padded{compressor, least, size} }
+
+func (p padded) Scratch(n int) int64 { return scratchOf(p.Stage, n) }
+
+func (p padded) Decode(dst, src []byte) (int, error) {
+	n, err := p.Stage.Decode(dst, src)
+	switch {
+	case err != nil || n < p.least:
+		return n, err
+	case len(dst) < p.size:
+		return 0, io.ErrShortBuffer
+	}
+	clear(dst[n:p.size])
+	return p.size, nil
+}

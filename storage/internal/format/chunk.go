@@ -2,8 +2,10 @@ package format
 
 import (
 	"context"
+	"unsafe"
 
 	"github.com/ravelsql/ravel/internal/run/meter"
+	"github.com/ravelsql/ravel/internal/run/pool"
 	"github.com/ravelsql/ravel/storage/internal/source"
 )
 
@@ -47,9 +49,19 @@ type Encoded interface {
 type Decoder interface {
 	// Open begins decoding one chunk. It charges time and BytesDecoded to clock, which may be nil.
 	Open(ctx context.Context, src Encoded, clock *meter.Clock) (Cursor, error)
-	// Seekable reports whether a part of a chunk costs only a part of the whole,
-	// in time and in memory, as it does uncompressed or in Blosc blocks.
-	Seekable() bool
+	// Needs says what Open will take for a chunk of so many stored bytes, which is reserved beforehand.
+	Needs(stored int64) Needs
+}
+
+// Needs is the memory that decoding a chunk takes. It is the zero value if a part
+// of the chunk costs only a part of the whole, as it does uncompressed or in Blosc blocks.
+type Needs struct {
+	// Whole is set if Open reads all the stored bytes, and the cursor holds all the cells.
+	Whole bool
+	// Lends is set if the cursor then gives views of them, and so needs no buffer.
+	Lends bool
+	// Scratch is what Open takes for a while, beside the stored bytes and the cells.
+	Scratch int64
 }
 
 // Cursor reads the cells of one chunk, numbered in C order, and decodes no more
@@ -62,4 +74,21 @@ type Cursor interface {
 	Strings(first, n int) ([]string, error)
 	// Close returns the cursor's buffers for reuse.
 	Close()
+}
+
+// AllCells takes over a cursor, and returns its n cells with what frees them. Call free even after an error.
+func AllCells(cursor Cursor, needs Needs, n, cellSize int) (cells []byte, free func(), err error) {
+	buffer := new(pool.Buffer)
+	var room []byte
+	if !needs.Lends {
+		room = buffer.Take(n * cellSize)
+	}
+	cells, err = cursor.Cells(0, n, room)
+	if unsafe.SliceData(cells) == unsafe.SliceData(room) {
+		cursor.Close()
+		return cells, buffer.Release, err
+	}
+	// The cursor has them all in memory already. Keeping it saves a copy.
+	buffer.Release()
+	return cells, cursor.Close, err
 }

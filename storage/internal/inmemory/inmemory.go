@@ -146,8 +146,8 @@ func (w *window) Open(context.Context, format.Encoded, *meter.Clock) (format.Cur
 	return w, nil
 }
 
-func (*window) Seekable() bool { return true }
-func (*window) Close()         {}
+func (*window) Needs(int64) format.Needs { return format.Needs{} }
+func (*window) Close()                   {}
 
 // inside returns the part of n cells that the slice has: the last chunk may reach past its end.
 func (w *window) inside(first, n int) (lo, hi int) {

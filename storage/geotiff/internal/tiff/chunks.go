@@ -3,11 +3,9 @@ package tiff
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/ravelsql/ravel/internal/run/cache"
 	"github.com/ravelsql/ravel/internal/run/meter"
-	"github.com/ravelsql/ravel/internal/run/pool"
 	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/format"
 )
@@ -85,7 +83,19 @@ type decoder struct {
 	chunk int
 }
 
-func (d *decoder) Seekable() bool { return d.seekable() }
+// Needs leaves out a chunk of several bands, which is charged to the cache.
+func (d *decoder) Needs(stored int64) format.Needs {
+	needs := d.chain.Needs(stored)
+	if d.samples == 1 {
+		return needs
+	}
+	if !needs.Lends {
+		needs.Scratch += int64(d.bandBytes() * d.samples)
+	}
+	return format.Needs{Whole: true, Scratch: needs.Scratch}
+}
+
+func (d *decoder) bandBytes() int { return d.chunkHeight * d.blockWidth * d.element.Size }
 
 func (d *decoder) Open(ctx context.Context, src format.Encoded, clock *meter.Clock) (format.Cursor, error) {
 	if size := int64(d.chunkHeight) * d.rowBytes; d.compressor == nil && src.Size() < size {
@@ -94,7 +104,7 @@ func (d *decoder) Open(ctx context.Context, src format.Encoded, clock *meter.Clo
 	if d.samples == 1 {
 		return d.chain.Open(ctx, src, clock)
 	}
-	size := d.chunkHeight * d.blockWidth * d.element.Size
+	size := d.bandBytes()
 	h, err := d.file.blocks.Acquire(ctx, blockKey{d.Image, d.chunk}, clock, func(h *cache.Handle[[]byte]) error {
 		if err := h.Charge(int64(size*d.samples), "the bands of a block of "+d.file.Name()); err != nil {
 			return err
@@ -103,12 +113,9 @@ func (d *decoder) Open(ctx context.Context, src format.Encoded, clock *meter.Clo
 		if err != nil {
 			return err
 		}
-		defer cursor.Close()
-		buffer := new(pool.Buffer)
-		h.Value = buffer.Take(size * d.samples)
-		h.OnDrop(buffer.Release)
-		cells, err := cursor.Cells(0, len(h.Value)/d.element.Size, h.Value)
-		copy(h.Value, cells)
+		cells, free, err := format.AllCells(cursor, d.chain.Needs(src.Size()), size*d.samples/d.element.Size, d.element.Size)
+		h.Value = cells
+		h.OnDrop(free)
 		return err
 	})
 	if err != nil {
@@ -150,22 +157,4 @@ func (e extended) Slice(offset int64, n int, buf []byte) ([]byte, error) {
 	}
 	clear(buf[copy(buf, data):n])
 	return buf[:n], nil
-}
-
-// padded is a compressor of at least some bytes, followed by zeros in place of the rows below the image.
-type padded struct {
-	codec.Stage
-	least, size int
-}
-
-func (p padded) Decode(dst, src []byte) (int, error) {
-	n, err := p.Stage.Decode(dst, src)
-	switch {
-	case err != nil || n < p.least:
-		return n, err
-	case len(dst) < p.size:
-		return 0, io.ErrShortBuffer
-	}
-	clear(dst[n:p.size])
-	return p.size, nil
 }

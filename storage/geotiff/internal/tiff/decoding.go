@@ -76,7 +76,7 @@ func (m *Image) chain(rows int, fillOrder codec.Stage) (*codec.Chain, error) {
 		return nil, err
 	}
 	if compressor != nil && rows < m.chunkHeight {
-		compressor = padded{compressor, rows * int(m.rowBytes), m.chunkHeight * int(m.rowBytes)}
+		compressor = codec.Padded(compressor, rows*int(m.rowBytes), m.chunkHeight*int(m.rowBytes))
 	}
 	var stages []codec.Stage
 	if m.samples > 1 {

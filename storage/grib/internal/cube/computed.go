@@ -46,6 +46,6 @@ func (formula[T]) Strings(int, int) ([]string, error) {
 	return nil, fault.New(fault.ErrInternal, "internal error: a coordinate of GRIB is read as text")
 }
 
-func (formula[T]) Key(index []int) string { return fmt.Sprint(index) }
-func (formula[T]) Seekable() bool         { return true }
-func (formula[T]) Close()                 {}
+func (formula[T]) Key(index []int) string   { return fmt.Sprint(index) }
+func (formula[T]) Needs(int64) format.Needs { return format.Needs{} }
+func (formula[T]) Close()                   {}

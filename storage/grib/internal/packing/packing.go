@@ -143,6 +143,17 @@ func (p *Packing) Name() string {
 // Seekable reports whether all values have one width, so that Span and UnpackFrom can be used.
 func (p *Packing) Seekable() bool { return p.template == simple || p.template == ieee }
 
+// Scratch bounds what Unpack takes beside its data and its values.
+func (p *Packing) Scratch(stored int64) int64 {
+	if p.template == jpeg {
+		return MostScratch(stored)
+	}
+	return 0
+}
+
+// MostScratch is Scratch for any packing. JPEG 2000 joins the parts of its tiles, and then the layers of its blocks.
+func MostScratch(stored int64) int64 { return 2 * stored }
+
 // Span returns the bytes of the data that hold n values from the one numbered first.
 func (p *Packing) Span(first, n int) (offset int64, length int) {
 	offset = int64(first) * int64(p.bits) / 8
@@ -203,7 +214,7 @@ func (p *Packing) unpack(ctx context.Context, dst []float32, data []byte) (err e
 	case p.template == jpeg:
 		err = jpeg2000.Decode(ctx, integers(dst), data)
 	case p.template == png:
-		err = decodePNG(integers(dst), data)
+		err = decodePNG(ctx, integers(dst), data)
 	default:
 		block := p.section.Byte(23)
 		err = szip.DecodeSamples(integers(dst), data, szip.Options{

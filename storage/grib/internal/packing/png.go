@@ -3,23 +3,21 @@ package packing
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/ravelsql/ravel/internal/run/pool"
+	"github.com/klauspost/compress/zlib"
+
 	"github.com/ravelsql/ravel/storage/grib/internal/octets"
 	"github.com/ravelsql/ravel/storage/internal/bitstream"
-	"github.com/ravelsql/ravel/storage/internal/codec"
 )
 
 // decodePNG takes all the bits of a pixel, whatever its channels, as one integer.
 // Package image/png would rescale narrow pixels, and hold a second copy of the field as an image.
-func decodePNG(dst []uint32, data []byte) error {
-	var joined, inflated pool.Buffer
-	defer joined.Release()
-	defer inflated.Release()
-	header, stream, err := splitPNG(data, joined.Take(len(data))[:0])
+func decodePNG(ctx context.Context, dst []uint32, data []byte) error {
+	header, stream, err := splitPNG(data)
 	if err != nil {
 		return err
 	}
@@ -31,30 +29,37 @@ func decodePNG(dst []uint32, data []byte) error {
 	if uint64(width)*uint64(height) != uint64(len(dst)) {
 		return fmt.Errorf("an image of %d by %d is not %d values", width, height, len(dst))
 	}
-	stride := 1 + int((width*int64(bits)+7)/8)
-	rows := inflated.Take(stride * int(height))
-	n, err := codec.Zlib().Decode(rows, stream)
-	if err != nil || n < len(rows) {
-		return cmp.Or(err, io.ErrUnexpectedEOF)
+	rows, err := zlib.NewReader(stream)
+	if err != nil {
+		return err
 	}
-	for above := make([]byte, stride-1); len(rows) > 0; rows, dst = rows[stride:], dst[width:] {
-		if err := unfilter(rows[0], rows[1:stride], above, max(bits/8, 1)); err != nil {
+	stride := 1 + int((width*int64(bits)+7)/8)
+	const spare = 16 // lets the reader of bits take whole words to the end of a row
+	for row, above := make([]byte, stride, stride+spare), make([]byte, stride, stride+spare); len(dst) > 0; row, above, dst = above, row, dst[width:] {
+		if _, err := io.ReadFull(rows, row); err != nil {
 			return err
 		}
-		above = rows[1:stride]
-		in := bitstream.New(rows[1:])
+		if err := cmp.Or(ctx.Err(), unfilter(row[0], row[1:], above[1:], max(bits/8, 1))); err != nil {
+			return err
+		}
+		in := bitstream.New(row[1:cap(row)])
 		in.Fill(dst[:width], uint(bits))
+	}
+	// The checksum is verified at the end of the stream.
+	if _, err := io.CopyN(io.Discard, rows, 1); !errors.Is(err, io.EOF) {
+		return cmp.Or(err, errors.New("it has more rows than its height"))
 	}
 	return nil
 }
 
-// splitPNG returns the image's header, and appends its compressed pieces to stream.
-func splitPNG(data, stream []byte) (header octets.Section, _ []byte, err error) {
+// splitPNG returns the image's header, and its compressed pieces as one stream.
+func splitPNG(data []byte) (header octets.Section, stream io.Reader, err error) {
 	const framing = 12 // a length, a type and a checksum
 	data, ok := bytes.CutPrefix(data, []byte("\x89PNG\r\n\x1a\n"))
 	if !ok {
 		return nil, nil, errors.New("it lacks the signature")
 	}
+	var pieces []io.Reader
 	for len(data) >= framing {
 		length := octets.Section(data).Uint(1, 4)
 		if length > int64(len(data)-framing) {
@@ -64,9 +69,9 @@ func splitPNG(data, stream []byte) (header octets.Section, _ []byte, err error) 
 		case "IHDR":
 			header = body
 		case "IDAT":
-			stream = append(stream, body...)
+			pieces = append(pieces, bytes.NewReader(body))
 		case "IEND":
-			return header, stream, nil
+			return header, io.MultiReader(pieces...), nil
 		}
 		data = data[framing+length:]
 	}

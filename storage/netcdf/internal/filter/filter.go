@@ -47,7 +47,7 @@ func Stage(f hdf5.Filter, cells hdf5.Datatype) (codec.Stage, error) {
 	case fletcherID:
 		return codec.Fletcher32(), nil
 	case szipID:
-		return codec.Compressor("szip", p.szip), nil
+		return szipStage{codec.Compressor("szip", p.szip)}, nil
 	case nBitID:
 		if p.at(1) != 0 { // every bit is significant
 			return nil, nil

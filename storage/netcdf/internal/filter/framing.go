@@ -7,8 +7,14 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/ravelsql/ravel/storage/internal/codec"
 	"github.com/ravelsql/ravel/storage/internal/szip"
 )
+
+// szipStage is a codec.Roomy: wide pixels are decoded as planes of bytes, and then interleaved.
+type szipStage struct{ codec.Stage }
+
+func (szipStage) Scratch(n int) int64 { return int64(n) }
 
 // szip reads
 //
