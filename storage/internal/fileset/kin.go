@@ -17,6 +17,9 @@ func namedTogether(pieces []*piece) []*piece {
 			}
 		}
 	}
+	if len(kin) == 0 {
+		return pieces
+	}
 	names, named := grid.NamesOf(kin), slices.Clone(pieces)
 	for i, p := range pieces {
 		renamed := map[*grid.Variable]*grid.Variable{}

@@ -80,8 +80,6 @@ type variable struct {
 	entries []entry
 	// oneLevel is set if its name says at which level it is, so that it needs no dimension for that.
 	oneLevel bool
-	// unneeded is the trait being tried, if it parts none of these fields but may part them from another file's.
-	unneeded grid.Trait
 }
 
 // slot is a field's place in its variable.
@@ -112,12 +110,13 @@ func variablesOf(entries []entry) (variables []*variable) {
 	for _, part := range partition(entries, func(e entry) string { return e.Name }) {
 		variables = append(variables, &variable{Kin: grid.Kin{Root: part[0].Name}, entries: part})
 	}
-	for _, suffixOf := range []func(*variable) func(entry) string{
-		byReadability, byGrid, byLevelType, byLayer, byStatistic, byVariant, byParameter, byPeriod, byRepeat,
+	for _, d := range []difference{
+		{by: byReadability}, {by: byGrid}, {by: byLevelType}, {byLayer, commonLayer}, {by: byStatistic},
+		{by: byVariant}, {by: byParameter}, {byPeriod, commonPeriod}, {by: byRepeat},
 	} {
 		var parts []*variable
 		for _, v := range variables {
-			parts = append(parts, v.split(suffixOf(v))...)
+			parts = append(parts, v.split(d)...)
 		}
 		variables = parts
 	}
@@ -133,9 +132,22 @@ func variablesOf(entries []entry) (variables []*variable) {
 	return variables
 }
 
-func (v *variable) split(suffix func(entry) string) (parts []*variable) {
+// difference is one way in which fields of one name can differ.
+type difference struct {
+	// by returns the suffix of each field, or nil if these need none.
+	by func(*variable) func(entry) string
+	// common then returns what they share, which may yet part them from another file's. It may be nil.
+	common func(*variable) grid.Trait
+}
+
+func (v *variable) split(d difference) (parts []*variable) {
+	suffix := d.by(v)
 	if suffix == nil {
-		v.Traits, v.unneeded = append(v.Traits, v.unneeded), grid.Trait{}
+		var trait grid.Trait
+		if d.common != nil {
+			trait = d.common(v)
+		}
+		v.Traits = append(v.Traits, trait)
 		return []*variable{v}
 	}
 	for _, group := range partition(v.entries, suffix) {
@@ -169,17 +181,22 @@ func byLevelType(v *variable) func(entry) string {
 
 // byLayer parts layers only if some start at the same level, which then cannot be their coordinate.
 func byLayer(v *variable) func(entry) string {
-	layers := partition(v.entries, func(e entry) [2]float64 { return [2]float64{e.level, e.second} })
-	word := func(e entry) string { return message.Word(e.level) + "_" + message.Word(e.second) }
-	if first := v.entries[0]; len(layers) == 1 {
-		v.unneeded = grid.Trait{Word: word(first), Place: message.Word(first.level)}
-	}
-	if len(layers) == len(partition(v.entries, func(e entry) float64 { return e.level })) {
+	if len(partition(v.entries, entry.layer)) == len(partition(v.entries, func(e entry) float64 { return e.level })) {
 		return nil
 	}
 	v.oneLevel = true
-	return word
+	return entry.layerWord
 }
+
+func commonLayer(v *variable) grid.Trait {
+	if len(partition(v.entries, entry.layer)) > 1 {
+		return grid.Trait{}
+	}
+	return grid.Trait{Word: v.entries[0].layerWord(), Place: message.Word(v.entries[0].level)}
+}
+
+func (e entry) layer() [2]float64 { return [2]float64{e.level, e.second} }
+func (e entry) layerWord() string { return message.Word(e.level) + "_" + message.Word(e.second) }
 
 func byStatistic(*variable) func(entry) string { return func(e entry) string { return e.Statistic } }
 
@@ -204,11 +221,7 @@ func byParameter(v *variable) func(entry) string {
 
 // byPeriod parts intervals only if some end together. Those from the start of the forecast keep the plain name.
 func byPeriod(v *variable) func(entry) string {
-	first := v.entries[0]
-	if first.Statistic != "" && !slices.ContainsFunc(v.entries, func(e entry) bool { return e.Timing != first.Timing }) {
-		v.unneeded = grid.Trait{Word: when(first.Period != first.Step, spellPeriod(first.Period)), Place: fmt.Sprint(first.Reference, first.Step)}
-	}
-	if first.Statistic == "" || !v.collides() {
+	if v.entries[0].Statistic == "" || !v.collides() {
 		return nil
 	}
 	type interval struct {
@@ -225,6 +238,14 @@ func byPeriod(v *variable) func(entry) string {
 		seen[interval{e.slot(), e.Period}] = true
 	}
 	return func(e entry) string { return periods[e.Field] }
+}
+
+func commonPeriod(v *variable) grid.Trait {
+	first := v.entries[0]
+	if first.Statistic == "" || slices.ContainsFunc(v.entries, func(e entry) bool { return e.Timing != first.Timing }) {
+		return grid.Trait{}
+	}
+	return grid.Trait{Word: when(first.Period != first.Step, spellPeriod(first.Period)), Place: fmt.Sprint(first.Reference, first.Step)}
 }
 
 // byRepeat numbers the fields that nothing else tells apart.
