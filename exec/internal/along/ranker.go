@@ -96,8 +96,7 @@ func loadKeys[T simd.Float](r *ranker, s strip, values []T, isRow []uint8) {
 		start := s.start(place)
 		words, keys := r.words[place*fold.StripLanes:][:s.width], r.keys[place*fold.StripLanes:][:s.width]
 		for lane, x := range values[start:][:s.width] {
-			bits := math.Float64bits(float64(x + 0)) // -0 becomes 0
-			key := bits ^ (uint64(int64(bits)>>63) | 1<<63) ^ reversal
+			key := uint64(simd.Ordinal(float64(x+0))) ^ 1<<63 ^ reversal // -0 becomes 0
 			if math.IsNaN(float64(x)) {
 				key = null
 			}

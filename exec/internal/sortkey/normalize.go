@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/ravelsql/ravel/internal/data/simd"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -51,10 +52,7 @@ func normalizeFloats[T float32 | float64](words []uint64, key plan.SortKey, valu
 	flip, null := flipFor(key), flipFor(plan.SortKey{Desc: !key.NullsFirst})
 	for i, row := range rows {
 		value := float64(values[row])
-		// Sign and magnitude become two's complement, in which -0 is 0.
-		bits := math.Float64bits(value)
-		sign := uint64(int64(bits) >> 63)
-		word := (bits&^(1<<63) ^ sign - sign) ^ 1<<63 ^ flip
+		word := uint64(simd.Ordinal(value+0)) ^ 1<<63 ^ flip // -0 becomes 0
 		if math.IsNaN(value) {
 			word = null
 		}

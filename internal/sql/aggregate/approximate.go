@@ -133,10 +133,7 @@ func binsIn(list []float64) (dropped uint, bins []bin) {
 }
 
 // firstBits returns a number that is in the order of x, without some last bits.
-func firstBits(x float64, dropped uint) int64 {
-	word := int64(math.Float64bits(x))
-	return (word ^ int64(uint64(word>>63)>>1)) >> dropped
-}
+func firstBits(x float64, dropped uint) int64 { return simd.Ordinal(x) >> dropped }
 
 func (b *bin) absorb(other bin) {
 	b.least, b.greatest, b.count = min(b.least, other.least), max(b.greatest, other.greatest), b.count+other.count

@@ -7,6 +7,8 @@ package rank
 import (
 	"math"
 	"unsafe"
+
+	"github.com/ravelsql/ravel/internal/data/simd"
 )
 
 // Lanes is how many columns are taken at once.
@@ -132,7 +134,5 @@ func aim[T Float](t *tallies[T], searches *[Lanes]search[T], pass int) (more boo
 
 // halfway returns the float that has as many floats between itself and lo as between itself and hi.
 func halfway(lo, hi float64) float64 {
-	ordered := func(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) } // its own inverse
-	a, b := ordered(int64(math.Float64bits(lo))), ordered(int64(math.Float64bits(hi)))
-	return math.Float64frombits(uint64(ordered(a>>1 + b>>1)))
+	return simd.FromOrdinal(simd.Ordinal(lo)>>1 + simd.Ordinal(hi)>>1)
 }
