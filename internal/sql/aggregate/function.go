@@ -172,7 +172,7 @@ func Exists(name string) bool { return Lookup(name) != nil }
 // Names returns the names of all aggregate functions, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(functions())) }
 
-// Of returns a call's function. Little of what is known of it holds once its rows are Sorted or read twice.
+// Of returns a call's function. Little of what is known of it holds once its rows are Sorted, read twice or cut to a tail.
 func Of(call *plan.AggCall) *Function {
 	f := functions()[call.Name]
 	switch {
@@ -182,6 +182,8 @@ func Of(call *plan.AggCall) *Function {
 		return &Function{Name: f.Name, start: newBracket, traits: orderless}
 	case call.Reading == plan.SecondReading:
 		return &Function{Name: f.Name, Keeps: f.Keeps, Method: f.Method, start: newBracketed, traits: orderless}
+	case call.MostRows > 0:
+		return &Function{Name: f.Name, Keeps: f.Keeps, Method: f.Method, start: newTail, traits: orderless}
 	}
 	return f
 }

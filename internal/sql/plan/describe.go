@@ -97,7 +97,10 @@ func callsText(calls []*AggCall) string {
 		if call.Reading == FirstReading {
 			name = call.Column.Name
 		}
-		texts[i] = clauses(name+"("+args+")", labelled("where", Text(Conjuncts(call.Filter)...)))
+		if name += "(" + args + ")"; call.MostRows > 0 {
+			name += " from its tail"
+		}
+		texts[i] = clauses(name, labelled("where", Text(Conjuncts(call.Filter)...)))
 	}
 	return strings.Join(texts, ", ")
 }

@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/engine/caller"
+	"github.com/ravelsql/ravel/internal/run/statement"
+	"github.com/ravelsql/ravel/internal/testing/randomsql"
 )
 
 // Each of these is a function of a cell's value, in SQL and in Go. NaN is NULL.
@@ -55,6 +58,47 @@ func TestRanksByValue(t *testing.T) {
 	}
 }
 
+// quantilesOf returns both kinds of quantile of a measure's sorted values.
+func quantilesOf(sorted []float64, fraction float64, measure string) (discrete, continuous float64) {
+	whole, part := math.Modf(fraction * float64(len(sorted)-1))
+	between := sorted[int(whole)]
+	if next := sorted[min(int(whole)+1, len(sorted)-1)]; part > 0 && next != between {
+		between += float64((next - between) * part)
+	}
+	if strings.HasSuffix(measure, "FLOAT") {
+		between = float64(float32(between))
+	}
+	return sorted[max(int(math.Ceil(fraction*float64(len(sorted))))-1, 0)], between
+}
+
+func TestAPercentileOfALongSeriesKeepsItsTail(t *testing.T) {
+	engine, ctx := open(t, ravel.Options{}), caller.WithKnobs(t.Context(), statement.Knobs{BatchCells: 200})
+	for _, measure := range measures {
+		for i, fraction := range []float64{0, 0.0625, 0.125, 0.875, 0.96875, 1} {
+			// A call that is DISTINCT has the groups hashed.
+			sql := fmt.Sprintf("SELECT y, x, quantile_disc(v, %v::DOUBLE), quantile_cont(v, %[1]v::DOUBLE), count(%s t) "+
+				"FROM (SELECT t, y, x, s, %s v FROM (SELECT t, y, x, s, s m FROM g)) WHERE s <> 9 GROUP BY y, x ORDER BY y, x",
+				fraction, []string{"", "DISTINCT"}[i%2], measure.sql)
+			got, _, err := randomsql.Run(ctx, engine, sql)
+			explained, _, _ := randomsql.Run(ctx, engine, "EXPLAIN "+sql)
+			if err != nil || len(got) != rows*columns || !strings.Contains(fmt.Sprint(explained), "from its tail") {
+				t.Fatalf("%s\ngave %d rows and %v, by %v", sql, len(got), err, explained)
+			}
+			for cell, row := range got {
+				var sorted []float64
+				for step := range steps {
+					if v := value(step, cell/columns, cell%columns); v != 9 && !math.IsNaN(measure.of(v)) {
+						sorted = append(sorted, measure.of(v))
+					}
+				}
+				slices.Sort(sorted)
+				discrete, continuous := quantilesOf(sorted, fraction, measure.sql)
+				expect(t, sql, []randomsql.Row{row[2:4]}, discrete, continuous)
+			}
+		}
+	}
+}
+
 func TestOneQuantileOfEverythingReadsTwice(t *testing.T) {
 	engine := open(t, ravel.Options{})
 	for _, measure := range measures {
@@ -74,15 +118,8 @@ func TestOneQuantileOfEverythingReadsTwice(t *testing.T) {
 			sql := fmt.Sprintf("SELECT quantile_disc(v, %v::DOUBLE), quantile_cont(v, %[1]v::DOUBLE) FILTER (WHERE m <> 9), median(v) FILTER (WHERE m < 0) "+
 				"FROM (SELECT m, %s v FROM g WHERE m <> 9)", fraction, measure.sql)
 			got, profile := run(t, engine, sql)
-			whole, part := math.Modf(fraction * float64(len(sorted)-1))
-			between := sorted[int(whole)]
-			if next := sorted[min(int(whole)+1, len(sorted)-1)]; part > 0 && next != between {
-				between += float64((next - between) * part)
-			}
-			if strings.HasSuffix(measure.sql, "FLOAT") {
-				between = float64(float32(between))
-			}
-			expect(t, sql, got, sorted[max(int(math.Ceil(fraction*float64(len(sorted))))-1, 0)], between, nil)
+			discrete, continuous := quantilesOf(sorted, fraction, measure.sql)
+			expect(t, sql, got, discrete, continuous, nil)
 			if ways := strategies(profile); !slices.Contains(ways, "Join nested loop") {
 				t.Errorf("%s\nran as %q", sql, ways)
 			}

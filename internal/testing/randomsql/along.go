@@ -210,7 +210,11 @@ func (g *Generator) reducedAlong(r gridded) gridded {
 	items := append(slices.Clone(keys), g.aggregateCall(g.measures(r), ""))
 	if floats := g.measures(r).of(float); len(floats) > 0 && g.percent(50) {
 		value := pick(g.dice, floats).sql
-		for _, quantile := range some(g.dice, []string{"median(%s)", "quantile_cont(%s, 0.75)", "quantile_disc(%s, 0.25)"}, g.between(1, 2)) {
+		quantiles := pick(g.dice, [][]string{
+			{"median(%s)", "quantile_cont(%s, 0.75)", "quantile_disc(%s, 0.25)"},
+			{"quantile_cont(%s, 0.9375)", "quantile_disc(%s, 0.96875)", "quantile_cont(%s, 0.03125)"},
+		})
+		for _, quantile := range some(g.dice, quantiles, g.between(1, 2)) {
 			items = append(items, column{sql: fmt.Sprintf(quantile, value), kind: float})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -118,6 +119,9 @@ func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs,
 	for _, operator := range profile.Operators {
 		if operator.BytesSpilled > 0 {
 			y.add(operator.Name + " spilled")
+		}
+		if strings.Contains(operator.Detail, "from its tail") {
+			y.add(operator.Name + " tails")
 		}
 		if operator.Strategy != "" && operator.RowsOut > 0 {
 			y.add(operator.Name + " " + operator.Strategy)

@@ -158,21 +158,21 @@ func (c *blockChain) close(a *plan.Aggregate) *blockChain {
 
 // needOfAggregate reports too whether blocks are worth having. Above windows, the aggregate takes their tiles.
 func (p *pass) needOfAggregate(a *plan.Aggregate, g plan.Grid, aboveWindows bool) (n need, wanted bool) {
-	n.groups, n.closes = make([]*grid.Groups, len(g.Box)), true
-	for _, axis := range axisList(g.Varying(), g.Scan) {
-		n.groups[axis] = grid.Together
-	}
-	for _, dense := range a.Dense {
-		n.groups[dense.Axis] = groupsOf(dense, g.Box[dense.Axis])
-	}
+	n.groups, n.closes = groupsByAxis(a, g), true
+	var tails float64
 	for _, call := range a.Calls {
-		if !aggregate.Bounded(call) {
-			n.holds = true
-			n.cellBytes = max(n.cellBytes, 1.5*float64(call.Args[0].ResultType().Layout().Width())) // lists grow by half
+		if aggregate.Bounded(call) {
+			continue
+		}
+		n.holds = true
+		if width := float64(call.Args[0].ResultType().Layout().Width()); call.MostRows > 0 {
+			tails += width * float64(aggregate.TailRoom(aggregate.QuantileOf(call).Tail(call.MostRows))) / float64(call.MostRows)
+		} else {
+			n.cellBytes = max(n.cellBytes, 1.5*width) // lists grow by half
 		}
 	}
 	states := a.Slots() * float64(groupBytes(a))
-	n.cellBytes += states / g.Box.Size()
+	n.cellBytes += tails + states/g.Box.Size()
 	if aboveWindows {
 		n.tileBytes = tileBytes
 	}
@@ -186,6 +186,18 @@ func (p *pass) needOfAggregate(a *plan.Aggregate, g plan.Grid, aboveWindows bool
 		n.optional = states < float64(p.sizes().states)
 		return n, states > float64(p.sizes().fewStates)
 	}
+}
+
+// groupsByAxis returns the positions that a dense aggregate takes together.
+func groupsByAxis(a *plan.Aggregate, g plan.Grid) []*grid.Groups {
+	groups := make([]*grid.Groups, len(g.Box))
+	for _, axis := range axisList(g.Varying(), g.Scan) {
+		groups[axis] = grid.Together
+	}
+	for _, dense := range a.Dense {
+		groups[dense.Axis] = groupsOf(dense, g.Box[dense.Axis])
+	}
+	return groups
 }
 
 // groupBytes is the size of a group that has no rows.

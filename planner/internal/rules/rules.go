@@ -84,7 +84,7 @@ func Apply(ctx context.Context, state *statement.State, root plan.Node) (plan.No
 
 // Fit makes the last rewrites, which depend on the memory and the threads of the process that runs the plan.
 func Fit(ctx context.Context, state *statement.State, root plan.Node) (plan.Node, error) {
-	return newPass(ctx, state).run(root, []rule{{"blocks", cutIntoBlocks}})
+	return newPass(ctx, state).run(root, []rule{{"quantile_tails", everywhere(quantileTails)}, {"blocks", cutIntoBlocks}})
 }
 
 func (p *pass) run(root plan.Node, rules []rule) (plan.Node, error) {
