@@ -59,6 +59,23 @@ func TestVariablesWithoutTheJoiningDimension(t *testing.T) {
 	s.gives("SELECT base FROM s", "0", "10", "20")
 }
 
+func TestAVariableThatOnlyANestedQueryReads(t *testing.T) {
+	f := folder{}
+	for i := range 2 {
+		f.add(fmt.Sprint(i), days(float64(i)), floats("u", "time", 1), floats("v", "time", float64(7+i)))
+	}
+	s := f.open(t, "*")
+	for _, table := range []string{
+		"(SELECT max::FLOAT FROM (SUMMARIZE SELECT a.v))",
+		"(WITH w AS (SELECT a.v AS x) SELECT x FROM w)",
+		"(VALUES (a.v))",
+		"(SELECT x FROM (SELECT a.v AS c) UNPIVOT (x FOR name IN (c)))",
+		"(SELECT \"1\" FROM (SELECT 1 AS k, a.v AS c) PIVOT (max(c) FOR k IN (1)))",
+	} {
+		s.gives("SELECT u, x FROM s a, "+table+" b(x) ORDER BY x", "1 | 7", "1 | 8")
+	}
+}
+
 func TestHourlyFilesWhoseVariablesLackTime(t *testing.T) {
 	s := folder{}.add("a", days(1), axis("reach", 5), floats("flow", "reach", 2)).add("b", days(0), axis("reach", 5), floats("flow", "reach", 1)).open(t, "*")
 	s.gives("FROM s", "2000-01-01 00:00:00 | 5 | 1", "2000-01-02 00:00:00 | 5 | 2")

@@ -112,3 +112,102 @@ func orderExprs(order []ast.Order) []ast.Expr {
 	}
 	return exprs
 }
+
+func subqueriesIn(exprs ...ast.Expr) (queries []*ast.Query) {
+	for _, part := range partsOf(exprs...) {
+		if sub, ok := part.(*ast.Subquery); ok {
+			queries = append(queries, sub.Query)
+		} else if in, ok := part.(*ast.In); ok && in.Query != nil {
+			queries = append(queries, in.Query)
+		}
+	}
+	return queries
+}
+
+// nested is the expressions and the queries that stand directly in a piece of syntax.
+type nested struct {
+	exprs   []ast.Expr
+	queries []*ast.Query
+}
+
+// addTable takes what a FROM clause has, apart from the conditions of its joins.
+func (n *nested) addTable(t ast.Table) {
+	switch t := t.(type) {
+	case *ast.Join:
+		n.addTable(t.Left)
+		n.addTable(t.Right)
+	case *ast.Derived:
+		n.queries = append(n.queries, t.Query)
+	case *ast.TableCall:
+		n.exprs = append(n.exprs, t.Args...)
+	case *ast.Pivot:
+		n.exprs = slices.Concat(n.exprs, exprsOf(t.Using), t.GroupBy)
+		for _, key := range t.On {
+			n.exprs = append(n.exprs, key.Expr)
+		}
+		n.addSource(t.Source)
+	case *ast.Unpivot:
+		n.exprs = append(n.exprs, exprsOf(t.On)...)
+		n.addSource(t.Source)
+	case *ast.Sampled:
+		n.addSource(t.Source)
+	case *ast.Summarize:
+		n.addSource(t.Source)
+	}
+}
+
+func (n *nested) addSource(t ast.Table) {
+	n.exprs = append(n.exprs, joinConditions(t)...)
+	n.addTable(t)
+}
+
+func (n *nested) addQuery(q *ast.Query) {
+	for _, cte := range q.With {
+		n.queries = append(n.queries, cte.Query)
+	}
+	switch body := q.Body.(type) {
+	case *ast.Select:
+		early, late := clausesOf(body, q.OrderBy)
+		n.exprs = slices.Concat(n.exprs, early, late)
+		n.addTable(body.From)
+	case *ast.Values:
+		n.exprs = append(n.exprs, slices.Concat(body.Rows...)...)
+	case *ast.SetOp:
+		n.queries = append(n.queries, &ast.Query{Body: body.Left}, &ast.Query{Body: body.Right})
+	case *ast.Query:
+		n.queries = append(n.queries, body)
+	}
+}
+
+// names returns those at any depth.
+func (n nested) names() (names []*ast.Name) {
+	for pending := []nested{n}; len(pending) > 0; pending = pending[1:] {
+		names = append(names, namesIn(pending[0].exprs...)...)
+		for _, q := range append(subqueriesIn(pending[0].exprs...), pending[0].queries...) {
+			var inner nested
+			inner.addQuery(q)
+			pending = append(pending, inner)
+		}
+	}
+	return names
+}
+
+// namesBelow returns the names in a block's subqueries and tables, some of which may be the block's own columns.
+func namesBelow(s *ast.Select, order []ast.Order) []*ast.Name {
+	early, late := clausesOf(s, order)
+	return append(nested{queries: subqueriesIn(slices.Concat(early, late)...)}.names(), lateralNames(s.From)...)
+}
+
+// lateralNames returns the names in a FROM clause that may be columns of a table to their left.
+func lateralNames(t ast.Table) []*ast.Name {
+	if join, ok := t.(*ast.Join); ok {
+		return append(lateralNames(join.Left), lateralNames(join.Right)...)
+	}
+	var inside nested
+	inside.addTable(t)
+	if derived, ok := t.(*ast.Derived); ok && derived.Lateral {
+		return inside.names()
+	}
+	// A table is lateral without the word too, but there a bare name is most likely its own.
+	return slices.DeleteFunc(inside.names(), func(name *ast.Name) bool { return len(name.Parts) == 1 })
+}
