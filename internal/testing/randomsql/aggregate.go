@@ -56,6 +56,9 @@ func (g *Generator) aggregate(from relation, depth int) relation {
 	if g.percent(3) { // DuckDB's is wrong in a correlated subquery, so it is not among the others
 		items = append(items, column{sql: g.expand("regr_count(@n, @n)", rough, from.columns, 0), kind: rough})
 	}
+	if len(keys) == 0 && g.outer != nil { // without a count, DuckDB can lose the row of a correlated total of nothing
+		items = append(items, column{sql: "count(*)", kind: integer})
+	}
 	by := keys.sql()
 	if g.percent(10) {
 		for i := range by {
