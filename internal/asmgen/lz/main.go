@@ -13,10 +13,10 @@ import (
 
 const (
 	vectorBytes, laneBytes = 32, 16
-	// margin is how far the kernel keeps from the end of each buffer: more than a short sequence touches.
-	margin   = 96
-	minMatch = 4
-	extended = 15 // a length that goes on in further bytes
+	// margin is how far the kernel keeps from the end of each buffer: more than bareMatches short sequences touch.
+	margin, bareMatches = 96, 4
+	minMatch            = 4
+	extended            = 15 // a length that goes on in further bytes
 )
 
 func label(name string) operand.LabelRef { return operand.LabelRef(name) }
@@ -66,8 +66,10 @@ func main() {
 	build.Label("loop")
 	k.src.check(k.src.place)
 	k.dst.check(k.dst.place)
-	build.MOVBLZX(at(k.src.place, 0), literals.As32())
-	k.bareMatch(literals)
+	for range bareMatches {
+		k.bareMatch(literals)
+	}
+	build.JMP(label("loop"))
 	build.Label("sequence")
 	build.MOVL(literals.As32(), k.length.As32())
 	build.SHRL(operand.Imm(4), literals.As32())
@@ -125,6 +127,7 @@ func (k *kernel) extend(name string, length reg.Register) {
 // bareMatch does a short match that has no literals, as most are in a plane of noisy digits. The
 // next token's place is then known without this one's value, so the processor overlaps many of them.
 func (k *kernel) bareMatch(token reg.GPVirtual) {
+	build.MOVBLZX(at(k.src.place, 0), token.As32())
 	build.CMPL(token.As32(), operand.Imm(laneBytes-minMatch))
 	build.JHI(label("sequence"))
 	build.MOVWLZX(at(k.src.place, 1), k.distance.As32())
@@ -136,7 +139,6 @@ func (k *kernel) bareMatch(token reg.GPVirtual) {
 	build.VMOVDQU(k.v.AsX(), at(k.dst.place, 0))
 	build.ADDQ(operand.Imm(3), k.src.place)
 	build.ADDQ(k.length, k.dst.place)
-	build.JMP(label("loop"))
 }
 
 // findMatch sets k.from, or leaves the kernel if that would be before the data.

@@ -106,6 +106,51 @@ loop:
 	VMOVDQU X0, (DX)
 	ADDQ    $0x03, AX
 	ADDQ    R9, DX
+	MOVBLZX (AX), R11
+	CMPL    R11, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R10
+	LEAQ    4(R11), R9
+	CMPQ    R10, R9
+	JLT     sequence
+	MOVQ    DX, R8
+	SUBQ    R10, R8
+	CMPQ    R8, 8(SP)
+	JLT     done
+	VMOVDQU (R8), X0
+	VMOVDQU X0, (DX)
+	ADDQ    $0x03, AX
+	ADDQ    R9, DX
+	MOVBLZX (AX), R11
+	CMPL    R11, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R10
+	LEAQ    4(R11), R9
+	CMPQ    R10, R9
+	JLT     sequence
+	MOVQ    DX, R8
+	SUBQ    R10, R8
+	CMPQ    R8, 8(SP)
+	JLT     done
+	VMOVDQU (R8), X0
+	VMOVDQU X0, (DX)
+	ADDQ    $0x03, AX
+	ADDQ    R9, DX
+	MOVBLZX (AX), R11
+	CMPL    R11, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R10
+	LEAQ    4(R11), R9
+	CMPQ    R10, R9
+	JLT     sequence
+	MOVQ    DX, R8
+	SUBQ    R10, R8
+	CMPQ    R8, 8(SP)
+	JLT     done
+	VMOVDQU (R8), X0
+	VMOVDQU X0, (DX)
+	ADDQ    $0x03, AX
+	ADDQ    R9, DX
 	JMP     loop
 
 sequence:
