@@ -14,7 +14,7 @@ type mode[T vec.Element] struct {
 	values         lists[T]
 	counts, firsts lists[int64]
 
-	entries map[groupValue[T]]int32
+	entries map[groupValue[T]]int32 // those past a group's first few, which are quicker to search
 	typ     types.Type
 }
 
@@ -41,11 +41,27 @@ func (m *mode[T]) Bytes() int64 {
 	return m.state.Bytes() + entryBytes*int64(len(m.entries))
 }
 
+const searchedEntries = 48
+
+// find returns the entry of a value, unless it has none or has been retired.
+func (m *mode[T]) find(group int32, value T) (entry int32, known bool) {
+	values := m.values.of[group]
+	for entry, other := range values[:min(len(values), searchedEntries)] {
+		if other == value && m.counts.of[group][entry] > 0 {
+			return int32(entry), true
+		}
+	}
+	if len(values) > searchedEntries {
+		entry, known = m.entries[groupValue[T]{group, value}]
+	}
+	return entry, known
+}
+
 func (m *mode[T]) add(group int32, value T, count, position int64) {
 	if count == 0 {
 		return
 	}
-	if entry, known := m.entries[groupValue[T]{group, value}]; known {
+	if entry, known := m.find(group, value); known {
 		m.counts.of[group][entry] += count
 		m.firsts.of[group][entry] = min(m.firsts.of[group][entry], position)
 		return
@@ -54,7 +70,9 @@ func (m *mode[T]) add(group int32, value T, count, position int64) {
 	m.values.add(group, value)
 	m.counts.add(group, count)
 	m.firsts.add(group, position)
-	m.entries[groupValue[T]{group, m.values.of[group][entry]}] = int32(entry)
+	if entry >= searchedEntries {
+		m.entries[groupValue[T]{group, m.values.of[group][entry]}] = int32(entry)
+	}
 }
 
 func (m *mode[T]) Update(rows *Rows) {
@@ -105,10 +123,9 @@ func (m *mode[T]) Merge(states []*vec.Vector, groups []int32, from int64) {
 // retireIfAfter empties a value's entry if it came after a position, and returns the count that it had. The values of
 // a merged state share one position, so that only the order of their entries says which was first.
 func (m *mode[T]) retireIfAfter(group int32, value T, position int64) (count int64) {
-	key := groupValue[T]{group, value}
-	if entry, known := m.entries[key]; known && m.firsts.of[group][entry] > position {
+	if entry, known := m.find(group, value); known && m.firsts.of[group][entry] > position {
 		count, m.counts.of[group][entry] = m.counts.of[group][entry], 0
-		delete(m.entries, key)
+		delete(m.entries, groupValue[T]{group, value})
 	}
 	return count
 }
