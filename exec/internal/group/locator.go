@@ -26,14 +26,12 @@ func (l *locator) locate(t *table, tile *vec.Batch, keys []*vec.Vector, dims vec
 	if l.unchanged(t, tile, keys, dims) {
 		return nil
 	}
-	if l.spread == nil {
-		l.spread, l.cols, l.some = make([]vec.Expander, len(keys)), make([]*vec.Vector, len(keys)), vec.Vectors(len(keys))
-	}
-	for i, key := range keys {
-		l.cols[i] = l.spread[i].Over(key, tile.Shape, dims)
-	}
 	l.groups = term{vec.Resize(l.groups.values, tile.Shape.Cells(dims)), dims}
-	err := l.number(t, l.shadow.over(tile.Mask, tile.Shape, dims))
+	live := l.shadow.over(tile.Mask, tile.Shape, dims)
+	charted, err := t.chart(tile.Shape, keys, dims, live, l.groups.values)
+	if !charted && err == nil {
+		err = l.number(t, tile.Shape, keys, live)
+	}
 	l.generation, l.shape = t.generation, append(l.shape[:0], tile.Shape...)
 	return err
 }
@@ -51,7 +49,14 @@ func (l *locator) unchanged(t *table, tile *vec.Batch, keys []*vec.Vector, dims 
 	return l.generation == t.generation && l.groups.dims == dims && slices.Equal(l.stamps, l.previous) && slices.Equal(l.shape, tile.Shape)
 }
 
-func (l *locator) number(t *table, live []uint8) error {
+// number hashes the keys of every live cell.
+func (l *locator) number(t *table, shape vec.Shape, keys []*vec.Vector, live []uint8) error {
+	if l.spread == nil {
+		l.spread, l.cols, l.some = make([]vec.Expander, len(keys)), make([]*vec.Vector, len(keys)), vec.Vectors(len(keys))
+	}
+	for i, key := range keys {
+		l.cols[i] = l.spread[i].Over(key, shape, l.groups.dims)
+	}
 	groups := l.groups.values
 	if live == nil {
 		return t.number(l.cols, len(groups), groups)

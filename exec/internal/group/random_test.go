@@ -209,6 +209,29 @@ func TestRandomAggregatesInLittleMemory(t *testing.T) {
 	}
 }
 
+func TestAnAtlasThatGrowsOrIsSpilled(t *testing.T) {
+	for seed := range uint64(2) {
+		s := &scenario{Rand: rand.New(rand.NewPCG(seed, 2))}
+		keys := []*plan.Column{s.column(150, types.Int32), s.column(150, types.Float32)}
+		s.node = newNode(s.columns, keys, &plan.AggCall{Name: "count", Column: sinktest.Column(types.Int64)})
+		for _, cells := range []int{9, 40, 12000, 12000, 12000} {
+			tile := &vec.Batch{Shape: vec.Shape{cells}}
+			for _, key := range keys {
+				tile.Cols = append(tile.Cols, vec.New(key.Type, cells))
+				for cell := range cells {
+					tile.Cols[len(tile.Cols)-1].Set(cell, s.value(key.Type.Kind, min(cells/2, 150)))
+				}
+			}
+			s.tiles = append(s.tiles, tile)
+		}
+		env := sinktest.NewEnv(t, 1, 1024, []int64{math.MaxInt64, 1500 << 10}[seed%2])
+		expectRows(t, s.node, sinktest.Rows(collect(t, s.node, env, s.tiles...)...), naiveAggregate(s.node, sinktest.Rows(s.tiles...)))
+		if spilled := env.Meter.Spilled.Load() > 0; spilled != (seed%2 == 1) {
+			t.Errorf("seed %d: spilled is %v", seed, spilled)
+		}
+	}
+}
+
 func TestRandomAggregatesInPhases(t *testing.T) {
 	eachScenario(t, 400, func(t *testing.T, s *scenario, want []row) {
 		env := sinktest.NewEnv(t, 2, 16, math.MaxInt64)

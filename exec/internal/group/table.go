@@ -29,6 +29,7 @@ const (
 type table struct {
 	*grouping
 	keys   *keys.Table
+	atlas  *atlas  // or nil
 	first  []int64 // the position at which each group first appeared
 	states accumulators
 
@@ -42,12 +43,14 @@ type table struct {
 func (g *grouping) newTable(overflow *spill.Parts) *table {
 	t := &table{grouping: g, overflow: overflow, share: g.share}
 	t.free()
+	t.atlas = newAtlas(g.keyTypes, g.env.Off)
 	return t
 }
 
 // free empties the table and gives up its memory.
 func (t *table) free() {
 	t.keys, t.first, t.states = keys.NewTable(t.keyTypes).Without(t.env.Off), nil, newAccumulators(t.calls, 0)
+	t.atlas = nil
 	t.generation++
 	t.env.Memory.Release(t.held)
 	t.held = 0
@@ -75,7 +78,7 @@ func (t *table) number(cols []*vec.Vector, n int, ids []int32) error {
 	// Up to the size of a batch, a table is accounted for only afterwards, since few
 	// of the rows are likely to be new. The states' slices grow by half at a time.
 	if most := t.len() + n; t.len() > n {
-		bytes := t.keys.BytesFor(most) + max(t.stateBytes(), t.groupBytes*int64(most)*3/2)
+		bytes := t.keys.BytesFor(most) + t.atlas.bytes() + max(t.stateBytes(), t.groupBytes*int64(most)*3/2)
 		if (most > math.MaxInt32/2 || !t.hold(bytes)) && t.canSpill() {
 			if err := t.spill(); err != nil {
 				return err
@@ -116,7 +119,7 @@ func (t *table) stamp(order *order) {
 	}
 }
 
-func (t *table) bytes() int64 { return t.keys.Bytes() + t.stateBytes() }
+func (t *table) bytes() int64 { return t.keys.Bytes() + t.atlas.bytes() + t.stateBytes() }
 
 // canSpill is false for a few small groups, whatever room they have: cutting them further would only multiply the files.
 func (t *table) canSpill() bool {
@@ -159,7 +162,7 @@ func (t *table) spill() error {
 // empty removes every group.
 func (t *table) empty() {
 	t.keys.Reset()
-	t.first = t.first[:0]
+	t.first, t.atlas = t.first[:0], nil
 	for _, a := range t.states {
 		a.Reset()
 	}

@@ -11,6 +11,7 @@ const (
 	KeptResults                    // an expression is not computed again for the same operands
 	DirectSlots                    // small whole keys are not hashed
 	KeyMemo                        // nor are recent ones
+	KeyAtlas                       // nor are combinations of keys that each have few values
 	GroupRuns                      // an aggregate takes cells in runs
 	LayeredSum                     // and a deep, narrow tile layer on layer
 	SteadyArgument                 // and an argument that is constant along a run as one value
@@ -30,7 +31,7 @@ const (
 )
 
 var names = [...]string{
-	"strips", "kept_results", "direct_slots", "key_memo", "group_runs", "layered_sum", "steady_argument",
+	"strips", "kept_results", "direct_slots", "key_memo", "key_atlas", "group_runs", "layered_sum", "steady_argument",
 	"sparse_reads", "top_threshold", "frame_loops", "gathered_pairs", "window_kernels", "sweeps", "blocks_in_place", "integer_slots",
 	"closed_runs", "crossed_chunks", "partial_fetches", "lazy_files", "shared_headers",
 }

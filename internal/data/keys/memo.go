@@ -15,7 +15,7 @@ const (
 	mostMisses, restingBlocks = blockRows / 8, 64
 )
 
-// memo remembers the numbers of recent keys of one or two columns, by their bits as they are stored. It is
+// memo remembers the numbers of recent keys of one column, by their bits as they are stored. It is
 // for the bins of a histogram, which are few and come over and over: a row is one multiplication and one load.
 type memo struct {
 	entries *[1 << memoBits]memoEntry
@@ -24,7 +24,7 @@ type memo struct {
 }
 
 type memoEntry struct {
-	a, b   uint64
+	bits   uint64
 	number int32 // plus 1, so that an empty entry has none
 }
 
@@ -38,13 +38,11 @@ func (m *memo) bytes() int {
 // suits reports whether to try the memo on the next block of rows.
 func (m *memo) suits(cols []*vec.Vector, keys int) bool {
 	m.rows, m.resting = m.rows+blockRows, max(m.resting-1, 0)
-	if len(cols) == 0 || len(cols) > 2 || m.resting > 0 || m.rows < memoAfter*max(keys, 1<<memoBits) {
+	if len(cols) != 1 || m.resting > 0 || m.rows < memoAfter*max(keys, 1<<memoBits) {
 		return false
 	}
-	for _, col := range cols {
-		if layout := col.Type.Layout(); col.Nulls != nil || layout == types.AsString || layout == types.AsByte {
-			return false
-		}
+	if layout := cols[0].Type.Layout(); cols[0].Nulls != nil || layout == types.AsString || layout == types.AsByte {
+		return false
 	}
 	if m.entries == nil {
 		m.entries = new([1 << memoBits]memoEntry)
@@ -53,33 +51,25 @@ func (m *memo) suits(cols []*vec.Vector, keys int) bool {
 }
 
 // recall numbers the rows from at, and returns the first that it does not know, with the entry for it.
-func (m *memo) recall(cols []*vec.Vector, at int, ids []int32) (int, *memoEntry) {
-	a, b := cols[0], cols[len(cols)-1]
-	switch narrowA, narrowB := a.Type.Layout().Width() == 4, b.Type.Layout().Width() == 4; {
-	case narrowA && narrowB:
-		return recall(m.entries, bitsOf[uint32](a), bitsOf[uint32](b), at, ids)
-	case narrowA:
-		return recall(m.entries, bitsOf[uint32](a), bitsOf[uint64](b), at, ids)
-	case narrowB:
-		return recall(m.entries, bitsOf[uint64](a), bitsOf[uint32](b), at, ids)
-	default:
-		return recall(m.entries, bitsOf[uint64](a), bitsOf[uint64](b), at, ids)
+func (m *memo) recall(col *vec.Vector, at int, ids []int32) (int, *memoEntry) {
+	if col.Type.Layout().Width() == 4 {
+		return recall(m.entries, bitsOf[uint32](col), at, ids)
 	}
+	return recall(m.entries, bitsOf[uint64](col), at, ids)
 }
 
 func bitsOf[T uint32 | uint64](v *vec.Vector) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(v.Bytes()))), v.Len())
 }
 
-func recall[A, B uint32 | uint64](entries *[1 << memoBits]memoEntry, as []A, bs []B, at int, ids []int32) (int, *memoEntry) {
-	as, bs = as[:len(ids)], bs[:len(ids)]
+func recall[T uint32 | uint64](entries *[1 << memoBits]memoEntry, keys []T, at int, ids []int32) (int, *memoEntry) {
+	keys = keys[:len(ids)]
 	for i := max(at, 0); i < len(ids); i++ {
-		a, b := uint64(as[i]), uint64(bs[i])
+		bits := uint64(keys[i])
 		// A round number's bits are all at the top, from where a multiplication cannot spread them.
-		both := a + b<<19 + b>>45
-		e := &entries[(both^both>>32)*golden>>(64-memoBits)]
-		if e.a != a || e.b != b || e.number == 0 {
-			*e = memoEntry{a: a, b: b}
+		e := &entries[(bits^bits>>32)*golden>>(64-memoBits)]
+		if e.bits != bits || e.number == 0 {
+			*e = memoEntry{bits: bits}
 			return i, e
 		}
 		ids[i] = e.number - 1

@@ -116,7 +116,7 @@ func (t *Table) Insert(cols []*vec.Vector, n int, ids []int32) {
 func (t *Table) insertRemembered(b *block, cols []*vec.Vector, at int, ids []int32) int {
 	for range mostMisses {
 		var missed *memoEntry
-		if at, missed = t.memo.recall(cols, at, ids); missed == nil {
+		if at, missed = t.memo.recall(cols[0], at, ids); missed == nil {
 			return at
 		}
 		t.insertBlock(b, cols, at, ids[at:at+1])

@@ -88,7 +88,7 @@ func TestMemoAgreesWithAMap(t *testing.T) {
 	kinds := []types.Kind{types.Int64, types.Float32, types.Float64}
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 4))
-		keyTypes := []types.Type{types.Of(kinds[seed%3]), types.Of(kinds[seed/3%3])}[:2-seed/9]
+		keyTypes := []types.Type{types.Of(kinds[seed%3])}
 		table, numbers := NewTable(keyTypes), map[string]int32{}
 		table.memo.rows = 1 << 30
 		for _, spread := range []int{3, 3, 3, 5, 5, 5, 2000, 5} {
