@@ -9,7 +9,7 @@ import (
 
 const (
 	// firstHeap is where the first collection comes. Most short queries end before, and so never lose a core to it.
-	firstHeap = 16 << 20
+	firstHeap = 24 << 20
 	// leastGarbage is what may gather between later ones.
 	leastGarbage = 8 << 20
 	// defaultHeap is Go's least heap, which grows with the percentage.
