@@ -72,7 +72,7 @@ func (o *Operator) Source() pipe.Source {
 		if err := o.transposeCrossed(ctx); err != nil {
 			return err
 		}
-		if o.route != nil {
+		if offer = o.inTurns(ctx, offer); o.route != nil {
 			return o.follow(ctx, offer)
 		}
 		layingOut := o.Env.Crew.Meter.Serially(o.Env.Meter)

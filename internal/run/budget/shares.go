@@ -13,6 +13,8 @@ const (
 	Cache Share = 1.0 / 4
 	// ReadAhead is for remote chunks that wait for a worker.
 	ReadAhead Share = 1.0 / 4
+	// OpenChunks is for the chunks that one scan's workers have decoded whole. Their stored bytes come on top.
+	OpenChunks Share = 2.0 / 3
 	// KeptChunks is what one reader holds between boxes. Each thread has a reader for each variable.
 	KeptChunks Share = 1.0 / 16
 	// ComputedCells is for one variable that follows from a projection, such as its latitudes. They only save time.

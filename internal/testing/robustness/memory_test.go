@@ -84,3 +84,11 @@ func TestWholeCopiesAreNotInMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadsTakeTurnsIfOnlyOneChunkFits(t *testing.T) {
+	e := newEngine(t, ravel.Options{Threads: 3, MemoryLimit: 12 << 20})
+	must(t, e.Register(t.Context(), "s", ".", large(2).option()))
+	e.expect("SELECT sum(v) FROM s", fmt.Sprint(2*3<<20))
+	e.expect("SELECT v FROM s WHERE v + x > 9 LIMIT 1", "2")
+	e.checkClean("taking turns")
+}
