@@ -205,6 +205,11 @@ func TestDamageNamesTheOffset(t *testing.T) {
 				t.Errorf("%s, damage %d: %v", name, i, err)
 			}
 		}
+		for zeros, warnings := range map[int]int{119: 0, 4096 - len(one): 0, 2 * len(one): 1} {
+			if padded := must(openBytes(t, slices.Concat(one, make([]byte, zeros), one))); len(padded.Warnings) != warnings {
+				t.Errorf("%s with %d zeros: warnings %v", name, zeros, padded.Warnings)
+			}
+		}
 		framed := must(openBytes(t, slices.Concat([]byte{0, 0, 1, 0x90}, one, []byte{0, 0, 1, 0x90}))) // as Fortran writes a record
 		if len(framed.Warnings) != 2 || !strings.Contains(framed.Warnings[1], fmt.Sprint("offset ", 4+len(one))) || find(framed, "t") == nil {
 			t.Errorf("%s in a record: warnings %v", name, framed.Warnings)

@@ -104,6 +104,8 @@ func (s *Scanner) Next(ctx context.Context, from int64) (int64, error) {
 		allowed += "ABCDEFGHIJKLMOPQRSTUVWXYZ"
 	}
 	switch text := strings.TrimLeft(string(gap), allowed); {
+	case len(gap) == 0 && !isPadding(from, at) && len(s.Warnings) == 0:
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has %d zeros at offset %d, where messages may have been lost", s.file.File.Name(), at-from, from))
 	case text == "" && len(gap) <= bulletinBytes:
 	case at == s.file.Size && text != "" && strings.HasPrefix("GRIB", text[:min(4, len(text))]):
 		return 0, s.damaged(from, "is cut short: it has only the start of a message")
@@ -115,6 +117,12 @@ func (s *Scanner) Next(ctx context.Context, from int64) (int64, error) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has stray bytes between its messages, first at offset %d", s.file.File.Name(), from))
 	}
 	return at, nil
+}
+
+// isPadding reports whether some zeros only round a message up, as writers do: by a few bytes, or to a whole block.
+func isPadding(from, to int64) bool {
+	const fewBytes, sector, largestBlock = 128, 512, 32 << 10
+	return to-from < fewBytes || to%sector == 0 && to-from < min(to&-to, largestBlock)
 }
 
 func (s *Scanner) damaged(offset int64, format string, args ...any) error {

@@ -122,6 +122,8 @@ func Edition1(s octets.Section, decimal int64) Packing {
 		p.Unsupported = unsupported("spherical harmonics")
 	case flags&0x40 != 0:
 		p.Unsupported = unsupported("GRIB 1's second-order packing")
+	case flags&0x30 == 0x30:
+		p.Unsupported = unsupported("ECMWF's IEEE floats in GRIB 1")
 	case flags&0x10 != 0:
 		p.Unsupported = unsupported("a matrix at each point")
 	case p.bits > 32:
