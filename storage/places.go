@@ -13,6 +13,7 @@ import (
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 	"github.com/ravelsql/ravel/storage/internal/fileset"
+	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/settings"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular"
@@ -86,6 +87,10 @@ func openPlace(ctx context.Context, place source.Location, group string, given *
 	if file.Draft, err = assemble.Read(ctx, what.container, group, origin, given.Decoding); err != nil {
 		file.Release()
 		return nil, err
+	}
+	if sibling, ok := what.container.(format.Sibling); ok && group == "" {
+		file.Sibling = sibling
+		file.Redraft = func(root *format.Group) *assemble.Draft { return assemble.FromGroup(root, origin, given.Decoding) }
 	}
 	return file, nil
 }

@@ -28,15 +28,26 @@ func Open(ctx context.Context, sample *format.Sample, indexes ...source.File) (f
 	if err != nil {
 		return nil, err
 	}
-	c := &container{file: sample.File}
-	c.root = cube.Arrange(fields, c)
-	c.root.Warnings = append(c.root.Warnings, warnings...)
+	c := &container{file: sample.File, fields: fields, warnings: warnings}
+	c.root = c.Together([]format.Sibling{c})[0]
 	return c, nil
 }
 
 type container struct {
-	file source.File
-	root *format.Group
+	file     source.File
+	fields   []*message.Field
+	warnings []string
+	root     *format.Group // of the file alone
+}
+
+// Together implements format.Sibling.
+func (*container) Together(siblings []format.Sibling) []*format.Group {
+	files := make([]cube.File, len(siblings))
+	for i, sibling := range siblings {
+		c := sibling.(*container)
+		files[i] = cube.File{Fields: c.fields, Chunks: c, Warnings: c.warnings}
+	}
+	return cube.Arrange(files)
 }
 
 func (c *container) Format() string { return "GRIB" }

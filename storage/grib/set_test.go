@@ -2,12 +2,16 @@ package grib_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"testing/fstest"
+
+	"github.com/ravelsql/ravel"
 )
 
 // apart puts each message of a fixture in a file of its own.
@@ -38,6 +42,44 @@ func TestAGlobOfFieldsIsOneDataset(t *testing.T) {
 	}
 	if slices.Sort(dims); !slices.Equal(dims, []string{"isobaricInhPa", "latitude", "longitude", "number", "step", "time"}) {
 		t.Errorf("the dimensions are %v", dims)
+	}
+}
+
+// rowsOf returns the values of t and u that are on one row, and where they are.
+func rowsOf(t *testing.T, location string, files fstest.MapFS) string {
+	engine := ravel.New(ravel.Options{})
+	defer func() { must(0, engine.Close()) }()
+	must(0, engine.Register(t.Context(), "s", location, ravel.WithFS(files)))
+	result := must(engine.Query(t.Context(), "SELECT string_agg(concat_ws(' ', number, isobaricInhPa, 't', t, 'u', u), ', ' ORDER BY number, isobaricInhPa) "+
+		"FROM s WHERE latitude = 52 AND longitude = 2 AND coalesce(t, u) IS NOT NULL"))
+	defer result.Release()
+	if !result.Next() {
+		t.Fatal(result.Err())
+	}
+	return result.RecordBatch().Column(0).ValueStr(0)
+}
+
+// The one file is as ecCodes decodes it, by another test.
+func TestAFieldOfAGlobStaysAtItsOwnLevelAndMember(t *testing.T) {
+	messages := apart(t, "ecmwf") // t and then u, each at two levels for two members
+	names := slices.Sorted(maps.Keys(messages))
+	for chosen := range 1 << len(names) {
+		if chosen&15 == 0 || chosen>>4 == 0 || chosen%3 != 0 {
+			continue
+		}
+		files := fstest.MapFS{}
+		for i, name := range names {
+			for _, to := range []string{"all", fmt.Sprint("variable", i/4), name} {
+				if chosen>>i&1 == 1 {
+					files[to] = &fstest.MapFile{Data: slices.Concat(cmp.Or(files[to], new(fstest.MapFile)).Data, messages[name].Data)}
+				}
+			}
+		}
+		for _, glob := range []string{"variable*", "f*"} {
+			if got, want := rowsOf(t, glob, files), rowsOf(t, "all", files); got != want {
+				t.Errorf("messages %08b as %s:\n got %s\nwant %s", chosen, glob, got, want)
+			}
+		}
 	}
 }
 

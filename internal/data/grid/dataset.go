@@ -72,7 +72,6 @@ const (
 // Variable is an array after CF decoding.
 type Variable struct {
 	Name   string
-	Kin    *Kin // or nil, if its name is fixed
 	Role   Role
 	Hidden bool // left out of *, as filename is
 	Bounds bool // it holds the corners of a coordinate's cells

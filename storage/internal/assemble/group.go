@@ -134,7 +134,7 @@ func (b *builder) isBounds(array *format.Array) bool {
 }
 
 func (b *builder) variable(array *format.Array) *grid.Variable {
-	v := &grid.Variable{Name: b.columnName(array), Kin: array.Kin, Dims: b.dimsOf(array), Attrs: array.Attrs, Seekable: array.Seekable}
+	v := &grid.Variable{Name: b.columnName(array), Dims: b.dimsOf(array), Attrs: array.Attrs, Seekable: array.Seekable}
 	if b.isCoordinate(array) {
 		v.Role = grid.Coordinate
 	}

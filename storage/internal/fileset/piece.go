@@ -91,24 +91,34 @@ func (s *set) piece(ctx context.Context, session grid.Session, number int) (p *p
 		return p, nil
 	}
 	defer fault.Contain(&err)
-	p = &piece{name: s.Places[number].Name, number: number, digests: new(sync.Map)}
-	if p.File, err = s.Source.Open(ctx, session, s.Places[number]); err != nil {
+	file, err := s.Source.Open(ctx, session, s.Places[number])
+	if err != nil {
 		return nil, err
 	}
-	defer p.release()
-	if p.OpenTable == nil {
-		if err := s.addColumns(p); err != nil {
-			return nil, err
-		}
-		p.index()
-		if err := p.readCoordinates(ctx, session, s.handle.Remote); err != nil {
-			return nil, err
-		}
-		s.model.CompareAndSwap(nil, p)
-		p.shareWith(s.model.Load())
+	if p, err = s.newPiece(ctx, session, number, file); err != nil {
+		return nil, err
 	}
 	s.pieces[number].CompareAndSwap(nil, p)
 	return s.pieces[number].Load(), nil
+}
+
+// newPiece uses up a file's Draft.
+func (s *set) newPiece(ctx context.Context, session grid.Session, number int, file *File) (*piece, error) {
+	p := &piece{File: file, name: s.Places[number].Name, number: number, digests: new(sync.Map)}
+	defer p.release()
+	if p.OpenTable != nil {
+		return p, nil
+	}
+	if err := s.addColumns(p); err != nil {
+		return nil, err
+	}
+	p.index()
+	if err := p.readCoordinates(ctx, session, s.handle.Remote); err != nil {
+		return nil, err
+	}
+	s.model.CompareAndSwap(nil, p)
+	p.shareWith(s.model.Load())
+	return p, nil
 }
 
 // addColumns gives a file the scalars in its path, and the global attribute that concat_dim names.

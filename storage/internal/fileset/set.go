@@ -20,6 +20,7 @@ import (
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
+	"github.com/ravelsql/ravel/storage/internal/format"
 	"github.com/ravelsql/ravel/storage/internal/source"
 	"github.com/ravelsql/ravel/storage/internal/tabular/part"
 )
@@ -38,6 +39,10 @@ type File struct {
 	Draft   *assemble.Draft
 	Format  string
 	Release func()
+
+	// Sibling is set if the Draft depends on the set's other files. Redraft then decodes the root that they give it.
+	Sibling format.Sibling
+	Redraft func(*format.Group) *assemble.Draft
 
 	// OpenTable, if set, opens files in this one's format as one table.
 	OpenTable func(context.Context, []source.Location) (*part.Set, error)
@@ -155,6 +160,9 @@ func (s *set) open(ctx context.Context, session grid.Session, numbers []int32, r
 			return nil, false, err
 		}
 		rows = 0
+	}
+	if pieces, err = s.arrangedTogether(ctx, session, pieces); err != nil {
+		return nil, false, err
 	}
 	survey, err := newSurvey(s, pieces, rows)
 	return &opened{survey: survey}, rows == 0, err

@@ -49,7 +49,7 @@ func newSurvey(s *set, pieces []*piece, enough int64) (*survey, error) {
 		set: s, segments: segments{lines: map[line]*line{}, alike: map[outlook][]*segment{}}, unitKeys: map[string]string{},
 		enough: enough, partial: s.splits(pieces), running: map[string]bool{},
 	}
-	for _, p := range namedTogether(pieces) {
+	for _, p := range pieces {
 		if p.shadowed != nil && len(pieces) < len(s.Places) {
 			return nil, grid.ErrTooFewFiles // they may have been chosen by what is not the column
 		}
@@ -131,9 +131,12 @@ func (y *survey) findLabels() error {
 		}
 	}
 	if y.ConcatDim != "" {
-		return y.labelByOption()
+		if err := y.labelByOption(); err != nil {
+			return err
+		}
 	}
-	if len(y.running) > 0 || slices.ContainsFunc(y.differing, func(l *line) bool { return l.kind == types.Null }) {
+	y.labelSiblings()
+	if y.ConcatDim != "" || len(y.running) > 0 || slices.ContainsFunc(y.differing, func(l *line) bool { return l.kind == types.Null }) {
 		return nil
 	}
 	for label := y.nextLabel(); label != ""; label = y.nextLabel() {

@@ -21,6 +21,13 @@ type Container interface {
 	Release()
 }
 
+// Sibling is a Container whose arrays depend on the other files of a set, as in GRIB, where t is t_surface if there is another t.
+type Sibling interface {
+	Container
+	// Together returns the root of each of some files in this format, arranged as a part of them all.
+	Together(files []Sibling) []*Group
+}
+
 // Group is a set of arrays and the names of the groups below it.
 type Group struct {
 	Attrs    types.Attrs
@@ -33,8 +40,7 @@ type Group struct {
 // Array is one stored array. Making one costs nothing per chunk.
 type Array struct {
 	Name  string
-	Kin   *grid.Kin // or nil
-	Dims  []string  // nil if it declares no names; "" for one unnamed dimension
+	Dims  []string // nil if it declares no names; "" for one unnamed dimension
 	Shape []int
 	Attrs types.Attrs // without the format's own bookkeeping
 

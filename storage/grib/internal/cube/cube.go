@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -22,24 +21,14 @@ type Chunks interface {
 	Seekable(*message.Field) bool
 }
 
-// axis is the values that fields have of one coordinate. It is a dimension if there are several.
-type axis struct {
-	name   string
-	of     func(entry) float64
-	values []float64
+// File is the fields of one file, and what was noticed in reading them.
+type File struct {
+	Fields   []*message.Field
+	Chunks   Chunks
+	Warnings []string
 }
 
-func (a *axis) collect(variables []*variable) *axis {
-	seen := map[float64]bool{}
-	for _, v := range variables {
-		for _, e := range v.entries {
-			seen[a.of(e)] = true
-		}
-	}
-	a.values = slices.Sorted(maps.Keys(seen))
-	return a
-}
-
+// builder arranges one file.
 type builder struct {
 	chunks      Chunks
 	group       format.Group
@@ -50,26 +39,34 @@ type builder struct {
 	levels             map[names.LevelType]*axis
 }
 
-// Arrange returns the arrays of some fields, with their coordinates.
-func Arrange(fields []*message.Field, chunks Chunks) *format.Group {
-	b := &builder{chunks: chunks, taken: map[string]bool{}, levels: map[names.LevelType]*axis{}}
-	var planes []*plane
-	entries, known, byGrid, byKey := make([]entry, len(fields)), meanings{}, map[*geometry.Grid]*plane{}, map[string]*plane{}
-	for i, f := range fields {
-		if byGrid[f.Grid] == nil {
-			key := f.Grid.Key()
-			if byKey[key] == nil {
-				byKey[key] = &plane{Grid: f.Grid, suffix: when(len(planes) > 0, fmt.Sprint(len(planes)+1))}
-				planes = append(planes, byKey[key])
-			}
-			byGrid[f.Grid] = byKey[key]
+// Arrange returns the arrays of each file, with their coordinates. The files agree on the names, and on which coordinates are dimensions.
+func Arrange(files []File) []*format.Group {
+	var entries []entry
+	known, planes := meanings{}, make([][]*plane, len(files))
+	for i, file := range files {
+		var planeOf map[*geometry.Grid]*plane
+		planes[i], planeOf = planesOf(file.Fields)
+		for _, f := range file.Fields {
+			entries = append(entries, entry{f, known.of(f.Product), planeOf[f.Grid], i})
 		}
-		entries[i] = entry{f, known.of(f.Product), byGrid[f.Grid]}
 	}
-	variables := variablesOf(entries)
-	placed := filter(variables, func(e entry) bool { return e.Unsupported == nil })
-	b.addTimes(placed)
-	b.addLevels(placed)
+	all, own := variablesOf(entries), make([][]*variable, len(files))
+	for _, v := range all {
+		for _, part := range partition(v.entries, func(e entry) int { return e.file }) {
+			own[part[0].file] = append(own[part[0].file], &variable{v.name, part, v.oneLevel})
+		}
+	}
+	groups, shared := make([]*format.Group, len(files)), layoutOf(readable(all))
+	for i, file := range files {
+		groups[i] = build(file, own[i], planes[i], shared)
+	}
+	return groups
+}
+
+func build(file File, variables []*variable, planes []*plane, shared *layout) *format.Group {
+	b := &builder{chunks: file.Chunks, taken: map[string]bool{}, levels: map[names.LevelType]*axis{}}
+	b.addTimes(shared, readable(variables))
+	b.addLevels(shared, readable(variables))
 	for _, p := range planes {
 		b.addPlane(p, len(planes) == 1)
 	}
@@ -77,15 +74,11 @@ func Arrange(fields []*message.Field, chunks Chunks) *format.Group {
 		b.group.Arrays = append(b.group.Arrays, b.array(v))
 	}
 	b.group.Attrs = attrs("coordinates", strings.Join(b.coordinates, " "), "Conventions", "CF-1.7")
-	if len(fields) > 0 {
-		b.group.Attrs = append(b.group.Attrs, types.Attr{Name: "GRIB_centre", Value: []int64{int64(fields[0].Code.Centre)}})
+	if len(file.Fields) > 0 {
+		b.group.Attrs = append(b.group.Attrs, types.Attr{Name: "GRIB_centre", Value: []int64{int64(file.Fields[0].Code.Centre)}})
 	}
+	b.group.Warnings = append(b.group.Warnings, file.Warnings...)
 	return &b.group
-}
-
-// filter tests what all of a variable's fields have in common.
-func filter(variables []*variable, keep func(entry) bool) []*variable {
-	return slices.DeleteFunc(slices.Clone(variables), func(v *variable) bool { return !keep(v.entries[0]) })
 }
 
 // claim returns a name that no other array has, in any letter case.
@@ -108,28 +101,27 @@ func attrs(pairs ...string) (list types.Attrs) {
 	return list
 }
 
-// dimensions returns those of some axes that vary.
+// dimensions returns those of some axes that are.
 func dimensions(axes ...*axis) (varying []*axis, dims []string, shape []int) {
 	dims = []string{}
 	for _, a := range axes {
-		if a != nil && len(a.values) > 1 {
+		if a != nil && a.isDimension {
 			varying, dims, shape = append(varying, a), append(dims, a.name), append(shape, len(a.values))
 		}
 	}
 	return varying, dims, shape
 }
 
-func (b *builder) addTimes(variables []*variable) {
+func (b *builder) addTimes(shared *layout, variables []*variable) {
 	const epoch = "seconds since 1970-01-01"
 	if len(variables) == 0 {
 		return
 	}
-	if members := filter(variables, func(e entry) bool { return e.InEnsemble }); len(members) > 0 {
-		b.number = (&axis{name: "number", of: func(e entry) float64 { return float64(e.Member) }}).collect(members)
+	if members := inEnsemble(variables); len(members) > 0 {
+		b.number = shared.number.over(members)
 		addAxis[int64](b, b.number, attrs("standard_name", "realization", "long_name", "ensemble member"))
 	}
-	b.time = (&axis{name: "time", of: func(e entry) float64 { return float64(e.Reference) }}).collect(variables)
-	b.step = (&axis{name: "step", of: func(e entry) float64 { return float64(e.Step) }}).collect(variables)
+	b.time, b.step = shared.time.over(variables), shared.step.over(variables)
 	addAxis[int64](b, b.time, attrs("standard_name", "forecast_reference_time", "units", epoch, "calendar", "proleptic_gregorian"))
 	addAxis[int64](b, b.step, attrs("standard_name", "forecast_period", "units", "seconds"))
 	times, steps := b.time.values, b.step.values
@@ -138,20 +130,14 @@ func (b *builder) addTimes(variables []*variable) {
 		attrs("standard_name", "time", "units", epoch, "calendar", "proleptic_gregorian"))
 }
 
-// addLevels gives each type of level an axis. Variables such as t2m and u10 have one only if all agree on it.
-func (b *builder) addLevels(variables []*variable) {
+func (b *builder) addLevels(shared *layout, variables []*variable) {
 	for _, v := range variables {
 		kind := v.entries[0].levelType
-		if _, done := b.levels[kind]; done || kind.Units == "" {
+		levels := shared.levels[kind]
+		if levels == nil || b.levels[kind] != nil || v.oneLevel && !levels.ofAll {
 			continue
 		}
-		all := filter(variables, func(e entry) bool { return e.levelType == kind })
-		free := slices.DeleteFunc(slices.Clone(all), func(v *variable) bool { return v.oneLevel })
-		a := &axis{name: kind.Name, of: func(e entry) float64 { return e.level }}
-		if len(a.collect(free).values) < 2 && len(a.collect(all).values) > 1 {
-			b.levels[kind] = nil
-			continue
-		}
+		a := levels.over(onLevels(variables, kind, levels.ofAll))
 		pressure := strings.HasPrefix(kind.Name, "isobaric")
 		if b.levels[kind] = a; pressure { // from the ground up, as cfgrib has them
 			slices.Reverse(a.values)
@@ -187,7 +173,7 @@ func (b *builder) array(v *variable) *format.Array {
 	axes, dims, shape := dimensions(axes...)
 	chunks := &locator{chunks: b.chunks, axes: axes, fields: map[[4]float64]*message.Field{}}
 	array := &format.Array{
-		Name: b.claim(v.name), Kin: &v.Kin, Dims: append(dims, first.plane.dims...), Shape: append(shape, first.plane.shape...),
+		Name: b.claim(v.name), Dims: append(dims, first.plane.dims...), Shape: append(shape, first.plane.shape...),
 		ChunkShape: append(slices.Repeat([]int{1}, len(axes)), first.plane.shape...), Attrs: describe(v),
 		Element: format.Element{Class: format.Float, Size: 4}, Fill: []byte{0, 0, 0xc0, 0x7f}, Chunks: chunks, Seekable: true,
 	}

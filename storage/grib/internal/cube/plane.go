@@ -1,12 +1,14 @@
 package cube
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/earth"
 	"github.com/ravelsql/ravel/internal/earth/projection"
 	"github.com/ravelsql/ravel/storage/grib/internal/geometry"
+	"github.com/ravelsql/ravel/storage/grib/internal/message"
 )
 
 // plane is one of a file's grids, as dimensions.
@@ -16,6 +18,23 @@ type plane struct {
 	dims    []string
 	shape   []int
 	mapping string // the name of its grid mapping
+}
+
+// planesOf returns the grids of a file's fields in order, and which of them each description is.
+func planesOf(fields []*message.Field) (planes []*plane, byGrid map[*geometry.Grid]*plane) {
+	byGrid, byKey := map[*geometry.Grid]*plane{}, map[string]*plane{}
+	for _, f := range fields {
+		if byGrid[f.Grid] != nil {
+			continue
+		}
+		key := f.Grid.Key()
+		if byKey[key] == nil {
+			byKey[key] = &plane{Grid: f.Grid, suffix: when(len(planes) > 0, fmt.Sprint(len(planes)+1))}
+			planes = append(planes, byKey[key])
+		}
+		byGrid[f.Grid] = byKey[key]
+	}
+	return planes, byGrid
 }
 
 // addPlane adds a grid's coordinates. The storage layer computes the places of a projected grid that is alone.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/storage/grib/internal/message"
 	"github.com/ravelsql/ravel/storage/grib/internal/names"
 	"github.com/ravelsql/ravel/storage/grib/internal/octets"
@@ -17,6 +16,7 @@ type entry struct {
 	*message.Field
 	*meaning
 	plane *plane
+	file  int
 }
 
 // meaning is what a field's parameter and level are called.
@@ -73,9 +73,8 @@ func newMeaning(p message.Product) *meaning {
 
 const pressureLevels = "isobaricInhPa"
 
-// variable is fields of one quantity, no two of which have the same slot.
+// variable is fields of one quantity, no two of which have the same slot in one file.
 type variable struct {
-	grid.Kin
 	name    string
 	entries []entry
 	// oneLevel is set if its name says at which level it is, so that it needs no dimension for that.
@@ -108,63 +107,48 @@ func partition[K comparable](entries []entry, key func(entry) K) (parts [][]entr
 // variablesOf sorts fields by name, and then tells apart those of one name by a suffix for each thing that differs.
 func variablesOf(entries []entry) (variables []*variable) {
 	for _, part := range partition(entries, func(e entry) string { return e.Name }) {
-		variables = append(variables, &variable{Kin: grid.Kin{Root: part[0].Name}, entries: part})
+		variables = append(variables, &variable{name: part[0].Name, entries: part})
 	}
-	for _, d := range []difference{
-		{by: byReadability}, {by: byGrid}, {by: byLevelType}, {byLayer, commonLayer}, {by: byStatistic},
-		{by: byVariant}, {by: byParameter}, {byPeriod, commonPeriod}, {by: byRepeat},
+	for _, suffixOf := range []func(*variable) func(entry) string{
+		byReadability, byGrid, byLevelType, byLayer, byStatistic, byVariant, byParameter, byPeriod, byRepeat,
 	} {
 		var parts []*variable
 		for _, v := range variables {
-			parts = append(parts, v.split(d)...)
+			parts = append(parts, v.split(suffixOf(v))...)
 		}
 		variables = parts
 	}
-	kin := make([]*grid.Kin, len(variables))
-	for i, v := range variables {
-		kin[i] = &v.Kin
-	}
-	for i, name := range grid.NamesOf(kin) {
-		v, first := variables[i], variables[i].entries[0]
-		v.name = name
+	for _, v := range variables {
+		first := v.entries[0]
 		v.oneLevel = (v.oneLevel || first.NamesLevel) && !slices.ContainsFunc(v.entries, func(e entry) bool { return e.level != first.level })
 	}
 	return variables
 }
 
-// difference is one way in which fields of one name can differ.
-type difference struct {
-	// by returns the suffix of each field, or nil if these need none.
-	by func(*variable) func(entry) string
-	// common then returns what they share, which may yet part them from another file's. It may be nil.
-	common func(*variable) grid.Trait
-}
-
-func (v *variable) split(d difference) (parts []*variable) {
-	suffix := d.by(v)
+// split parts a variable's fields by their suffixes, unless there is no such function or they all have the same.
+func (v *variable) split(suffix func(entry) string) (parts []*variable) {
 	if suffix == nil {
-		var trait grid.Trait
-		if d.common != nil {
-			trait = d.common(v)
-		}
-		v.Traits = append(v.Traits, trait)
 		return []*variable{v}
 	}
-	for _, group := range partition(v.entries, suffix) {
-		kin := grid.Kin{Root: v.Root, Traits: append(slices.Clip(v.Traits), grid.Trait{Word: suffix(group[0])})}
-		parts = append(parts, &variable{Kin: kin, entries: group, oneLevel: v.oneLevel})
+	groups := partition(v.entries, suffix)
+	for _, group := range groups {
+		word := suffix(group[0])
+		parts = append(parts, &variable{v.name + when(word != "" && len(groups) > 1, "_"+word), group, v.oneLevel})
 	}
 	return parts
 }
-
-func (v *variable) collides() bool { return len(partition(v.entries, entry.slot)) < len(v.entries) }
 
 func byReadability(*variable) func(entry) string {
 	return func(e entry) string { return when(e.Unsupported != nil, "unsupported") }
 }
 
+// byGrid parts only the grids of one file. Those of different files may be tiles.
 func byGrid(v *variable) func(entry) string {
-	return func(e entry) string { return when(e.plane != v.entries[0].plane, "grid"+e.plane.suffix) }
+	first := map[int]*plane{}
+	for _, e := range slices.Backward(v.entries) {
+		first[e.file] = e.plane
+	}
+	return func(e entry) string { return when(e.plane != first[e.file], "grid"+e.plane.suffix) }
 }
 
 // byLevelType leaves the plain name to pressure levels.
@@ -186,13 +170,6 @@ func byLayer(v *variable) func(entry) string {
 	}
 	v.oneLevel = true
 	return entry.layerWord
-}
-
-func commonLayer(v *variable) grid.Trait {
-	if len(partition(v.entries, entry.layer)) > 1 {
-		return grid.Trait{}
-	}
-	return grid.Trait{Word: v.entries[0].layerWord(), Place: message.Word(v.entries[0].level)}
 }
 
 func (e entry) layer() [2]float64 { return [2]float64{e.level, e.second} }
@@ -221,44 +198,42 @@ func byParameter(v *variable) func(entry) string {
 
 // byPeriod parts intervals only if some end together. Those from the start of the forecast keep the plain name.
 func byPeriod(v *variable) func(entry) string {
-	if v.entries[0].Statistic == "" || !v.collides() {
-		return nil
-	}
 	type interval struct {
 		slot
 		period int64
+		file   int
 	}
-	if len(partition(v.entries, entry.slot)) == len(partition(v.entries, func(e entry) interval { return interval{e.slot(), e.Period} })) {
+	if v.entries[0].Statistic == "" ||
+		len(partition(v.entries, entry.slot)) == len(partition(v.entries, func(e entry) interval { return interval{slot: e.slot(), period: e.Period} })) {
 		return nil
 	}
 	// A forecast's first interval is of both kinds. It is given twice, or else counts as from the start.
 	seen, periods := map[interval]bool{}, map[*message.Field]string{}
 	for _, e := range v.entries {
-		periods[e.Field] = when(e.Period != e.Step || seen[interval{e.slot(), e.Period}], spellPeriod(e.Period))
-		seen[interval{e.slot(), e.Period}] = true
+		own := interval{e.slot(), e.Period, e.file}
+		periods[e.Field] = when(e.Period != e.Step || seen[own], spellPeriod(e.Period))
+		seen[own] = true
 	}
 	return func(e entry) string { return periods[e.Field] }
 }
 
-func commonPeriod(v *variable) grid.Trait {
-	first := v.entries[0]
-	if first.Statistic == "" || slices.ContainsFunc(v.entries, func(e entry) bool { return e.Timing != first.Timing }) {
-		return grid.Trait{}
-	}
-	return grid.Trait{Word: when(first.Period != first.Step, spellPeriod(first.Period)), Place: fmt.Sprint(first.Reference, first.Step)}
-}
-
-// byRepeat numbers the fields that nothing else tells apart.
+// byRepeat numbers the fields of a file that nothing else tells apart.
 func byRepeat(v *variable) func(entry) string {
-	if v.entries[0].Unsupported != nil || !v.collides() {
+	if v.entries[0].Unsupported != nil {
 		return nil
 	}
-	counts, numbers := map[slot]int{}, map[*message.Field]int{}
-	for _, e := range v.entries {
-		counts[e.slot()]++
-		numbers[e.Field] = counts[e.slot()]
+	type place struct {
+		slot
+		file int
 	}
-	return func(e entry) string { return when(numbers[e.Field] > 1, fmt.Sprint(numbers[e.Field])) }
+	counts, numbers := map[place]int{}, map[*message.Field]string{}
+	for _, e := range v.entries {
+		own := place{e.slot(), e.file}
+		if counts[own]++; counts[own] > 1 {
+			numbers[e.Field] = fmt.Sprint(counts[own])
+		}
+	}
+	return func(e entry) string { return numbers[e.Field] }
 }
 
 func spellPeriod(seconds int64) string {
