@@ -1,6 +1,7 @@
 package randomsql
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,11 +23,15 @@ func (g *Generator) alongAxes() relation {
 	r := gridded{from, len(from.grid.dims)}
 	if g.percent(12) {
 		r = g.besideAnother(r)
+	} else if g.percent(15) {
+		r = g.besideItsExtremes(r)
 	}
 	for steps := g.between(1, 3); ; steps-- {
 		switch {
 		case r.unique != nil && g.percent(15):
 			r = g.spellsAlong(r)
+		case r.unique != nil && len(g.measures(r).exact()) > 0 && g.percent(10):
+			r = g.firstAlong(r)
 		case g.percent(65):
 			r = g.windowsAlong(r)
 		default:
@@ -58,6 +63,54 @@ func (g *Generator) besideAnother(r gridded) gridded {
 	return r
 }
 
+// besideItsExtremes joins a grid to its own largest values by some axes or their periods, and perhaps by the value too.
+func (g *Generator) besideItsExtremes(r gridded) gridded {
+	again := gridded{g.scan(r.grid), r.dims}
+	var keys scope
+	var own []string
+	for d, dim := range again.dimensions() {
+		key := g.key(scope{dim})
+		if key.via == "" {
+			key = dim
+		}
+		if keys == nil && d == r.dims-1 || g.percent(65) {
+			keys, own = append(keys, key), append(own, strings.ReplaceAll(cmp.Or(key.via, "$"), "$", r.columns[d].sql))
+		}
+	}
+	values := again.columns[r.dims:].exact()
+	if keys == nil || len(values) == 0 {
+		return r
+	}
+	value := pick(g.dice, values)
+	largest := column{sql: "max(" + value.sql + ")", kind: value.kind}
+	other := g.derived(g.selection(again.relation, append(slices.Clone(keys), largest), "", g.someFilter(again)+clause("GROUP BY", keys.sql(), ", ")))
+	if i := slices.IndexFunc(r.columns, func(c column) bool { return c.source == value.source }); i >= 0 && g.percent(25) {
+		own = append(own, r.columns[i].sql)
+	}
+	for i := range own {
+		own[i] += g.oneOf(" = ", " = ", " IS NOT DISTINCT FROM ") + other.columns[i].sql
+	}
+	r.sql = fmt.Sprintf("%s %s %s ON (%s)", r.sql, g.oneOf("JOIN", "JOIN", "LEFT JOIN"), other.sql, strings.Join(own, ") AND ("))
+	r.columns = append(slices.Clone(r.columns), other.columns[len(keys)])
+	return r
+}
+
+// firstAlong keeps the cells that rank first by a value. As with DISTINCT ON, the order may repeat the partition's keys.
+func (g *Generator) firstAlong(r gridded) gridded {
+	dims := some(g.dice, r.dimensions(), r.dims)
+	cut := g.between(1, r.dims)
+	order := windowOrder{partition: dims[cut:]}
+	order.total = g.directed(append(some(g.dice, order.partition, g.IntN(2)), pick(g.dice, g.measures(r).exact())))
+	call := g.oneOf("rank()", "dense_rank()", "row_number()")
+	if call == "row_number()" || g.percent(20) {
+		order.total = append(order.total, g.directed(dims[:cut])...)
+	}
+	items := append(r.dimensions(), some(g.dice, r.columns[r.dims:], 2)...)
+	out := g.selection(r.relation, items, "", fmt.Sprintf("%s QUALIFY %s OVER (%s) %s", g.someFilter(r), call, order.sql(), g.oneOf("= 1", "<= 1", "< 2", "<= 2")))
+	out.unique = out.columns[:r.dims]
+	return gridded{out, r.dims}
+}
+
 // measures returns what a call along an axis reads: mostly the columns that are no dimensions.
 func (g *Generator) measures(r gridded) scope {
 	if len(r.columns[r.dims:].exact()) == 0 || g.percent(15) {
@@ -86,6 +139,9 @@ func (g *Generator) windowsAlong(r gridded) gridded {
 		line, partition := dims[:cut], slices.Clone(dims[cut:])
 		if coarser := g.key(line); g.percent(25) && coarser.via != "" {
 			partition = append(partition, coarser)
+		}
+		if g.percent(10) {
+			partition = append(partition, column{sql: "(" + g.condition(g.measures(r)) + ")", kind: boolean})
 		}
 		order := windowOrder{partition: partition, key: line[0]}
 		if r.unique != nil {

@@ -124,6 +124,9 @@ func (l *liner) restate(along *plan.Along) {
 	holes, counts := l.grid.Holes&l.axes != 0, false
 	var steps []plan.Step
 	for _, call := range l.window.Calls {
+		if holes && call.Name == "row_number" { // a count passes over gaps, and needs no rows moved together
+			*call = *asRunningCount(call)
+		}
 		restated := *call
 		if !l.allOnLine(&restated.Frame.Start.Value, &restated.Frame.End.Value) {
 			return
@@ -142,6 +145,11 @@ func (l *liner) restate(along *plan.Along) {
 	for c, call := range l.window.Calls {
 		along.ClosesUp = along.ClosesUp && closesUp(l.window, call, steps[c])
 	}
+}
+
+// asRunningCount returns the aggregate that equals a call of row_number.
+func asRunningCount(call *plan.WindowCall) *plan.WindowCall {
+	return &plan.WindowCall{AggCall: plan.AggCall{Column: call.Column, Name: "count"}, Aggregate: true, Frame: plan.Frame{Start: plan.Bound{Unbounded: true}}}
 }
 
 // restateRanks is restate for a window that only ranks, by a float and then by what is on the line.
@@ -174,7 +182,7 @@ func (l *liner) restateRanks(along *plan.Along) {
 func closesUp(window *plan.Window, call *plan.WindowCall, step plan.Step) bool {
 	switch step {
 	case plan.OfLine:
-		return call.Name == "row_number"
+		return false
 	case plan.Picked:
 		if call.Name != "lag" && call.Name != "lead" {
 			return false

@@ -56,9 +56,8 @@ func (p *pass) sizes() blockSizes {
 func (p *pass) chooseBlocks(old *plan.Blocks, needs []need) (*plan.Blocks, error) {
 	whole := p.newCutter(old, needs, nil)
 	rereading := math.Inf(1)
-	if !whole.fits() {
-		whole = nil
-	} else if old.Grid.Direct && whole.canReadAhead() && !p.state.Off.Has(shortcut.BlocksInPlace) {
+	canTranspose := whole.fits(true)
+	if old.Grid.Direct && whole.fits(whole.Tiled) && whole.canReadAhead() && !p.state.Off.Has(shortcut.BlocksInPlace) {
 		rereading = whole.followChunks()
 	}
 	if rereading <= cheapRereading {
@@ -67,13 +66,13 @@ func (p *pass) chooseBlocks(old *plan.Blocks, needs []need) (*plan.Blocks, error
 	if swept := p.trySweep(old, needs); swept != nil {
 		return swept, nil
 	}
-	if whole == nil {
-		return nil, errNoFree
-	}
 	if !needs[len(needs)-1].optional && !math.IsInf(rereading, 1) {
 		if roomy := *whole; rereading <= mostRereading || roomy.makeRoom() {
 			return roomy.blocks(plan.InPlace), nil
 		}
+	}
+	if !canTranspose {
+		return nil, errNoFree
 	}
 	cells := min(max(whole.Grid.Box.Size()/transposedBlocks, float64(whole.cells)), float64(whole.room)/(whole.cellBytes+whole.rowBytes))
 	whole.extents, whole.edges = whole.Grid.Box.Fit(whole.least, int(cells)), nil
@@ -95,7 +94,7 @@ func (p *pass) trySweep(old *plan.Blocks, needs []need) *plan.Blocks {
 			}
 		}
 		c := p.newCutter(old, needs, first.sweep)
-		if !agree || !c.fits() || c.followChunks() > mostRereading {
+		if !agree || !c.fits(true) || c.followChunks() > mostRereading {
 			continue
 		}
 		lanes := c.blockCells() / float64(c.extents[axis])
@@ -153,10 +152,13 @@ func (p *pass) newCutter(old *plan.Blocks, needs []need, swept *sweep) *cutter {
 	return c
 }
 
-// fits reports whether there is the memory for the smallest block.
-func (c *cutter) fits() bool {
-	cells := c.blockCells()
-	return cells < math.MaxInt32/2 && cells*(c.rowBytes+c.cellBytes+c.tileBytes) <= float64(c.most)
+// fits reports whether there is the memory for the smallest block, with its rows if they are put in their places.
+func (c *cutter) fits(placed bool) bool {
+	cells, bytes := c.blockCells(), c.cellBytes+c.tileBytes
+	if placed {
+		bytes += c.rowBytes
+	}
+	return cells < math.MaxInt32/2 && cells*bytes <= float64(c.most)
 }
 
 // canReadAhead reports whether the chunks of a block can be fetched while it waits for a worker.

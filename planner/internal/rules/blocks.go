@@ -10,6 +10,7 @@ import (
 	"github.com/ravelsql/ravel/internal/run/statement"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/axes"
+	"github.com/ravelsql/ravel/internal/sql/function"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -141,10 +142,44 @@ func (p *pass) addAggregate(c *blockChain, a *plan.Aggregate) *blockChain {
 	if !wanted {
 		return nil
 	}
+	if need.holds {
+		narrowInput(a, g)
+	}
 	if c, err = p.begin(&a.Input, g, need); err != nil {
 		return nil
 	}
 	return c.close(a)
+}
+
+// narrowInput leaves an aggregate's input the fewest bytes for each cell, since a transposition holds them all.
+// So it drops what only a join below needed, and computes a difference such as tas - mean beforehand.
+func narrowInput(a *plan.Aggregate, g plan.Grid) {
+	onAxes := g.OnAxes(a.Input)
+	bytesOf := func(columns ...*plan.Column) (bytes int) {
+		for _, column := range columns {
+			if onAxes[column] == nil {
+				bytes += column.Type.Layout().Width()
+			}
+		}
+		return bytes
+	}
+	var computed []plan.Named
+	read := columnSet{}
+	for _, e := range a.Evaluated() {
+		columns := plan.ColumnsOf(*e)
+		if (*e).ResultType().Layout().Width() >= bytesOf(columns...) || function.MayFail(*e) || plan.IsVolatile(*e) {
+			read.with(columns...)
+			continue
+		}
+		i := slices.IndexFunc(computed, func(item plan.Named) bool { return plan.Equal(item.Expr, *e) })
+		if i < 0 {
+			i, computed = len(computed), append(computed, plan.Named{Column: &plan.Column{Name: plan.Text(*e), Type: (*e).ResultType()}, Expr: *e})
+		}
+		*e = computed[i].Column
+	}
+	if kept, dropped := split(a.Input.Columns(), func(c *plan.Column) bool { return read[c] || onAxes[c] != nil }); dropped != nil || computed != nil {
+		a.Input = project(a.Input, append(passing(kept), computed...))
+	}
 }
 
 func (c *blockChain) close(a *plan.Aggregate) *blockChain {

@@ -40,6 +40,7 @@ type condition struct {
 func (p *pass) newCluster(join *plan.Join) *cluster {
 	c := &cluster{pass: p, owners: map[*plan.Column]*member{}, written: map[[2]*plan.Column]plan.Expr{}}
 	c.collect(join)
+	c.pairSmallTables()
 	c.findNeeds()
 	c.findClasses()
 	for _, cond := range c.conds {
@@ -66,6 +67,48 @@ func (c *cluster) collect(n plan.Node) {
 	c.collect(join.Right)
 	for _, cond := range plan.Conjuncts(join.Cond) {
 		c.conds = append(c.conds, &condition{Expr: cond})
+	}
+}
+
+// pairSmallTables crosses small tables first if a large one's key is made of them all, as in time = t + lag.
+// Joined one at a time, the first would multiply the large table's rows, and no equality could be a key.
+func (c *cluster) pairSmallTables() {
+	const mostPairs, leastRatio = 1 << 20, 16
+	for _, cond := range c.conds {
+		equal := callOf(cond.Expr, "=")
+		for side := 0; equal != nil && side < 2; side++ {
+			large, small, pairs := c.tablesOf(equal.Args[side]), c.tablesOf(equal.Args[1-side]), 1.0
+			for _, table := range small {
+				pairs *= table.rows
+			}
+			if len(large) == 1 && len(small) > 1 && !slices.Contains(small, large[0]) && pairs <= min(mostPairs, large[0].rows/leastRatio) {
+				c.cross(small)
+			}
+		}
+	}
+}
+
+func (c *cluster) tablesOf(e plan.Expr) (tables []*member) {
+	for _, column := range plan.ColumnsOf(e) {
+		if !slices.Contains(tables, c.owners[column]) {
+			tables = append(tables, c.owners[column])
+		}
+	}
+	return tables
+}
+
+// cross makes one table of several.
+func (c *cluster) cross(tables []*member) {
+	first := tables[0]
+	for _, other := range tables[1:] {
+		first.Node, first.rows = &plan.Join{Kind: plan.Inner, Left: first.Node, Right: other.Node}, first.rows*other.rows
+		for column := range other.columns {
+			first.columns[column], c.owners[column] = true, first
+		}
+	}
+	c.tables = slices.DeleteFunc(c.tables, func(table *member) bool { return slices.Contains(tables[1:], table) })
+	for id, table := range c.tables {
+		table.id = id
 	}
 }
 

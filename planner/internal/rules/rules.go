@@ -28,6 +28,9 @@ func all() []rule {
 		{"skip_by_statistics", everywhere(skipByStatistics)},
 		{"prune_places", everywhere(prunePlaces)},
 		{"axis_subquery", everywhere(axisSubquery)},
+		{"constant_order", everywhere(constantOrder)},
+		{"first_ranks", everywhere(firstRanks)},
+		{"flag_partitions", everywhere(flagPartitions)},
 		{"join_back", joinBack},
 		{"bracket_quantiles", everywhere(bracketQuantiles)},
 		{"lift_projections", everywhere(liftProjections)},
@@ -47,6 +50,7 @@ func all() []rule {
 		// Selections are final from here on, since axes are numbered within them.
 		{"dense_aggregate", everywhere(denseAggregate)},
 		{"layout_join", everywhere(layoutJoin)},
+		{"full_match", fullMatch},
 		{"prune_columns", pruneColumns},
 		{"wide_tiles", everywhere(wideTiles)},
 		{"number_labels", everywhere(numberLabels)},
