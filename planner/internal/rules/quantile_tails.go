@@ -9,7 +9,7 @@ import (
 func quantileTails(p *pass, n plan.Node) plan.Node {
 	a, ok := n.(*plan.Aggregate)
 	// Only the cells of a scan are sure to be one row each: a join can turn out to repeat them.
-	if !ok || a.Dense == nil || a.Phase != plan.Whole || !p.canReadAgain(a.Input) {
+	if !ok || !a.IsDense() || a.Phase != plan.Whole || !p.canReadAgain(a.Input) {
 		return n
 	}
 	g, err := plan.GridOf(a.Input)
