@@ -32,12 +32,13 @@ EPOCH = datetime.datetime(1970, 1, 1)
 TOLERANCE = 1e-6
 # The explained differences, which are both DuckDB's.
 OPTIMIZER = "DuckDB agrees once its optimizer is off"
-REFUSED = "DuckDB does not implement the query"
+REFUSED = "DuckDB does not implement the query, or has an internal error"
 REFUSALS = (
     "Unsupported join type for flattening correlated",
     "Cannot perform non-inner join on subquery",
     "Sampling in correlated subqueries is not",
     "Unimplemented type for mark join",
+    "INTERNAL Error",
 )
 
 
@@ -117,12 +118,19 @@ def is_refusal(problem: str) -> bool:
     return problem.startswith("DuckDB failed") and any(refusal in problem for refusal in REFUSALS)
 
 
-def explain(db: duckdb.DuckDBPyConnection, case: dict[str, Any], problem: str) -> str | None:
+def connect(world: list[str]) -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    db.execute("SET order_by_non_integer_literal = true")
+    db.execute(";".join(world))
+    return db
+
+
+def explain(world: list[str], case: dict[str, Any], problem: str) -> str | None:
     if is_refusal(problem):
         return REFUSED
+    db = connect(world)
     db.execute("PRAGMA disable_optimizer")
     remains = check(db, case)
-    db.execute("PRAGMA enable_optimizer")
     if not remains:
         return OPTIMIZER
     return REFUSED if problem.startswith("DuckDB failed") and is_refusal(remains) else None
@@ -142,9 +150,8 @@ def main() -> int:
         for line in ravel.stdout:
             case = json.loads(line, parse_int=float)
             if "world" in case:
-                db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-                db.execute("SET order_by_non_integer_literal = true")
-                db.execute(";".join(case["world"]))
+                world = case["world"]
+                db = connect(world)
                 continue
             if "classic" in case:
                 converted = to_netcdf4(base64.b64decode(case["classic"]))
@@ -154,7 +161,8 @@ def main() -> int:
             counts["queries"] += 1
             counts["with rows"] += bool(case["rows"])
             if problem := check(db, case):
-                kind = explain(db, case, problem)
+                db = connect(world)  # an internal error leaves the last one unusable
+                kind = explain(world, case, problem)
                 counts[kind or "unexplained"] += 1
                 if not kind:
                     print(f"seed {case['seed']:.0f}: {case['sql']}\n  {problem}\n", flush=True)
