@@ -86,7 +86,10 @@ func (o *operator) newWorker() *worker {
 		operands := o.operandsOf(c)
 		exprs, own.operandCounts = append(exprs, operands...), append(own.operandCounts, len(operands))
 	}
-	own.operands, own.whole = eval.New(exprs, o.columns), o.newBand()
+	own.operands, own.whole = eval.New(append(exprs, o.Splits...), o.columns), o.newBand()
+	if o.Splits != nil {
+		own.move.parts = newParts(o.Splits, o.env.Off)
+	}
 	return own
 }
 
@@ -196,6 +199,10 @@ func (own *worker) lineOf(ctx context.Context, w *pipe.Worker) (_ *line, err err
 // step computes each call for the layers that a move gives.
 func (own *worker) step(m *move, state *band, operands *vec.Batch) ([]*vec.Vector, error) {
 	results, cols, bytes := own.results[:0], operands.Cols, int64(0)
+	if m.parts != nil {
+		m.parts.number(m, cols[len(cols)-len(own.Splits):])
+		bytes += m.parts.bytes()
+	}
 	for c, call := range own.calls {
 		n := own.operandCounts[c]
 		own.taken = vec.Batch{Shape: operands.Shape, Mask: operands.Mask, Cols: cols[:n]}

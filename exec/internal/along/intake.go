@@ -3,6 +3,7 @@ package along
 import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
 )
 
@@ -40,13 +41,14 @@ type intake struct {
 	in      []arranger
 	allRows vec.Vector
 	ranks   []int32
+	next    aggregate.Rows
 }
 
 // takeIn sets layers, given the rank that earlier frames have reached, and a history for each of the layers.
 func (a *intake) takeIn(m *move, own *callLine, reached int32, past []history, operands *vec.Batch) {
 	args := len(a.call.Args)
 	if a.in == nil {
-		a.in, a.layers = make([]arranger, args), vec.Vectors(args+1)
+		a.in, a.layers, a.next.Args = make([]arranger, args), vec.Vectors(args+1), vec.Vectors(args)
 	}
 	a.ranks = a.ranks[:0]
 	for rank := m.given; rank < m.done; rank++ {
@@ -66,6 +68,18 @@ func (a *intake) takeIn(m *move, own *callLine, reached int32, past []history, o
 		flags = &a.allRows
 	}
 	past[args].take(a.layers[args], flags, m, a.ranks, own.lastUse)
+}
+
+// rows returns some cells of the layers, for the caller to put in groups. They are valid until the next call.
+func (a *intake) rows(lo, hi int) *aggregate.Rows {
+	a.next = aggregate.Rows{Args: a.next.Args}
+	for i, view := range a.next.Args {
+		view.View(a.layers[i], lo, hi)
+	}
+	if flags := a.layers[len(a.next.Args)].Bytes()[lo:hi]; vec.CountTrue(flags) < len(flags) {
+		a.next.Mask = flags
+	}
+	return &a.next
 }
 
 // take makes dst the layers of some ranks, one after another, given a tile as layers. Then it keeps what later ranks use.

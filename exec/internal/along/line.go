@@ -217,6 +217,7 @@ type move struct {
 	in, out        vec.Shape
 	axes           vec.Dims
 	lanes          int
+	parts          *parts // if the window has Splits
 }
 
 // advance makes m the move of a band's next tile.

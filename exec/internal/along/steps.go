@@ -25,8 +25,10 @@ func (o *operator) newStepper(number int) stepper {
 		return newFolder(call, number)
 	case plan.Ordered:
 		return newOrderer(call, number)
+	case plan.Split:
+		return newSplitter(call, number)
 	default:
-		return &accumulator{intake: intake{call: call}, number: number, view: vec.Vectors(len(call.Args))}
+		return &accumulator{intake: intake{call: call}, number: number}
 	}
 }
 
@@ -107,7 +109,6 @@ type accumulator struct {
 	number int
 	out    arranger
 
-	view          []*vec.Vector
 	groups        []int32
 	zeros         []int32
 	layer, result vec.Vector
@@ -171,16 +172,10 @@ func (a *accumulator) deliver() {
 
 // update adds some layers of the intake.
 func (a *accumulator) update(s *accumulated, first, layers, lanes int) {
-	lo, hi := first*lanes, (first+layers)*lanes
-	for i, view := range a.view {
-		view.View(a.layers[i], lo, hi)
-	}
+	rows := a.rows(first*lanes, (first+layers)*lanes)
 	a.zeros = vec.Resize(a.zeros, layers)
-	rows := aggregate.Rows{Args: a.view, Groups: a.zeros, Run: lanes, Consecutive: lanes > 1, First: int64(s.hi) * int64(lanes)}
-	if flags := a.layers[len(a.view)].Bytes()[lo:hi]; vec.CountTrue(flags) < len(flags) {
-		rows.Mask = flags
-	}
-	s.states.Update(&rows)
+	rows.Groups, rows.Run, rows.Consecutive, rows.First = a.zeros, lanes, lanes > 1, int64(s.hi)*int64(lanes)
+	s.states.Update(rows)
 }
 
 func span(buffer []int32, n int) []int32 {

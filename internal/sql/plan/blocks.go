@@ -75,6 +75,8 @@ type Along struct {
 	Line *Window
 	// Steps says how each call is computed, if there is a Line.
 	Steps []Step
+	// Splits are the keys of the partitions that vary along the line, for the step Split.
+	Splits []Expr
 	// Counts is set if a call counts rows, and some cells of a line may be none. In a tile that has such
 	// cells, each lane's rows are moved together if ClosesUp is set, and otherwise computed lane by lane.
 	Counts, ClosesUp bool
@@ -99,13 +101,15 @@ const (
 	Ordered
 	// Sorted ranks the cells of each lane by the window's first key, which its Line then lacks.
 	Sorted
+	// Split is Accumulated for partitions that differ from lane to lane. Its Line is one partition.
+	Split
 )
 
 // LongestSortedLine is the most positions that the step Sorted takes.
 const LongestSortedLine = 1 << 16
 
 func (s Step) String() string {
-	return [...]string{"ranked", "picked", "folded", "accumulated", "ordered", "sorted"}[s]
+	return [...]string{"ranked", "picked", "folded", "accumulated", "ordered", "sorted", "split"}[s]
 }
 
 // Method names the ways in which the calls are computed.

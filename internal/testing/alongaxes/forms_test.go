@@ -25,9 +25,21 @@ func allLargest(line []float64) float64 {
 	return sumWhere(line, func(v float64) bool { return v == slices.Max(line) }, func(step int) float64 { return float64(step) })
 }
 
+// overSpells adds up a function of the lengths of the runs of steps below 9.
+func overSpells(line []float64, of func(days float64) float64) (total float64) {
+	days := 0.0
+	for _, v := range line {
+		if days++; v >= 9 {
+			total, days = total+of(days-1), 0
+		}
+	}
+	return total + of(days)
+}
+
 // Each is a way in which people write an analysis, whose plan must have one text and lack another.
 func TestUsualFormsKeepTheGrid(t *testing.T) {
 	const extremes = "(SELECT y, x, max(m) most FROM g GROUP BY ALL) k"
+	const spells = "(SELECT t, y, x, m, count(*) FILTER (WHERE m >= 9) OVER (" + cell + ") spell FROM g) WHERE m < 9"
 	engine := open(t, ravel.Options{})
 	for _, c := range []struct {
 		sql, has, lacks string
@@ -42,6 +54,24 @@ func TestUsualFormsKeepTheGrid(t *testing.T) {
 			func(line []float64) float64 {
 				n := sumWhere(line, func(v float64) bool { return v < 9 }, func(int) float64 { return 1 })
 				return n * (n + 1) / 2
+			},
+		},
+		{
+			"SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY y, x, spell) n FROM " + spells + ")", "split", "lane by lane",
+			func(line []float64) float64 {
+				return overSpells(line, func(days float64) float64 { return days * days })
+			},
+		},
+		{
+			"SELECT sum(n) FROM (SELECT row_number() OVER (PARTITION BY y, x, spell ORDER BY t) n FROM " + spells + ")", "split", "lane by lane",
+			func(line []float64) float64 {
+				return overSpells(line, func(days float64) float64 { return days * (days + 1) / 2 })
+			},
+		},
+		{ // no two lanes share a value of the key
+			"SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY y, x, spell + 1000 * (1000 * y + x)) n FROM " + spells + ")", "split", "lane by lane",
+			func(line []float64) float64 {
+				return overSpells(line, func(days float64) float64 { return days * days })
 			},
 		},
 		{

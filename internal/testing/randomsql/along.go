@@ -142,6 +142,8 @@ func (g *Generator) windowsAlong(r gridded) gridded {
 		}
 		if g.percent(10) {
 			partition = append(partition, column{sql: "(" + g.condition(g.measures(r)) + ")", kind: boolean})
+		} else if values := r.columns[r.dims:].exact(); len(values) > 0 && g.percent(15) {
+			partition = append(partition, some(g.dice, values, g.between(1, 2))...)
 		}
 		order := windowOrder{partition: partition, key: line[0]}
 		if r.unique != nil {

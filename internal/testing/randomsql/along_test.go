@@ -46,7 +46,7 @@ func TestWorkAlongAxesEqualsThatOnRows(t *testing.T) {
 		}
 	}
 	seen.require(t, "Blocks in place", "Blocks swept", "Blocks transposed", "Blocks spilled", "Blocks not cut",
-		"step ranked", "step picked", "step folded", "step accumulated", "step ordered", "step sorted", "step lane by lane",
+		"step ranked", "step picked", "step folded", "step accumulated", "step ordered", "step sorted", "step split", "step lane by lane",
 		"Aggregate dense, by block", "Aggregate dense, by tile", "Aggregate hash, by tile", "Aggregate runs, swept", "Aggregate tails")
 }
 

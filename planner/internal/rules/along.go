@@ -64,6 +64,8 @@ func (p *pass) alongOf(window *plan.Window, g plan.Grid) (*plan.Along, need) {
 	}
 	l := &liner{pass: p, window: window, grid: g, axes: along.Axes}
 	switch l.restate(along); {
+	case along.Line == nil && l.splitsLanes():
+		l.restateSplit(along)
 	case along.Line == nil && length <= plan.LongestSortedLine:
 		l.restateRanks(along)
 	case along.Line != nil && !along.Counts && !p.state.Off.Has(shortcut.Sweeps):
@@ -117,7 +119,7 @@ func (l *liner) isPerLane(e plan.Expr) bool {
 
 // restate sets along's Line, Steps and Counts, unless some lanes differ in their order or some call has no kernel.
 func (l *liner) restate(along *plan.Along) {
-	line := &plan.Window{PartitionBy: slices.DeleteFunc(slices.Clone(l.window.PartitionBy), l.isPerLane), OrderBy: slices.Clone(l.window.OrderBy)}
+	line := &plan.Window{PartitionBy: l.varyingKeys(), OrderBy: slices.Clone(l.window.OrderBy)}
 	if !l.allOnLine(line.Expressions()...) {
 		return
 	}
@@ -152,13 +154,44 @@ func asRunningCount(call *plan.WindowCall) *plan.WindowCall {
 	return &plan.WindowCall{AggCall: plan.AggCall{Column: call.Column, Name: "count"}, Aggregate: true, Frame: plan.Frame{Start: plan.Bound{Unbounded: true}}}
 }
 
+// splitsLanes reports whether the partitions differ from lane to lane, as spells do.
+func (l *liner) splitsLanes() bool {
+	return !l.allOnLine((&plan.Window{PartitionBy: l.varyingKeys()}).Expressions()...)
+}
+
+// varyingKeys returns the keys of the partitions that vary along the line.
+func (l *liner) varyingKeys() []plan.Expr {
+	return slices.DeleteFunc(slices.Clone(l.window.PartitionBy), l.isPerLane)
+}
+
+// restateSplit is restate for a window whose lanes share their order but not their partitions.
+func (l *liner) restateSplit(along *plan.Along) {
+	line := &plan.Window{OrderBy: slices.Clone(l.window.OrderBy)}
+	if !l.allOnLine(line.Expressions()...) {
+		return
+	}
+	for _, call := range l.window.Calls {
+		if call.Name == "row_number" {
+			call = asRunningCount(call)
+		}
+		// Such a frame is that of the whole line, less the rows of other partitions.
+		fromStart := call.Frame.Start.Unbounded && call.Frame.End.Value == nil && !countsRows(call.Frame)
+		if !call.Aggregate || !fromStart || call.Distinct || call.Sorted || !aggregate.Bounded(&call.AggCall) {
+			return
+		}
+		line.Calls = append(line.Calls, call)
+	}
+	l.window.Calls = line.Calls
+	along.Line, along.Splits, along.Steps = line, l.varyingKeys(), slices.Repeat([]plan.Step{plan.Split}, len(line.Calls))
+}
+
 // restateRanks is restate for a window that only ranks, by a float and then by what is on the line.
 func (l *liner) restateRanks(along *plan.Along) {
 	order := l.window.OrderBy
 	if len(order) == 0 || !order[0].Expr.ResultType().IsFloat() {
 		return
 	}
-	line := &plan.Window{PartitionBy: slices.DeleteFunc(slices.Clone(l.window.PartitionBy), l.isPerLane), OrderBy: slices.Clone(order[1:])}
+	line := &plan.Window{PartitionBy: l.varyingKeys(), OrderBy: slices.Clone(order[1:])}
 	canSort := l.allOnLine(line.Expressions()...)
 	for _, call := range l.window.Calls {
 		switch call.Name {
