@@ -58,6 +58,8 @@ type AggCall struct {
 	// Sorted is set if the last of Args is not the function's, but a BLOB in whose order it takes its rows.
 	Sorted  bool
 	Reading Reading
+	// OfKey is set if it stands for a key that follows from the others, and so is the same in all rows of a group.
+	OfKey bool
 	// MostRows, if it is not 0, is a bound on the rows of a group, by which a quantile keeps only its nearer end.
 	MostRows int
 }

@@ -86,7 +86,7 @@ func (j *Join) grid() (Grid, error) {
 		return Grid{}, errRepeated
 	}
 	g, err := GridOf(j.Left)
-	if j.OneEach || j.Kind.KeepsLeft() && j.Kind != Anti && (j.Closest == nil || !j.Closest.Required) {
+	if j.MatchesAll || j.Kind.KeepsLeft() && j.Kind != Anti && (j.Closest == nil || !j.Closest.Required) {
 		return g, err
 	}
 	g.Full = false

@@ -33,14 +33,18 @@ type Join struct {
 	// Closest, on a Single join, chooses one of several matches: ASOF.
 	Closest *Closest
 
-	// OneEach is set if every left row is known to have exactly one match.
+	// OneEach is set if the join stands for a window: every left row has exactly one match.
 	OneEach bool
 
 	// The rest is set by the planner's rules. The right side is built, and the left streams past it.
 
 	// Keys are equalities that were taken out of Cond.
-	Keys   []JoinKey
-	Method JoinMethod
+	Keys []JoinKey
+	// Compared are those that were put back, since the others pick the matches.
+	Compared []JoinKey
+	// MatchesAll is set if every left row is known to have a match.
+	MatchesAll bool
+	Method     JoinMethod
 	// Prunes narrow scans on the left to the cells that the built rows can match.
 	Prunes []Prune
 	// KeysOnly are right columns that nothing reads but Keys. They are not kept, and come out NULL.

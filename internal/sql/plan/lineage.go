@@ -169,10 +169,16 @@ func (s *Scan) lineageOf(column *Column, series bool) Lineage {
 
 func (t *Tracer) ofKey(a *Aggregate, column *Column) Lineage {
 	key := slices.IndexFunc(a.Keys, func(key Named) bool { return key.Column == column })
-	if key < 0 {
-		return Lineage{}
+	call := slices.IndexFunc(a.Calls, func(call *AggCall) bool { return call.Column == column && call.OfKey })
+	var l Lineage
+	switch {
+	case key >= 0:
+		l = t.Of(a.Input, a.Keys[key].Expr)
+	case call >= 0:
+		l = t.Of(a.Input, a.Calls[call].Args[0])
+	default:
+		return l
 	}
-	l := t.Of(a.Input, a.Keys[key].Expr)
 	// Dense keys are not evaluated, so the columns that they are made of may have left the input.
 	for _, dense := range a.Dense {
 		if i := slices.Index(dense.Keys, key); i >= 0 {
@@ -212,7 +218,7 @@ func (t *Tracer) ofJoined(j *Join, column *Column) Lineage {
 	if !t.Equalities || !l.IsKey || j.Kind != Inner {
 		return l
 	}
-	for _, key := range j.Keys {
+	for _, key := range slices.Concat(j.Keys, j.Compared) {
 		own, equal := key.Left, key.Right
 		if onRight {
 			own, equal = equal, own

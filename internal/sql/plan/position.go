@@ -8,7 +8,7 @@ import (
 )
 
 // CarryPosition has a node give each row's position on an axis of a scan below it, or returns nil
-// if the scan is not there. Any aggregate on the way must be dense, with a key on that axis.
+// if the scan is not there. Any aggregate on the way must be dense with a key on that axis, or have the position as a key.
 func CarryPosition(n Node, scan *Scan, axis int) *Column {
 	if n == Node(scan) {
 		return scan.Position(axis)
@@ -33,7 +33,7 @@ func CarryPosition(n Node, scan *Scan, axis int) *Column {
 func (a *Aggregate) position(scan *Scan, axis int) *Column {
 	d := slices.IndexFunc(a.Dense, func(dense DenseAxis) bool { return dense.Scan == scan && dense.Axis == axis })
 	if d < 0 {
-		return nil
+		return a.positionKey(scan, axis)
 	}
 	dense, own := &a.Dense[d], scan.Position(axis)
 	if i := slices.Index(dense.Exprs, Expr(own)); i >= 0 {
@@ -44,4 +44,14 @@ func (a *Aggregate) position(scan *Scan, axis int) *Column {
 	dense.Values = append(dense.Values, vec.From(own.Type, grid.AppendPositions[int64](nil, dense.First)...))
 	a.Keys = append(a.Keys, Named{Column: column, Expr: dense.Position})
 	return column
+}
+
+func (a *Aggregate) positionKey(scan *Scan, axis int) *Column {
+	var tracer Tracer
+	for _, key := range a.Keys {
+		if from := tracer.Of(a.Input, key.Expr); from.Scan == scan && !from.Was(Loose) && from.Expr == Expr(scan.Position(axis)) {
+			return key.Column
+		}
+	}
+	return nil
 }

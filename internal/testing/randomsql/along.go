@@ -21,6 +21,9 @@ func (r gridded) dimensions() scope { return slices.Clone(r.columns[:r.dims]) }
 func (g *Generator) alongAxes() relation {
 	from := g.scan(g.world.grids[g.IntN(2)])
 	r := gridded{from, len(from.grid.dims)}
+	if slices.ContainsFunc(r.columns, isPlace) && g.percent(20) {
+		return g.byPlaces(r)
+	}
 	if g.percent(12) {
 		r = g.besideAnother(r)
 	} else if g.percent(15) {
@@ -42,6 +45,33 @@ func (g *Generator) alongAxes() relation {
 		}
 		r.relation = g.derived(r.relation)
 	}
+}
+
+func isPlace(c column) bool { return c.source != nil && c.source.name == placeName }
+
+// byPlaces partitions, groups or joins a grid by its coordinate of two dimensions, and perhaps by some axes too.
+func (g *Generator) byPlaces(r gridded) relation {
+	place := where(r.columns, isPlace)[0]
+	keys := append(scope{place}, some(g.dice, r.dimensions(), g.IntN(3))...)
+	if g.percent(25) {
+		keys = append(keys, column{sql: "floor(" + place.sql + " / 4)", kind: float})
+	}
+	values := slices.DeleteFunc(r.columns[r.dims:].exact(), isPlace)
+	value := pick(g.dice, values)
+	switch g.IntN(3) {
+	case 0:
+		var named []string
+		call := g.callOver(values, windowOrder{partition: keys, key: pick(g.dice, r.dimensions())}, &named)
+		windowed := g.derived(g.selection(r.relation, scope{place, value, call}, "", g.someFilter(r)+clause("WINDOW", named, ", ")))
+		return g.selection(windowed, scope{windowed.columns[0], g.aggregateCall(windowed.columns[1:], "")}, "", " GROUP BY 1")
+	case 1:
+		return g.selection(r.relation, append(slices.Clone(keys), g.aggregateCall(values, "")), "", g.someFilter(r)+clause("GROUP BY", keys.sql(), ", "))
+	}
+	again := gridded{g.scan(r.grid), r.dims}
+	other := g.derived(g.selection(again.relation, scope{where(again.columns, isPlace)[0], {sql: "count(*)", kind: integer}}, "", g.someFilter(again)+" GROUP BY 1"))
+	filter, on := g.someFilter(r), place.sql+g.oneOf(" = ", " IS NOT DISTINCT FROM ")+other.columns[0].sql
+	r.sql = fmt.Sprintf("%s %s %s ON (%s)", r.sql, g.oneOf("JOIN", "LEFT JOIN"), other.sql, on)
+	return g.selection(r.relation, append(scope{place, value}, other.columns...), "", filter)
 }
 
 // besideAnother joins a grid to a small table by one axis, which may drop cells or repeat them.

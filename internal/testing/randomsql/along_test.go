@@ -47,7 +47,8 @@ func TestWorkAlongAxesEqualsThatOnRows(t *testing.T) {
 	}
 	seen.require(t, "Blocks in place", "Blocks swept", "Blocks transposed", "Blocks spilled", "Blocks not cut",
 		"step ranked", "step picked", "step folded", "step accumulated", "step ordered", "step sorted", "step split", "step lane by lane",
-		"Aggregate dense, by block", "Aggregate dense, by tile", "Aggregate hash, by tile", "Aggregate runs, swept", "Aggregate tails")
+		"Aggregate dense, by block", "Aggregate dense, by tile", "Aggregate hash, by tile", "Aggregate runs, swept", "Aggregate tails",
+		"Window by positions", "Aggregate by positions", "Join by positions")
 }
 
 func TestWorkAlongAxesIsTheSameInTasks(t *testing.T) {

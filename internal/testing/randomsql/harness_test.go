@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -123,6 +124,9 @@ func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs,
 		if strings.Contains(operator.Detail, "from its tail") {
 			y.add(operator.Name + " tails")
 		}
+		if byPositions.MatchString(operator.Name + " " + operator.Detail) {
+			y.add(operator.Name + " by positions")
+		}
 		if operator.Strategy != "" && operator.RowsOut > 0 {
 			y.add(operator.Name + " " + operator.Strategy)
 		}
@@ -132,6 +136,9 @@ func (y *tally) check(t *testing.T, engine *ravel.Engine, knobs statement.Knobs,
 	}
 	return nil
 }
+
+// byPositions matches an operator in whose keys positions stand for a place.
+var byPositions = regexp.MustCompile(`^(Window|Join) .*#|^Aggregate .*` + placeName + `\).*#`)
 
 func (y *tally) require(t *testing.T, wanted ...string) {
 	if t.Log(y.counts); testing.Short() {

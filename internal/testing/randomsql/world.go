@@ -133,7 +133,24 @@ func (d dice) grid(name string, axes []axis, cells int) *grid {
 		v.values = d.values(form, g.cells(v.dims))
 		g.variables = append(g.variables, v)
 	}
+	if len(g.dims) > 2 && d.percent(50) {
+		g.variables[len(g.variables)-1] = d.place(g)
+	}
 	return g
+}
+
+// placeName is that of a coordinate of two dimensions.
+const placeName = "place"
+
+// place returns a coordinate that mostly tells the cells of two dimensions apart, as a curvilinear grid's do.
+func (d dice) place(g *grid) *variable {
+	first := d.IntN(len(g.dims) - 1)
+	v := &variable{name: placeName, dims: g.dims[first : first+2], form: pick(d, []form{formFloat32, formFloat64}), auxiliary: true}
+	v.values = each(d.Perm(g.cells(v.dims)), v.form.nth)
+	for len(v.values) > 0 && d.percent(35) {
+		v.values[d.IntN(len(v.values))] = pick(d, []float64{math.NaN(), v.values[0]})
+	}
+	return v
 }
 
 // coordinate returns a stretch of an axis: in order or not, with repeated and missing values or not.

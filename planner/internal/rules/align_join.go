@@ -22,16 +22,22 @@ func alignJoin(p *pass, n plan.Node) plan.Node {
 	if onAxes == nil || others != nil && (join.Closest != nil || !isUniqueOn(join.Right, onAxes)) {
 		return n
 	}
+	join.Method = plan.Aligned
+	p.keyJoinBy(join, onAxes, others)
+	return n
+}
+
+// keyJoinBy has a join find its matches by some keys, and then only compare the others.
+func (p *pass) keyJoinBy(join *plan.Join, keys, others []plan.JoinKey) {
 	var conds []plan.Expr
 	for _, key := range others {
 		equal, err := function.Call(map[bool]string{false: "=", true: "is not distinct from"}[key.NullsMatch], key.Left, key.Right)
 		if p.fail(err); err != nil {
-			return n
+			return
 		}
 		conds = append(conds, equal)
 	}
-	join.Method, join.Keys, join.Cond = plan.Aligned, onAxes, plan.And(append(conds, plan.Conjuncts(join.Cond)...)...)
-	return n
+	join.Keys, join.Compared, join.Cond = keys, append(join.Compared, others...), plan.And(append(conds, plan.Conjuncts(join.Cond)...)...)
 }
 
 // isUniqueOn reports whether a node is an aggregate, all of whose keys are among a join's.

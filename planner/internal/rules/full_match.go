@@ -31,7 +31,7 @@ func fullMatch(p *pass, root plan.Node) plan.Node {
 			return n
 		}
 		if !slices.ContainsFunc(join.Layout, func(axis plan.LayoutAxis) bool { return !p.findsAll(join, left, axis) }) {
-			join.OneEach, join.Prunes = true, nil
+			join.MatchesAll, join.Prunes = true, nil
 		}
 		return n
 	})
