@@ -3,15 +3,66 @@ package ravel_test
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/ravelsql/ravel"
+	"github.com/ravelsql/ravel/internal/testing/enginetest"
+	"github.com/ravelsql/ravel/internal/testing/golden"
 )
+
+// referenceStores returns a folder with the repositories v1 and v2, and references in Parquet.
+func referenceStores(t *testing.T) string {
+	archive, err := zip.OpenReader("storage/internal/references/testdata/stores.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer archive.Close()
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, archive); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.ToSlash(folder)
+}
+
+func TestSetsOfRepositories(t *testing.T) {
+	engine, folder := ravel.New(ravel.Options{AllowPaths: true}), referenceStores(t)
+	defer engine.Close()
+	sql := "SELECT sum(n) FROM read('" + folder + "/v{spec}', branch = 'fix') WHERE spec IN ('1', '2')"
+	if rows, err := enginetest.Rows(t.Context(), engine, sql); !slices.Equal(rows, []string{"812"}) { // 100 to 103, twice
+		t.Errorf("got %q, %v", rows, err)
+	}
+	if _, err := engine.Split(t.Context(), 2, sql); !errors.Is(err, ravel.ErrUnsupported) || !strings.Contains(err.Error(), "several Icechunk") {
+		t.Errorf("the split gave %v", err)
+	}
+	_, err := enginetest.Rows(t.Context(), engine, "SELECT sum(n) FROM read('"+folder+"/{v1,parquet}', tag = 'v1')")
+	if !errors.Is(err, ravel.ErrQuery) || !strings.Contains(err.Error(), "parquet is not an Icechunk repository") {
+		t.Errorf("a set with another format gave %v", err)
+	}
+}
+
+func TestMissingPartOfReferencesIsNamed(t *testing.T) {
+	engine, folder := ravel.New(ravel.Options{AllowPaths: true}), referenceStores(t)
+	defer engine.Close()
+	if err := errors.Join(os.WriteFile(folder+"/raw.bin", make([]byte, 64), 0o600), os.Remove(folder+"/parquet/n/refs.1.parq")); err != nil {
+		t.Fatal(err)
+	}
+	result, err := engine.Query(t.Context(), "SELECT sum(n) FROM '"+folder+"/parquet'")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer result.Release()
+	if _, err := golden.Rows(result); err != nil || !strings.Contains(strings.Join(result.Warnings(), "\n"), "n/refs.1.parq is missing") {
+		t.Errorf("got %v and the warnings %q", err, result.Warnings())
+	}
+}
 
 func TestTasksReadTheSnapshotThatWasSplit(t *testing.T) {
 	check := func(err error) {
@@ -20,15 +71,11 @@ func TestTasksReadTheSnapshotThatWasSplit(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	archive, err := zip.OpenReader("storage/internal/references/testdata/stores.zip")
-	check(err)
-	defer archive.Close()
 	for _, quoted := range []bool{true, false} {
-		folder := t.TempDir()
-		check(os.CopyFS(folder, archive))
+		folder := referenceStores(t)
 		engine, from := ravel.New(ravel.Options{AllowPaths: true}), "d"
 		defer engine.Close()
-		if repository := filepath.ToSlash(folder) + "/v1"; quoted {
+		if repository := folder + "/v1"; quoted {
 			from = "'" + repository + "'"
 		} else {
 			check(engine.Register(t.Context(), from, repository))

@@ -108,9 +108,7 @@ func (o *Opener) openVersion(ctx context.Context, request Request, dir string) (
 	if err != nil {
 		return nil, err
 	}
-	if dataset.Snapshots, err = snapshotsOf(given, Redact(request.Location), len(places)); err != nil {
-		return nil, err
-	}
+	dataset.Snapshots = func() []string { return snapshotsOf(given, len(places)) }
 	dataset.Source, dataset.Remote = Redact(request.Location), places[0].Store.Remote() || given.Source.AllowsRemote()
 	if request.FS == nil && !places[0].Store.Remote() {
 		dataset.Paths = localPaths(places, dir)

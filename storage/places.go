@@ -67,8 +67,14 @@ func openPlaces(ctx context.Context, places []source.Location, group string, giv
 // openPlace recognises a store or a file and, unless it is a plain table, reads its metadata.
 func openPlace(ctx context.Context, place source.Location, group string, given *settings.Settings) (*fileset.File, error) {
 	what, err := recognise(ctx, place, given)
-	switch {
+	if err != nil {
+		return nil, err
+	}
+	switch err := checkVersion(what, place.Name, given); {
 	case err != nil:
+		if place.File.Release(); what.container != nil {
+			what.container.Release()
+		}
 		return nil, err
 	case what.container == nil && group != "":
 		place.File.Release()

@@ -61,18 +61,23 @@ func (l listing) Group(context.Context, string) (*format.Group, error) { return 
 func (listing) Format() string                                         { return icechunk.Format }
 func (listing) Release()                                               {}
 
-// snapshotsOf returns those that opening a source has read. It is an error to have asked for a version where there are none.
-func snapshotsOf(given *settings.Settings, source string, places int) (ids []string, _ error) {
+// checkVersion refuses the options that pick a version, for what has none.
+func checkVersion(what recognised, name string, given *settings.Settings) error {
+	if given.Version == (icechunk.Version{}) && given.List == "" || what.container != nil && what.container.Format() == icechunk.Format {
+		return nil
+	}
+	return fault.New(fault.ErrQuery, "%s is not an Icechunk repository, so it takes none of the options branch, tag, snapshot and list", name)
+}
+
+// snapshotsOf returns those that a source of so many places has read until now.
+func snapshotsOf(given *settings.Settings, places int) (ids []string) {
 	for id := range given.Snapshots.Range {
 		ids = append(ids, id.(string))
 	}
-	if ids == nil && (given.Version != icechunk.Version{} || given.List != "") {
-		return nil, fault.New(fault.ErrQuery, "%s is not an Icechunk repository, so it takes none of the options branch, tag, snapshot and list", source)
-	}
-	if ids != nil && places > len(ids) { // a set opens its members as they are needed
+	if ids != nil && places > len(ids) {
 		ids = append(ids, "")
 	}
-	return ids, nil
+	return ids
 }
 
 // AtSnapshot returns a source's settings with a snapshot in place of the version that they pick.

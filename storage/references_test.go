@@ -142,6 +142,7 @@ func TestKerchunk(t *testing.T) {
 	stores["parquet/n/refs.1.parq"].Data = []byte("damaged")
 	wantCounting(t, 0, 4)(readN(t, "parquet", stores, nil, grid.Range{Hi: 1}))
 	wantFault(t, fault.ErrCorrupt, "refs.1.parq")(readN(t, "parquet", stores, nil))
+	wantFault(t, fault.ErrUnsupported, "s3a:// locations")(read(referringTo("s3a://bucket/raw.bin")))
 }
 
 func TestReferencesStayInTheirFolder(t *testing.T) {
@@ -192,6 +193,7 @@ func TestRemoteReferences(t *testing.T) {
 		wantFault(t, fault.ErrPermission, "allow_references="+other.URL+"/`")(read(i, other.URL[:len(other.URL)-1]))
 		wantCounting(t, 0, 4)(read(i, other.URL))
 	}
+	wantFault(t, fault.ErrPermission, "a file that redirects to "+other.URL)(read(1, home.URL+"/none"))
 	wantFault(t, fault.ErrPermission, `".."`)(read(3, other.URL))
 	wantFault(t, fault.ErrPermission, "allow_references=/`")(read(4, other.URL))
 }

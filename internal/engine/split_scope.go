@@ -39,13 +39,12 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 			spec.Macros = append(spec.Macros, macro.SQL)
 		}
 	}
-	var unpinned error
+	used := map[string]*grid.Dataset{}
 	x.scope.Used = func(entry catalog.Entry) {
 		if entry.View != nil {
 			spec.Views[entry.Name] = entry.View.SQL
 		} else {
-			spec.Sources[entry.Name] = entry.Dataset.Recipe
-			unpinned = cmp.Or(unpinned, pin(spec, entry.Name, entry.Dataset))
+			spec.Sources[entry.Name], used[entry.Name] = entry.Dataset.Recipe, entry.Dataset
 		}
 	}
 	x.scope.Open = func(ctx context.Context, sources []string, options []ast.Option) (*grid.Dataset, error) {
@@ -60,7 +59,8 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 		if err != nil {
 			return nil, err
 		}
-		return dataset, pin(spec, quotedKey(sources, settingsOf(options)), dataset)
+		used[quotedKey(sources, settingsOf(options))] = dataset
+		return dataset, nil
 	}
 	root, err := x.planWhole(query)
 	if err != nil {
@@ -74,7 +74,7 @@ func (x *execution) planForTasks(query *ast.Query) (*task.Spec, plan.Node, error
 			return nil, nil, err
 		}
 	}
-	return spec, root, cmp.Or(unpinned, checkFilenames(root))
+	return spec, root, cmp.Or(pin(spec, used), checkFilenames(root))
 }
 
 // planAgain plans a query with the names and the values of the process that split it.

@@ -11,15 +11,25 @@ import (
 	"github.com/ravelsql/ravel/storage"
 )
 
-// pin writes down a repository's snapshot, so that a commit while the tasks run changes nothing.
-func pin(spec *task.Spec, key string, dataset *grid.Dataset) error {
-	if len(dataset.Snapshots) > 1 {
-		return fault.New(fault.ErrUnsupported, "the query cannot be split into tasks: %s is several Icechunk repositories; name each by itself", dataset.Source)
-	}
-	for _, id := range dataset.Snapshots {
-		spec.Snapshots[key] = id
+// pin writes down each repository's snapshot, so that a commit while the tasks run changes nothing.
+// It comes after planning, which is when a set opens its members.
+func pin(spec *task.Spec, sources map[string]*grid.Dataset) error {
+	for key, dataset := range sources {
+		switch ids := snapshotsOf(dataset); {
+		case len(ids) > 1:
+			return fault.New(fault.ErrUnsupported, "the query cannot be split into tasks: %s is several Icechunk repositories; name each by itself", dataset.Source)
+		case len(ids) == 1:
+			spec.Snapshots[key] = ids[0]
+		}
 	}
 	return nil
+}
+
+func snapshotsOf(dataset *grid.Dataset) []string {
+	if dataset.Snapshots == nil {
+		return nil
+	}
+	return dataset.Snapshots()
 }
 
 // pinnedSource is sourceOfTask at a snapshot, unless that is "".
@@ -30,7 +40,7 @@ func (x *execution) pinnedSource(name string, recipe *grid.Recipe, own *grid.Dat
 	registered := own != nil && reflect.DeepEqual(own.Recipe, recipe)
 	if registered {
 		latest, err := x.latest(x.ctx, own)
-		if err != nil || slices.Contains(latest.Snapshots, snapshot) {
+		if err != nil || slices.Contains(snapshotsOf(latest), snapshot) {
 			return latest, err
 		}
 		if recipe == nil {

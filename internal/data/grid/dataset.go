@@ -18,8 +18,8 @@ type Dataset struct {
 	Paths  []string // the local files and folders that it reads, absolute
 	Remote bool
 	Recipe *Recipe // of a registered source, unless only this program can reach it
-	// Snapshots are those of the Icechunk repositories that it reads. "" stands for any others of a set.
-	Snapshots []string
+	// Snapshots, unless it is nil, returns those of the Icechunk repositories that it has opened. "" stands for any others of a set.
+	Snapshots func() []string
 	Attrs     types.Attrs
 	Groups    []string // below the one that was opened
 	// Variables holds every column once: dimensions' columns, coordinates, then data.

@@ -357,3 +357,21 @@ func TestRemoteStatementNeverMixesVersions(t *testing.T) {
 		})
 	}
 }
+
+func TestRemoteFileBehindReferencesNeverMixesVersions(t *testing.T) {
+	version := func(value byte) store {
+		return store{"cells": {Data: bytes.Repeat([]byte{value}, 4)}, "refs.json": {Data: []byte(`{".zgroup": {"zarr_format": 2},
+			"v/.zattrs": {"_ARRAY_DIMENSIONS": ["x"]}, "v/0": ["cells", 0, 2], "v/1": ["cells", 2, 2],
+			"v/.zarray": {"zarr_format": 2, "shape": [4], "chunks": [2], "dtype": "|i1", "order": "C", "fill_value": null}}`)}}
+	}
+	server, e := newSite(t, version(1)), newEngine(t, ravel.Options{})
+	must(t, e.Register(t.Context(), "s", server.URL+"/refs.json"))
+	e.expect("SELECT sum(v) FROM s WHERE x < 2", "2")
+	server.mu.Lock()
+	server.files["cells"] = &fstest.MapFile{Data: version(2)["cells"].Data, ModTime: time.Now()}
+	server.mu.Unlock()
+	if rows, err := e.rows(t.Context(), "SELECT sum(v) FROM s"); !isChanged(err) {
+		t.Errorf("got %q and the error %v", rows, err)
+	}
+	e.expect("SELECT sum(v) FROM s", "8")
+}

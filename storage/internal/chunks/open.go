@@ -52,6 +52,9 @@ func (o *openChunk) find(ctx context.Context, s *Session, id chunkID, clock *met
 	} else {
 		o.chunk, err = o.locate(ctx, id, s.forAxes)
 	}
+	if o.chunk.Doubt != "" {
+		s.doubts.LoadOrStore(id.array, o.chunk.Doubt)
+	}
 	if err == nil && !o.chunk.Absent {
 		o.needs = o.chunk.Decoder.Needs(max(o.chunk.Length, int64(len(o.chunk.Inline))))
 	}

@@ -15,6 +15,8 @@ import (
 
 // Session is a grid.Session.
 type Session struct {
+	doubts sync.Map // the first warning of a lost chunk, by *Array
+
 	// Meter is charged for the time that axes take to load.
 	Meter *meter.Query
 	// DecodeFault is nil outside tests; see statement.Knobs.
@@ -129,6 +131,9 @@ func (s *Session) Close() (warnings []string) {
 	warnings = absences(s.tallies)
 	for _, t := range s.tallies {
 		warnings = append(warnings, Losses(t.variable)...)
+	}
+	for _, doubt := range s.doubts.Range {
+		warnings = append(warnings, doubt.(string))
 	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings)

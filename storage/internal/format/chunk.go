@@ -25,6 +25,8 @@ const WholeFile = -1
 // Chunk is where a chunk's bytes are, and how to decode them.
 type Chunk struct {
 	Absent bool
+	// Doubt, if it is absent, may be a warning that it has perhaps been lost.
+	Doubt string
 
 	File           source.File // the same value for all chunks of one file, so that ranges can merge
 	Offset, Length int64

@@ -69,7 +69,10 @@ func (s *Store) Range(ctx context.Context, target source.Target, offset, length 
 		h.Value = s.references.File(target)
 		h.OnDrop(h.Value.Release)
 		h.Keep(int64(cache.EntryBytes + len(target.Location)))
-		h.Fleeting() // the source's version does not vouch for it
+		// The source's version does not vouch for it. A remote one remembers its own, with which its cached chunks agree.
+		if !h.Value.Remote() {
+			h.Fleeting()
+		}
 		return nil
 	})
 	return format.Chunk{File: file, Offset: offset, Length: length}, err

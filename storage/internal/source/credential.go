@@ -85,13 +85,13 @@ func grantedAccess(origin string, get func(context.Context) (credential, error))
 }
 
 // renewing caches a short-lived credential for all the stores that get it from one place.
-func (c *client) renewing(place string, fetch func(context.Context) (credential, error)) func(context.Context) (credential, error) {
+func (c *client) renewing(place string, patience time.Duration, fetch func(context.Context) (credential, error)) func(context.Context) (credential, error) {
 	const margin = time.Minute
 	cached, _ := c.credentials.LoadOrStore(place, new(lazy[credential]))
 	stale := func(held credential) bool { return !held.expires.IsZero() && time.Until(held.expires) < margin }
 	return func(ctx context.Context) (credential, error) {
 		return cached.(*lazy[credential]).renew(ctx, stale, func() (credential, error) {
-			ctx, cancel := context.WithTimeoutCause(ctx, c.stall, errStalled)
+			ctx, cancel := context.WithTimeoutCause(ctx, patience, errStalled)
 			defer cancel()
 			return fetch(ctx)
 		})

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -23,6 +24,9 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 )
+
+// signInPatience allows for a credential_process that waits for a browser or a hardware key.
+const signInPatience = 3 * time.Minute
 
 // awsSetup is what the AWS tools would make of the environment and of their files.
 type awsSetup struct {
@@ -40,16 +44,18 @@ func loadAWS(c *client, options Options) (awsSetup, error) {
 		config.WithSharedConfigFiles(files[:1]), config.WithSharedCredentialsFiles(files[1:]), config.WithSharedConfigProfile(options.Profile),
 		config.WithRegion(options.Region), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
 		config.WithDefaultsMode(aws.DefaultsModeLegacy), // "auto" would ask the metadata service where it is
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(c.stall).WithTransportOptions(func(t *http.Transport) {
 			t.Proxy, t.DialContext = c.transport.Proxy, c.transport.DialContext
 		})),
-		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { o.Client = atCommonEndpoint(o.Client) }),
-		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { o.Client = atCommonEndpoint(o.Client) }),
+		config.WithProcessCredentialOptions(func(o *processcreds.Options) { o.Timeout = signInPatience }),
 	}
 	if !options.InstanceMetadata {
 		choices = append(choices, config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client = noMetadata{} }))
 	}
 	loaded, err := config.LoadDefaultConfig(ctx, choices...)
+	if err == nil && loaded.BaseEndpoint != nil {
+		loaded, err = config.LoadDefaultConfig(ctx, append(choices, assumingRolesAt(loaded.BaseEndpoint)...)...)
+	}
 	setup := awsSetup{access: anonymousAccess(options), region: loaded.Region}
 	switch {
 	case err != nil && options.Profile != "":
@@ -69,7 +75,7 @@ func loadAWS(c *client, options Options) (awsSetup, error) {
 	case !options.InstanceMetadata && aws.IsCredentialsProvider(loaded.Credentials, (*ec2rolecreds.Provider)(nil)):
 		setup.access = missingAccess("run `aws sso login`, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, the option `profile`")
 	default:
-		setup.access = grantedAccess("the AWS configuration", c.renewing(key, func(ctx context.Context) (credential, error) {
+		setup.access = grantedAccess("the AWS configuration", c.renewing(key, signInPatience, func(ctx context.Context) (credential, error) {
 			got, err := loaded.Credentials.Retrieve(ctx)
 			if err != nil {
 				return credential{}, awsFailure(err)
@@ -80,15 +86,22 @@ func loadAWS(c *client, options Options) (awsSetup, error) {
 	return setup, nil
 }
 
-// atCommonEndpoint gives a client of STS the AWS_ENDPOINT_URL, as the AWS tools do. The library
-// makes the client before it reads that, and would send a private server's token to Amazon.
-func atCommonEndpoint[Client any](client Client) Client {
+// assumingRolesAt gives STS the endpoint for all services, as the AWS tools do. The library makes
+// that client before it reads the endpoint, and would send a private server's token to Amazon.
+func assumingRolesAt(endpoint *string) []func(*config.LoadOptions) error {
+	return []func(*config.LoadOptions) error{
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { o.Client = withEndpoint(o.Client, endpoint) }),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { o.Client = withEndpoint(o.Client, endpoint) }),
+	}
+}
+
+// withEndpoint leaves alone a client that has one of its own.
+func withEndpoint[Client any](client Client, endpoint *string) Client {
 	made, ok := any(client).(*sts.Client)
-	endpoint := os.Getenv("AWS_ENDPOINT_URL")
-	if !ok || endpoint == "" || made.Options().BaseEndpoint != nil || strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
+	if !ok || made.Options().BaseEndpoint != nil {
 		return client
 	}
-	return any(sts.New(made.Options(), func(o *sts.Options) { o.BaseEndpoint = &endpoint })).(Client)
+	return any(sts.New(made.Options(), func(o *sts.Options) { o.BaseEndpoint = endpoint })).(Client)
 }
 
 // awsKey is the same for two setups that sign in alike.

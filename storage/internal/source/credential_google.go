@@ -16,7 +16,10 @@ import (
 	"golang.org/x/oauth2/google"
 )
 
-const googleReadScope = "https://www.googleapis.com/auth/devstorage.read_only"
+const (
+	googleReadScope  = "https://www.googleapis.com/auth/devstorage.read_only"
+	googleCloudScope = "https://www.googleapis.com/auth/cloud-platform"
+)
 
 // googleAccess finds application default credentials.
 func googleAccess(c *client, options Options) access {
@@ -34,7 +37,7 @@ func googleAccess(c *client, options Options) access {
 	switch {
 	case err != nil && !chosen && options.InstanceMetadata:
 		origin = "the metadata service"
-		return grantedAccess(origin, c.renewing("google "+os.Getenv("GCE_METADATA_HOST"), func(ctx context.Context) (credential, error) {
+		return grantedAccess(origin, c.renewing("google "+os.Getenv("GCE_METADATA_HOST"), c.stall, func(ctx context.Context) (credential, error) {
 			return c.googleToken(ctx, origin, options, func(context.Context) (*oauth2.Token, error) { return google.ComputeTokenSource("").Token() })
 		}))
 	case err != nil && !chosen:
@@ -42,9 +45,13 @@ func googleAccess(c *client, options Options) access {
 	case err != nil || json.Unmarshal(text, &key) != nil:
 		return unusableAccess(origin + " is missing or is not JSON")
 	}
-	return grantedAccess(origin, c.renewing(string(text), func(ctx context.Context) (credential, error) {
+	scope := googleReadScope
+	if key.Type == google.ImpersonatedServiceAccount {
+		scope = googleCloudScope // the library asks for the first token with it too, which must be let into IAM
+	}
+	return grantedAccess(origin, c.renewing(string(text), c.stall, func(ctx context.Context) (credential, error) {
 		return c.googleToken(ctx, origin, options, func(ctx context.Context) (*oauth2.Token, error) {
-			found, err := google.CredentialsFromJSONWithType(ctx, text, key.Type, googleReadScope)
+			found, err := google.CredentialsFromJSONWithType(ctx, text, key.Type, scope)
 			if err != nil {
 				return nil, err
 			}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -78,7 +79,7 @@ func (r *References) allowPath(folder string) {
 }
 
 // permit refuses a canonical URL, or a path with no links in it, unless a prefix has it as a whole name or in a folder.
-func (r *References) permit(target string) error {
+func (r *References) permit(how, target string) error {
 	for _, prefix := range r.prefixes {
 		rest, under := strings.CutPrefix(target, prefix)
 		if under && isRemoteURL(prefix) == isRemoteURL(target) && (rest == "" || rest[0] == '/' || strings.HasSuffix(prefix, "/")) {
@@ -86,21 +87,27 @@ func (r *References) permit(target string) error {
 		}
 	}
 	origin, rest := splitOrigin(target)
-	return fault.New(fault.ErrPermission, "%s refers to %s, which is outside its folder; if you trust it, set the option `allow_references=%s`",
-		r.source.Name(), target, origin+rest[:strings.LastIndexByte(rest, '/')+1])
+	return fault.New(fault.ErrPermission, "%s %s %s, which is outside its folder; if you trust it, set the option `allow_references=%s`",
+		r.source.Name(), how, target, origin+rest[:strings.LastIndexByte(rest, '/')+1])
 }
 
 // permitURL is permit for a URL that a server might read otherwise than it seems.
-func (r *References) permitURL(location string) error {
+func (r *References) permitURL(how, location string) error {
 	target := canonicalURL(location)
 	_, key := splitOrigin(target)
 	if unescaped, err := url.PathUnescape(key); err == nil {
 		key = unescaped
 	}
 	if !contained(strings.TrimLeft(key, "/")) {
-		return fault.New(fault.ErrPermission, "%s refers to %s, which is refused for the \"..\" in it", r.source.Name(), target)
+		return fault.New(fault.ErrPermission, "%s %s %s, which is refused for the \"..\" in it", r.source.Name(), how, target)
 	}
-	return r.permit(target)
+	return r.permit(how, target)
+}
+
+const refersTo = "refers to"
+
+func (r *References) permitRedirect(location string) error {
+	return r.permitURL("refers to a file that redirects to", location)
 }
 
 // canonicalURL returns a URL as it is compared: without secrets, and with one spelling of its scheme, host and escapes.
@@ -157,21 +164,27 @@ func (r *References) openPath(name string) (File, error) {
 	if failure != nil {
 		real = filepath.Clean(name)
 	}
-	if err := r.permit(filepath.ToSlash(real)); err != nil {
+	if err := r.permit(refersTo, filepath.ToSlash(real)); err != nil {
 		return nil, err
 	}
-	if failure != nil {
+	if isAbsence(failure) {
+		return nil, missingTarget(r.source, name)
+	} else if failure != nil {
 		return nil, localError(name, failure)
 	}
 	return (&localStore{"", real, r.resolver.pool}).File(""), nil
 }
 
 func (r *References) openURL(location string) (File, error) {
-	if err := r.permitURL(location); err != nil {
+	origin, key := splitOrigin(canonicalURL(location))
+	scheme, _ := splitScheme(origin)
+	if !slices.Contains([]string{"http", "https", "s3", "gs", "az"}, scheme) {
+		return nil, fmt.Errorf("%s refers to %s: %w", r.source.Name(), Redact(location), unknownScheme(scheme))
+	}
+	if err := r.permitURL(refersTo, location); err != nil {
 		return nil, err
 	}
-	origin, key := splitOrigin(canonicalURL(location))
-	if scheme, _ := splitScheme(origin); scheme == "http" || scheme == "https" {
+	if scheme == "http" || scheme == "https" {
 		return r.openWeb(location, origin)
 	}
 	shared, found := r.sites.Load(origin)
@@ -180,7 +193,7 @@ func (r *References) openURL(location string) (File, error) {
 		if err != nil {
 			return nil, err
 		}
-		made.permit = r.permitURL
+		made.permit = r.permitRedirect
 		shared, _ = r.sites.LoadOrStore(origin, made)
 	}
 	return (&remoteStore{site: shared.(*site)}).File(strings.TrimPrefix(key, "/")), nil
@@ -214,9 +227,10 @@ func (r *References) openWeb(location, origin string) (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if server := made.service.(*webServer); own != nil && server.user == nil && server.query == "" {
+	server := made.service.(*webServer)
+	if server.foreign = own == nil; own != nil && server.user == nil && server.query == "" {
 		server.user, server.query = own.user, own.query
 	}
-	made.permit = r.permitURL
+	made.permit = r.permitRedirect
 	return (&remoteStore{site: made}).File(""), nil
 }

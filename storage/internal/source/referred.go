@@ -68,9 +68,13 @@ func (f *referredFile) with(ctx context.Context, read func(File) error) error {
 		err = read(file)
 	}
 	if errors.Is(err, fault.ErrNotFound) {
-		return fault.New(fault.ErrIO, "%s refers to %s, which does not exist", f.references.source.Name(), f.Name())
+		return missingTarget(f.references.source, f.Name())
 	}
 	return err
+}
+
+func missingTarget(source Store, name string) error {
+	return fault.New(fault.ErrIO, "%s refers to %s, which does not exist", source.Name(), name)
 }
 
 func (f *referredFile) ReadAt(ctx context.Context, dst []byte, offset int64) error {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"fmt"
@@ -26,20 +27,33 @@ type refusal struct {
 	lapsed   bool     // a signature or a token is out of date
 	cutShort bool     // the error document did not all come, so its code is not known
 	moved    *url.URL // where redirects led, if there were any
+	stayed   bool     // on the host that was asked
 	strayed  bool     // that is not the key that was asked for
+	isPage   bool     // it has words but no code, as no object store's has
+	// intercepted is set if a bucket was asked, and what came is the page of something in front of it.
+	intercepted bool
 }
 
 func readRefusal(response *http.Response) *refusal {
 	var document struct{ Code, Region string }
 	body, err := io.ReadAll(io.LimitReader(response.Body, drainBytes))
-	_ = xml.Unmarshal(body, &document) // web servers send other things
+	decoder := xml.NewDecoder(bytes.NewReader(body))
+	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // codes are ASCII
+	_ = decoder.Decode(&document)                                                                  // web servers send other things
+	code := plainWord(cmp.Or(document.Code, response.Header.Get("X-Amz-Error-Code"), response.Header.Get("X-Ms-Error-Code")))
+	words := strings.TrimSpace(string(body))
+	first := response.Request
+	for first.Response != nil {
+		first = first.Response.Request
+	}
 	return &refusal{
 		status: response.StatusCode,
-		code:   plainWord(cmp.Or(document.Code, response.Header.Get("X-Ms-Error-Code"))),
+		code:   code,
 		region: plainWord(cmp.Or(response.Header.Get(regionHeader), document.Region)),
 		header: response.Header,
 
-		lapsed: hasLapsed(response, body), cutShort: err != nil, moved: movedTo(response),
+		lapsed: hasLapsed(response, body), cutShort: err != nil, moved: movedTo(response), stayed: first.URL.Host == response.Request.URL.Host,
+		isPage: err == nil && code == "" && words != "" && !strings.EqualFold(words, http.StatusText(response.StatusCode)),
 	}
 }
 
@@ -96,14 +110,14 @@ func (r *refusal) throttles() bool {
 // mayHideAbsence reports whether this is how a bucket that forbids listing
 // answers for a missing key. Bad credentials have codes of their own.
 func (r *refusal) mayHideAbsence() bool {
-	return r.status == http.StatusForbidden && (r.code == "" || r.code == "AccessDenied") && !r.lapsed && !r.strayed
+	return r.status == http.StatusForbidden && (r.code == "" || r.code == "AccessDenied") && !r.lapsed && !r.strayed && !r.intercepted
 }
 
 // isAbsence reports whether this is an answer about the key, rather than a bucket, an access point or a login page.
 func (r *refusal) isAbsence() bool {
 	switch r.code {
 	case "", "NoSuchKey", "BlobNotFound", "PathNotFound", "NotFound":
-		return r.status == http.StatusNotFound && !r.strayed
+		return r.status == http.StatusNotFound && !r.strayed && !r.intercepted
 	}
 	return false
 }
@@ -113,6 +127,8 @@ func (r *refusal) explain(action, advice string) error {
 	switch {
 	case r.strayed && (r.status == http.StatusNotFound || r.status == http.StatusUnauthorized || r.status == http.StatusForbidden):
 		return fault.New(fault.ErrPermission, "cannot %s: it redirects to %s, where %s; %s", action, Redact(r.moved.String()), r.Error(), advice)
+	case r.intercepted && r.status == http.StatusNotFound:
+		return fault.New(fault.ErrIO, "cannot %s: %s, but not as a bucket does, so a proxy or a gateway may be at fault", action, r.Error())
 	case r.status == http.StatusForbidden && r.lapsed:
 		return fault.New(fault.ErrPermission, "cannot %s: %s, as the signature or token has expired; %s", action, r.Error(), advice)
 	case r.status == http.StatusUnauthorized, r.status == http.StatusForbidden, r.code == "ExpiredToken", r.code == "InvalidToken":

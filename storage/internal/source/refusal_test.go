@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -26,6 +27,11 @@ func TestOnlyAnAnswerAboutTheKeyIsAbsence(t *testing.T) {
 			http.NotFound(w, r)
 		case name == "mirrored":
 			http.Redirect(w, r, "/mirror/v/mirrored", http.StatusFound)
+		case name == "Nameless":
+			w.Header().Set("X-Amz-Error-Code", "NoSuchBucket")
+			reply(w, http.StatusNotFound, "<html>Not found</html>")
+		case name == "latin":
+			reply(w, http.StatusNotFound, `<?xml version="1.0" encoding="ISO-8859-1"?><Error><Code>NoSuchBucket</Code></Error>`)
 		case name == "expired":
 			reply(w, http.StatusForbidden, "<Error><Code>AccessDenied</Code><Message>Request has expired</Message></Error>")
 		case name == "cut":
@@ -40,7 +46,7 @@ func TestOnlyAnAnswerAboutTheKeyIsAbsence(t *testing.T) {
 	store := resolve(t, address+"/root", Options{ForbiddenIsAbsent: true}).Store
 	for name, kind := range map[string]error{
 		"NoSuchKey": fault.ErrNotFound, "mirrored": fault.ErrNotFound, "denied": fault.ErrNotFound,
-		"NoSuchAccessPoint": fault.ErrIO, "NoSuchVersion": fault.ErrIO, "cut": fault.ErrIO,
+		"NoSuchAccessPoint": fault.ErrIO, "NoSuchVersion": fault.ErrIO, "cut": fault.ErrIO, "Nameless": fault.ErrIO, "latin": fault.ErrIO,
 		"login": fault.ErrPermission, "page": fault.ErrPermission, "closed": fault.ErrPermission, "expired": fault.ErrPermission,
 	} {
 		wantError(t, readError(t, store.File("v/"+name)), kind, name)
@@ -48,6 +54,47 @@ func TestOnlyAnAnswerAboutTheKeyIsAbsence(t *testing.T) {
 	}
 	lapsed := resolve(t, address+"/root?Expires=1000", Options{ForbiddenIsAbsent: true}).Store
 	wantError(t, readError(t, lapsed.File("v/denied")), fault.ErrPermission, "expired")
+}
+
+func TestAPageInFrontOfABucketIsNotAbsence(t *testing.T) {
+	isolate(t, nil)
+	endpoint := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		status := map[bool]int{false: http.StatusNotFound, true: http.StatusForbidden}[path.Base(r.URL.Path) == "limited"]
+		reply(w, status, map[string]string{
+			"gateway": "<html>No route to the backend</html>", "json": `{"message": "no such bucket"}`, "limited": "<html>Rate limit</html>", "plain": "Not Found\n",
+		}[path.Base(r.URL.Path)])
+	})
+	store := resolve(t, "s3://bucket/root", Options{Endpoint: endpoint, Anonymous: true, ForbiddenIsAbsent: true}).Store
+	for name, kind := range map[string]error{
+		"gateway": fault.ErrIO, "json": fault.ErrIO, "limited": fault.ErrPermission, "plain": fault.ErrNotFound, "empty": fault.ErrNotFound,
+	} {
+		wantError(t, readChunk(t, store, name), kind, name)
+	}
+	// A web server that stands in for a bucket says so of absent metadata too.
+	wantError(t, readError(t, store.File("gateway")), fault.ErrNotFound)
+	wantError(t, readChunk(t, store, "gateway"), fault.ErrNotFound)
+}
+
+func readChunk(t *testing.T, store Store, key string) error {
+	chunk := store.File(key)
+	HoldsChunks(chunk)
+	return readError(t, chunk)
+}
+
+func TestAChunkThatIsSentToAnotherFolderIsAbsentOnlyOnAMirror(t *testing.T) {
+	store := resolve(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.URL.Path, "/root/"):
+			http.Redirect(w, r, "/other"+r.URL.Path, http.StatusFound)
+		case path.Base(r.URL.Path) == "there":
+			reply(w, http.StatusOK, "data")
+		default:
+			http.NotFound(w, r)
+		}
+	})+"/root", Options{}).Store
+	wantError(t, readChunk(t, store, "0.0"), fault.ErrPermission, "redirects to")
+	wantContent(t, store.File("there"), "data")
+	wantError(t, readChunk(t, store, "0.0"), fault.ErrNotFound)
 }
 
 func TestListsOfContentEncodings(t *testing.T) {

@@ -38,6 +38,8 @@ type site struct {
 	permit            func(url string) error // if set, refuses a redirect
 	forbiddenIsAbsent bool
 	noSuffixRanges    atomic.Bool
+	sendsPages        atomic.Bool // for absent metadata, as a web server that stands in for a bucket does
+	redirects         atomic.Bool // to files that are there
 }
 
 func (s *remoteStore) File(key string) File {
@@ -62,6 +64,9 @@ func (s *site) exchange(ctx context.Context, name string, build func() (*http.Re
 		return s.send(ctx, build, func(response *http.Response) error {
 			if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
 				return readRefusal(response).orRetry()
+			}
+			if movedTo(response) != nil {
+				s.redirects.Store(true)
 			}
 			return handle(response)
 		})

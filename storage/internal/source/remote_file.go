@@ -131,12 +131,23 @@ func (f *remoteFile) get(ctx context.Context, byteRange string, handle func(*htt
 		return err
 	})
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		refused.strayed = f.isElsewhere(refused.moved)
+		f.weigh(refused)
 	}
 	if errors.Is(f.explain(err), fault.ErrNotFound) {
 		return cmp.Or(f.missed(ctx), err)
 	}
 	return err
+}
+
+// weigh marks a refusal that is not about this file. That of a chunk must be like the replies for the store's metadata.
+func (f *remoteFile) weigh(refused *refusal) {
+	newlyMoved := f.chunks && refused.moved != nil && refused.stayed && !f.site.redirects.Load() // as to a login on the same host
+	refused.strayed = newlyMoved || f.isElsewhere(refused.moved)
+	if _, isBucket := f.site.service.(bucket); isBucket && refused.isPage && f.chunks {
+		refused.intercepted = !f.site.sendsPages.Load()
+	} else if refused.isPage {
+		f.site.sendsPages.Store(true)
+	}
 }
 
 // isElsewhere reports whether a redirect has led to another file, such as a login page, and not to this one on a mirror.

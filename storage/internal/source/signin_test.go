@@ -1,6 +1,11 @@
 package source
 
 import (
+	"bytes"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/base64"
 	"encoding/pem"
 	"fmt"
 	"net/http"
@@ -45,6 +50,11 @@ func TestAWSRoles(t *testing.T) {
 	t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", filepath.Join(home, "token"))
 	t.Setenv("AWS_ROLE_ARN", arn+"web")
 	wantSent(t, file(Options{}), "Credential=web/") // which wins over the profile's keys
+
+	t.Setenv("AWS_ENDPOINT_URL", "")
+	private := fmt.Appendf(nil, "[profile private]\nendpoint_url=%s\nrole_arn=%sprivate\nweb_identity_token_file=%s\n", sts, arn, filepath.Join(home, "token"))
+	check(t, os.WriteFile(filepath.Join(home, ".aws/config"), private, 0o600))
+	wantSent(t, file(Options{Profile: "private"}), "Credential=private/")
 }
 
 func TestAWSCertificates(t *testing.T) {
@@ -77,6 +87,28 @@ func TestGoogleExternalAccount(t *testing.T) {
 		"token_url": %q, "service_account_impersonation_url": %[1]q, "credential_source": {"file": %q}}`, address, filepath.Join(home, "token")), 0o600))
 	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", filepath.Join(home, "key"))
 	wantContent(t, resolve(t, "gs://bucket/key", Options{Endpoint: address, BillingProject: "mine"}).File, "Bearer impersonated mine")
+}
+
+func TestGoogleImpersonationByAServiceAccount(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		parts := strings.Split(r.FormValue("assertion"), ".")
+		claims, _ := base64.RawURLEncoding.DecodeString(parts[len(parts)/2])
+		switch {
+		case bytes.Contains(claims, []byte("/auth/cloud-platform")): // IAM takes no narrower scope
+			reply(w, http.StatusOK, `{"access_token": "robot", "expires_in": 3600}`)
+		case r.Header.Get("Authorization") == "Bearer robot":
+			reply(w, http.StatusOK, `{"accessToken": "impersonated", "expireTime": "2999-01-01T00:00:00Z"}`)
+		default:
+			reply(w, http.StatusOK, r.Header.Get("Authorization"))
+		}
+	})
+	private, err := rsa.GenerateKey(rand.Reader, 1024)
+	check(t, err)
+	block := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(private)})
+	home := isolate(t, map[string][]byte{"key": fmt.Appendf(nil, `{"type": "impersonated_service_account", "service_account_impersonation_url": %q,
+		"source_credentials": {"type": "service_account", "token_uri": %[1]q, "private_key": %q}}`, address, block)})
+	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", filepath.Join(home, "key"))
+	wantContent(t, resolve(t, "gs://bucket/key", Options{Endpoint: address}).File, "Bearer impersonated")
 }
 
 func TestAzure(t *testing.T) {

@@ -15,6 +15,8 @@ type webServer struct {
 	base  string // up to the query string, without the user
 	query string // with its question mark
 	user  *url.Userinfo
+	// foreign is set if a reference led here from elsewhere, so that the option token does not apply.
+	foreign bool
 }
 
 func resolveWeb(c *client, location string, options Options) ([]Location, error) {
@@ -68,6 +70,9 @@ func (w *webServer) relocate(*refusal) bool  { return false }
 func (w *webServer) advice() string {
 	if w.user != nil || w.query != "" {
 		return "check that the URL's password or token is right and has not expired"
+	}
+	if w.foreign {
+		return "the server may need a login in ~/.netrc"
 	}
 	return "the URL may need a password or a token, or a login in ~/.netrc, or the option `token`"
 }

@@ -108,6 +108,9 @@ func (s *parquetStore) Find(ctx context.Context, array string, index []int, key 
 	}
 	name := strings.TrimPrefix(fmt.Sprintf("%s/refs.%d.parq", array, number/s.partRows), "/")
 	rows, err := s.parts.Get(ctx, name, func(h *cache.Handle[[]row]) error { return s.load(ctx, name, h) })
+	if err == nil && rows == nil {
+		return format.Chunk{Absent: true, Doubt: s.Name() + "/" + name + " is missing or empty, so its chunks are fill; check that the references were copied whole"}, nil
+	}
 	if err != nil || number%s.partRows >= len(rows) {
 		return format.Chunk{Absent: err == nil}, err
 	}
