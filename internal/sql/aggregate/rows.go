@@ -3,6 +3,7 @@ package aggregate
 import (
 	"iter"
 
+	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/vec"
 )
 
@@ -75,6 +76,30 @@ func (r *Rows) each(nulls []uint8) iter.Seq2[int, int32] {
 					return
 				}
 			}
+		}
+	}
+}
+
+// stretches yields the rows that follow one another in one group, masked ones included.
+func (r *Rows) stretches() iter.Seq2[int32, grid.Range] {
+	return func(yield func(int32, grid.Range) bool) {
+		group, lo, length, step := int32(0), 0, r.Run, int32(0)
+		if r.Consecutive {
+			length, step = 1, 1
+		}
+		for run, next := range r.Groups {
+			for row := run * r.Run; row < (run+1)*r.Run; row, next = row+length, next+step {
+				if row > 0 && next != group {
+					if !yield(group, grid.Range{Lo: lo, Hi: row}) {
+						return
+					}
+					lo = row
+				}
+				group = next
+			}
+		}
+		if lo < r.Len() {
+			yield(group, grid.Range{Lo: lo, Hi: r.Len()})
 		}
 	}
 }

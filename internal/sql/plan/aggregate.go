@@ -29,6 +29,14 @@ type Aggregate struct {
 	StatesOut []*Column
 }
 
+// KeyExprs returns the expressions of the Keys.
+func (a *Aggregate) KeyExprs() (exprs []Expr) {
+	for _, key := range a.Keys {
+		exprs = append(exprs, key.Expr)
+	}
+	return exprs
+}
+
 // Phase is an Aggregate's part in a query that is split into tasks.
 // Where it gives states, a group can have several rows.
 type Phase uint8

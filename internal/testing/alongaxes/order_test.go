@@ -126,3 +126,29 @@ func TestOneQuantileOfEverythingReadsTwice(t *testing.T) {
 		}
 	}
 }
+
+func TestQuantilesOfLargeGroupsReadTwice(t *testing.T) {
+	engine := open(t, ravel.Options{})
+	for key, groupOf := range map[string]func(step, x int) int{
+		"t // 40": func(step, _ int) int { return step / 40 }, "x % 3": func(_, x int) int { return x % 3 },
+	} {
+		// Each group has values of another size, and the last has none.
+		sql := fmt.Sprintf("SELECT quantile_cont((m * m + t) * (1 + 99 * (%s)), 0.375) FILTER (WHERE %[1]s < 2) FROM g WHERE m <> 9 GROUP BY %[1]s ORDER BY %[1]s", key)
+		var groups [3][]float64
+		for i := range steps * rows * columns {
+			step, y, x := i/(rows*columns), i/columns%rows, i%columns
+			if v, group := value(step, y, x), groupOf(step, x); v != 9 {
+				groups[group] = append(groups[group], (v*v+float64(step))*float64(1+99*group))
+			}
+		}
+		got, profile := run(t, engine, sql)
+		if ways := strings.Join(strategies(profile), "; "); len(got) != len(groups) || !strings.Contains(ways, "Join") {
+			t.Fatalf("%s\ngave %v, and ran as %s", sql, got, ways)
+		}
+		for group, values := range groups[:2] {
+			_, want := quantilesOf(slices.Sorted(slices.Values(values)), 0.375, "")
+			expect(t, sql, got[group:group+1], want)
+		}
+		expect(t, sql, got[2:], nil)
+	}
+}

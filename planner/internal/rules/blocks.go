@@ -195,8 +195,12 @@ func (c *blockChain) close(a *plan.Aggregate) *blockChain {
 func (p *pass) needOfAggregate(a *plan.Aggregate, g plan.Grid, aboveWindows bool) (n need, wanted bool) {
 	n.groups, n.closes = groupsByAxis(a, g), true
 	var tails float64
+	stateBytes := groupBytes(a)
 	for _, call := range a.Calls {
-		if aggregate.Bounded(call) {
+		if call.Reading != plan.OnlyReading {
+			stateBytes += aggregate.BracketBytes
+		}
+		if aggregate.Bounded(call) || call.Reading != plan.OnlyReading {
 			continue
 		}
 		n.holds = true
@@ -206,7 +210,7 @@ func (p *pass) needOfAggregate(a *plan.Aggregate, g plan.Grid, aboveWindows bool
 			n.cellBytes = max(n.cellBytes, 1.5*width) // lists grow by half
 		}
 	}
-	states := a.Slots() * float64(groupBytes(a))
+	states := a.Slots() * float64(stateBytes)
 	n.cellBytes += tails + states/g.Box.Size()
 	if aboveWindows {
 		n.tileBytes = tileBytes

@@ -99,11 +99,7 @@ func (p *pass) tellApart(f *cellKeys, within *grid.Selection) bool {
 }
 
 func (p *pass) groupByPositions(a *plan.Aggregate) {
-	var exprs []plan.Expr
-	for _, key := range a.Keys {
-		exprs = append(exprs, key.Expr)
-	}
-	found := cellKeysOf(a.Input, exprs)
+	found := cellKeysOf(a.Input, a.KeyExprs())
 	if len(a.Calls) == 0 || !p.identify(found) {
 		return
 	}
