@@ -1,8 +1,11 @@
 package alongaxes
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +54,31 @@ func TestCoordinatesOfTwoDimensionsKeepTheGrid(t *testing.T) {
 		expect(t, sql, got, overLines(want))
 		if ways := strings.Join(strategies(profile), "; "); strings.Contains(ways, "hash") || strings.Contains(ways, "sort") {
 			t.Errorf("%s\ntook rows: %s", sql, ways)
+		}
+	}
+}
+
+// Positions would cost more than they gain in these.
+func TestFewPlacesAndSemiJoinsKeepTheirKeys(t *testing.T) {
+	engine := openCurved(t, columns)
+	for _, sql := range []string{
+		"SELECT lat, lon, max(m) FROM c JOIN (VALUES (1, 2), (5, 7)) s(y, x) USING (y, x) GROUP BY ALL",
+		"SELECT lat, lon, max(m) FROM (FROM c LIMIT 3) GROUP BY ALL",
+		"SELECT count(m) FROM c WHERE (lat, lon) IN (SELECT lat, lon FROM c WHERE m > 21)",
+	} {
+		if lines, _ := run(t, engine, "EXPLAIN "+sql); regexp.MustCompile(`max\(lat\)|= #`).MatchString(fmt.Sprint(lines)) {
+			t.Errorf("%s\ngoes by positions: %s", sql, lines)
+		}
+	}
+}
+
+func TestAGroupedCoordinateIsWrittenAsItIs(t *testing.T) {
+	engine, path := openCurved(t, columns), filepath.Join(t.TempDir(), "out.zarr")
+	run(t, engine, fmt.Sprintf("COPY (SELECT y, x, lat, lon, avg(m) mean FROM c GROUP BY ALL) TO '%s'", path))
+	for name, want := range map[string]bool{"lat": false, "mean": true} {
+		metadata, err := os.ReadFile(filepath.Join(path, name, "zarr.json"))
+		if err != nil || bytes.Contains(metadata, []byte("cell_methods")) != want {
+			t.Errorf("%s has the metadata %s, %v", name, metadata, err)
 		}
 	}
 }

@@ -60,13 +60,44 @@ func cellKeysOf(n plan.Node, keys []plan.Expr) *cellKeys {
 	return found
 }
 
-// areWorthwhile reports whether there are such keys, and the scan has other axes along which they repeat.
-func (f *cellKeys) areWorthwhile() bool {
+// areWorthwhile reports whether there are such keys, the scan has other axes along which they repeat, and most places have rows at a node.
+func (f *cellKeys) areWorthwhile(at plan.Node) bool {
 	if f.scan == nil {
 		return false
 	}
 	g, err := plan.GridOf(f.scan)
-	return err == nil && g.Varying()&^f.span != 0
+	if err != nil || g.Varying()&^f.span == 0 {
+		return false
+	}
+	few := 1.0 / sparseCells
+	for _, axis := range axisList(f.span, f.scan) {
+		few *= float64(g.Box[axis].Len())
+	}
+	for n := range plan.Walk(at) {
+		if f.picksPlaces(n, few) {
+			return false
+		}
+	}
+	return true
+}
+
+// picksPlaces reports whether a node is a LIMIT of few rows, or joins the places to few, as to stations.
+func (f *cellKeys) picksPlaces(n plan.Node, few float64) bool {
+	switch n := n.(type) {
+	case *plan.Limit:
+		return estimate(n) < few
+	case *plan.Join:
+		var tracer plan.Tracer
+		isPlace := func(e *plan.Expr) bool {
+			return slices.ContainsFunc(plan.ColumnsOf(*e), func(column *plan.Column) bool {
+				from := tracer.Of(n, column)
+				return from.Scan == f.scan && from.Axes&f.span != 0
+			})
+		}
+		return min(estimate(n.Left), estimate(n.Right)) < few && slices.ContainsFunc(n.Expressions(), isPlace)
+	default:
+		return false
+	}
 }
 
 // carry has the node give its positions, and reports whether it can.
@@ -79,7 +110,7 @@ func (f *cellKeys) carry() bool {
 
 // identify carries the positions if rows with equal keys have the same, and reports whether it did.
 func (p *pass) identify(f *cellKeys) bool {
-	if !f.areWorthwhile() {
+	if !f.areWorthwhile(f.node) {
 		return false
 	}
 	g, _ := plan.GridOf(f.scan)
@@ -104,8 +135,9 @@ func (p *pass) groupByPositions(a *plan.Aggregate) {
 		return
 	}
 	var keys []plan.Named
+	var tracer plan.Tracer
 	for _, key := range a.Keys {
-		if found.has(key.Expr) {
+		if found.has(key.Expr) && tracer.Of(a.Input, key.Expr).Variable() != nil {
 			if call, err := aggregate.Bind("max", []plan.Expr{key.Expr}); err == nil && call.Column.Type == key.Column.Type {
 				call.Column, call.OfKey = key.Column, true
 				a.Calls = append(a.Calls, call)
@@ -123,7 +155,7 @@ func (p *pass) groupByPositions(a *plan.Aggregate) {
 // placeJoin is placeKeys for a join of two readings of one grid, such as its cells and their climatology.
 func placeJoin(p *pass, n plan.Node) plan.Node {
 	join, ok := n.(*plan.Join)
-	if !ok {
+	if !ok || !join.Kind.Pairs() || join.Closest != nil { // the others would have to compare all the rows of a place
 		return n
 	}
 	var tracer plan.Tracer
@@ -136,7 +168,7 @@ func placeJoin(p *pass, n plan.Node) plan.Node {
 		leftKeys, rightKeys = append(leftKeys, key.Left), append(rightKeys, key.Right)
 	}
 	left, right := cellKeysOf(join.Left, leftKeys), cellKeysOf(join.Right, rightKeys)
-	if !left.areWorthwhile() || min(len(left.keys), len(right.keys)) < len(coordinates) || !slices.Equal(left.scan.Dims, right.scan.Dims) {
+	if !left.areWorthwhile(join) || min(len(left.keys), len(right.keys)) < len(coordinates) || !slices.Equal(left.scan.Dims, right.scan.Dims) {
 		return n
 	}
 	if !p.tellApart(left, grid.Union(left.scan.Selection, right.scan.Selection)) || !left.carry() || !right.carry() {

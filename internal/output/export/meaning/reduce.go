@@ -62,8 +62,11 @@ func (w *walker) reduced(of *Quantity, level plan.Keeps, name string, a *plan.Ag
 // each position has a group of its own, and those that a join below it matches with other rows.
 func (w *walker) keyedDims(a *plan.Aggregate) (keyed, whole, matched map[string]bool) {
 	keyed, whole, matched = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, key := range a.Keys {
-		q := w.of(key.Column)
+	for _, column := range a.Columns() {
+		if _, isReduced := w.calls[column]; isReduced {
+			continue
+		}
+		q := w.of(column)
 		for _, e := range q.over {
 			keyed[e.dim.Name] = true
 			whole[e.dim.Name] = whole[e.dim.Name] || q.Place != nil && len(q.over) == 1

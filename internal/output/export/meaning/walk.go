@@ -94,8 +94,19 @@ func (w *walker) defineReads(scan *plan.Scan) {
 }
 
 func (w *walker) defineGroups(a *plan.Aggregate) {
+	defineKey := func(column *plan.Column, e plan.Expr) {
+		w.makers[column] = func() *Quantity {
+			q := *w.of(e)
+			q.cell.grouped = true
+			return &q
+		}
+	}
 	for _, call := range a.Calls {
-		w.calls[call.Column] = reduction{call, a}
+		if call.OfKey {
+			defineKey(call.Column, call.Args[0])
+		} else {
+			w.calls[call.Column] = reduction{call, a}
+		}
 	}
 	for k, key := range a.Keys {
 		e := key.Expr
@@ -104,13 +115,8 @@ func (w *walker) defineGroups(a *plan.Aggregate) {
 				e = dense.Exprs[i]
 			}
 		}
-		if e == plan.Expr(key.Column) {
-			continue
-		}
-		w.makers[key.Column] = func() *Quantity {
-			q := *w.of(e)
-			q.cell.grouped = true
-			return &q
+		if e != plan.Expr(key.Column) {
+			defineKey(key.Column, e)
 		}
 	}
 }
