@@ -70,6 +70,8 @@ func formats() []fileFormat {
 		{name: "HDF5 after a user block", search: netcdf.IsHDF5, openGrid: openNetCDF},
 		{name: "nothing", is: isEmpty, refusal: errors.New("is empty")},
 		{name: "HDF4", is: magic("\x0e\x03\x13\x01"), refusal: errors.New("is an HDF4 file, which is not supported; convert it to NetCDF-4")},
+		{name: "bzip2", is: isBzip2, refusal: errors.New("is compressed with bzip2, which is not supported; unpack it first")},
+		{name: "Zstandard", is: magic("\x28\xb5\x2f\xfd"), refusal: errors.New("is compressed with Zstandard, which is not supported for a whole file; unpack it first")},
 		{name: "HTML", is: isHTML, refusal: errWebPage},
 		{name: "XML", is: isXML, refusal: errors.New("is an XML document, not data; a download may have failed")},
 		{name: "Git LFS", is: magic("version https://git-lfs"), refusal: errors.New("is a Git LFS pointer, not data; fetch it with git lfs pull")},
@@ -135,6 +137,11 @@ func firstOf(s *format.Sample, n int) []byte { return s.Head[:min(n, len(s.Head)
 func isArrow(s *format.Sample) bool { return arrowipc.Starts(s.Head) }
 func isEmpty(s *format.Sample) bool { return s.Size == 0 }
 func isXML(s *format.Sample) bool   { return markup(s).Starts("<?xml") }
+
+// isBzip2 looks past the digit for the size of a block.
+func isBzip2(s *format.Sample) bool {
+	return s.Starts("BZh") && bytes.HasPrefix(s.Head[min(4, len(s.Head)):], []byte("1AY&SY"))
+}
 
 func isHTML(s *format.Sample) bool {
 	text := markup(s)

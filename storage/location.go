@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/storage/internal/source"
@@ -46,7 +49,28 @@ func (o *Opener) resolveAll(ctx context.Context, request Request, options source
 		}
 		all = append(all, places...)
 	}
-	return all, group, nil
+	return withoutSidecars(all), group, nil
+}
+
+// sidecars matches the name of a file that goes with a GRIB or a TIFF file. What is left is that file's name, or its stem.
+var sidecars = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)((\.[0-9a-f]{5})?\.idx|\.index|\.aux\.xml|\.ovr|\.msk|\.tfw|\.tifw|\.wld)$`) // cfgrib's indexes have a hash
+})
+
+// withoutSidecars leaves out the indexes and the like that a pattern has matched beside their own files.
+func withoutSidecars(places []source.Location) []source.Location {
+	if len(places) == 1 {
+		return places
+	}
+	names := make(map[string]bool, len(places))
+	for _, place := range places {
+		names[place.Name] = true
+	}
+	return slices.DeleteFunc(places, func(place source.Location) bool {
+		owner := sidecars().ReplaceAllString(place.Name, "")
+		isThere := func(extension string) bool { return names[owner+extension] }
+		return owner != place.Name && slices.ContainsFunc([]string{"", ".grib", ".grib2", ".grb", ".grb2", ".tif", ".tiff"}, isThere)
+	})
 }
 
 // resolve returns what a location names, and the group in it. A path that exists as written wins.

@@ -150,10 +150,25 @@ func TestSets(t *testing.T) {
 		"SELECT band, SUM(band_1) FROM 'scene_{band}_*.tif' GROUP BY band ORDER BY band":                 "nir | 320\nred | 240",
 		"SELECT AVG(n.band_1 - r.band_1) FROM 'scene_red_*.tif' r JOIN 'scene_nir_*.tif' n USING (y, x)": "2",
 		"SELECT ROUND(longitude) FROM 'zone_*.tif' WHERE band_1 = 1 ORDER BY 1":                          "15\n21",
+		"SELECT DISTINCT ROUND(longitude) FROM '{scene_red_0,zone_34}.tif' ORDER BY 1":                   "15\n21",
 		"SELECT COUNT(band_1) FROM '{mask,alpha}.tif'":                                                   "1139",
 	} {
 		if rows, err := enginetest.Rows(t.Context(), engine, sql); err != nil || strings.Join(rows, "\n") != want {
 			t.Errorf("%s: got %q, %v; want %q", sql, rows, err, want)
+		}
+	}
+}
+
+func TestAWrittenSetHasACoordinateSystemOnlyIfItsFilesShareOne(t *testing.T) {
+	fixtures(t)
+	engine := newEngine(t)
+	for set, want := range map[string]string{"{scene_red_1,zone_33}.tif": "15", "{scene_red_1,zone_34}.tif": "", "zone_{zone}.tif": ""} {
+		path := filepath.Join(t.TempDir(), "set.zarr")
+		_, err := enginetest.Rows(t.Context(), engine, "COPY (SELECT * FROM '"+set+"') TO '"+path+"'")
+		must(t, err)
+		rows, err := enginetest.Rows(t.Context(), engine, "SELECT DISTINCT ROUND(longitude) FROM '"+path+"'")
+		if strings.Join(rows, " ") != want || want == "" && (err == nil || !strings.Contains(err.Error(), `"longitude" does not exist`)) {
+			t.Errorf("%s: got %q, %v; want %q", set, rows, err, want)
 		}
 	}
 }

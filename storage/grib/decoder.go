@@ -184,7 +184,10 @@ func (d indexed) Open(ctx context.Context, src format.Encoded, clock *meter.Cloc
 		return nil, fault.New(fault.ErrCorrupt, "the message is damaged, or is not where the index says (%w); to find out, %s", err, fix)
 	}
 	if d.Ordinal >= len(fields) || !d.describes(fields[d.Ordinal]) {
-		return nil, fault.New(fault.ErrCorrupt, "the message does not hold the field that the index describes; %s", fix)
+		return nil, fault.New(fault.ErrCorrupt, "the message does not hold the field that the index describes, or is on another grid than the file's first; %s", fix)
+	}
+	if fields[0].Message != fields[len(fields)-1].Message {
+		return nil, fault.New(fault.ErrCorrupt, "the index leaves out the message after this one; %s", fix)
 	}
 	if err := fields[d.Ordinal].Unreadable(); err != nil {
 		return nil, err

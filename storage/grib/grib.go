@@ -29,7 +29,7 @@ func Open(ctx context.Context, sample *format.Sample, indexes ...source.File) (f
 		return nil, err
 	}
 	c := &container{file: sample.File, fields: fields, warnings: warnings}
-	c.root = c.Together([]format.Sibling{c})[0]
+	c.root = c.Together([]format.Sibling{c})[0][0]
 	return c, nil
 }
 
@@ -41,7 +41,7 @@ type container struct {
 }
 
 // Together implements format.Sibling.
-func (*container) Together(siblings []format.Sibling) []*format.Group {
+func (*container) Together(siblings []format.Sibling) [][]*format.Group {
 	files := make([]cube.File, len(siblings))
 	for i, sibling := range siblings {
 		c := sibling.(*container)

@@ -119,4 +119,13 @@ func TestAnIndexIsNotTrusted(t *testing.T) {
 		t.Errorf("a field that the index misplaces: %v", err)
 	}
 	expected(t, "ncep")[1].check(t, must(open(t, s.url+"/f.grib2", nil, map[string]string{"index": "false"})))
+
+	renumbered := lines[0]
+	for i, line := range lines[2 : len(lines)-1] {
+		renumbered += fmt.Sprint(i+2, line[strings.IndexByte(line, ':'):])
+	}
+	s = serve(t, map[string]string{"/f.grib2": string(file), "/f.grib2.idx": renumbered})
+	if _, err := read(t, find(must(open(t, s.url+"/f.grib2", nil, nil)), expected(t, "ncep")[0].Name), nil); err == nil || !strings.Contains(err.Error(), "leaves out") {
+		t.Errorf("the field before one that the index leaves out: %v", err)
+	}
 }

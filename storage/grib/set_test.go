@@ -69,17 +69,29 @@ func TestAFieldOfAGlobStaysAtItsOwnLevelAndMember(t *testing.T) {
 		}
 		files := fstest.MapFS{}
 		for i, name := range names {
-			for _, to := range []string{"all", fmt.Sprint("variable", i/4), name} {
+			// The last gives each file one level of t, and the other of u.
+			for _, to := range []string{"all", fmt.Sprint("variable", i/4), name, fmt.Sprint("levels", (i/2+i/4)%2)} {
 				if chosen>>i&1 == 1 {
 					files[to] = &fstest.MapFile{Data: slices.Concat(cmp.Or(files[to], new(fstest.MapFile)).Data, messages[name].Data)}
 				}
 			}
 		}
-		for _, glob := range []string{"variable*", "f*"} {
+		for _, glob := range []string{"variable*", "f*", "levels*"} {
 			if got, want := rowsOf(t, glob, files), rowsOf(t, "all", files); got != want {
 				t.Errorf("messages %08b as %s:\n got %s\nwant %s", chosen, glob, got, want)
 			}
 		}
+	}
+}
+
+func TestAPatternPassesOverIndexes(t *testing.T) {
+	files := fstest.MapFS{"a.grib2": {Data: fixture(t, "ecmwf.grib")}}
+	want := rowsOf(t, "a.grib2", files)
+	for _, name := range []string{"a.grib2.idx", "a.grib2.923a8.idx", "a.index"} {
+		files[name] = &fstest.MapFile{Data: []byte("1:0:d=2007032312:TMP:500 mb:anl:\n")}
+	}
+	if got := rowsOf(t, "a*", files); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

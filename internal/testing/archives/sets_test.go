@@ -133,6 +133,22 @@ func TestEachGridSearchesItsOwnAxes(t *testing.T) {
 	s.scans("FROM s", 2)
 }
 
+func TestTilesWithAGapAreSearchedAsOne(t *testing.T) {
+	tile := func(lat, lon, step, value float64) []array {
+		return []array{axis("lat", lat, lat+step), axis("lon", lon, lon+step), floats("v", "lat lon", value, value+1, value+2, value+3).shaped(2, 2)}
+	}
+	s := folder{}.add("a", tile(0, 0, 1, 10)...).add("b", tile(2, 2, 1, 20)...).add("finer", tile(0.25, 0.25, 0.5, 30)...).open(t, "*")
+	s.gives("SELECT v FROM s WHERE nearest(lat, lon, 0.9, 0.1)", "12", "32")
+	s.gives("SELECT v FROM s WHERE nearest(lat, lon, 2.1, 2.9)", "21", "33")
+	s.fails("SELECT v FROM s JOIN (VALUES (1, 2), (3, 4)) p(a, b) ON nearest(lat, lon, a, b)", "3 different grids")
+}
+
+func TestVariablesShareRowsAfterAFileThatHasThemAll(t *testing.T) {
+	s := folder{}.add("a", days(0), floats("u", "time", 1), floats("v", "time", 2)).
+		add("b", days(1, 2), floats("u", "time", 3, 5)).add("c", days(1), floats("v", "time", 4)).open(t, "*")
+	s.gives("SELECT day(time), u, v FROM s", "1 | 1 | 2", "2 | 3 | 4", "3 | 5 | NULL")
+}
+
 func TestVariableOnOtherDimensionsInSomeFiles(t *testing.T) {
 	s := folder{}.add("a", axis("lat", 1, 3), floats("v", "lat", 1, 2)).add("b", floats("v", "j", 6)).open(t, "{model}")
 	s.gives("SELECT model, lat, v FROM s", "a | 1 | 1", "a | 3 | 2", "b | NULL | 6")
@@ -268,4 +284,7 @@ func TestEachTileHasItsOwnProjection(t *testing.T) {
 	f := folder{}.add("a", tile(0, 9)...).add("b", tile(1, 9)...).add("c", tile(2, 15)...)
 	f.open(t, "{a,b}").gives("SELECT round(longitude), v FROM s WHERE latitude < 1", "9 | 0", "9 | 1")
 	f.open(t, "*").gives("SELECT round(longitude), v FROM s WHERE latitude < 1", "9 | 0", "9 | 1", "15 | 2")
+	apart := tile(2, 15)
+	apart[1], apart[2] = axis("y", 5).with("units", "m"), axis("x", 5).with("units", "m")
+	f.add("d", apart...).open(t, "{a,d}").gives("SELECT round(longitude), v FROM s", "9 | 0", "15 | 2")
 }

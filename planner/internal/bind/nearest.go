@@ -106,7 +106,7 @@ func (s site) nearestCell(args []plan.Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	finder, err := c.Finder(s.ctx)
+	finder, err := s.finderOf(c)
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +126,30 @@ func (s site) nearestCell(args []plan.Expr) (plan.Expr, error) {
 		conds = append(conds, f.call("=", counter, position))
 	}
 	return plan.And(conds...), f.err
+}
+
+// finderOf returns a grid's own, unless the grid is one of a set.
+func (s site) finderOf(c cells) (places.Finder, error) {
+	set := s.inGrids
+	if set == nil {
+		return c.Finder(s.ctx)
+	}
+	if set.mosaic == nil {
+		grids, err := mapAll(set.args, func(args []plan.Expr) (*places.Grid, error) {
+			own, err := s.cellsOf("nearest", args[0], args[1])
+			if err != nil {
+				return nil, err
+			}
+			return own.Grid, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if set.mosaic, err = places.NewMosaic(s.ctx, grids); err != nil {
+			return nil, err
+		}
+	}
+	return set.mosaic.Finder(c.Grid), nil
 }
 
 // samePlace knows a cell by its place, for rows that have been grouped and so no longer have a position.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/data/grid"
+	"github.com/ravelsql/ravel/internal/earth/places"
 	"github.com/ravelsql/ravel/internal/sql/ast"
 	"github.com/ravelsql/ravel/internal/sql/catalog"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -134,6 +135,12 @@ func (g *gridScan) addToUnion(column *plan.Column, in func(grid int) plan.Expr) 
 	}
 }
 
+// gridArgs is a call's arguments in each grid of a set.
+type gridArgs struct {
+	args   [][]plan.Expr
+	mosaic *places.Mosaic // of their places, once nearest needs it
+}
+
 // inEachGrid binds a call that needs a grid's own coordinates. If those are of a set with several grids, each uses its own.
 func (s site) inEachGrid(name string, args []plan.Expr, bind func(site, []plan.Expr) (plan.Expr, error)) (plan.Expr, error) {
 	columns := plan.ColumnsOf(args...)
@@ -141,19 +148,27 @@ func (s site) inEachGrid(name string, args []plan.Expr, bind func(site, []plan.E
 		return bind(s, args)
 	}
 	g := s.setOf[columns[0]]
-	if g == nil || len(g.grids) == 1 || g.block != s.block || slices.ContainsFunc(columns, func(c *plan.Column) bool { return s.setOf[c] != g }) {
+	if g == nil || len(g.grids) == 1 {
 		return bind(s, args)
 	}
-	bound, err := mapAll(g.union.Branches, func(branch plan.Node) (plan.Expr, error) {
-		own, inGrid := map[*plan.Column]plan.Expr{}, s
-		inGrid.visible = &namespace{relation: &columnList{}, node: branch.(*plan.Project).Input}
+	if g.block != s.block || slices.ContainsFunc(columns, func(c *plan.Column) bool { return s.setOf[c] != g }) {
+		return nil, fault.New(fault.ErrUnsupported, "the files of %s are on %d different grids, so %s takes only their columns and constants; name the files of one", g.dataset, len(g.grids), name)
+	}
+	s.inGrids = new(gridArgs)
+	for _, branch := range g.union.Branches {
+		own := map[*plan.Column]plan.Expr{}
 		for i, item := range branch.(*plan.Project).Items {
 			own[g.union.Out[i]] = item.Expr
 		}
-		return bind(inGrid, plan.Operands(plan.Substitute(&plan.Logic{Args: args}, own)))
-	})
-	if err != nil {
-		return nil, err
+		s.inGrids.args = append(s.inGrids.args, plan.Operands(plan.Substitute(&plan.Logic{Args: args}, own)))
+	}
+	bound := make([]plan.Expr, len(g.grids))
+	for i, branch := range g.union.Branches {
+		var err error
+		s.visible = &namespace{relation: &columnList{}, node: branch.(*plan.Project).Input}
+		if bound[i], err = bind(s, s.inGrids.args[i]); err != nil {
+			return nil, err
+		}
 	}
 	column := named(name, bound[0]).Column
 	g.addToUnion(column, func(i int) plan.Expr { return bound[i] })

@@ -24,6 +24,8 @@ type site struct {
 	constantOnly bool
 	// aggregatesOnly, if set, is a filter for every aggregate, as in a column of PIVOT.
 	aggregatesOnly ast.Expr
+	// inGrids is set while a call is bound in each grid of a set.
+	inGrids *gridArgs
 }
 
 // boundary is the edge of a subquery, and the columns that it takes from outside.

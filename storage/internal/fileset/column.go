@@ -22,14 +22,14 @@ type column struct {
 	// What vary has found:
 	beyond    []*segment // the axes that the block lacks, as for the corners of bounds
 	misfit    error
-	assumed   bool   // that copies agree
-	differing string // two files whose copies do not
-	formed    bool   // the values come through a ragged array's link
-	lacking   int    // how many files leave it NULL
+	assumed   bool         // that copies agree
+	differing string       // two files whose copies do not
+	formed    bool         // the values come through a ragged array's link
+	lacking   map[int]bool // the files that leave it NULL, by number
 }
 
 func (q *query) newColumn(name string, trusts bool) *column {
-	return &column{query: q, name: name, trusts: trusts}
+	return &column{query: q, name: name, trusts: trusts, lacking: map[int]bool{}}
 }
 
 // own returns the variable in a leaf's file, in the form that fits the leaf if one does, or nil.
@@ -109,7 +109,9 @@ func (c *column) vary(b *block, axes map[string]bool) error {
 	having := make([]*block, 0, len(b.parts))
 	for _, part := range b.parts {
 		if !c.isIn(part) {
-			c.lacking += len(part.files(nil))
+			for _, m := range part.files(nil) {
+				c.lacking[m.number] = true
+			}
 			continue
 		}
 		if err := c.vary(part, axes); err != nil {

@@ -59,8 +59,10 @@ func (q *query) grid(b *block, names []string) (*grid.Dataset, error) {
 		}
 		made[name], dataset.Variables = v, append(dataset.Variables, v)
 	}
+	files := b.files(nil)
+	q.settleMappings(made, files)
 	// Where all files have one projection, the grid computes its own places, which is faster to search.
-	if own := b.first; own.projected != nil && !slices.ContainsFunc(b.files(nil), func(m *member) bool { return m.projection != own.projection }) {
+	if own := b.first; own.projected != nil && !slices.ContainsFunc(files, func(m *member) bool { return m.projection != own.projection }) {
 		whole := *dataset
 		whole.Variables = slices.DeleteFunc(slices.Clone(dataset.Variables), func(v *grid.Variable) bool { return slices.Contains(own.projected, own.variables[v.Name]) })
 		stored := len(whole.Variables)
@@ -74,6 +76,23 @@ func (q *query) grid(b *block, names []string) (*grid.Dataset, error) {
 		}
 	}
 	return dataset, nil
+}
+
+// settleMappings gives a grid's variables the projection of its own files, where the outline has that of the set's first.
+// If those files have several, the variables have none.
+func (q *query) settleMappings(variables map[string]*grid.Variable, files []*member) {
+	files = slices.DeleteFunc(slices.Clone(files), func(m *member) bool { return m.projection == "" })
+	if slices.ContainsFunc(files, func(m *member) bool { return m.projection != files[0].projection }) {
+		for _, v := range variables {
+			v.Attrs = v.Attrs.Without("grid_mapping")
+		}
+		return
+	}
+	for _, name := range describers(q.table.Columns, "grid_mapping") {
+		if v := variables[name]; v != nil && len(files) > 0 && files[0].variables[name] != nil {
+			v.Attrs = files[0].variables[name].Attrs
+		}
+	}
 }
 
 // dim returns the dimension of an axis, with its column.
@@ -123,8 +142,8 @@ func (c *column) variable(b *block) (_ *grid.Variable, axes []*segment, err erro
 		}
 		return &v, nil, nil
 	}
-	if c.lacking > 0 {
-		v.Warnings = append(v.Warnings, fmt.Sprintf("%s is not in %d of the files, and is NULL there", v.Name, c.lacking))
+	if len(c.lacking) > 0 {
+		v.Warnings = append(v.Warnings, fmt.Sprintf("%s is not in %d of the files, and is NULL there", v.Name, len(c.lacking)))
 	}
 	v.Cells = c.cells(b, axes)
 	if v.Chunks = v.Cells.Edges(); c.assumed {

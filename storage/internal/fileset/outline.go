@@ -22,6 +22,8 @@ type merged struct {
 	stated   *member
 	units    string
 	encoding grid.Encoding
+	// mixesSystems is set for an axis of a projection that is not the same in all files.
+	mixesSystems bool
 }
 
 // drawOutline merges the members' variables, and sorts them into tables as one file's are.
@@ -95,6 +97,10 @@ func (y *survey) merge(whole *merged, m *member, part *grid.Variable) {
 		}
 	}
 	whole.Warnings = appendNew(whole.Warnings, part.Warnings)
+	if !whole.mixesSystems && m.projection != whole.first.projection && m.isProjected(part.Name) && whole.first.isProjected(part.Name) {
+		const warning = "%s and %s are in different coordinate systems, so their axes do not compare and what is written has no system; use latitude and longitude"
+		whole.mixesSystems, whole.Warnings = true, appendNew(whole.Warnings, []string{fmt.Sprintf(warning, whole.first.name, m.name)})
+	}
 	whole.Seekable = whole.Seekable && part.Seekable
 	if part.Encoding() != whole.encoding {
 		whole.encoding = grid.Encoding{}

@@ -103,3 +103,18 @@ func (q *query) rest(l layer, host *block) (blocks []*block) {
 	}
 	return blocks
 }
+
+// couldShareRows reports whether some two blocks have no variable in common.
+func couldShareRows(blocks []*block) bool {
+	var kinds []holding
+	for _, b := range blocks {
+		if slices.Contains(kinds, b.holds) {
+			continue
+		}
+		if slices.ContainsFunc(kinds, func(other holding) bool { return !other.meets(b.holds) }) {
+			return true
+		}
+		kinds = append(kinds, b.holds)
+	}
+	return false
+}

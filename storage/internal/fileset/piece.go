@@ -222,6 +222,11 @@ func projectionOf(dataset *grid.Dataset) (text string) {
 	return text
 }
 
+// isProjected reports whether the file's places are computed from an axis.
+func (p *piece) isProjected(axis string) bool {
+	return len(p.projected) > 0 && slices.ContainsFunc(p.projected[0].Dims, func(dim *grid.Dim) bool { return dim.Name == axis })
+}
+
 // weightOf ranks a file's tables. Cells come last, since a file may hold one step of its fields beside larger fixed ones.
 func weightOf(t *grid.Table) []float64 {
 	weight := []float64{0, float64(len(t.Dims)), 0, t.Cells()}

@@ -66,7 +66,7 @@ func (q *query) grids() (grids []*grid.Dataset, err error) {
 	}
 	blocks = regroup(blocks, byAxes, overlayEqual)
 	order := q.joiningOrder(blocks)
-	if slices.ContainsFunc(blocks, func(b *block) bool { return !b.holds.meets(blocks[0].holds) }) {
+	if couldShareRows(blocks) {
 		unlabelled := slices.DeleteFunc(slices.Clone(order), func(name string) bool { return slices.Contains(q.labels, name) })
 		blocks = q.overlay(q.joinAll(blocks, unlabelled, true))
 	}

@@ -1,6 +1,7 @@
 package fileset
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,27 +12,33 @@ import (
 // arrangedTogether returns the pieces with the names and the dimensions that their variables would have in one file.
 func (s *set) arrangedTogether(ctx context.Context, session grid.Session, pieces []*piece) ([]*piece, error) {
 	var siblings []format.Sibling
-	var places []int
-	for i, p := range pieces {
+	for _, p := range pieces {
 		if p.Sibling != nil {
-			siblings, places = append(siblings, p.Sibling), append(places, i)
+			siblings = append(siblings, p.Sibling)
 		}
 	}
 	if len(siblings) < 2 {
 		return pieces, nil
 	}
-	arranged := slices.Clone(pieces)
-	for i, group := range siblings[0].Together(siblings) {
-		old := pieces[places[i]]
-		file := *old.File
-		file.Draft = file.Redraft(group)
-		p, err := s.newPiece(ctx, session, old.number, &file)
-		if err != nil {
-			return nil, err
+	var arranged []*piece
+	roots := siblings[0].Together(siblings)
+	for _, old := range pieces {
+		if old.Sibling == nil {
+			arranged = append(arranged, old)
+			continue
 		}
-		arranged[places[i]] = p
+		for _, root := range roots[0] {
+			file := *old.File
+			file.Draft = file.Redraft(root)
+			p, err := s.newPiece(ctx, session, old.number, &file)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
+			}
+			arranged = append(arranged, p)
+		}
+		roots = roots[1:]
 	}
-	return arranged, ctx.Err()
+	return arranged, nil
 }
 
 // labelSiblings takes each scalar that the labels so far leave in doubt, whatever variables the files have.

@@ -45,12 +45,13 @@ type member struct {
 }
 
 func newSurvey(s *set, pieces []*piece, enough int64) (*survey, error) {
+	files := slices.CompactFunc(slices.Clone(pieces), func(a, b *piece) bool { return a.number == b.number }) // one may be several pieces
 	y := &survey{
 		set: s, segments: segments{lines: map[line]*line{}, alike: map[outlook][]*segment{}}, unitKeys: map[string]string{},
-		enough: enough, partial: s.splits(pieces), running: map[string]bool{},
+		enough: enough, partial: s.splits(files), running: map[string]bool{},
 	}
 	for _, p := range pieces {
-		if p.shadowed != nil && len(pieces) < len(s.Places) {
+		if p.shadowed != nil && len(files) < len(s.Places) {
 			return nil, grid.ErrTooFewFiles // they may have been chosen by what is not the column
 		}
 		y.members = append(y.members, y.newMember(p))

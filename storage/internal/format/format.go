@@ -25,7 +25,8 @@ type Container interface {
 type Sibling interface {
 	Container
 	// Together returns the root of each of some files in this format, arranged as a part of them all.
-	Together(files []Sibling) []*Group
+	// A file that would not tile with the others has several, each of which counts as a file.
+	Together(files []Sibling) [][]*Group
 }
 
 // Group is a set of arrays and the names of the groups below it.

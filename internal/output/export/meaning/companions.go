@@ -1,6 +1,7 @@
 package meaning
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -137,11 +138,21 @@ func (d *describer) agreed(v *Variable, name string) (first origin, ok bool) {
 		case text == "" || !d.keepsPlane(o.variable):
 		case !ok:
 			first, ok = o, true
-		case text != first.variable.Attrs.Text(name):
+		case text != first.variable.Attrs.Text(name), name == "grid_mapping" && !reflect.DeepEqual(mappingOf(o), mappingOf(first)):
 			return first, false
 		}
 	}
 	return first, ok
+}
+
+// mappingOf returns what a variable's grid mappings say, but for where GDAL has a tile begin.
+func mappingOf(o origin) (all []types.Attrs) {
+	for name := range strings.FieldsSeq(o.variable.Attrs.Text("grid_mapping")) {
+		if v := find(o.dataset, strings.TrimSuffix(name, ":")); v != nil && isMapping(v) {
+			all = append(all, v.Attrs.Without("GeoTransform"))
+		}
+	}
+	return all
 }
 
 // keepsPlane reports whether a variable's horizontal dimensions survive: those that say they are, or else its last two but time.
@@ -151,7 +162,10 @@ func (d *describer) keepsPlane(v *grid.Variable) bool {
 		plane = slices.DeleteFunc(slices.Clone(v.Dims), func(dim *grid.Dim) bool { return isTime(dim) || dim.Column != nil && isVertical(dim.Column.Attrs) })
 		plane = plane[max(0, len(plane)-2):]
 	}
-	return !slices.ContainsFunc(plane, func(dim *grid.Dim) bool { return d.surviving(dim) < 0 })
+	return !slices.ContainsFunc(plane, func(dim *grid.Dim) bool {
+		isPart := func(own Dim) bool { return own.Of != nil && slices.Contains(own.Of.parts, dim.Column) }
+		return d.surviving(dim) < 0 && !slices.ContainsFunc(d.Dims, isPart)
+	})
 }
 
 func isHorizontal(attrs types.Attrs) bool {

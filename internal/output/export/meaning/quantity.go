@@ -25,6 +25,8 @@ type Quantity struct {
 	cell    cell     // that a value is the key of
 	from    []origin // all that they are computed from
 	over    []extent // what they vary along
+	// parts are the variables that the values are, unchanged, in the branches of a union, as in the grids of a set.
+	parts []*grid.Variable
 }
 
 // origin is a variable that a plan reads.
@@ -113,6 +115,11 @@ func (q *Quantity) takeMethods(from *Quantity) {
 func common(all ...*Quantity) *Quantity {
 	first, q := all[0], computed(all...)
 	q.Source, q.Place, q.attrs, q.methods, q.cell = first.Source, first.Place, first.attrs, first.methods, first.cell
+	if !slices.ContainsFunc(all, func(part *Quantity) bool { return part.Source == nil }) {
+		for _, part := range all {
+			q.parts = append(q.parts, part.Source)
+		}
+	}
 	for _, other := range all[1:] {
 		if other.Source != q.Source {
 			q.Source = nil

@@ -37,34 +37,41 @@ type builder struct {
 
 	number, time, step *axis
 	levels             map[names.LevelType]*axis
+	extents            map[*plane]*extent
 }
 
-// Arrange returns the arrays of each file, with their coordinates. The files agree on the names, and on which coordinates are dimensions.
-func Arrange(files []File) []*format.Group {
+// Arrange returns the arrays of each file, with their coordinates, in one group or in several slices.
+// The files agree on the names, and on which coordinates are dimensions.
+func Arrange(files []File) [][]*format.Group {
 	var entries []entry
-	known, planes := meanings{}, make([][]*plane, len(files))
+	known, ranks, planes := meanings{}, map[string]int{}, make([][]*plane, len(files))
 	for i, file := range files {
 		var planeOf map[*geometry.Grid]*plane
-		planes[i], planeOf = planesOf(file.Fields)
+		planes[i], planeOf = planesOf(file.Fields, ranks)
 		for _, f := range file.Fields {
 			entries = append(entries, entry{f, known.of(f.Product), planeOf[f.Grid], i})
 		}
 	}
-	all, own := variablesOf(entries), make([][]*variable, len(files))
+	all := variablesOf(entries)
+	fileOf := sliceByLevel(readable(all), len(files))
+	own := make([][]*variable, len(fileOf))
 	for _, v := range all {
+		periods := v.spellPeriods()
 		for _, part := range partition(v.entries, func(e entry) int { return e.file }) {
-			own[part[0].file] = append(own[part[0].file], &variable{v.name, part, v.oneLevel})
+			own[part[0].file] = append(own[part[0].file], &variable{v.name, part, v.oneLevel, periods})
 		}
 	}
-	groups, shared := make([]*format.Group, len(files)), layoutOf(readable(all))
-	for i, file := range files {
-		groups[i] = build(file, own[i], planes[i], shared)
+	groups, shared := make([][]*format.Group, len(files)), layoutOf(readable(all))
+	for slice, i := range fileOf {
+		if own[slice] != nil || len(files[i].Fields) == 0 {
+			groups[i] = append(groups[i], build(files[i], own[slice], planes[i], shared))
+		}
 	}
 	return groups
 }
 
 func build(file File, variables []*variable, planes []*plane, shared *layout) *format.Group {
-	b := &builder{chunks: file.Chunks, taken: map[string]bool{}, levels: map[names.LevelType]*axis{}}
+	b := &builder{chunks: file.Chunks, taken: map[string]bool{}, levels: map[names.LevelType]*axis{}, extents: map[*plane]*extent{}}
 	b.addTimes(shared, readable(variables))
 	b.addLevels(shared, readable(variables))
 	for _, p := range planes {
@@ -160,6 +167,7 @@ func (b *builder) addCoordinate(array *format.Array, attrs types.Attrs) {
 
 func (b *builder) array(v *variable) *format.Array {
 	first := v.entries[0]
+	extent := b.extents[first.plane]
 	axes := []*axis{b.number, b.time, b.step, b.levels[first.levelType]}
 	if !first.InEnsemble {
 		axes[0] = nil
@@ -173,8 +181,8 @@ func (b *builder) array(v *variable) *format.Array {
 	axes, dims, shape := dimensions(axes...)
 	chunks := &locator{chunks: b.chunks, axes: axes, fields: map[[4]float64]*message.Field{}}
 	array := &format.Array{
-		Name: b.claim(v.name), Dims: append(dims, first.plane.dims...), Shape: append(shape, first.plane.shape...),
-		ChunkShape: append(slices.Repeat([]int{1}, len(axes)), first.plane.shape...), Attrs: describe(v),
+		Name: b.claim(v.name), Dims: append(dims, extent.dims...), Shape: append(shape, extent.shape...),
+		ChunkShape: append(slices.Repeat([]int{1}, len(axes)), extent.shape...), Attrs: describe(v, extent.mapping),
 		Element: format.Element{Class: format.Float, Size: 4}, Fill: []byte{0, 0, 0xc0, 0x7f}, Chunks: chunks, Seekable: true,
 	}
 	var packings []string
@@ -199,28 +207,34 @@ func (b *builder) array(v *variable) *format.Array {
 	return array
 }
 
-func describe(v *variable) types.Attrs {
+// distinct lists the texts of a variable's fields, each once.
+func (v *variable) distinct(text func(entry) string) string {
+	var texts []string
+	for _, part := range partition(v.entries, text) {
+		texts = append(texts, text(part[0]))
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (v *variable) spellPeriods() string {
+	if !slices.ContainsFunc(v.entries, func(e entry) bool { return e.Period != 0 }) {
+		return ""
+	}
+	return v.distinct(func(e entry) string { return cmp.Or(when(e.Period == e.Step, "from the start"), spellPeriod(e.Period)) })
+}
+
+func describe(v *variable, mapping string) types.Attrs {
 	e := v.entries[0]
-	distinct := func(text func(entry) string) string {
-		var texts []string
-		for _, part := range partition(v.entries, text) {
-			texts = append(texts, text(part[0]))
-		}
-		return strings.Join(texts, ", ")
-	}
-	var levels, periods string
+	var levels string
 	if layer := e.Level.SecondType != names.NoSurface; e.levelType.Units != "" && (layer || len(partition(v.entries, func(e entry) float64 { return e.level })) == 1) {
-		levels = distinct(func(e entry) string { return fmt.Sprint(e.level, when(layer, fmt.Sprint(" to ", e.second))) }) + when(e.levelType.Units != "1", " "+e.levelType.Units)
-	}
-	if slices.ContainsFunc(v.entries, func(e entry) bool { return e.Period != 0 }) {
-		periods = distinct(func(e entry) string { return cmp.Or(when(e.Period == e.Step, "from the start"), spellPeriod(e.Period)) })
+		levels = v.distinct(func(e entry) string { return fmt.Sprint(e.level, when(layer, fmt.Sprint(" to ", e.second))) }) + when(e.levelType.Units != "1", " "+e.levelType.Units)
 	}
 	return attrs(
-		"long_name", e.Description, "units", e.Units, "grid_mapping", e.plane.mapping,
+		"long_name", e.Description, "units", e.Units, "grid_mapping", mapping,
 		"GRIB_parameter", when(e.Code.Edition == 2, fmt.Sprint(e.Code.Discipline, "."))+fmt.Sprint(e.Code.Category, ".", e.Code.Number),
 		"GRIB_gridType", e.Grid.Name, "GRIB_typeOfLevel", e.levelType.Name, "GRIB_level", levels,
-		"GRIB_stepType", cmp.Or(e.Statistic, "instant"), "GRIB_period", periods, "GRIB_detail", strings.TrimSpace(e.Constituent+" "+e.Detail),
-		"GRIB_uvRelativeToGrid", when(e.Grid.WindsFollowGrid && e.plane.mapping != "", "1"),
+		"GRIB_stepType", cmp.Or(e.Statistic, "instant"), "GRIB_period", v.periods, "GRIB_detail", strings.TrimSpace(e.Constituent+" "+e.Detail),
+		"GRIB_uvRelativeToGrid", when(e.Grid.WindsFollowGrid && mapping != "", "1"),
 	)
 }
 

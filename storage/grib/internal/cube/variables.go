@@ -16,7 +16,7 @@ type entry struct {
 	*message.Field
 	*meaning
 	plane *plane
-	file  int
+	file  int // or its slice, once the variables are named
 }
 
 // meaning is what a field's parameter and level are called.
@@ -79,6 +79,8 @@ type variable struct {
 	entries []entry
 	// oneLevel is set if its name says at which level it is, so that it needs no dimension for that.
 	oneLevel bool
+	// periods are those of the fields in all files, in a file's part of it.
+	periods string
 }
 
 // slot is a field's place in its variable.
@@ -133,7 +135,7 @@ func (v *variable) split(suffix func(entry) string) (parts []*variable) {
 	groups := partition(v.entries, suffix)
 	for _, group := range groups {
 		word := suffix(group[0])
-		parts = append(parts, &variable{v.name + when(word != "" && len(groups) > 1, "_"+word), group, v.oneLevel})
+		parts = append(parts, &variable{name: v.name + when(word != "" && len(groups) > 1, "_"+word), entries: group, oneLevel: v.oneLevel})
 	}
 	return parts
 }
@@ -145,8 +147,10 @@ func byReadability(*variable) func(entry) string {
 // byGrid parts only the grids of one file. Those of different files may be tiles.
 func byGrid(v *variable) func(entry) string {
 	first := map[int]*plane{}
-	for _, e := range slices.Backward(v.entries) {
-		first[e.file] = e.plane
+	for _, e := range v.entries {
+		if other := first[e.file]; other == nil || e.plane.rank < other.rank {
+			first[e.file] = e.plane
+		}
 	}
 	return func(e entry) string { return when(e.plane != first[e.file], "grid"+e.plane.suffix) }
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // ErrNotATable is in the error of a file whose content is that of no known format.
-var ErrNotATable = errors.New("is not a Zarr store, a NetCDF or HDF5 file, or a CSV, Parquet or Arrow table")
+var ErrNotATable = errors.New("is not a Zarr store, a NetCDF, HDF5, GRIB or TIFF file, or a CSV, Parquet or Arrow table")
 
 // Set is the files of one table.
 type Set struct {
