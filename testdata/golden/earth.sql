@@ -173,14 +173,18 @@ SELECT lon, SUM(celsius) FROM regrid((SELECT time, lat, lon, air - 273.15 AS cel
 -161 | NULL
 
 SELECT lat, lon, AVG(rh) FROM regrid(air, 10, method = 'conservative') WHERE time = '2019-11-02' GROUP BY ALL
--- as: SELECT y, x, weighted_avg(rh, (least(east, x + 5) - greatest(west, x - 5)) * (sin(radians(least(north, y + 5))) - sin(radians(greatest(south, y - 5))))) FROM air JOIN cells USING (lat, lon), range(15, 50, 10) a(y), range(205, 220, 10) b(x) WHERE time = '2019-11-02' AND east > x - 5 AND west < x + 5 AND north > y - 5 AND south < y + 5 GROUP BY ALL
+-- as: SELECT y, x, weighted_avg(rh, (least(east, x + 5) - greatest(west, x - 5)) * (sin(radians(least(north, y + 5))) - sin(radians(greatest(south, y - 5))))) FROM air JOIN cells USING (lat, lon), range(15, 50, 10) a(y), range(195, 220, 10) b(x) WHERE time = '2019-11-02' AND east > x - 5 AND west < x + 5 AND north > y - 5 AND south < y + 5 GROUP BY ALL
 ----
+15 | 195 | NULL
 15 | 205 | 0.373112759
 15 | 215 | 0.195389797
+25 | 195 | 0.500859062
 25 | 205 | 0.533492467
 25 | 215 | 0.579875805
+35 | 195 | 0.73602409
 35 | 205 | 0.486679091
 35 | 215 | 0.591551684
+45 | 195 | 0.42877984
 45 | 205 | 0.298296379
 45 | 215 | 0.366157558
 

@@ -23,6 +23,13 @@ func (j *Job) Spaced(ctx context.Context, degrees float64) (*places.Grid, error)
 	if err != nil {
 		return nil, err
 	}
+	if j.Method == Conservative && j.Source.OnAxes() { // which must leave no part of a cell out
+		rows, columns, err := j.Source.Intervals(ctx)
+		if err != nil {
+			return nil, err
+		}
+		lats, lons = widened(lats, rows), widened(lons, columns)
+	}
 	dataset := new(grid.Dataset)
 	axis := func(like *grid.Variable, role earth.Role, start, length float64, wanted func(centre float64) bool) *grid.Variable {
 		var centres []float64
@@ -45,6 +52,20 @@ func (j *Job) Spaced(ctx context.Context, degrees float64) (*places.Grid, error)
 	lat := axis(j.Source.Lat, earth.Latitude, -90, 180, func(centre float64) bool { return centre+reach >= lats.Lo && centre-reach <= lats.Hi })
 	lon := axis(j.Source.Lon, earth.Longitude, west, 360, func(centre float64) bool { return earth.Between(centre, lons.Lo-reach, lons.Hi+reach) })
 	return places.New(j.State, dataset, lat, lon)
+}
+
+// widened returns the span of some cells, given that of their centres, which may be whole turns away from them.
+func widened(centres sphere.Interval, cells []sphere.Interval) sphere.Interval {
+	span := centres
+	for _, cell := range cells {
+		if earth.Between(centres.Lo, cell.Lo, cell.Hi) {
+			span.Lo = min(span.Lo, centres.Lo-earth.From(0, centres.Lo-cell.Lo))
+		}
+		if earth.Between(centres.Hi, cell.Lo, cell.Hi) {
+			span.Hi = max(span.Hi, centres.Hi+earth.From(0, cell.Hi-centres.Hi))
+		}
+	}
+	return span
 }
 
 // extent returns the spans of the source's places, and where its convention of longitudes starts.
