@@ -54,7 +54,7 @@ func (o *Opener) resolveAll(ctx context.Context, request Request, options source
 
 // sidecars matches the name of a file that goes with a GRIB or a TIFF file. What is left is that file's name, or its stem.
 var sidecars = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)((\.[0-9a-f]{5})?\.idx|\.index|\.aux\.xml|\.ovr|\.msk|\.tfw|\.tifw|\.wld)$`) // cfgrib's indexes have a hash
+	return regexp.MustCompile(`(?i)(\.idx|\.index|\.aux\.xml|\.ovr|\.msk|\.tfw|\.tifw|\.wld)$`)
 })
 
 // withoutSidecars leaves out the indexes and the like that a pattern has matched beside their own files.
@@ -69,7 +69,11 @@ func withoutSidecars(places []source.Location) []source.Location {
 	return slices.DeleteFunc(places, func(place source.Location) bool {
 		owner := sidecars().ReplaceAllString(place.Name, "")
 		isThere := func(extension string) bool { return names[owner+extension] }
-		return owner != place.Name && slices.ContainsFunc([]string{"", ".grib", ".grib2", ".grb", ".grb2", ".tif", ".tiff"}, isThere)
+		if owner == place.Name {
+			return false
+		}
+		isHashed := strings.HasSuffix(place.Name, ".idx") && names[strings.TrimSuffix(owner, filepath.Ext(owner))] // as cfgrib's are
+		return isHashed || slices.ContainsFunc([]string{"", ".grib", ".grib2", ".grb", ".grb2", ".tif", ".tiff"}, isThere)
 	})
 }
 

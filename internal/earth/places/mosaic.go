@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ravelsql/ravel/internal/data/types"
+	"github.com/ravelsql/ravel/internal/earth"
 	"github.com/ravelsql/ravel/internal/earth/projection"
 	"github.com/ravelsql/ravel/internal/earth/sphere"
 )
@@ -18,6 +20,12 @@ type tile struct {
 	*Grid
 	lattice projection.Grid // with no Projection if it is in degrees, and no axes if it is none
 	finder  Finder
+	beside  map[position]bool // along its other dimensions, if it is on a lattice
+}
+
+type position struct {
+	dim   string
+	value types.Value
 }
 
 // NewMosaic reads the grids' axes.
@@ -32,9 +40,35 @@ func NewMosaic(ctx context.Context, grids []*Grid) (*Mosaic, error) {
 		if err != nil {
 			return nil, err
 		}
-		m.tiles = append(m.tiles, tile{g, lattice, finder})
+		own := tile{Grid: g, lattice: lattice, finder: finder}
+		if lattice.X != nil {
+			if own.beside, err = g.otherPositions(ctx); err != nil {
+				return nil, err
+			}
+		}
+		m.tiles = append(m.tiles, own)
 	}
 	return m, nil
+}
+
+func (g *Grid) otherPositions(ctx context.Context) (map[position]bool, error) {
+	positions := map[position]bool{}
+	for _, dim := range g.Dataset.Tables[0].Dims {
+		switch {
+		case slices.Contains(g.Dims, dim):
+		case dim.Column.Axis == nil:
+			positions[position{dim.Name, types.IntValue(int64(dim.Len))}] = true
+		default:
+			values, err := g.state.Session.Axis(ctx, dim.Column)
+			if err != nil {
+				return nil, err
+			}
+			for i := range values.Len() {
+				positions[position{dim.Name, values.Value(i)}] = true
+			}
+		}
+	}
+	return positions, nil
 }
 
 func (g *Grid) lattice(ctx context.Context) (lattice projection.Grid, err error) {
@@ -51,35 +85,58 @@ func (g *Grid) lattice(ctx context.Context) (lattice projection.Grid, err error)
 	return lattice, err
 }
 
-// Finder returns that of one of the grids, which finds nothing where another part of its lattice is nearer.
+// Finder returns that of one of the grids, which finds nothing where another part of its lattice is nearer, at all of its times.
 func (m *Mosaic) Finder(g *Grid) Finder {
 	own := m.tiles[slices.IndexFunc(m.tiles, func(t tile) bool { return t.Grid == g })]
-	part := tileFinder{Finder: own.finder}
+	part := tileFinder{tile: own}
 	for _, other := range m.tiles {
-		if other.Grid != g && isOneLattice(own.lattice, other.lattice) {
-			part.others = append(part.others, other.finder)
+		if other.Grid != g && isOneLattice(own.lattice, other.lattice) && other.covers(own) {
+			part.others = append(part.others, other)
 		}
 	}
 	return part
 }
 
 type tileFinder struct {
-	Finder
-	others []Finder
+	tile
+	others []tile
 }
 
 func (f tileFinder) Nearest(lat, lon float64, found []sphere.Neighbour) []sphere.Neighbour {
-	const slack = 3 // metres, by which two copies of a cell can differ in single precision
-	if found = f.Finder.Nearest(lat, lon, found); len(found) == 0 {
+	if found = f.finder.Nearest(lat, lon, found); len(found) == 0 {
 		return found
 	}
 	for _, other := range f.others {
-		if nearer := other.Nearest(lat, lon, make([]sphere.Neighbour, 1)); len(nearer) > 0 && sphere.Metres(nearer[0].Gap)+slack < sphere.Metres(found[0].Gap) {
+		nearer := other.finder.Nearest(lat, lon, make([]sphere.Neighbour, 1))
+		if len(nearer) > 0 && nearer[0].Gap < found[0].Gap && !f.isSameCell(found[0].Cell, other, nearer[0].Cell) {
 			return nil
 		}
 	}
 	return found
 }
+
+// isSameCell is for tiles that overlap, whose copies of a coordinate may differ by a rounding.
+func (t tile) isSameCell(cell int, other tile, otherCell int) bool {
+	own, others := t.lattice, other.lattice
+	rows := (own.Y[cell/len(own.X)] - others.Y[otherCell/len(others.X)]) / stepOf(own.Y)
+	columns := own.X[cell%len(own.X)] - others.X[otherCell%len(others.X)]
+	if own.Projection == nil {
+		columns = earth.Wrap(columns)
+	}
+	return math.Abs(rows) < 0.5 && math.Abs(columns/stepOf(own.X)) < 0.5
+}
+
+// covers reports whether a tile has all of another's times, levels and columns of the path.
+func (t tile) covers(other tile) bool {
+	for position := range other.beside {
+		if !t.beside[position] {
+			return false
+		}
+	}
+	return true
+}
+
+func stepOf(axis []float64) float64 { return (axis[len(axis)-1] - axis[0]) / float64(len(axis)-1) }
 
 func isOneLattice(a, b projection.Grid) bool {
 	if (a.Projection == nil) != (b.Projection == nil) || !isInStep(a.Y, b.Y) || !isInStep(a.X, b.X) {
@@ -100,7 +157,7 @@ func isInStep(a, b []float64) bool {
 		return false
 	}
 	const tolerance = 0.05
-	step := (a[len(a)-1] - a[0]) / float64(len(a)-1)
+	step := stepOf(a)
 	start, length := (b[0]-a[0])/step, (b[len(b)-1]-b[0])/step
 	return math.Abs(start-math.Round(start)) < tolerance && math.Abs(math.Abs(length)-float64(len(b)-1)) < tolerance
 }

@@ -5,6 +5,7 @@
 package projection
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -68,6 +69,22 @@ func (p *Projection) Place(x, y float64) (lat, lon float64) {
 		return math.NaN(), math.NaN()
 	}
 	return lat / earth.Degree, earth.Wrap(lon/earth.Degree + p.meridian)
+}
+
+// Identity is the same for grid mappings that put points in the same places, however they are worded.
+// Those that are not understood must agree in all but where GDAL has a tile begin.
+func Identity(mapping types.Attrs) string {
+	units, distance := "m", 1e5
+	if mapping.Text("grid_mapping_name") == "rotated_latitude_longitude" {
+		units, distance = "degrees", 10
+	}
+	p, err := New(mapping, units)
+	if err != nil {
+		return fmt.Sprint(mapping.Without("GeoTransform"))
+	}
+	lat, lon := p.Place(p.easting+distance, p.northing+2*distance)
+	farLat, farLon := p.Place(p.easting-3*distance, p.northing+7*distance)
+	return fmt.Sprintf("%.5f", []float64{p.easting, p.northing, lat, lon, farLat, farLon})
 }
 
 // isWebMercator looks in the well-known text, since CF has no name for it.

@@ -141,6 +141,19 @@ func TestTilesWithAGapAreSearchedAsOne(t *testing.T) {
 	s.gives("SELECT v FROM s WHERE nearest(lat, lon, 0.9, 0.1)", "12", "32")
 	s.gives("SELECT v FROM s WHERE nearest(lat, lon, 2.1, 2.9)", "21", "33")
 	s.fails("SELECT v FROM s JOIN (VALUES (1, 2), (3, 4)) p(a, b) ON nearest(lat, lon, a, b)", "3 different grids")
+
+	years := folder{}.add("2020", tile(0, 0, 1, 10)...).add("2021", tile(2, 2, 1, 20)...).open(t, "{year}")
+	years.gives("SELECT year, v FROM s WHERE nearest(lat, lon, 0.9, 0.1)", "2020 | 12", "2021 | 20")
+}
+
+func TestCellsDoNotStretchOverAGap(t *testing.T) {
+	tile := func(lon float64) []array {
+		return []array{axis("lat", -1, 1), axis("lon", lon, lon+2), floats("v", "lat lon", 1, 2, 3, 4).shaped(2, 2)}
+	}
+	s := folder{}.add("a", tile(1)...).add("b", tile(5)...).add("c", tile(21)...).open(t, "*")
+	s.scans("FROM s", 2)
+	// 6371 km squared, times 2 degrees in radians, times the sine of 2 degrees.
+	s.gives("SELECT round(cell_area(lat, lon) / 1e9), count(*) FROM s GROUP BY ALL", "49 | 12")
 }
 
 func TestVariablesShareRowsAfterAFileThatHasThemAll(t *testing.T) {
@@ -287,4 +300,6 @@ func TestEachTileHasItsOwnProjection(t *testing.T) {
 	apart := tile(2, 15)
 	apart[1], apart[2] = axis("y", 5).with("units", "m"), axis("x", 5).with("units", "m")
 	f.add("d", apart...).open(t, "{a,d}").gives("SELECT round(longitude), v FROM s", "9 | 0", "15 | 2")
+	apart[3].name, apart[4] = "utm", floats("v", "time y x", 2).shaped(1, 1, 1).with("grid_mapping", "utm")
+	f.add("e", apart...).open(t, "{a,e}").gives("SELECT round(longitude), v FROM s", "9 | 0", "15 | 2")
 }

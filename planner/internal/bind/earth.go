@@ -31,6 +31,9 @@ type cells struct {
 func (s site) cellsOf(name string, lat, lon plan.Expr) (c cells, err error) {
 	c.lat, _ = lat.(*plan.Column)
 	c.lon, _ = lon.(*plan.Column)
+	if set := s.setOf[c.lat]; set != nil && len(set.grids) > 1 {
+		return c, set.severalGrids(name)
+	}
 	if c.lat == nil || c.lon == nil || c.lat.Origin == nil || c.lon.Origin == nil {
 		return c, fault.New(fault.ErrQuery, "%s needs a grid's own latitude and longitude, not values computed from them", name)
 	}

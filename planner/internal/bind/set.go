@@ -135,6 +135,10 @@ func (g *gridScan) addToUnion(column *plan.Column, in func(grid int) plan.Expr) 
 	}
 }
 
+func (g *gridScan) severalGrids(call string) error {
+	return fault.New(fault.ErrUnsupported, "the files of %s are on %d different grids, which %s does not support here; name those of one", g.schema.Source, len(g.grids), call)
+}
+
 // gridArgs is a call's arguments in each grid of a set.
 type gridArgs struct {
 	args   [][]plan.Expr
@@ -152,7 +156,7 @@ func (s site) inEachGrid(name string, args []plan.Expr, bind func(site, []plan.E
 		return bind(s, args)
 	}
 	if g.block != s.block || slices.ContainsFunc(columns, func(c *plan.Column) bool { return s.setOf[c] != g }) {
-		return nil, fault.New(fault.ErrUnsupported, "the files of %s are on %d different grids, so %s takes only their columns and constants; name the files of one", g.dataset, len(g.grids), name)
+		return nil, g.severalGrids(name)
 	}
 	s.inGrids = new(gridArgs)
 	for _, branch := range g.union.Branches {
@@ -194,7 +198,7 @@ func (b *binder) asGrid(entry catalog.Entry) (_ catalog.Entry, err error) {
 		return entry, err
 	}
 	if len(grids) > 1 {
-		return entry, fault.New(fault.ErrUnsupported, "the files of %s are on %d different grids; name those of one", entry.Name, len(grids))
+		return entry, fault.New(fault.ErrUnsupported, "the files of %s are on %d different grids; name those of one", entry.Dataset.Source, len(grids))
 	}
 	return catalog.Entry{Name: entry.Name, Dataset: grids[0], Table: grids[0].Tables[0]}, nil
 }

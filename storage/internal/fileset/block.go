@@ -4,6 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/ravelsql/ravel/internal/earth"
+	"github.com/ravelsql/ravel/internal/earth/places"
 )
 
 // block is a grid that files fill: one file, parts end to end, or layers over each other.
@@ -119,6 +123,9 @@ func (q *query) joinInTurn(blocks []*block, names []string, apart bool) []*block
 					return nil
 				}
 				key := binary.AppendUvarint(appendSegments(nil, b.axes[:along]), b.axes[along].line.number)
+				if b.first.isProjected(name) {
+					key = append(key, b.first.projection...)
+				}
 				if key = appendSegments(key, b.axes[along+1:]); apart {
 					key = append(key, b.holds...)
 				}
@@ -139,6 +146,7 @@ func (q *query) mayJoin(b *block, along int, matched bool) bool {
 }
 
 // join puts blocks end to end in the order of their coordinates. Those that overlap in space are different grids, and stay apart.
+// So do those on either side of a gap in space, over which their cells would stretch.
 func (q *query) join(group []*block, along int) []*block {
 	var parts []*block
 	for _, b := range group {
@@ -160,9 +168,29 @@ func (q *query) join(group []*block, along int) []*block {
 			return group
 		}
 	}
-	joined := endToEnd(parts, along)
-	joined.axes[along] = q.segments.joined(segments)
-	return []*block{joined}
+	var runs []*block
+	isSpace := q.isHorizontal(segments[0].name)
+	for first, end := 0, 1; first < len(parts); end++ {
+		if end < len(parts) && (!isSpace || !segments[end-1].leavesGap(segments[end])) {
+			continue
+		}
+		joined := parts[first]
+		if end-first > 1 {
+			joined = endToEnd(parts[first:end], along)
+			joined.axes[along] = q.segments.joined(segments[first:end])
+		}
+		runs, first = append(runs, joined), end
+	}
+	return runs
+}
+
+func (q *query) isHorizontal(name string) bool {
+	v := q.variables[name]
+	if v == nil || !v.Type.IsFloat() {
+		return false
+	}
+	standard := v.Attrs.Text("standard_name")
+	return places.RoleOf(v) != earth.Neither || strings.HasPrefix(standard, "projection_") || strings.HasPrefix(standard, "grid_l")
 }
 
 func endToEnd(parts []*block, along int) *block {

@@ -1,6 +1,7 @@
 package fileset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/earth"
 	"github.com/ravelsql/ravel/internal/earth/places"
 	"github.com/ravelsql/ravel/storage/internal/assemble"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
@@ -89,8 +91,8 @@ func (q *query) settleMappings(variables map[string]*grid.Variable, files []*mem
 		return
 	}
 	for _, name := range describers(q.table.Columns, "grid_mapping") {
-		if v := variables[name]; v != nil && len(files) > 0 && files[0].variables[name] != nil {
-			v.Attrs = files[0].variables[name].Attrs
+		if v := variables[name]; v != nil && len(files) > 0 && !isAxis(v) {
+			v.Attrs = cmp.Or(files[0].variables[name], files[0].mappings()[0]).Attrs // which it may call otherwise
 		}
 	}
 }
@@ -137,10 +139,15 @@ func (c *column) variable(b *block) (_ *grid.Variable, axes []*segment, err erro
 		return &v, nil, nil
 	case !c.isIn(b) || b.cells() == 0:
 		v.Cells = &chunks.Known{Values: vec.Constant(types.NullOf(v.Type))}
-		if b.cells() > 0 && v.Role == grid.Data {
+		if b.cells() > 0 && (v.Role == grid.Data || v.Hidden && places.RoleOf(&v) != earth.Neither) {
 			v.Warnings = append(v.Warnings, v.Name+" is not in the files of every grid, and is NULL in the others")
 		}
 		return &v, nil, nil
+	}
+	for i := 0; i < len(c.members) && len(c.lacking) > 0; i++ {
+		if m := c.members[i]; m.variables[c.name] != nil { // a file can be several members
+			delete(c.lacking, m.number)
+		}
 	}
 	if len(c.lacking) > 0 {
 		v.Warnings = append(v.Warnings, fmt.Sprintf("%s is not in %d of the files, and is NULL there", v.Name, len(c.lacking)))

@@ -2,7 +2,6 @@ package fileset
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"runtime"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/earth/places"
+	"github.com/ravelsql/ravel/internal/earth/projection"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
 
@@ -181,7 +181,9 @@ func (p *piece) index() {
 	stored := len(p.dataset.Variables)
 	places.AddProjected(p.dataset)
 	if p.projected = p.dataset.Variables[stored:]; len(p.projected) > 0 {
-		p.projection = projectionOf(p.dataset)
+		for _, mapping := range p.mappings() {
+			p.projection += projection.Identity(mapping.Attrs)
+		}
 	}
 	p.variables = make(map[string]*grid.Variable, len(p.dataset.Variables))
 	for _, v := range p.dataset.Variables {
@@ -211,15 +213,10 @@ func describers(variables []*grid.Variable, attr string) (names []string) {
 	return names
 }
 
-// projectionOf writes out a dataset's grid mappings, but for where GDAL says that the tile lies.
-func projectionOf(dataset *grid.Dataset) (text string) {
-	mappings := describers(dataset.Variables, "grid_mapping")
-	for _, v := range dataset.Variables {
-		if slices.Contains(mappings, v.Name) {
-			text += fmt.Sprint(slices.DeleteFunc(slices.Clone(v.Attrs), func(a types.Attr) bool { return a.Name == "GeoTransform" }))
-		}
-	}
-	return text
+// mappings returns the file's grid mappings.
+func (p *piece) mappings() []*grid.Variable {
+	names := describers(p.dataset.Variables, "grid_mapping")
+	return slices.DeleteFunc(slices.Clone(p.dataset.Variables), func(v *grid.Variable) bool { return isAxis(v) || !slices.Contains(names, v.Name) })
 }
 
 // isProjected reports whether the file's places are computed from an axis.

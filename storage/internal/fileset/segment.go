@@ -1,6 +1,7 @@
 package fileset
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -128,6 +129,21 @@ func widened(values *vec.Vector, kind types.Type) *vec.Vector {
 // meets reports whether the ranges of two segments' values overlap.
 func (s *segment) meets(other *segment) bool {
 	return !s.least.Null && !other.least.Null && compare(s.least, other.most) <= 0 && compare(other.least, s.most) <= 0
+}
+
+// leavesGap reports whether a cell is missing between two segments of floats that do not meet.
+func (s *segment) leavesGap(other *segment) bool {
+	step := max(s.stepAtEnds(), other.stepAtEnds())
+	return step > 0 && max(other.least.Float-s.most.Float, s.least.Float-other.most.Float) > 1.5*step
+}
+
+// stepAtEnds returns the larger of the first and the last, or 0.
+func (s *segment) stepAtEnds() float64 {
+	if s.length < 2 || s.values == nil {
+		return 0
+	}
+	before := func(i int) float64 { return math.Abs(s.values.Value(i).Float - s.values.Value(i-1).Float) }
+	return max(before(1), before(s.length-1))
 }
 
 // positionsIn returns where each of a segment's values is in another, or -1. It is nil for equal

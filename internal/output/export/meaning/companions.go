@@ -1,13 +1,13 @@
 package meaning
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
+	"github.com/ravelsql/ravel/internal/earth/projection"
 )
 
 // links are the attributes that name other variables.
@@ -138,18 +138,18 @@ func (d *describer) agreed(v *Variable, name string) (first origin, ok bool) {
 		case text == "" || !d.keepsPlane(o.variable):
 		case !ok:
 			first, ok = o, true
-		case text != first.variable.Attrs.Text(name), name == "grid_mapping" && !reflect.DeepEqual(mappingOf(o), mappingOf(first)):
+		case text != first.variable.Attrs.Text(name), name == "grid_mapping" && mappingOf(o) != mappingOf(first):
 			return first, false
 		}
 	}
 	return first, ok
 }
 
-// mappingOf returns what a variable's grid mappings say, but for where GDAL has a tile begin.
-func mappingOf(o origin) (all []types.Attrs) {
+// mappingOf returns the identities of a variable's grid mappings.
+func mappingOf(o origin) (all string) {
 	for name := range strings.FieldsSeq(o.variable.Attrs.Text("grid_mapping")) {
 		if v := find(o.dataset, strings.TrimSuffix(name, ":")); v != nil && isMapping(v) {
-			all = append(all, v.Attrs.Without("GeoTransform"))
+			all += projection.Identity(v.Attrs)
 		}
 	}
 	return all

@@ -53,15 +53,16 @@ func Arrange(files []File) [][]*format.Group {
 		}
 	}
 	all := variablesOf(entries)
+	shared := layoutOf(readable(all))
 	fileOf := sliceByLevel(readable(all), len(files))
 	own := make([][]*variable, len(fileOf))
 	for _, v := range all {
-		periods := v.spellPeriods()
+		levels, periods := v.spellLevels(), v.spellPeriods()
 		for _, part := range partition(v.entries, func(e entry) int { return e.file }) {
-			own[part[0].file] = append(own[part[0].file], &variable{v.name, part, v.oneLevel, periods})
+			own[part[0].file] = append(own[part[0].file], &variable{v.name, part, v.oneLevel, levels, periods})
 		}
 	}
-	groups, shared := make([][]*format.Group, len(files)), layoutOf(readable(all))
+	groups := make([][]*format.Group, len(files))
 	for slice, i := range fileOf {
 		if own[slice] != nil || len(files[i].Fields) == 0 {
 			groups[i] = append(groups[i], build(files[i], own[slice], planes[i], shared))
@@ -223,16 +224,21 @@ func (v *variable) spellPeriods() string {
 	return v.distinct(func(e entry) string { return cmp.Or(when(e.Period == e.Step, "from the start"), spellPeriod(e.Period)) })
 }
 
+// spellLevels gives a variable's layers, or its only level.
+func (v *variable) spellLevels() string {
+	units, layer := v.entries[0].levelType.Units, v.entries[0].Level.SecondType != names.NoSurface
+	if units == "" || !layer && countLevels(v.entries) > 1 {
+		return ""
+	}
+	return v.distinct(func(e entry) string { return fmt.Sprint(e.level, when(layer, fmt.Sprint(" to ", e.second))) }) + when(units != "1", " "+units)
+}
+
 func describe(v *variable, mapping string) types.Attrs {
 	e := v.entries[0]
-	var levels string
-	if layer := e.Level.SecondType != names.NoSurface; e.levelType.Units != "" && (layer || len(partition(v.entries, func(e entry) float64 { return e.level })) == 1) {
-		levels = v.distinct(func(e entry) string { return fmt.Sprint(e.level, when(layer, fmt.Sprint(" to ", e.second))) }) + when(e.levelType.Units != "1", " "+e.levelType.Units)
-	}
 	return attrs(
 		"long_name", e.Description, "units", e.Units, "grid_mapping", mapping,
 		"GRIB_parameter", when(e.Code.Edition == 2, fmt.Sprint(e.Code.Discipline, "."))+fmt.Sprint(e.Code.Category, ".", e.Code.Number),
-		"GRIB_gridType", e.Grid.Name, "GRIB_typeOfLevel", e.levelType.Name, "GRIB_level", levels,
+		"GRIB_gridType", e.Grid.Name, "GRIB_typeOfLevel", e.levelType.Name, "GRIB_level", v.levels,
 		"GRIB_stepType", cmp.Or(e.Statistic, "instant"), "GRIB_period", v.periods, "GRIB_detail", strings.TrimSpace(e.Constituent+" "+e.Detail),
 		"GRIB_uvRelativeToGrid", when(e.Grid.WindsFollowGrid && mapping != "", "1"),
 	)

@@ -1,31 +1,40 @@
 package cube
 
-import "github.com/ravelsql/ravel/storage/grib/internal/names"
+import (
+	"cmp"
+	"slices"
 
-// sliceByLevel deals with files that share out a variable's levels, as the two files of each of GFS's steps do.
-// Their grids would interleave, so each level of that type becomes a file of its own, which a set can put in order.
+	"github.com/ravelsql/ravel/storage/grib/internal/names"
+)
+
+// stack is a file's levels of one type.
+type stack struct {
+	file int
+	kind names.LevelType
+}
+
+// sliceByLevel deals with files that take turns at a variable's levels, as the two files of each of GFS's steps do.
+// Each of their levels becomes a file of its own, which a set can put in order.
 // It returns the file that each such slice is of. The first slices are what is left of the files.
 func sliceByLevel(variables []*variable, files int) (fileOf []int) {
 	for file := range files {
 		fileOf = append(fileOf, file)
 	}
-	shared := map[names.LevelType]bool{}
-	for _, v := range variables {
-		kind := v.entries[0].levelType
-		shared[kind] = shared[kind] || files > 1 && v.sharesOutLevels()
+	if files == 1 {
+		return fileOf
 	}
+	variables = slices.DeleteFunc(slices.Clone(variables), func(v *variable) bool { return v.oneLevel || v.entries[0].levelType.Units == "" })
 	type slice struct {
-		file  int
-		kind  names.LevelType
+		stack
 		level float64
 	}
-	numbers := map[slice]int{}
+	sliced, numbers := interleaved(variables), map[slice]int{}
 	for _, v := range variables {
 		for i, e := range v.entries {
-			if !shared[e.levelType] || v.oneLevel {
-				break
+			own := slice{e.stack(), e.level}
+			if !sliced[own.stack] {
+				continue
 			}
-			own := slice{e.file, e.levelType, e.level}
 			if _, known := numbers[own]; !known {
 				numbers[own], fileOf = len(fileOf), append(fileOf, e.file)
 			}
@@ -35,20 +44,42 @@ func sliceByLevel(variables []*variable, files int) (fileOf []int) {
 	return fileOf
 }
 
-// sharesOutLevels reports whether, for one time and step, a file has some of the variable's levels and another has others.
-func (v *variable) sharesOutLevels() bool {
-	if v.oneLevel || v.entries[0].levelType.Units == "" {
-		return false
+func (e entry) stack() stack { return stack{e.file, e.levelType} }
+
+// interleaved finds the stacks that each have only some of a variable's levels at one time and step, and whose ranges meet.
+func interleaved(variables []*variable) map[stack]bool {
+	type span struct{ lo, hi float64 }
+	spans, found := map[stack]span{}, map[stack]bool{}
+	for _, v := range variables {
+		for _, e := range v.entries {
+			known, seen := spans[e.stack()]
+			if !seen {
+				known = span{e.level, e.level}
+			}
+			spans[e.stack()] = span{min(known.lo, e.level), max(known.hi, e.level)}
+		}
 	}
-	for _, column := range partition(v.entries, func(e entry) slot { return slot{reference: e.Reference, step: e.Step} }) {
-		levels := countLevels(column)
-		for _, inFile := range partition(column, func(e entry) int { return e.file }) {
-			if countLevels(inFile) < levels {
-				return true
+	for _, v := range variables {
+		for _, column := range partition(v.entries, func(e entry) slot { return slot{reference: e.Reference, step: e.Step} }) {
+			inFiles := partition(column, entry.stack)
+			if levels := countLevels(column); !slices.ContainsFunc(inFiles, func(own []entry) bool { return countLevels(own) < levels }) {
+				continue
+			}
+			slices.SortFunc(inFiles, func(a, b []entry) int { return cmp.Compare(spans[a[0].stack()].lo, spans[b[0].stack()].lo) })
+			reached, meets := spans[inFiles[0][0].stack()], false
+			for _, own := range inFiles[1:] {
+				next := spans[own[0].stack()]
+				meets = meets || next.lo <= reached.hi && (next.lo < next.hi || reached.lo < reached.hi)
+				if next.hi > reached.hi {
+					reached = next
+				}
+			}
+			for _, own := range inFiles {
+				found[own[0].stack()] = found[own[0].stack()] || meets
 			}
 		}
 	}
-	return false
+	return found
 }
 
 func countLevels(entries []entry) int {

@@ -79,8 +79,8 @@ type variable struct {
 	entries []entry
 	// oneLevel is set if its name says at which level it is, so that it needs no dimension for that.
 	oneLevel bool
-	// periods are those of the fields in all files, in a file's part of it.
-	periods string
+	// A file's part of it has the levels and the periods of the fields in all files, in words.
+	levels, periods string
 }
 
 // slot is a field's place in its variable.
