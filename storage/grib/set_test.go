@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -81,6 +82,21 @@ func TestAFieldOfAGlobStaysAtItsOwnLevelAndMember(t *testing.T) {
 				t.Errorf("messages %08b as %s:\n got %s\nwant %s", chosen, glob, got, want)
 			}
 		}
+	}
+}
+
+func TestAFieldOfTheSurfaceGoesWithTheLevelsOfEveryFile(t *testing.T) {
+	levels, files := apart(t, "ecmwf"), fstest.MapFS{}
+	surface := slices.Clone(levels["f04.grib"].Data) // u, whose type of level is the 23rd octet of section 4
+	at := 16
+	for surface[at+4] != 4 {
+		at += int(binary.BigEndian.Uint32(surface[at:]))
+	}
+	surface[at+22] = 1
+	files["lower"], files["upper"] = &fstest.MapFile{Data: slices.Concat(levels["f02.grib"].Data, surface)}, levels["f00.grib"]
+	files["all"] = &fstest.MapFile{Data: slices.Concat(files["lower"].Data, files["upper"].Data)}
+	if got, want := rowsOf(t, "*er", files), rowsOf(t, "all", files); got != want || strings.Count(got, "u 2") != 2 {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

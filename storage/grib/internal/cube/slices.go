@@ -13,8 +13,8 @@ type stack struct {
 	kind names.LevelType
 }
 
-// sliceByLevel deals with files that take turns at a variable's levels, as the two files of each of GFS's steps do.
-// Each of their levels becomes a file of its own, which a set can put in order.
+// sliceByLevel deals with files that share out a variable's levels. Each such stack becomes a file of its own, so that what
+// was beside it goes with all levels. If they interleave, as in the two files of each of GFS's steps, so does each level.
 // It returns the file that each such slice is of. The first slices are what is left of the files.
 func sliceByLevel(variables []*variable, files int) (fileOf []int) {
 	for file := range files {
@@ -28,12 +28,14 @@ func sliceByLevel(variables []*variable, files int) (fileOf []int) {
 		stack
 		level float64
 	}
-	sliced, numbers := interleaved(variables), map[slice]int{}
+	shared, numbers := sharedOut(variables), map[slice]int{}
 	for _, v := range variables {
 		for i, e := range v.entries {
-			own := slice{e.stack(), e.level}
-			if !sliced[own.stack] {
+			own := slice{stack: e.stack()}
+			if interleaves, isShared := shared[own.stack]; !isShared {
 				continue
+			} else if interleaves {
+				own.level = e.level
 			}
 			if _, known := numbers[own]; !known {
 				numbers[own], fileOf = len(fileOf), append(fileOf, e.file)
@@ -46,8 +48,8 @@ func sliceByLevel(variables []*variable, files int) (fileOf []int) {
 
 func (e entry) stack() stack { return stack{e.file, e.levelType} }
 
-// interleaved finds the stacks that each have only some of a variable's levels at one time and step, and whose ranges meet.
-func interleaved(variables []*variable) map[stack]bool {
+// sharedOut finds the stacks that each have only some of a variable's levels at one time and step, and whether their ranges meet.
+func sharedOut(variables []*variable) map[stack]bool {
 	type span struct{ lo, hi float64 }
 	spans, found := map[stack]span{}, map[stack]bool{}
 	for _, v := range variables {
