@@ -707,7 +707,7 @@ QUALIFY COUNT(air) OVER five = 5
 2020-07-22 12:00:00 | 30 | 205 | 1392.81015
 
 -- xarray: ds.air.diff("time")
--- CDO: deltat air.nc
+-- CDO: deltat -selname,air air.nc
 SELECT time, lat, lon, air - lag(air) OVER (PARTITION BY lat, lon ORDER BY time) AS air
 FROM air
 WHERE lat = 30 AND lon = 205
