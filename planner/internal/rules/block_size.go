@@ -45,9 +45,10 @@ type blockSizes struct {
 
 func (p *pass) sizes() blockSizes {
 	batch, memory := int64(cmp.Or(p.state.Knobs.BatchCells, eval.MostBatchCells)), p.state.Memory
-	most := memory.Share(budget.Blocks) / int64(cap(p.state.Slots))
+	threads := max(cap(p.state.Slots), 1) // a statement that is only planned may have none
+	most := memory.Share(budget.Blocks) / int64(threads)
 	return blockSizes{
-		cells: int(16 * batch), blocksToShare: 8 * cap(p.state.Slots), room: min(384*batch, most), most: most,
+		cells: int(16 * batch), blocksToShare: 8 * threads, room: min(384*batch, most), most: most,
 		fewStates: 128 * batch, states: min(1024*batch, memory.Share(budget.DenseSheets)),
 	}
 }
