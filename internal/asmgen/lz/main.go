@@ -1,4 +1,4 @@
-// Command lz generates the AVX2 kernel of storage/internal/codec/internal/lz.
+// Command lz generates the AVX2 kernels of storage/internal/codec/internal/lz.
 package main
 
 import (
@@ -13,10 +13,10 @@ import (
 
 const (
 	vectorBytes, laneBytes = 32, 16
-	// margin is how far the kernel keeps from the end of each buffer: more than bareMatches short sequences touch.
-	margin, bareMatches = 96, 4
-	minMatch            = 4
-	extended            = 15 // a length that goes on in further bytes
+	// margin is how far a kernel keeps from the end of each buffer: more than the unrolled short sequences touch.
+	margin, unrolled = 96, 4
+	minMatch         = 4
+	extended         = 15 // a length that goes on in further bytes
 )
 
 func label(name string) operand.LabelRef { return operand.LabelRef(name) }
@@ -29,15 +29,17 @@ func sum(a, b reg.Register, offset int) operand.Mem {
 
 // buffer is a slice as addresses. Its place moves only once a whole sequence is known to be valid.
 type buffer struct {
-	place, limit reg.Register
-	start        operand.Mem
+	place        reg.Register
+	start, limit operand.Mem
 }
 
-func load(name string) buffer {
-	b := buffer{build.GP64(), build.GP64(), build.AllocLocal(8)}
+func load(name, offset string, margin int) buffer {
+	b, end := buffer{build.GP64(), build.AllocLocal(8), build.AllocLocal(8)}, build.GP64()
 	build.Load(build.Param(name).Base(), b.place)
 	build.MOVQ(b.place, b.start)
-	build.LEAQ(sum(b.place, build.Load(build.Param(name).Len(), build.GP64()), -margin), b.limit)
+	build.LEAQ(sum(b.place, build.Load(build.Param(name).Len(), end), -margin), end)
+	build.MOVQ(end, b.limit)
+	build.ADDQ(build.Load(build.Param(offset), build.GP64()), b.place)
 	return b
 }
 
@@ -57,19 +59,41 @@ type kernel struct {
 func main() {
 	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
 	masks := periodMasks()
-	build.TEXT("sequencesAVX2", build.NOSPLIT, "func(dst, src []byte) (in, out int)")
+	decoder("anySequences", masks, margin, nil)
+	decoder("shortMatches", masks, margin, (*kernel).shortMatch)
+	tables := shortPeriods()
+	decoder("longMatches", masks, unrolled*longestBare, func(k *kernel, token reg.GPVirtual) { k.bareMatch(token, tables) })
+	build.Generate()
+}
+
+// decoder writes a kernel. It does any sequence, but first tries the usual kind, if it has one.
+func decoder(name string, masks operand.Mem, dstMargin int, usual func(k *kernel, token reg.GPVirtual)) {
+	build.TEXT(name, build.NOSPLIT, "func(dst, src []byte, in, out, until int) (nextIn, nextOut int)")
 	build.Pragma("noescape")
-	build.Doc("sequencesAVX2 decodes LZ4 up to the first sequence that is invalid or near the end of a buffer.")
-	k := &kernel{load("src"), load("dst"), build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.YMM()}
-	literals := build.GP64()
+	build.Doc(name + " decodes LZ4 up to the first sequence that is at src[until] or later, invalid, or near the end of a buffer.")
+	k := &kernel{
+		load("src", "in", margin), load("dst", "out", dstMargin),
+		build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.YMM(),
+	}
+	literals, until := build.GP64(), build.AllocLocal(8)
+	build.Load(build.Param("until"), literals)
+	build.ADDQ(k.src.start, literals)
+	build.CMPQ(literals, k.src.limit)
+	build.CMOVQGT(k.src.limit, literals)
+	build.MOVQ(literals, until)
 
 	build.Label("loop")
-	k.src.check(k.src.place)
+	build.CMPQ(k.src.place, until)
+	build.JGE(label("done"))
 	k.dst.check(k.dst.place)
-	for range bareMatches {
-		k.bareMatch(literals)
+	if usual == nil {
+		build.MOVBLZX(at(k.src.place, 0), literals.As32())
+	} else {
+		for range unrolled {
+			usual(k, literals)
+		}
+		build.JMP(label("loop"))
 	}
-	build.JMP(label("loop"))
 	build.Label("sequence")
 	build.MOVL(literals.As32(), k.length.As32())
 	build.SHRL(operand.Imm(4), literals.As32())
@@ -92,7 +116,6 @@ func main() {
 	}
 	build.VZEROUPPER()
 	build.RET()
-	build.Generate()
 }
 
 // periodMasks holds, for each period up to a lane, the shuffle that repeats it through a vector.
@@ -105,7 +128,11 @@ func periodMasks() operand.Mem {
 			table[period*vectorBytes+i] = byte(i % period)
 		}
 	}
-	masks := build.GLOBL("periodMasks", build.RODATA|build.NOPTR)
+	return constants("periodMasks", table[:])
+}
+
+func constants(name string, table []byte) operand.Mem {
+	masks := build.GLOBL(name, build.RODATA|build.NOPTR)
 	for i := 0; i < len(table); i += 8 {
 		build.DATA(i, operand.U64(binary.LittleEndian.Uint64(table[i:])))
 	}
@@ -122,23 +149,6 @@ func (k *kernel) extend(name string, length reg.Register) {
 	build.ADDQ(more, length)
 	build.CMPL(more.As32(), operand.U32(255))
 	build.JEQ(label(name))
-}
-
-// bareMatch does a short match that has no literals, as most are in a plane of noisy digits. The
-// next token's place is then known without this one's value, so the processor overlaps many of them.
-func (k *kernel) bareMatch(token reg.GPVirtual) {
-	build.MOVBLZX(at(k.src.place, 0), token.As32())
-	build.CMPL(token.As32(), operand.Imm(laneBytes-minMatch))
-	build.JHI(label("sequence"))
-	build.MOVWLZX(at(k.src.place, 1), k.distance.As32())
-	build.LEAQ(at(token, minMatch), k.length)
-	build.CMPQ(k.distance, k.length)
-	build.JLT(label("sequence"))
-	k.findMatch(k.dst.place)
-	build.VMOVDQU(at(k.from, 0), k.v.AsX())
-	build.VMOVDQU(k.v.AsX(), at(k.dst.place, 0))
-	build.ADDQ(operand.Imm(3), k.src.place)
-	build.ADDQ(k.length, k.dst.place)
 }
 
 // findMatch sets k.from, or leaves the kernel if that would be before the data.

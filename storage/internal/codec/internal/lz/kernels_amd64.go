@@ -4,7 +4,17 @@
 
 package lz
 
-// sequencesAVX2 decodes LZ4 up to the first sequence that is invalid or near the end of a buffer.
+// anySequences decodes LZ4 up to the first sequence that is at src[until] or later, invalid, or near the end of a buffer.
 //
 //go:noescape
-func sequencesAVX2(dst []byte, src []byte) (in int, out int)
+func anySequences(dst []byte, src []byte, in int, out int, until int) (nextIn int, nextOut int)
+
+// shortMatches decodes LZ4 up to the first sequence that is at src[until] or later, invalid, or near the end of a buffer.
+//
+//go:noescape
+func shortMatches(dst []byte, src []byte, in int, out int, until int) (nextIn int, nextOut int)
+
+// longMatches decodes LZ4 up to the first sequence that is at src[until] or later, invalid, or near the end of a buffer.
+//
+//go:noescape
+func longMatches(dst []byte, src []byte, in int, out int, until int) (nextIn int, nextOut int)

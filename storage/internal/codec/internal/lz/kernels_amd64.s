@@ -74,211 +74,730 @@ DATA periodMasks<>+528(SB)/8, $0x0706050403020100
 DATA periodMasks<>+536(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL periodMasks<>(SB), RODATA|NOPTR, $544
 
-// func sequencesAVX2(dst []byte, src []byte) (in int, out int)
-// Requires: AVX, AVX2
-TEXT ·sequencesAVX2(SB), NOSPLIT, $16-64
-	MOVQ src_base+24(FP), AX
-	MOVQ AX, (SP)
-	MOVQ src_len+32(FP), CX
-	LEAQ -96(AX)(CX*1), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ DX, 8(SP)
-	MOVQ dst_len+8(FP), BX
-	LEAQ -96(DX)(BX*1), BX
+// func anySequences(dst []byte, src []byte, in int, out int, until int) (nextIn int, nextOut int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·anySequences(SB), NOSPLIT, $40-88
+	MOVQ    src_base+24(FP), AX
+	MOVQ    AX, (SP)
+	MOVQ    src_len+32(FP), CX
+	LEAQ    -96(AX)(CX*1), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    in+48(FP), CX
+	ADDQ    CX, AX
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    CX, 16(SP)
+	MOVQ    dst_len+8(FP), DX
+	LEAQ    -96(CX)(DX*1), DX
+	MOVQ    DX, 24(SP)
+	MOVQ    out+56(FP), DX
+	ADDQ    DX, CX
+	MOVQ    until+64(FP), R8
+	ADDQ    (SP), R8
+	CMPQ    R8, 8(SP)
+	CMOVQGT 8(SP), R8
+	MOVQ    R8, 32(SP)
 
 loop:
-	CMPQ    AX, CX
+	CMPQ    AX, 32(SP)
 	JGE     done
-	CMPQ    DX, BX
+	CMPQ    CX, 24(SP)
 	JGE     done
-	MOVBLZX (AX), R11
-	CMPL    R11, $0x0c
-	JHI     sequence
-	MOVWLZX 1(AX), R10
-	LEAQ    4(R11), R9
-	CMPQ    R10, R9
-	JLT     sequence
-	MOVQ    DX, R8
-	SUBQ    R10, R8
-	CMPQ    R8, 8(SP)
-	JLT     done
-	VMOVDQU (R8), X0
-	VMOVDQU X0, (DX)
-	ADDQ    $0x03, AX
-	ADDQ    R9, DX
-	MOVBLZX (AX), R11
-	CMPL    R11, $0x0c
-	JHI     sequence
-	MOVWLZX 1(AX), R10
-	LEAQ    4(R11), R9
-	CMPQ    R10, R9
-	JLT     sequence
-	MOVQ    DX, R8
-	SUBQ    R10, R8
-	CMPQ    R8, 8(SP)
-	JLT     done
-	VMOVDQU (R8), X0
-	VMOVDQU X0, (DX)
-	ADDQ    $0x03, AX
-	ADDQ    R9, DX
-	MOVBLZX (AX), R11
-	CMPL    R11, $0x0c
-	JHI     sequence
-	MOVWLZX 1(AX), R10
-	LEAQ    4(R11), R9
-	CMPQ    R10, R9
-	JLT     sequence
-	MOVQ    DX, R8
-	SUBQ    R10, R8
-	CMPQ    R8, 8(SP)
-	JLT     done
-	VMOVDQU (R8), X0
-	VMOVDQU X0, (DX)
-	ADDQ    $0x03, AX
-	ADDQ    R9, DX
-	MOVBLZX (AX), R11
-	CMPL    R11, $0x0c
-	JHI     sequence
-	MOVWLZX 1(AX), R10
-	LEAQ    4(R11), R9
-	CMPQ    R10, R9
-	JLT     sequence
-	MOVQ    DX, R8
-	SUBQ    R10, R8
-	CMPQ    R8, 8(SP)
-	JLT     done
-	VMOVDQU (R8), X0
-	VMOVDQU X0, (DX)
-	ADDQ    $0x03, AX
-	ADDQ    R9, DX
-	JMP     loop
-
-sequence:
-	MOVL    R11, R9
-	SHRL    $0x04, R11
-	ANDL    $0x0f, R9
-	CMPL    R11, $0x0f
+	MOVBLZX (AX), R8
+	MOVL    R8, DI
+	SHRL    $0x04, R8
+	ANDL    $0x0f, DI
+	CMPL    R8, $0x0f
 	JEQ     long_literals
 	VMOVDQU 1(AX), X0
-	VMOVDQU X0, (DX)
-	LEAQ    (AX)(R11*1), SI
-	LEAQ    (DX)(R11*1), DI
+	VMOVDQU X0, (CX)
+	LEAQ    (AX)(R8*1), DX
+	LEAQ    (CX)(R8*1), BX
 
 match:
-	MOVWLZX 1(SI), R10
-	MOVQ    DI, R8
-	SUBQ    R10, R8
-	CMPQ    R8, 8(SP)
+	MOVWLZX 1(DX), R8
+	MOVQ    BX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
 	JLT     done
-	CMPL    R9, $0x0f
+	CMPL    DI, $0x0f
 	JEQ     long_match
-	LEAQ    4(R9), R11
-	CMPQ    R10, R11
+	LEAQ    4(DI), R9
+	CMPQ    R8, R9
 	JLT     short_near
-	VMOVDQU (R8), X0
-	MOVWLZX 16(R8), R11
-	VMOVDQU X0, (DI)
-	MOVW    R11, 16(DI)
-	LEAQ    3(SI), AX
-	LEAQ    4(DI)(R9*1), DX
+	VMOVDQU (SI), X0
+	MOVWLZX 16(SI), R9
+	VMOVDQU X0, (BX)
+	MOVW    R9, 16(BX)
+	LEAQ    3(DX), AX
+	LEAQ    4(BX)(DI*1), CX
 	JMP     loop
 
 short_near:
-	ADDQ $0x02, SI
+	ADDQ $0x02, DX
 	JMP  any_match
 
 long_match:
-	ADDQ $0x02, SI
+	ADDQ $0x02, DX
 
 match_length:
-	CMPQ    SI, CX
+	CMPQ    DX, 8(SP)
 	JGE     done
-	INCQ    SI
-	MOVBLZX (SI), R11
-	ADDQ    R11, R9
-	CMPL    R11, $0x000000ff
+	INCQ    DX
+	MOVBLZX (DX), R9
+	ADDQ    R9, DI
+	CMPL    R9, $0x000000ff
 	JEQ     match_length
 
 any_match:
-	LEAQ  4(DI)(R9*1), R9
-	CMPQ  R9, BX
+	LEAQ  4(BX)(DI*1), DI
+	CMPQ  DI, 24(SP)
 	JGE   done
-	TESTL R10, R10
+	TESTL R8, R8
 	JZ    done
-	LEAQ  1(SI), AX
-	MOVQ  R9, DX
-	CMPL  R10, $0x20
+	LEAQ  1(DX), AX
+	MOVQ  DI, CX
+	CMPL  R8, $0x20
 	JLT   near
 
 far:
-	VMOVDQU (R8), Y0
-	VMOVDQU Y0, (DI)
-	VMOVDQU 32(R8), Y0
-	VMOVDQU Y0, 32(DI)
-	ADDQ    $0x40, R8
-	ADDQ    $0x40, DI
-	CMPQ    DI, DX
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(BX)
+	ADDQ    $0x40, SI
+	ADDQ    $0x40, BX
+	CMPQ    BX, CX
 	JLT     far
 	JMP     loop
 
 near:
-	CMPL           R10, $0x10
+	CMPL           R8, $0x10
 	JGT            wide_period
-	LEAQ           periodMasks<>+0(SB), SI
-	IMUL3Q         $0x20, R10, R9
-	VBROADCASTI128 (R8), Y0
-	VPSHUFB        (SI)(R9*1), Y0, Y0
-	MOVBLZX        (SI)(R10*1), R10
+	LEAQ           periodMasks<>+0(SB), DX
+	IMUL3Q         $0x20, R8, DI
+	VBROADCASTI128 (SI), Y0
+	VPSHUFB        (DX)(DI*1), Y0, Y0
+	MOVBLZX        (DX)(R8*1), R8
 	JMP            repeat
 
 wide_period:
-	VMOVDQU (R8), Y0
+	VMOVDQU (SI), Y0
 
 repeat:
-	VMOVDQU Y0, (DI)
-	ADDQ    R10, DI
-	VMOVDQU Y0, (DI)
-	ADDQ    R10, DI
-	CMPQ    DI, DX
+	VMOVDQU Y0, (BX)
+	ADDQ    R8, BX
+	VMOVDQU Y0, (BX)
+	ADDQ    R8, BX
+	CMPQ    BX, CX
 	JLT     repeat
 	JMP     loop
 
 long_literals:
-	MOVQ AX, SI
+	MOVQ AX, DX
 
 literal_length:
-	CMPQ    SI, CX
+	CMPQ    DX, 8(SP)
 	JGE     done
-	INCQ    SI
-	MOVBLZX (SI), DI
-	ADDQ    DI, R11
-	CMPL    DI, $0x000000ff
+	INCQ    DX
+	MOVBLZX (DX), BX
+	ADDQ    BX, R8
+	CMPL    BX, $0x000000ff
 	JEQ     literal_length
-	LEAQ    1(SI), R8
-	ADDQ    R11, SI
-	ADDQ    DX, R11
-	CMPQ    SI, CX
+	LEAQ    1(DX), SI
+	ADDQ    R8, DX
+	ADDQ    CX, R8
+	CMPQ    DX, 8(SP)
 	JGE     done
-	CMPQ    R11, BX
+	CMPQ    R8, 24(SP)
 	JGE     done
-	MOVQ    DX, DI
+	MOVQ    CX, BX
 
 literals:
-	VMOVDQU (R8), Y0
-	VMOVDQU Y0, (DI)
-	VMOVDQU 32(R8), Y0
-	VMOVDQU Y0, 32(DI)
-	ADDQ    $0x40, R8
-	ADDQ    $0x40, DI
-	CMPQ    DI, R11
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(BX)
+	ADDQ    $0x40, SI
+	ADDQ    $0x40, BX
+	CMPQ    BX, R8
 	JLT     literals
-	MOVQ    R11, DI
+	MOVQ    R8, BX
 	JMP     match
 
 done:
 	SUBQ (SP), AX
-	MOVQ AX, in+48(FP)
-	SUBQ 8(SP), DX
-	MOVQ DX, out+56(FP)
+	MOVQ AX, nextIn+72(FP)
+	SUBQ 16(SP), CX
+	MOVQ CX, nextOut+80(FP)
+	VZEROUPPER
+	RET
+
+// func shortMatches(dst []byte, src []byte, in int, out int, until int) (nextIn int, nextOut int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·shortMatches(SB), NOSPLIT, $40-88
+	MOVQ    src_base+24(FP), AX
+	MOVQ    AX, (SP)
+	MOVQ    src_len+32(FP), CX
+	LEAQ    -96(AX)(CX*1), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    in+48(FP), CX
+	ADDQ    CX, AX
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    CX, 16(SP)
+	MOVQ    dst_len+8(FP), DX
+	LEAQ    -96(CX)(DX*1), DX
+	MOVQ    DX, 24(SP)
+	MOVQ    out+56(FP), DX
+	ADDQ    DX, CX
+	MOVQ    until+64(FP), R9
+	ADDQ    (SP), R9
+	CMPQ    R9, 8(SP)
+	CMOVQGT 8(SP), R9
+	MOVQ    R9, 32(SP)
+
+loop:
+	CMPQ    AX, 32(SP)
+	JGE     done
+	CMPQ    CX, 24(SP)
+	JGE     done
+	MOVBLZX (AX), R9
+	CMPL    R9, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R8
+	LEAQ    4(R9), DI
+	CMPQ    R8, DI
+	JLT     sequence
+	MOVQ    CX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
+	JLT     done
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (CX)
+	ADDQ    $0x03, AX
+	ADDQ    DI, CX
+	MOVBLZX (AX), R9
+	CMPL    R9, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R8
+	LEAQ    4(R9), DI
+	CMPQ    R8, DI
+	JLT     sequence
+	MOVQ    CX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
+	JLT     done
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (CX)
+	ADDQ    $0x03, AX
+	ADDQ    DI, CX
+	MOVBLZX (AX), R9
+	CMPL    R9, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R8
+	LEAQ    4(R9), DI
+	CMPQ    R8, DI
+	JLT     sequence
+	MOVQ    CX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
+	JLT     done
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (CX)
+	ADDQ    $0x03, AX
+	ADDQ    DI, CX
+	MOVBLZX (AX), R9
+	CMPL    R9, $0x0c
+	JHI     sequence
+	MOVWLZX 1(AX), R8
+	LEAQ    4(R9), DI
+	CMPQ    R8, DI
+	JLT     sequence
+	MOVQ    CX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
+	JLT     done
+	VMOVDQU (SI), X0
+	VMOVDQU X0, (CX)
+	ADDQ    $0x03, AX
+	ADDQ    DI, CX
+	JMP     loop
+
+sequence:
+	MOVL    R9, DI
+	SHRL    $0x04, R9
+	ANDL    $0x0f, DI
+	CMPL    R9, $0x0f
+	JEQ     long_literals
+	VMOVDQU 1(AX), X0
+	VMOVDQU X0, (CX)
+	LEAQ    (AX)(R9*1), DX
+	LEAQ    (CX)(R9*1), BX
+
+match:
+	MOVWLZX 1(DX), R8
+	MOVQ    BX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
+	JLT     done
+	CMPL    DI, $0x0f
+	JEQ     long_match
+	LEAQ    4(DI), R9
+	CMPQ    R8, R9
+	JLT     short_near
+	VMOVDQU (SI), X0
+	MOVWLZX 16(SI), R9
+	VMOVDQU X0, (BX)
+	MOVW    R9, 16(BX)
+	LEAQ    3(DX), AX
+	LEAQ    4(BX)(DI*1), CX
+	JMP     loop
+
+short_near:
+	ADDQ $0x02, DX
+	JMP  any_match
+
+long_match:
+	ADDQ $0x02, DX
+
+match_length:
+	CMPQ    DX, 8(SP)
+	JGE     done
+	INCQ    DX
+	MOVBLZX (DX), R9
+	ADDQ    R9, DI
+	CMPL    R9, $0x000000ff
+	JEQ     match_length
+
+any_match:
+	LEAQ  4(BX)(DI*1), DI
+	CMPQ  DI, 24(SP)
+	JGE   done
+	TESTL R8, R8
+	JZ    done
+	LEAQ  1(DX), AX
+	MOVQ  DI, CX
+	CMPL  R8, $0x20
+	JLT   near
+
+far:
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(BX)
+	ADDQ    $0x40, SI
+	ADDQ    $0x40, BX
+	CMPQ    BX, CX
+	JLT     far
+	JMP     loop
+
+near:
+	CMPL           R8, $0x10
+	JGT            wide_period
+	LEAQ           periodMasks<>+0(SB), DX
+	IMUL3Q         $0x20, R8, DI
+	VBROADCASTI128 (SI), Y0
+	VPSHUFB        (DX)(DI*1), Y0, Y0
+	MOVBLZX        (DX)(R8*1), R8
+	JMP            repeat
+
+wide_period:
+	VMOVDQU (SI), Y0
+
+repeat:
+	VMOVDQU Y0, (BX)
+	ADDQ    R8, BX
+	VMOVDQU Y0, (BX)
+	ADDQ    R8, BX
+	CMPQ    BX, CX
+	JLT     repeat
+	JMP     loop
+
+long_literals:
+	MOVQ AX, DX
+
+literal_length:
+	CMPQ    DX, 8(SP)
+	JGE     done
+	INCQ    DX
+	MOVBLZX (DX), BX
+	ADDQ    BX, R9
+	CMPL    BX, $0x000000ff
+	JEQ     literal_length
+	LEAQ    1(DX), SI
+	ADDQ    R9, DX
+	ADDQ    CX, R9
+	CMPQ    DX, 8(SP)
+	JGE     done
+	CMPQ    R9, 24(SP)
+	JGE     done
+	MOVQ    CX, BX
+
+literals:
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(BX)
+	ADDQ    $0x40, SI
+	ADDQ    $0x40, BX
+	CMPQ    BX, R9
+	JLT     literals
+	MOVQ    R9, BX
+	JMP     match
+
+done:
+	SUBQ (SP), AX
+	MOVQ AX, nextIn+72(FP)
+	SUBQ 16(SP), CX
+	MOVQ CX, nextOut+80(FP)
+	VZEROUPPER
+	RET
+
+DATA shortPeriods<>+0(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+8(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+16(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+24(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+32(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+40(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+48(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+56(SB)/8, $0x8080808080808080
+DATA shortPeriods<>+64(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+72(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+80(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+88(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+96(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+104(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+112(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+120(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+128(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+136(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+144(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+152(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+160(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+168(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+176(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+184(SB)/8, $0x0100010001000100
+DATA shortPeriods<>+192(SB)/8, $0x0100020100020100
+DATA shortPeriods<>+200(SB)/8, $0x0002010002010002
+DATA shortPeriods<>+208(SB)/8, $0x0201000201000201
+DATA shortPeriods<>+216(SB)/8, $0x0100020100020100
+DATA shortPeriods<>+224(SB)/8, $0x0002010002010002
+DATA shortPeriods<>+232(SB)/8, $0x0201000201000201
+DATA shortPeriods<>+240(SB)/8, $0x0100020100020100
+DATA shortPeriods<>+248(SB)/8, $0x0002010002010002
+DATA shortPeriods<>+256(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+264(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+272(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+280(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+288(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+296(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+304(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+312(SB)/8, $0x0302010003020100
+DATA shortPeriods<>+320(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+328(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+336(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+344(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+352(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+360(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+368(SB)/8, $0x0000000000000000
+DATA shortPeriods<>+376(SB)/8, $0x0000000000000000
+GLOBL shortPeriods<>(SB), RODATA|NOPTR, $384
+
+// func longMatches(dst []byte, src []byte, in int, out int, until int) (nextIn int, nextOut int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·longMatches(SB), NOSPLIT, $40-88
+	MOVQ    src_base+24(FP), AX
+	MOVQ    AX, (SP)
+	MOVQ    src_len+32(FP), CX
+	LEAQ    -96(AX)(CX*1), CX
+	MOVQ    CX, 8(SP)
+	MOVQ    in+48(FP), CX
+	ADDQ    CX, AX
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    CX, 16(SP)
+	MOVQ    dst_len+8(FP), DX
+	LEAQ    -256(CX)(DX*1), DX
+	MOVQ    DX, 24(SP)
+	MOVQ    out+56(FP), DX
+	ADDQ    DX, CX
+	MOVQ    until+64(FP), R9
+	ADDQ    (SP), R9
+	CMPQ    R9, 8(SP)
+	CMOVQGT 8(SP), R9
+	MOVQ    R9, 32(SP)
+
+loop:
+	CMPQ         AX, 32(SP)
+	JGE          done
+	CMPQ         CX, 24(SP)
+	JGE          done
+	MOVBLZX      (AX), R9
+	MOVWLZX      1(AX), R8
+	MOVBLZX      3(AX), DI
+	LEAQ         4(AX), DX
+	XORL         BX, BX
+	CMPL         R9, $0x0f
+	JHI          sequence
+	CMOVLCS      BX, DI
+	SBBQ         $0x00, DX
+	LEAQ         4(DI)(R9*1), DI
+	CMPL         DI, $0x40
+	JHI          sequence
+	TESTL        R8, R8
+	JZ           done
+	MOVQ         CX, SI
+	SUBQ         R8, SI
+	CMPQ         SI, 16(SP)
+	JLT          done
+	LEAQ         shortPeriods<>+320(SB), R11
+	MOVQ         SI, R10
+	CMPL         R8, DI
+	CMOVLCS      R8, BX
+	CMOVQCS      R11, R10
+	CMPL         BX, $0x04
+	JHI          sequence
+	IMUL3L       $0x40, BX, BX
+	VPBROADCASTD (SI), Y0
+	VPSHUFB      -320(R11)(BX*1), Y0, Y1
+	VPOR         (R10), Y1, Y1
+	VPSHUFB      -288(R11)(BX*1), Y0, Y0
+	VPOR         32(R10), Y0, Y0
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y0, 32(CX)
+	MOVQ         DX, AX
+	ADDQ         DI, CX
+	MOVBLZX      (AX), R9
+	MOVWLZX      1(AX), R8
+	MOVBLZX      3(AX), DI
+	LEAQ         4(AX), DX
+	XORL         BX, BX
+	CMPL         R9, $0x0f
+	JHI          sequence
+	CMOVLCS      BX, DI
+	SBBQ         $0x00, DX
+	LEAQ         4(DI)(R9*1), DI
+	CMPL         DI, $0x40
+	JHI          sequence
+	TESTL        R8, R8
+	JZ           done
+	MOVQ         CX, SI
+	SUBQ         R8, SI
+	CMPQ         SI, 16(SP)
+	JLT          done
+	LEAQ         shortPeriods<>+320(SB), R11
+	MOVQ         SI, R10
+	CMPL         R8, DI
+	CMOVLCS      R8, BX
+	CMOVQCS      R11, R10
+	CMPL         BX, $0x04
+	JHI          sequence
+	IMUL3L       $0x40, BX, BX
+	VPBROADCASTD (SI), Y0
+	VPSHUFB      -320(R11)(BX*1), Y0, Y1
+	VPOR         (R10), Y1, Y1
+	VPSHUFB      -288(R11)(BX*1), Y0, Y0
+	VPOR         32(R10), Y0, Y0
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y0, 32(CX)
+	MOVQ         DX, AX
+	ADDQ         DI, CX
+	MOVBLZX      (AX), R9
+	MOVWLZX      1(AX), R8
+	MOVBLZX      3(AX), DI
+	LEAQ         4(AX), DX
+	XORL         BX, BX
+	CMPL         R9, $0x0f
+	JHI          sequence
+	CMOVLCS      BX, DI
+	SBBQ         $0x00, DX
+	LEAQ         4(DI)(R9*1), DI
+	CMPL         DI, $0x40
+	JHI          sequence
+	TESTL        R8, R8
+	JZ           done
+	MOVQ         CX, SI
+	SUBQ         R8, SI
+	CMPQ         SI, 16(SP)
+	JLT          done
+	LEAQ         shortPeriods<>+320(SB), R11
+	MOVQ         SI, R10
+	CMPL         R8, DI
+	CMOVLCS      R8, BX
+	CMOVQCS      R11, R10
+	CMPL         BX, $0x04
+	JHI          sequence
+	IMUL3L       $0x40, BX, BX
+	VPBROADCASTD (SI), Y0
+	VPSHUFB      -320(R11)(BX*1), Y0, Y1
+	VPOR         (R10), Y1, Y1
+	VPSHUFB      -288(R11)(BX*1), Y0, Y0
+	VPOR         32(R10), Y0, Y0
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y0, 32(CX)
+	MOVQ         DX, AX
+	ADDQ         DI, CX
+	MOVBLZX      (AX), R9
+	MOVWLZX      1(AX), R8
+	MOVBLZX      3(AX), DI
+	LEAQ         4(AX), DX
+	XORL         BX, BX
+	CMPL         R9, $0x0f
+	JHI          sequence
+	CMOVLCS      BX, DI
+	SBBQ         $0x00, DX
+	LEAQ         4(DI)(R9*1), DI
+	CMPL         DI, $0x40
+	JHI          sequence
+	TESTL        R8, R8
+	JZ           done
+	MOVQ         CX, SI
+	SUBQ         R8, SI
+	CMPQ         SI, 16(SP)
+	JLT          done
+	LEAQ         shortPeriods<>+320(SB), R11
+	MOVQ         SI, R10
+	CMPL         R8, DI
+	CMOVLCS      R8, BX
+	CMOVQCS      R11, R10
+	CMPL         BX, $0x04
+	JHI          sequence
+	IMUL3L       $0x40, BX, BX
+	VPBROADCASTD (SI), Y0
+	VPSHUFB      -320(R11)(BX*1), Y0, Y1
+	VPOR         (R10), Y1, Y1
+	VPSHUFB      -288(R11)(BX*1), Y0, Y0
+	VPOR         32(R10), Y0, Y0
+	VMOVDQU      Y1, (CX)
+	VMOVDQU      Y0, 32(CX)
+	MOVQ         DX, AX
+	ADDQ         DI, CX
+	JMP          loop
+
+sequence:
+	MOVL    R9, DI
+	SHRL    $0x04, R9
+	ANDL    $0x0f, DI
+	CMPL    R9, $0x0f
+	JEQ     long_literals
+	VMOVDQU 1(AX), X0
+	VMOVDQU X0, (CX)
+	LEAQ    (AX)(R9*1), DX
+	LEAQ    (CX)(R9*1), BX
+
+match:
+	MOVWLZX 1(DX), R8
+	MOVQ    BX, SI
+	SUBQ    R8, SI
+	CMPQ    SI, 16(SP)
+	JLT     done
+	CMPL    DI, $0x0f
+	JEQ     long_match
+	LEAQ    4(DI), R9
+	CMPQ    R8, R9
+	JLT     short_near
+	VMOVDQU (SI), X0
+	MOVWLZX 16(SI), R9
+	VMOVDQU X0, (BX)
+	MOVW    R9, 16(BX)
+	LEAQ    3(DX), AX
+	LEAQ    4(BX)(DI*1), CX
+	JMP     loop
+
+short_near:
+	ADDQ $0x02, DX
+	JMP  any_match
+
+long_match:
+	ADDQ $0x02, DX
+
+match_length:
+	CMPQ    DX, 8(SP)
+	JGE     done
+	INCQ    DX
+	MOVBLZX (DX), R9
+	ADDQ    R9, DI
+	CMPL    R9, $0x000000ff
+	JEQ     match_length
+
+any_match:
+	LEAQ  4(BX)(DI*1), DI
+	CMPQ  DI, 24(SP)
+	JGE   done
+	TESTL R8, R8
+	JZ    done
+	LEAQ  1(DX), AX
+	MOVQ  DI, CX
+	CMPL  R8, $0x20
+	JLT   near
+
+far:
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(BX)
+	ADDQ    $0x40, SI
+	ADDQ    $0x40, BX
+	CMPQ    BX, CX
+	JLT     far
+	JMP     loop
+
+near:
+	CMPL           R8, $0x10
+	JGT            wide_period
+	LEAQ           periodMasks<>+0(SB), DX
+	IMUL3Q         $0x20, R8, DI
+	VBROADCASTI128 (SI), Y0
+	VPSHUFB        (DX)(DI*1), Y0, Y0
+	MOVBLZX        (DX)(R8*1), R8
+	JMP            repeat
+
+wide_period:
+	VMOVDQU (SI), Y0
+
+repeat:
+	VMOVDQU Y0, (BX)
+	ADDQ    R8, BX
+	VMOVDQU Y0, (BX)
+	ADDQ    R8, BX
+	CMPQ    BX, CX
+	JLT     repeat
+	JMP     loop
+
+long_literals:
+	MOVQ AX, DX
+
+literal_length:
+	CMPQ    DX, 8(SP)
+	JGE     done
+	INCQ    DX
+	MOVBLZX (DX), BX
+	ADDQ    BX, R9
+	CMPL    BX, $0x000000ff
+	JEQ     literal_length
+	LEAQ    1(DX), SI
+	ADDQ    R9, DX
+	ADDQ    CX, R9
+	CMPQ    DX, 8(SP)
+	JGE     done
+	CMPQ    R9, 24(SP)
+	JGE     done
+	MOVQ    CX, BX
+
+literals:
+	VMOVDQU (SI), Y0
+	VMOVDQU Y0, (BX)
+	VMOVDQU 32(SI), Y0
+	VMOVDQU Y0, 32(BX)
+	ADDQ    $0x40, SI
+	ADDQ    $0x40, BX
+	CMPQ    BX, R9
+	JLT     literals
+	MOVQ    R9, BX
+	JMP     match
+
+done:
+	SUBQ (SP), AX
+	MOVQ AX, nextIn+72(FP)
+	SUBQ 16(SP), CX
+	MOVQ CX, nextOut+80(FP)
 	VZEROUPPER
 	RET

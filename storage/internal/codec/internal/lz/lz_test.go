@@ -12,6 +12,7 @@ import (
 const guard = 128
 
 // block writes random sequences, with every small length and distance, and returns what they mean.
+// With an odd seed, nearly all have no literals, and their matches are of one scale, as in a plane of digits.
 func block(sequences int, seed uint64) (stored, plain []byte) {
 	random := rand.New(rand.NewPCG(seed, 1))
 	extend := func(n int) {
@@ -19,8 +20,12 @@ func block(sequences int, seed uint64) (stored, plain []byte) {
 			stored = append(append(stored, bytes.Repeat([]byte{255}, n/255)...), byte(n%255))
 		}
 	}
+	scale := 8 << random.IntN(5)
 	for i := range sequences + 1 {
 		literals, match := random.IntN(1<<random.IntN(10)), random.IntN(1<<random.IntN(10))
+		if seed%2 == 1 && random.IntN(16) > 0 {
+			literals, match = 0, random.IntN(scale)
+		}
 		if i == 0 || i == sequences {
 			literals, match = literals+12, 0
 		}
@@ -54,7 +59,7 @@ func TestLZ4(t *testing.T) {
 }
 
 func TestLZ4WithEveryCutOfEitherBuffer(t *testing.T) {
-	stored, plain := block(50, 1)
+	stored, plain := block(50, 2)
 	for cut := range plain {
 		room := make([]byte, cut+guard)
 		if _, err := LZ4(room[:cut], stored); err == nil || slices.Max(room[cut:]) != 0 {
@@ -85,12 +90,16 @@ func FuzzLZ4(f *testing.F) {
 }
 
 func BenchmarkLZ4(b *testing.B) {
-	stored, plain := block(2000, 1)
-	b.SetBytes(int64(len(plain)))
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := LZ4(plain, stored); err != nil {
-			b.Fatal(err)
-		}
+	for seed, name := range []string{"mixed", "matches"} {
+		b.Run(name, func(b *testing.B) {
+			stored, plain := block(2000, uint64(seed))
+			b.SetBytes(int64(len(plain)))
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := LZ4(plain, stored); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
