@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const integersEqual = 0
+const integersDiffer = 4
 
 // toDoublesWide is toFloats in AVX-512, for integers.
 func toDoublesWide(from source, to target) {
@@ -18,19 +18,23 @@ func toDoublesWide(from source, to target) {
 		return v
 	}
 	a, b, scale, offset := constant(missingA), constant(missingB), constant(scaleBy), constant(offsetBy)
-	// ORing all ones makes a NaN. If nothing is masked, this is zeros.
-	nan := constant(masking)
+	// If nothing is masked, both become a value that no cell has.
+	unmasked, impossible, nan, mask := build.K(), build.ZMM(), build.ZMM(), constant(masking)
+	build.VPTERNLOGQ(operand.Imm(0xff), nan, nan, nan)
+	build.VPSLLQ(operand.Imm(63), nan, impossible)
+	build.VPTESTNMQ(mask, mask, unmasked)
+	build.VMOVDQA64(impossible, unmasked, a)
+	build.VMOVDQA64(impossible, unmasked, b)
 	eachTurn(from, to, stepCells, func(in, out operand.Mem) {
-		values, isA, isB := build.ZMM(), build.K(), build.K()
+		values, unpacked, present := build.ZMM(), build.ZMM(), build.K()
 		from.to64(in, values)
-		build.VPCMPQ(operand.Imm(integersEqual), a, values, isA)
-		build.VPCMPQ(operand.Imm(integersEqual), b, values, isB)
-		build.KORB(isA, isB, isA)
+		build.VPCMPQ(operand.Imm(integersDiffer), a, values, present)
+		build.VPCMPQ(operand.Imm(integersDiffer), b, values, present, present)
 		build.VCVTQQ2PD(values, values)
 		to.multiply(scale, values, values)
-		to.plus(offset, values, values)
-		build.VPORQ(nan, values, isA, values)
-		build.VMOVUPD(values, out)
+		build.VMOVAPD(nan, unpacked)
+		to.plus(offset, values, present, unpacked)
+		build.VMOVUPD(unpacked, out)
 	})
 	finishFloats()
 }

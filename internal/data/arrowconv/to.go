@@ -84,13 +84,12 @@ func (b *builder) addValidity() (nulls int) {
 	return nulls
 }
 
-// addBits packs flags, eight at a time: the multiplication gathers each byte's low bit in the top byte.
 func (b *builder) addBits(flags []uint8, invert byte) {
 	bits := b.add(int(bitutil.BytesForBits(int64(len(flags)))))
 	for i := range bits {
 		var word [8]byte
 		copy(word[:], flags[8*i:])
-		bits[i] = byte(binary.LittleEndian.Uint64(word[:])*0x0102040810204080>>56) ^ invert
+		bits[i] = vec.PackFlags(binary.LittleEndian.Uint64(word[:])) ^ invert
 	}
 }
 

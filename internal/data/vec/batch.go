@@ -36,13 +36,21 @@ func (b *Batch) Rows() int {
 // CountTrue counts the ones in a slice of zeros and ones.
 func CountTrue(flags []uint8) int { return bytes.Count(flags, []byte{1}) }
 
+// PackFlags turns eight flags into eight bits: the multiplication gathers each byte's low bit in the top byte.
+func PackFlags(flags uint64) byte { return byte(flags * 0x0102040810204080 >> 56) }
+
 // TrueRows appends to rows the index of each one in a slice of zeros and ones.
 func TrueRows(rows []int32, flags []uint8) []int32 {
 	rows = slices.Grow(rows, CountTrue(flags))
 	i := 0
-	for ; i+8 <= len(flags); i += 8 {
-		for word := binary.LittleEndian.Uint64(flags[i:]); word != 0; word &= word - 1 {
-			rows = append(rows, int32(i+bits.TrailingZeros64(word)/8))
+	// The inner loop ends when no processor can predict, so it takes as many flags as a word has bits.
+	for ; i+64 <= len(flags); i += 64 {
+		var word uint64
+		for eighth := range 8 {
+			word |= uint64(PackFlags(binary.LittleEndian.Uint64(flags[i+8*eighth:]))) << (8 * eighth)
+		}
+		for ; word != 0; word &= word - 1 {
+			rows = append(rows, int32(i+bits.TrailingZeros64(word)))
 		}
 	}
 	for ; i < len(flags); i++ {

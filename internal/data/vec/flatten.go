@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ravelsql/ravel/internal/data/types"
@@ -68,14 +69,25 @@ func Locate(buf, cells []int32, shape Shape, dims Dims) []int32 {
 	for d := len(shape) - 1; d >= 0; d-- {
 		extent := uint32(shape[d])
 		if dims.Has(d) && extent > 1 {
+			inner, outer := divisorOf(cellStep), divisorOf(cellStep*extent)
 			for i, cell := range cells {
-				buf[i] += int32(uint32(cell) / cellStep % extent * valueStep)
+				buf[i] += int32((inner.into(cell) - outer.into(cell)*extent) * valueStep)
 			}
 			valueStep *= extent
 		}
 		cellStep *= extent
 	}
 	return buf
+}
+
+// divisor is 2⁶³ over a number, rounded up. Multiplying by it divides any cell's index exactly, in a fraction of the time.
+type divisor uint64
+
+func divisorOf(n uint32) divisor { return divisor((1<<63-1)/uint64(n) + 1) }
+
+func (d divisor) into(cell int32) uint32 {
+	quotient, _ := bits.Mul64(uint64(d), 2*uint64(cell))
+	return uint32(quotient)
 }
 
 // Resize returns a buffer of some length, whose values do not matter.

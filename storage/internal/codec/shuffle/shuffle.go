@@ -16,6 +16,9 @@ import (
 	"slices"
 )
 
+// vectorCells is a whole number of turns of every kernel.
+const vectorCells = 32
+
 // Planes is byte-shuffled data. The planes need not be next to each other in memory.
 type Planes struct {
 	planes [][]byte
@@ -76,6 +79,10 @@ func (p *Planes) Read(dst []byte, offset int) {
 // interleave fills dst with whole cells, from the cell numbered first.
 func interleave(dst []byte, planes [][]byte, first int) {
 	done := interleaveFast(dst, planes, first)
+	// One more vector, which overlaps the last, is faster than the cells that are left.
+	if last := len(dst)/len(planes) - vectorCells; done >= vectorCells && last > done-vectorCells {
+		done = last + interleaveFast(dst[last*len(planes):], planes, first+last)
+	}
 	interleaveGo(dst[done*len(planes):], planes, first+done)
 }
 

@@ -95,34 +95,37 @@ func readWeights(weights *[256]byte, src []byte, at int) (count int, ok bool) {
 
 // build first sets the last weight, which is what brings the shares to a power of two.
 func (t *huffmanTable) build(weights []byte) bool {
-	var shares [16]int // of each weight
-	total := 0
-	for _, weight := range weights[:len(weights)-1] {
-		share := 1 << (weight & 15) >> 1
-		shares[weight&15] += share
-		total += share
+	var symbols [16][256]byte // of each weight
+	var counts [16]int
+	add := func(symbol int, weight byte) {
+		symbols[weight&15][byte(counts[weight&15])] = byte(symbol)
+		counts[weight&15]++
+	}
+	last, total := len(weights)-1, 0
+	for symbol, weight := range weights[:last] {
+		add(symbol, weight)
+	}
+	for weight, count := range counts[1:] {
+		total += count << weight
 	}
 	longest := bits.Len(uint(total))
 	missing := 1<<longest - total
 	if total == 0 || longest > maxCodeBits || missing&(missing-1) != 0 {
 		return false
 	}
-	last := bits.Len(uint(missing))
-	weights[len(weights)-1] = byte(last)
-	shares[last] += missing
+	add(last, byte(bits.Len(uint(missing))))
 
-	// Codes go from the longest to the shortest, and in the order of their symbols.
-	var starts [16]int
-	scale := maxCodeBits - longest
+	// Codes go from the longest to the shortest, and in the order of their symbols. A word may
+	// run past a symbol's share into those that follow it: the last has 8 places or more.
+	at := 0
 	for weight := 1; weight <= longest; weight++ {
-		starts[weight+1] = starts[weight] + shares[weight]<<scale
-		fill(t[0][starts[weight]:starts[weight+1]], byte(longest+1-weight))
-	}
-	for symbol, weight := range weights {
-		if weight > 0 {
-			codes := t[1][starts[weight&15]:][:1<<((int(weight)-1+scale)&15)]
-			starts[weight&15] += len(codes)
-			fill(codes, byte(symbol))
+		share := 1 << (weight - 1 + maxCodeBits - longest)
+		fill(t[0][at:][:counts[weight]*share], byte(longest+1-weight))
+		for _, symbol := range symbols[weight][:counts[weight]] {
+			for i := 0; i < share; i += 8 {
+				binary.LittleEndian.PutUint64(t[1][at+i:], uint64(symbol)*everyByte)
+			}
+			at += share
 		}
 	}
 	return true
