@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/ravelsql/ravel/internal/base/fault"
 	"github.com/ravelsql/ravel/internal/base/text"
@@ -50,8 +51,18 @@ type candidate struct {
 var errWebPage = errors.New("is an HTML page, not data; a download may have failed or need a login")
 
 // formats returns all that Ravel recognises. The first row that matches wins, and the last matches any file.
-// It is a function so that starting a program does not build it.
 func formats() []fileFormat {
+	listed.Do(func() { listed.rows = listFormats() })
+	return listed.rows
+}
+
+// listed cannot be a sync.OnceValue, since opening a zip refers back to it.
+var listed struct {
+	sync.Once
+	rows []fileFormat
+}
+
+func listFormats() []fileFormat {
 	return []fileFormat{
 		{name: "Zarr", openStore: openZarr},
 		{name: "Icechunk", openStore: openIcechunk},

@@ -47,6 +47,9 @@ func recognise(ctx context.Context, place source.Location, given *settings.Setti
 	if !isMiss(otherErr) {
 		return what, otherErr
 	}
+	if path.Ext(place.Name) == "" && errors.Is(otherErr, fault.ErrNotFound) {
+		err = fmt.Errorf("%w; nor is there a file by that name", err)
+	}
 	return recognised{}, err
 }
 
@@ -101,7 +104,8 @@ func openFile(ctx context.Context, place source.Location, given *settings.Settin
 
 // formatOf returns a file's row of formats, or the row's refusal. It reads no more unless it may search.
 func formatOf(ctx context.Context, sample *format.Sample, search bool) (_ *fileFormat, err error) {
-	for _, kind := range formats() {
+	for i := range formats() {
+		kind := &formats()[i]
 		matches := kind.is != nil && kind.is(sample)
 		if search && kind.search != nil {
 			matches, err = kind.search(ctx, sample)
@@ -112,7 +116,7 @@ func formatOf(ctx context.Context, sample *format.Sample, search bool) (_ *fileF
 		case matches && kind.refusal != nil:
 			return nil, fault.New(fault.ErrUnsupported, "%s %w", sample.File.Name(), kind.refusal)
 		case matches:
-			return new(kind), nil
+			return kind, nil
 		}
 	}
 	return nil, fault.New(fault.ErrInternal, "internal error: no format matches %s", sample.File.Name())

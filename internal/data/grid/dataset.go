@@ -157,3 +157,11 @@ func (t *Table) Outranks(other *Table) bool {
 	}
 	return t.Cells() > other.Cells()
 }
+
+// Variable returns the first variable of a name, or nil.
+func (d *Dataset) Variable(name string) *Variable {
+	if i := slices.IndexFunc(d.Variables, func(v *Variable) bool { return v.Name == name }); i >= 0 {
+		return d.Variables[i]
+	}
+	return nil
+}

@@ -102,14 +102,7 @@ func (g *Grid) Reserve(each int, who string) error {
 }
 
 // named returns the dataset's variable of a name, or nil.
-func (g *Grid) named(name string) *grid.Variable { return variableNamed(g.Dataset, name) }
-
-func variableNamed(dataset *grid.Dataset, name string) *grid.Variable {
-	if i := slices.IndexFunc(dataset.Variables, func(v *grid.Variable) bool { return v.Name == name }); i >= 0 {
-		return dataset.Variables[i]
-	}
-	return nil
-}
+func (g *Grid) named(name string) *grid.Variable { return g.Dataset.Variable(name) }
 
 // Stored returns the latitudes and the longitudes as the variables have them. The vectors must not be changed.
 func (g *Grid) Stored(ctx context.Context) (lats, lons *vec.Vector, err error) {

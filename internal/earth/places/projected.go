@@ -17,13 +17,10 @@ func AddProjected(dataset *grid.Dataset) {
 	var best *Computed
 	var mapping *grid.Variable
 	for _, v := range dataset.Variables {
-		// In its long form, the attribute is as in "crs: x y other: lat lon".
-		name, _, _ := strings.Cut(strings.TrimSpace(v.Attrs.Text("grid_mapping")), ":")
-		if name == "" {
-			continue
-		}
-		if c := planeOf(v); c != nil && (best == nil || c.size() > best.size()) && variableNamed(dataset, name) != nil {
-			best, mapping = c, variableNamed(dataset, name)
+		if mappings := Mappings(dataset, v); len(mappings) > 0 {
+			if c := planeOf(v); c != nil && (best == nil || c.size() > best.size()) {
+				best, mapping = c, mappings[0]
+			}
 		}
 	}
 	if best == nil || mapping.Attrs.Text("grid_mapping_name") == "latitude_longitude" || slices.ContainsFunc(dataset.Variables, best.displacedBy) {

@@ -25,11 +25,11 @@ const (
 	leastLanes = 4
 )
 
-// partitionsOf returns, by axis, the positions that a window's partitions keep together.
-func (p *pass) partitionsOf(window *plan.Window, g plan.Grid) []*grid.Groups {
+// partitionsOf returns, by axis, the positions that some keys of a node's rows keep together.
+func (p *pass) partitionsOf(rows plan.Node, keys []plan.Expr, g plan.Grid) []*grid.Groups {
 	byAxis := map[int][]plan.Expr{}
-	for _, key := range window.PartitionBy {
-		if from, ok := locate(window.Input, key, nil); ok && from.scan == g.Scan {
+	for _, key := range keys {
+		if from, ok := locate(rows, key, nil); ok && from.scan == g.Scan {
 			if axis, ok := singleAxis(g.Scan, from.expr); ok {
 				byAxis[axis] = append(byAxis[axis], from.expr)
 			}
@@ -48,9 +48,18 @@ func (p *pass) partitionsOf(window *plan.Window, g plan.Grid) []*grid.Groups {
 	return groups
 }
 
+// countPartitions returns how many parts of a box the groups of its axes make.
+func countPartitions(byAxis []*grid.Groups, box grid.Box) float64 {
+	count := 1.0
+	for axis, groups := range byAxis {
+		count *= float64(len(groups.Cut(box[axis], grid.Unchunked, 1)))
+	}
+	return count
+}
+
 // alongOf works out how a window keeps its input's grid, and what it needs for that.
 func (p *pass) alongOf(window *plan.Window, g plan.Grid) (*plan.Along, need) {
-	along, n := new(plan.Along), need{groups: p.partitionsOf(window, g), tileBytes: rowTileBytes}
+	along, n := new(plan.Along), need{groups: p.partitionsOf(window.Input, window.PartitionBy, g), tileBytes: rowTileBytes}
 	length := 1.0
 	for axis, groups := range n.groups {
 		if groups != nil {

@@ -318,7 +318,7 @@ func FreeAxes(ctx context.Context, state *statement.State, n plan.Node) (scan *p
 		if err != nil {
 			return nil, 0
 		}
-		scan, groups = g.Scan, newPass(ctx, state).partitionsOf(n, g)
+		scan, groups = g.Scan, newPass(ctx, state).partitionsOf(n.Input, n.PartitionBy, g)
 	case *plan.Aggregate:
 		ranks := slices.ContainsFunc(n.Calls, func(call *plan.AggCall) bool { return aggregate.Of(call).Reduction == aggregate.Ranked })
 		if n.Dense == nil || !ranks && (n.IsDense() || !hasWindow(n.Input)) {

@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/sql/aggregate"
 	"github.com/ravelsql/ravel/internal/sql/plan"
@@ -50,10 +49,7 @@ func (p *pass) isWorthReadingAgain(a *plan.Aggregate, quantiles []*plan.AggCall)
 	if err != nil || slices.ContainsFunc(a.Keys, offAxis) {
 		return false
 	}
-	blocks := g.Box.Size() / float64(p.sizes().cells)
-	for axis, groups := range p.partitionsOf(&plan.Window{Unary: a.Unary, PartitionBy: a.KeyExprs()}, g) {
-		blocks /= float64(len(groups.Cut(g.Box[axis], grid.Unchunked, 1)))
-	}
+	blocks := g.Box.Size() / float64(p.sizes().cells) / countPartitions(p.partitionsOf(a.Input, a.KeyExprs(), g), g.Box)
 	hasTail := 2*aggregate.TailRoom(aggregate.QuantileOf(quantiles[0]).Tail(sample)) <= sample
 	isCostly := g.Scan.Dataset.Remote || len(a.Keys) > 0 && (len(quantiles) > 1 || hasTail)
 	return blocks >= leastCostlyBlocks || blocks >= leastBlocks && !isCostly

@@ -83,10 +83,10 @@ func (p *pass) isWorthJoining(window *plan.Window, base plan.Node) func(*plan.Wi
 	if err != nil || !slices.ContainsFunc(window.Calls, fits) {
 		return func(*plan.WindowCall) bool { return false }
 	}
-	partitions, spansChunks, sharesChunks, uncut := 1.0, false, false, true
-	for axis, groups := range p.partitionsOf(&plan.Window{Unary: plan.Unary{Input: base}, PartitionBy: window.PartitionBy}, g) {
+	byAxis := p.partitionsOf(base, window.PartitionBy, g)
+	partitions, spansChunks, sharesChunks, uncut := countPartitions(byAxis, g.Box), false, false, true
+	for axis, groups := range byAxis {
 		positions := g.Box[axis]
-		partitions *= float64(len(groups.Cut(positions, grid.Unchunked, 1)))
 		uncut = uncut && (groups == grid.Together || positions.Len() == 1)
 		if groups != nil && len(g.Scan.Variables()) > 0 {
 			edges := g.Scan.BlockEdges()[axis]

@@ -114,7 +114,7 @@ func (p *pass) identify(f *cellKeys) bool {
 		return false
 	}
 	g, _ := plan.GridOf(f.scan)
-	groups := p.partitionsOf(&plan.Window{Unary: plan.Unary{Input: f.node}, PartitionBy: f.all}, g)
+	groups := p.partitionsOf(f.node, f.all, g)
 	byAxes := !slices.ContainsFunc(axisList(f.span, f.scan), func(axis int) bool { return groups[axis] != nil })
 	return (byAxes || p.tellApart(f, f.scan.Selection)) && f.carry()
 }

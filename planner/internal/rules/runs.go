@@ -34,7 +34,7 @@ func (p *pass) groupsAreRuns(a *plan.Aggregate, groups []*grid.Groups, blocks *p
 			return false
 		}
 		// The call starts again in each partition, so a group must not span two.
-		if partitions := p.partitionsOf(window, blocks.Grid)[swept]; partitions.Join(groups[swept], blocks.Grid.Box[swept]) != partitions {
+		if partitions := p.partitionsOf(window.Input, window.PartitionBy, blocks.Grid)[swept]; partitions.Join(groups[swept], blocks.Grid.Box[swept]) != partitions {
 			return false
 		}
 	}

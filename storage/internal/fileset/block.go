@@ -4,9 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/ravelsql/ravel/internal/earth"
 	"github.com/ravelsql/ravel/internal/earth/places"
 )
 
@@ -169,7 +167,8 @@ func (q *query) join(group []*block, along int) []*block {
 		}
 	}
 	var runs []*block
-	isSpace := q.isHorizontal(segments[0].name)
+	axis := q.variables[segments[0].name]
+	isSpace := axis != nil && axis.Type.IsFloat() && places.IsHorizontal(axis)
 	for first, end := 0, 1; first < len(parts); end++ {
 		if end < len(parts) && (!isSpace || !segments[end-1].leavesGap(segments[end])) {
 			continue
@@ -182,15 +181,6 @@ func (q *query) join(group []*block, along int) []*block {
 		runs, first = append(runs, joined), end
 	}
 	return runs
-}
-
-func (q *query) isHorizontal(name string) bool {
-	v := q.variables[name]
-	if v == nil || !v.Type.IsFloat() {
-		return false
-	}
-	standard := v.Attrs.Text("standard_name")
-	return places.RoleOf(v) != earth.Neither || strings.HasPrefix(standard, "projection_") || strings.HasPrefix(standard, "grid_l")
 }
 
 func endToEnd(parts []*block, along int) *block {

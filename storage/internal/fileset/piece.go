@@ -16,7 +16,6 @@ import (
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
 	"github.com/ravelsql/ravel/internal/earth/places"
-	"github.com/ravelsql/ravel/internal/earth/projection"
 	"github.com/ravelsql/ravel/storage/internal/chunks"
 )
 
@@ -181,9 +180,7 @@ func (p *piece) index() {
 	stored := len(p.dataset.Variables)
 	places.AddProjected(p.dataset)
 	if p.projected = p.dataset.Variables[stored:]; len(p.projected) > 0 {
-		for _, mapping := range p.mappings() {
-			p.projection += projection.Identity(mapping.Attrs)
-		}
+		p.projection = places.ProjectionOf(p.mappings())
 	}
 	p.variables = make(map[string]*grid.Variable, len(p.dataset.Variables))
 	for _, v := range p.dataset.Variables {
@@ -213,10 +210,8 @@ func describers(variables []*grid.Variable, attr string) (names []string) {
 	return names
 }
 
-// mappings returns the file's grid mappings.
 func (p *piece) mappings() []*grid.Variable {
-	names := describers(p.dataset.Variables, "grid_mapping")
-	return slices.DeleteFunc(slices.Clone(p.dataset.Variables), func(v *grid.Variable) bool { return isAxis(v) || !slices.Contains(names, v.Name) })
+	return places.Mappings(p.dataset, p.dataset.Variables...)
 }
 
 // isProjected reports whether the file's places are computed from an axis.

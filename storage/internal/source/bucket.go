@@ -88,7 +88,7 @@ func parseEndpoint(endpoint, defaultScheme string) (string, error) {
 		endpoint = defaultScheme + "://" + endpoint
 	}
 	parsed, err := url.Parse(endpoint)
-	if err != nil || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" || !isWeb(parsed.Scheme) {
 		return "", fault.New(fault.ErrQuery, "the `endpoint` %s must be an http or https URL with no password or query string", Redact(endpoint))
 	}
 	return strings.TrimRight(endpoint, "/"), nil

@@ -32,7 +32,7 @@ func withoutUser(rest string) string {
 // queryStart finds the query string. In a bucket, a question mark is a wildcard
 // unless a parameter follows it in the same element.
 func queryStart(scheme, rest string) int {
-	if scheme == "http" || scheme == "https" {
+	if isWeb(scheme) {
 		return strings.IndexByte(rest, '?')
 	}
 	for i := range len(rest) {

@@ -112,7 +112,7 @@ func (r *References) permitRedirect(location string) error {
 
 // canonicalURL returns a URL as it is compared: without secrets, and with one spelling of its scheme, host and escapes.
 func canonicalURL(location string) string {
-	if parsed, err := url.Parse(location); err == nil && parsed.Host != "" && (parsed.Scheme == "http" || parsed.Scheme == "https") {
+	if parsed, err := url.Parse(location); err == nil && parsed.Host != "" && isWeb(parsed.Scheme) {
 		return parsed.Scheme + "://" + strings.ToLower(parsed.Host) + parsed.EscapedPath()
 	}
 	scheme, rest := splitScheme(Redact(location))
@@ -178,13 +178,13 @@ func (r *References) openPath(name string) (File, error) {
 func (r *References) openURL(location string) (File, error) {
 	origin, key := splitOrigin(canonicalURL(location))
 	scheme, _ := splitScheme(origin)
-	if !slices.Contains([]string{"http", "https", "s3", "gs", "az"}, scheme) {
+	if !isWeb(scheme) && !isBucket(scheme) {
 		return nil, fmt.Errorf("%s refers to %s: %w", r.source.Name(), Redact(location), unknownScheme(scheme))
 	}
 	if err := r.permitURL(refersTo, location); err != nil {
 		return nil, err
 	}
-	if scheme == "http" || scheme == "https" {
+	if isWeb(scheme) {
 		return r.openWeb(location, origin)
 	}
 	shared, found := r.sites.Load(origin)

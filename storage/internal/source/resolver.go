@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,18 +120,24 @@ func (r *Resolver) resolve(ctx context.Context, location string, options Options
 	if options.FS != nil {
 		return r.resolveFS(ctx, location, options.FS)
 	}
-	switch scheme, rest := splitScheme(location); scheme {
-	case "":
+	switch scheme, rest := splitScheme(location); {
+	case scheme == "":
 		return r.resolvePath(ctx, location, options.Dir)
-	case "file":
+	case scheme == "file":
 		return r.resolvePath(ctx, fileURLPath(rest), options.Dir)
-	case "http", "https":
+	case isWeb(scheme):
 		return resolveWeb(r.client, location, options)
-	case "s3", "gs", "gcs", "az":
+	case isBucket(scheme):
 		return resolveBucket(ctx, r.client, location, options)
 	default:
 		return nil, unknownScheme(scheme)
 	}
+}
+
+func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
+
+func isBucket(scheme string) bool {
+	return slices.Contains([]string{"s3", "gs", "az"}, canonicalScheme(scheme))
 }
 
 // splitScheme returns a URL's scheme in lower case and what follows "://", or "" and a path.

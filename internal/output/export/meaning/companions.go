@@ -7,7 +7,7 @@ import (
 	"github.com/ravelsql/ravel/internal/data/grid"
 	"github.com/ravelsql/ravel/internal/data/types"
 	"github.com/ravelsql/ravel/internal/data/vec"
-	"github.com/ravelsql/ravel/internal/earth/projection"
+	"github.com/ravelsql/ravel/internal/earth/places"
 )
 
 // links are the attributes that name other variables.
@@ -138,26 +138,20 @@ func (d *describer) agreed(v *Variable, name string) (first origin, ok bool) {
 		case text == "" || !d.keepsPlane(o.variable):
 		case !ok:
 			first, ok = o, true
-		case text != first.variable.Attrs.Text(name), name == "grid_mapping" && mappingOf(o) != mappingOf(first):
+		case text != first.variable.Attrs.Text(name), name == "grid_mapping" && o.projection() != first.projection():
 			return first, false
 		}
 	}
 	return first, ok
 }
 
-// mappingOf returns the identities of a variable's grid mappings.
-func mappingOf(o origin) (all string) {
-	for name := range strings.FieldsSeq(o.variable.Attrs.Text("grid_mapping")) {
-		if v := find(o.dataset, strings.TrimSuffix(name, ":")); v != nil && isMapping(v) {
-			all += projection.Identity(v.Attrs)
-		}
-	}
-	return all
+func (o origin) projection() string {
+	return places.ProjectionOf(places.Mappings(o.dataset, o.variable))
 }
 
 // keepsPlane reports whether a variable's horizontal dimensions survive: those that say they are, or else its last two but time.
 func (d *describer) keepsPlane(v *grid.Variable) bool {
-	plane := slices.DeleteFunc(slices.Clone(v.Dims), func(dim *grid.Dim) bool { return dim.Column == nil || !isHorizontal(dim.Column.Attrs) })
+	plane := slices.DeleteFunc(slices.Clone(v.Dims), func(dim *grid.Dim) bool { return dim.Column == nil || !places.IsHorizontal(dim.Column) })
 	if len(plane) == 0 {
 		plane = slices.DeleteFunc(slices.Clone(v.Dims), func(dim *grid.Dim) bool { return isTime(dim) || dim.Column != nil && isVertical(dim.Column.Attrs) })
 		plane = plane[max(0, len(plane)-2):]
@@ -166,12 +160,6 @@ func (d *describer) keepsPlane(v *grid.Variable) bool {
 		isPart := func(own Dim) bool { return own.Of != nil && slices.Contains(own.Of.parts, dim.Column) }
 		return d.surviving(dim) < 0 && !slices.ContainsFunc(d.Dims, isPart)
 	})
-}
-
-func isHorizontal(attrs types.Attrs) bool {
-	standard := attrs.Text("standard_name")
-	return attrs.Text("axis") == "X" || attrs.Text("axis") == "Y" || strings.HasPrefix(standard, "projection_") ||
-		strings.HasSuffix(standard, "latitude") || strings.HasSuffix(standard, "longitude")
 }
 
 func isVertical(attrs types.Attrs) bool {
@@ -188,13 +176,6 @@ func (d *describer) shown(source *grid.Variable) *Variable {
 	return nil
 }
 
-func find(dataset *grid.Dataset, name string) *grid.Variable {
-	if at := slices.IndexFunc(dataset.Variables, func(v *grid.Variable) bool { return v.Name == name }); at >= 0 {
-		return dataset.Variables[at]
-	}
-	return nil
-}
-
 // follow gives v a source's attribute, with the variables that it names, or does nothing. It returns those.
 func (d *describer) follow(v *Variable, name string, from origin, corners bool) (found []*Variable) {
 	words := strings.Fields(from.variable.Attrs.Text(name))
@@ -204,7 +185,7 @@ func (d *describer) follow(v *Variable, name string, from origin, corners bool) 
 		if strings.HasSuffix(word, ":") && name != "grid_mapping" { // a label, as in "area: areacella"
 			continue
 		}
-		switch targets[i] = find(from.dataset, strings.TrimSuffix(word, ":")); {
+		switch targets[i] = from.dataset.Variable(strings.TrimSuffix(word, ":")); {
 		case targets[i] == nil && name == "cell_measures" && d.isExternal(word, from.dataset):
 			external = append(external, word)
 		case targets[i] == nil || d.shown(targets[i]) == nil && !d.canCarry(targets[i], corners):
@@ -236,7 +217,7 @@ func (d *describer) isExternal(name string, dataset *grid.Dataset) bool {
 func (d *describer) linkAncillaries(v *Variable, from origin) {
 	var names []string
 	for name := range strings.FieldsSeq(from.variable.Attrs.Text("ancillary_variables")) {
-		if source := find(from.dataset, name); source != nil && d.shown(source) != nil {
+		if source := from.dataset.Variable(name); source != nil && d.shown(source) != nil {
 			names = append(names, d.shown(source).Name)
 		}
 	}
