@@ -33,7 +33,6 @@ type source struct {
 	name       string
 	size       int
 	to32, to64 unary
-	float      bool
 }
 
 // target is a type of value, with the instructions for its lanes.
@@ -41,7 +40,6 @@ type target struct {
 	name           string
 	size           int
 	broadcast      unary
-	equalIntegers  binary
 	equalFloats    func(...operand.Op)
 	multiply, plus func(...operand.Op)
 }
@@ -52,10 +50,8 @@ func fixed(instruction func(...operand.Op)) unary {
 
 func main() {
 	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
-	equal32 := func(b, a, dst operand.Op) { build.VPCMPEQD(b, a, dst) }
-	equal64 := func(b, a, dst operand.Op) { build.VPCMPEQQ(b, a, dst) }
-	single := target{"Float32", 4, fixed(build.VPBROADCASTD), equal32, build.VCMPPS, build.VMULPS, build.VADDPS}
-	double := target{"Float64", 8, fixed(build.VPBROADCASTQ), equal64, build.VCMPPD, build.VMULPD, build.VADDPD}
+	single := target{"Float32", 4, fixed(build.VPBROADCASTD), build.VCMPPS, build.VMULPS, build.VADDPS}
+	double := target{"Float64", 8, fixed(build.VPBROADCASTQ), build.VCMPPD, build.VMULPD, build.VADDPD}
 	for _, from := range []source{
 		{name: "int8", size: 1, to32: fixed(build.VPMOVSXBD), to64: fixed(build.VPMOVSXBQ)},
 		{name: "uint8", size: 1, to32: fixed(build.VPMOVZXBD), to64: fixed(build.VPMOVZXBQ)},
@@ -63,16 +59,13 @@ func main() {
 		{name: "uint16", size: 2, to32: fixed(build.VPMOVZXWD), to64: fixed(build.VPMOVZXWQ)},
 		{name: "int32", size: 4, to32: build.VMOVDQU, to64: fixed(build.VPMOVSXDQ)},
 	} {
-		if toFloats(from, single); from.size < 4 {
-			throughSingles(from, single, double)
-		} else {
-			toFloats(from, double)
-		}
+		integersToFloats(from, single)
+		integersToFloats(from, double)
 		toDoublesWide(from, double)
-		toIntegers(from, target{name: "Int64", size: 8, broadcast: double.broadcast, equalIntegers: equal64})
+		toIntegers(from, target{name: "Int64", size: 8, broadcast: double.broadcast})
 	}
-	toFloats(source{name: "float32", size: 4, float: true}, single)
-	toFloats(source{name: "float64", size: 8, float: true}, double)
+	floatsToFloats(source{name: "float32", size: 4}, single)
+	floatsToFloats(source{name: "float64", size: 8}, double)
 	build.Generate()
 }
 
@@ -123,57 +116,17 @@ func missing(cells reg.VecVirtual, equal binary, constants []reg.VecVirtual) reg
 	return a
 }
 
-func toFloats(from source, to target) {
+func floatsToFloats(from source, to target) {
 	constants := begin(from, to, "unpacks n cells, and makes NaN of the missing ones.", offsetBy+1)
 	equalFloats := func(b, a, dst operand.Op) { to.equalFloats(operand.Imm(0), b, a, dst) }
 	eachVector(from, to, func(in, out operand.Mem) {
 		values := build.YMM()
-		var mask reg.VecVirtual
-		switch {
-		case from.float:
-			build.VMOVDQU(in, values)
-			mask = missing(values, equalFloats, constants)
-		case to.size == 4:
-			from.to32(in, values)
-			mask = missing(values, to.equalIntegers, constants)
-			build.VCVTDQ2PS(values, values)
-		default:
-			from.to64(in, values)
-			mask = missing(values, to.equalIntegers, constants)
-			narrow := build.XMM()
-			from.to32(in, narrow)
-			build.VCVTDQ2PD(narrow, values)
-		}
+		build.VMOVDQU(in, values)
+		mask := missing(values, equalFloats, constants)
 		to.multiply(constants[scaleBy], values, values)
 		to.plus(constants[offsetBy], values, values)
 		build.VPOR(mask, values, values) // all ones is a NaN
 		build.VMOVDQU(values, out)
-	})
-	finishFloats()
-}
-
-// throughSingles is toFloats for cells that a float32 holds exactly, and so can mask eight at a time.
-func throughSingles(from source, single, double target) {
-	masks := double
-	masks.broadcast = single.broadcast
-	constants := begin(from, masks, "unpacks n cells, and makes NaN of the missing ones.", masking+1)
-	table, scale, offset := build.Load(build.Param("o"), build.GP64()), build.YMM(), build.YMM()
-	double.broadcast(operand.Mem{Base: table, Disp: 8 * scaleBy}, scale)
-	double.broadcast(operand.Mem{Base: table, Disp: 8 * offsetBy}, offset)
-	eachTurn(from, double, stepCells, func(in, out operand.Mem) {
-		values, upper := build.YMM(), build.XMM()
-		from.to32(in, values)
-		mask := missing(values, single.equalIntegers, constants)
-		build.VCVTDQ2PS(values, values)
-		build.VPOR(mask, values, values)
-		build.VEXTRACTF128(operand.Imm(1), values, upper)
-		for i, half := range []operand.Op{values.AsX(), upper} {
-			unpacked := build.YMM()
-			build.VCVTPS2PD(half, unpacked)
-			double.multiply(scale, unpacked, unpacked)
-			double.plus(offset, unpacked, unpacked)
-			build.VMOVDQU(unpacked, out.Offset(i*vectorBytes))
-		}
 	})
 	finishFloats()
 }
@@ -192,7 +145,7 @@ func toIntegers(from source, to target) {
 		values := build.YMM()
 		from.to64(in, values)
 		build.VMOVDQU(values, out)
-		build.VPOR(missing(values, to.equalIntegers, constants), found, found)
+		build.VPOR(missing(values, func(b, a, dst operand.Op) { build.VPCMPEQQ(b, a, dst) }, constants), found, found)
 	})
 	result := build.GP8()
 	build.VPTEST(found, found)

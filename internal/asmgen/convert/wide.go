@@ -8,7 +8,7 @@ import (
 
 const integersDiffer = 4
 
-// toDoublesWide is toFloats in AVX-512, for integers.
+// toDoublesWide is integersToFloats in AVX-512.
 func toDoublesWide(from source, to target) {
 	declare(from.name+"To"+to.name+"Wide", "unpacks n cells, and makes NaN of the missing ones.")
 	table := build.Load(build.Param("o"), build.GP64())

@@ -1,4 +1,7 @@
 // Command keys generates the AVX2 and AVX-512 kernels of internal/data/keys.
+//
+// Each holds a window of the slots in registers. Neighbouring cells have similar
+// values, so it seldom needs a gather, which is far slower.
 package main
 
 import (
@@ -70,33 +73,70 @@ func broadcast(param string) reg.VecVirtual {
 	return v
 }
 
+// startAround makes a slot the start of a window around it, or as near as the table's ends allow.
+func startAround(slot reg.GPVirtual, size uint64, last reg.Register) {
+	limit := build.GP32()
+	build.MOVL(last, limit)
+	build.SUBL(operand.Imm(size-1), limit)
+	build.SUBL(operand.Imm(size/2), slot.As32())
+	build.CMPL(slot.As32(), limit)
+	build.CMOVLGT(limit, slot.As32())
+	build.XORL(limit, limit)
+	build.CMPL(slot.As32(), limit)
+	build.CMOVLLT(limit, slot.As32())
+}
+
 func lookup(width int, convert converter) {
 	name := fmt.Sprintf("lookup%dAVX2", width)
 	build.TEXT(name, build.NOSPLIT, fmt.Sprintf("func(values *float%d, ids *int32, n int, slots *int32, base, last, null int32) int", width))
 	build.Pragma("noescape")
-	build.Doc(name + " numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.")
+	build.Doc(name + " numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.",
+		"It needs 8 slots or more.")
 	load := func(param string) reg.Register { return build.Load(build.Param(param), build.GP64()) }
 	values, ids, n, slots, at := load("values"), load("ids"), load("n"), load("slots"), build.GP64()
 	base, last, nullID := broadcast("base"), broadcast("last"), broadcast("null")
+	middle, start, held, absent, lastHeld := build.GP64(), build.YMM(), build.YMM(), build.YMM(), build.YMM()
 	build.XORQ(at, at)
+	build.VMOVDQU(base, start)
+	build.VMOVDQU(operand.Mem{Base: slots}, held)
+	build.VPCMPEQD(absent, absent, absent) // -1
+	build.VPSRLD(operand.Imm(32-3), absent, lastHeld)
 
 	build.Label("loop")
-	slot, exact, null := convert(values, at)
-	inside, found, absent := build.YMM(), build.YMM(), build.GP32()
-	build.VPSUBD(base, slot, slot)
-	build.VPMINUD(last, slot, inside)
-	build.VPCMPEQD(slot, inside, inside)
-	build.VPAND(exact, inside, inside)
-	build.VPCMPEQD(last, last, found) // -1
-	build.VBLENDVPS(null, nullID, found, found)
-	build.VPGATHERDD(inside, operand.Mem{Base: slots, Index: slot, Scale: 4}, found)
-	build.VMOVMSKPS(found, absent)
-	build.TESTL(absent, absent)
-	build.JNZ(operand.LabelRef("done"))
+	whole, exact, null := convert(values, at)
+	place, inside, found, missed := build.YMM(), build.YMM(), build.YMM(), build.GP32()
+	within := func(first, last reg.VecVirtual) {
+		build.VPSUBD(first, whole, place)
+		build.VPMINUD(last, place, inside)
+		build.VPCMPEQD(place, inside, inside)
+		build.VPAND(exact, inside, inside)
+	}
+	within(start, lastHeld)
+	build.VPERMD(held, place, found)
+	build.VBLENDVPS(null, nullID, absent, place)
+	build.VBLENDVPS(inside, found, place, found)
+	build.VMOVMSKPS(found, missed)
+	build.TESTL(missed, missed)
+	build.JNZ(operand.LabelRef("outside"))
+	build.Label("store")
 	build.VMOVDQU(found, operand.Mem{Base: ids, Index: at, Scale: 4})
 	build.ADDQ(operand.Imm(lanes), at)
 	build.CMPQ(at, n)
 	build.JLT(operand.LabelRef("loop"))
+	build.JMP(operand.LabelRef("done"))
+
+	build.Label("outside")
+	within(base, last)
+	build.VPEXTRD(operand.Imm(3), place.AsX(), middle.As32())
+	startAround(middle, lanes, build.Load(build.Param("last"), build.GP32()))
+	build.VMOVD(middle.As32(), start.AsX())
+	build.VPBROADCASTD(start.AsX(), start)
+	build.VPADDD(base, start, start)
+	build.VMOVDQU(operand.Mem{Base: slots, Index: middle, Scale: 4}, held)
+	build.VPGATHERDD(inside, operand.Mem{Base: slots, Index: place, Scale: 4}, found)
+	build.VMOVMSKPS(found, missed)
+	build.TESTL(missed, missed)
+	build.JZ(operand.LabelRef("store"))
 
 	build.Label("done")
 	build.Store(at, build.ReturnIndex(0))

@@ -9,9 +9,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The AVX-512 kernels hold a window of the slots in two registers. Neighbouring
-// cells have similar values, so they seldom need a gather, which is far slower.
-
 const (
 	wideLanes   = 16
 	windowSlots = 2 * wideLanes
@@ -100,17 +97,8 @@ func join(halves [2]reg.VecVirtual) reg.VecVirtual {
 // window is the slots from start.
 type window struct{ start, low, high reg.VecVirtual }
 
-// centre puts the window around a slot, or as near as the table's ends allow.
 func (w window) centre(slot reg.GPVirtual, slots, last reg.Register) {
-	limit := build.GP32()
-	build.MOVL(last, limit)
-	build.SUBL(operand.Imm(windowSlots-1), limit)
-	build.SUBL(operand.Imm(wideLanes), slot.As32())
-	build.CMPL(slot.As32(), limit)
-	build.CMOVLGT(limit, slot.As32())
-	build.XORL(limit, limit)
-	build.CMPL(slot.As32(), limit)
-	build.CMOVLLT(limit, slot.As32())
+	startAround(slot, windowSlots, last)
 	build.VPBROADCASTD(slot.As32(), w.start)
 	build.VMOVDQU32(operand.Mem{Base: slots, Index: slot, Scale: 4}, w.low)
 	build.VMOVDQU32(operand.Mem{Base: slots, Index: slot, Scale: 4, Disp: 4 * wideLanes}, w.high)

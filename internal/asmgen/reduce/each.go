@@ -25,24 +25,23 @@ func addEach(f float) {
 	k := begin(f, double(), "addEach", "adds each number to its sum, and takes 1 from the count of each NaN.", "sums *float64, counts *int64")
 	sums, counts := load("sums"), load("counts")
 	k.loop(eachCells, func() {
-		var missing [eachCells / 4]vector
-		for i := range missing {
-			v := k.read(double(), 4*i)
-			missing[i] = build.YMM()
-			build.VCMPPD(operand.Imm(isNaN), v, v, missing[i])
-			build.VANDNPD(v, missing[i], v)
-			increase(k.cell(sums, 8, 4*i), v)
-		}
-		either, flags, next := build.YMM(), build.GP32(), fmt.Sprint("next_", k.masked)
-		build.VORPD(missing[0], missing[1], either)
+		values := []vector{k.read(double(), 0), k.read(double(), 4)}
+		either, flags, numbers := build.YMM(), build.GP32(), fmt.Sprint("numbers_", k.masked)
+		build.VCMPPD(operand.Imm(isNaN), values[0], values[1], either)
 		build.VMOVMSKPD(either, flags)
 		build.TESTL(flags, flags)
-		build.JZ(operand.LabelRef(next))
-		for i, minusOne := range missing {
+		build.JZ(operand.LabelRef(numbers))
+		for i, v := range values {
+			minusOne := build.YMM()
+			build.VCMPPD(operand.Imm(isNaN), v, v, minusOne)
+			build.VANDNPD(v, minusOne, v)
 			build.VPADDQ(k.cell(counts, 8, 4*i), minusOne, minusOne)
 			build.VMOVDQU(minusOne, k.cell(counts, 8, 4*i))
 		}
-		build.Label(next)
+		build.Label(numbers)
+		for i, v := range values {
+			increase(k.cell(sums, 8, 4*i), v)
+		}
 	})
 	end()
 }

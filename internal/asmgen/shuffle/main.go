@@ -58,15 +58,23 @@ func interleave(width int) {
 	eachVector(build.Load(build.Param("n"), build.GP64()), func(at reg.Register) {
 		// The low lanes end up with the first 16 cells, and the high lanes with the rest.
 		cells := zip(planes, at)
-		for half, lanes := range []uint64{0x20, 0x31} {
+		for half, join := range []func(a, b, dst reg.VecVirtual){lowLanes, highLanes} {
 			for i := 0; i < width; i += 2 {
 				out := build.YMM()
-				build.VPERM2I128(operand.Imm(lanes), cells[i+1], cells[i], out)
+				join(cells[i], cells[i+1], out)
 				build.VMOVDQU(out, operand.Mem{Base: dst, Disp: (half*width + i) / 2 * vectorBytes})
 			}
 		}
 		build.ADDQ(operand.U32(width*vectorBytes), dst)
 	})
+}
+
+// lowLanes and highLanes do without VPERM2I128, which is three times as slow on the first EPYCs.
+func lowLanes(a, b, dst reg.VecVirtual) { build.VINSERTI128(operand.Imm(1), b.AsX(), a, dst) }
+
+func highLanes(a, b, dst reg.VecVirtual) {
+	build.VEXTRACTI128(operand.Imm(1), a, dst.AsX())
+	build.VPBLENDD(operand.Imm(0xf0), b, dst, dst)
 }
 
 // zip loads a vector from each plane and interleaves them within each lane.

@@ -23,10 +23,13 @@ type test func(relation uint64, x, y, seen reg.VecVirtual) (opposite bool)
 
 func compareFloats(f floats) {
 	compare("compare"+f.name, f.width, func(relation uint64, x, y, seen reg.VecVirtual) bool {
-		nan := build.YMM()
-		f.compare(operand.Imm(unordered), y, x, nan)
-		build.VPOR(nan, seen, seen)
+		nan := x
+		if relation != unordered {
+			nan = build.YMM()
+			f.compare(operand.Imm(unordered), y, x, nan)
+		}
 		f.compare(operand.Imm(relation), y, x, x)
+		build.VPOR(nan, seen, seen)
 		return false
 	})
 }
@@ -69,14 +72,24 @@ func compare(name string, width int, relate test) {
 	end(seen)
 }
 
-// pack narrows vectors of masks to one vector with a byte for each mask.
-// Packing works within 128-bit lanes, so each step then puts the quarters back in order.
+// pack narrows 4 or 8 vectors of masks to one vector with a byte for each mask.
+// Packing works within 128-bit lanes, so the halves of each vector are then brought together.
 func pack(masks []reg.VecVirtual) reg.VecVirtual {
+	swapMiddle, flags := operand.Imm(0b11_01_10_00), packLanes(masks)
+	build.VPERMQ(swapMiddle, flags, flags)
+	build.VPSHUFD(swapMiddle, flags, flags)
+	if len(masks) == 8 {
+		build.VPSHUFLW(swapMiddle, flags, flags)
+		build.VPSHUFHW(swapMiddle, flags, flags)
+	}
+	return flags
+}
+
+func packLanes(masks []reg.VecVirtual) reg.VecVirtual {
 	if len(masks) == 1 {
 		return masks[0]
 	}
-	low, high := pack(masks[:len(masks)/2]), pack(masks[len(masks)/2:])
+	low, high := packLanes(masks[:len(masks)/2]), packLanes(masks[len(masks)/2:])
 	build.VPACKSSWB(high, low, low)
-	build.VPERMQ(operand.Imm(0b11_01_10_00), low, low)
 	return low
 }

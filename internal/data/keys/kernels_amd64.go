@@ -5,11 +5,13 @@
 package keys
 
 // lookup32AVX2 numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.
+// It needs 8 slots or more.
 //
 //go:noescape
 func lookup32AVX2(values *float32, ids *int32, n int, slots *int32, base int32, last int32, null int32) int
 
 // lookup64AVX2 numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.
+// It needs 8 slots or more.
 //
 //go:noescape
 func lookup64AVX2(values *float64, ids *int32, n int, slots *int32, base int32, last int32, null int32) int

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func lookup32AVX2(values *float32, ids *int32, n int, slots *int32, base int32, last int32, null int32) int
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV
 TEXT ·lookup32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         values+0(FP), AX
 	MOVQ         ids+8(FP), CX
@@ -21,27 +21,57 @@ TEXT ·lookup32AVX2(SB), NOSPLIT, $0-56
 	VMOVD        SI, X2
 	VPBROADCASTD X2, Y2
 	XORQ         SI, SI
+	VMOVDQU      Y0, Y3
+	VMOVDQU      (BX), Y4
+	VPCMPEQD     Y5, Y5, Y5
+	VPSRLD       $0x1d, Y5, Y6
 
 loop:
-	VMOVUPS    (AX)(SI*4), Y3
-	VCVTTPS2DQ Y3, Y4
-	VCVTDQ2PS  Y4, Y5
-	VCMPPS     $0x00, Y3, Y5, Y5
-	VCMPPS     $0x03, Y3, Y3, Y3
-	VPSUBD     Y0, Y4, Y4
-	VPMINUD    Y1, Y4, Y6
-	VPCMPEQD   Y4, Y6, Y6
-	VPAND      Y5, Y6, Y6
-	VPCMPEQD   Y1, Y1, Y5
-	VBLENDVPS  Y3, Y2, Y5, Y5
-	VPGATHERDD Y6, (BX)(Y4*4), Y5
-	VMOVMSKPS  Y5, DI
+	VMOVUPS    (AX)(SI*4), Y7
+	VCVTTPS2DQ Y7, Y8
+	VCVTDQ2PS  Y8, Y9
+	VCMPPS     $0x00, Y7, Y9, Y9
+	VCMPPS     $0x03, Y7, Y7, Y7
+	VPSUBD     Y3, Y8, Y10
+	VPMINUD    Y6, Y10, Y11
+	VPCMPEQD   Y10, Y11, Y11
+	VPAND      Y9, Y11, Y11
+	VPERMD     Y4, Y10, Y12
+	VBLENDVPS  Y7, Y2, Y5, Y10
+	VBLENDVPS  Y11, Y12, Y10, Y12
+	VMOVMSKPS  Y12, DI
 	TESTL      DI, DI
-	JNZ        done
-	VMOVDQU    Y5, (CX)(SI*4)
-	ADDQ       $0x08, SI
-	CMPQ       SI, DX
-	JLT        loop
+	JNZ        outside
+
+store:
+	VMOVDQU Y12, (CX)(SI*4)
+	ADDQ    $0x08, SI
+	CMPQ    SI, DX
+	JLT     loop
+	JMP     done
+
+outside:
+	VPSUBD       Y0, Y8, Y10
+	VPMINUD      Y1, Y10, Y11
+	VPCMPEQD     Y10, Y11, Y11
+	VPAND        Y9, Y11, Y11
+	VPEXTRD      $0x03, X10, DI
+	MOVL         last+36(FP), R8
+	SUBL         $0x07, R8
+	SUBL         $0x04, DI
+	CMPL         DI, R8
+	CMOVLGT      R8, DI
+	XORL         R8, R8
+	CMPL         DI, R8
+	CMOVLLT      R8, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y0, Y3, Y3
+	VMOVDQU      (BX)(DI*4), Y4
+	VPGATHERDD   Y11, (BX)(Y10*4), Y12
+	VMOVMSKPS    Y12, DI
+	TESTL        DI, DI
+	JZ           store
 
 done:
 	MOVQ SI, ret+48(FP)
@@ -49,7 +79,7 @@ done:
 	RET
 
 // func lookup64AVX2(values *float64, ids *int32, n int, slots *int32, base int32, last int32, null int32) int
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, CMOV
 TEXT ·lookup64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         values+0(FP), AX
 	MOVQ         ids+8(FP), CX
@@ -65,37 +95,67 @@ TEXT ·lookup64AVX2(SB), NOSPLIT, $0-56
 	VMOVD        SI, X2
 	VPBROADCASTD X2, Y2
 	XORQ         SI, SI
+	VMOVDQU      Y0, Y3
+	VMOVDQU      (BX), Y4
+	VPCMPEQD     Y5, Y5, Y5
+	VPSRLD       $0x1d, Y5, Y6
 
 loop:
-	VMOVUPD     (AX)(SI*8), Y3
-	VCVTTPD2DQY Y3, X4
-	VCVTDQ2PD   X4, Y5
-	VCMPPD      $0x00, Y3, Y5, Y5
-	VCMPPD      $0x03, Y3, Y3, Y3
-	VMOVUPD     32(AX)(SI*8), Y6
-	VCVTTPD2DQY Y6, X7
-	VCVTDQ2PD   X7, Y8
-	VCMPPD      $0x00, Y6, Y8, Y8
-	VCMPPD      $0x03, Y6, Y6, Y6
-	VINSERTI128 $0x01, X7, Y4, Y4
-	VSHUFPS     $0x88, Y8, Y5, Y5
-	VPERMQ      $0xd8, Y5, Y5
-	VSHUFPS     $0x88, Y6, Y3, Y3
-	VPERMQ      $0xd8, Y3, Y3
-	VPSUBD      Y0, Y4, Y4
-	VPMINUD     Y1, Y4, Y6
-	VPCMPEQD    Y4, Y6, Y6
-	VPAND       Y5, Y6, Y6
-	VPCMPEQD    Y1, Y1, Y5
-	VBLENDVPS   Y3, Y2, Y5, Y5
-	VPGATHERDD  Y6, (BX)(Y4*4), Y5
-	VMOVMSKPS   Y5, DI
+	VMOVUPD     (AX)(SI*8), Y7
+	VCVTTPD2DQY Y7, X8
+	VCVTDQ2PD   X8, Y9
+	VCMPPD      $0x00, Y7, Y9, Y9
+	VCMPPD      $0x03, Y7, Y7, Y7
+	VMOVUPD     32(AX)(SI*8), Y10
+	VCVTTPD2DQY Y10, X11
+	VCVTDQ2PD   X11, Y12
+	VCMPPD      $0x00, Y10, Y12, Y12
+	VCMPPD      $0x03, Y10, Y10, Y10
+	VINSERTI128 $0x01, X11, Y8, Y8
+	VSHUFPS     $0x88, Y12, Y9, Y9
+	VPERMQ      $0xd8, Y9, Y9
+	VSHUFPS     $0x88, Y10, Y7, Y7
+	VPERMQ      $0xd8, Y7, Y7
+	VPSUBD      Y3, Y8, Y10
+	VPMINUD     Y6, Y10, Y11
+	VPCMPEQD    Y10, Y11, Y11
+	VPAND       Y9, Y11, Y11
+	VPERMD      Y4, Y10, Y12
+	VBLENDVPS   Y7, Y2, Y5, Y10
+	VBLENDVPS   Y11, Y12, Y10, Y12
+	VMOVMSKPS   Y12, DI
 	TESTL       DI, DI
-	JNZ         done
-	VMOVDQU     Y5, (CX)(SI*4)
-	ADDQ        $0x08, SI
-	CMPQ        SI, DX
-	JLT         loop
+	JNZ         outside
+
+store:
+	VMOVDQU Y12, (CX)(SI*4)
+	ADDQ    $0x08, SI
+	CMPQ    SI, DX
+	JLT     loop
+	JMP     done
+
+outside:
+	VPSUBD       Y0, Y8, Y10
+	VPMINUD      Y1, Y10, Y11
+	VPCMPEQD     Y10, Y11, Y11
+	VPAND        Y9, Y11, Y11
+	VPEXTRD      $0x03, X10, DI
+	MOVL         last+36(FP), R8
+	SUBL         $0x07, R8
+	SUBL         $0x04, DI
+	CMPL         DI, R8
+	CMOVLGT      R8, DI
+	XORL         R8, R8
+	CMPL         DI, R8
+	CMOVLLT      R8, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y0, Y3, Y3
+	VMOVDQU      (BX)(DI*4), Y4
+	VPGATHERDD   Y11, (BX)(Y10*4), Y12
+	VMOVMSKPS    Y12, DI
+	TESTL        DI, DI
+	JZ           store
 
 done:
 	MOVQ SI, ret+48(FP)

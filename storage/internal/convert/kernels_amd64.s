@@ -8,32 +8,39 @@
 // Requires: AVX, AVX2
 TEXT ·int8ToFloat32(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	VPBROADCASTD 24(AX), Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTB (AX), Y0
+	VPBROADCASTB 8(AX), Y1
+	VPBROADCASTD 24(AX), Y2
+	VPBROADCASTD 32(AX), Y3
+	MOVL         $0x000000ff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVSXBD (CX), Y5
-	VPCMPEQD  Y0, Y5, Y6
-	VPCMPEQD  Y1, Y5, Y7
-	VPOR      Y7, Y6, Y6
-	VPAND     Y2, Y6, Y6
+	VMOVQ     (DX), X5
+	VPCMPEQB  X0, X5, X4
+	VPCMPEQB  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVSXBD (DX), Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS    Y3, Y5, Y5
-	VADDPS    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	ADDQ      $0x08, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VMULPS    Y2, Y5, Y5
+	VADDPS    Y3, Y5, Y5
+	TESTL     CX, SI
+	JZ        store
+	VPMOVSXBD X4, Y4
+	VPOR      Y4, Y5, Y5
+
+store:
+	VMOVDQU Y5, (AX)
+	ADDQ    $0x08, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -41,39 +48,47 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·int8ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	MOVQ         o+56(FP), AX
-	VPBROADCASTQ 24(AX), Y3
-	VPBROADCASTQ 32(AX), Y4
+	VPBROADCASTB (AX), Y0
+	VPBROADCASTB 8(AX), Y1
+	VPBROADCASTQ 24(AX), Y2
+	VPBROADCASTQ 32(AX), Y3
+	MOVL         $0x000000ff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVSXBD    (CX), Y5
-	VPCMPEQD     Y0, Y5, Y6
-	VPCMPEQD     Y1, Y5, Y7
-	VPOR         Y7, Y6, Y6
-	VPAND        Y2, Y6, Y6
-	VCVTDQ2PS    Y5, Y5
-	VPOR         Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VCVTPS2PD    X5, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, (AX)
-	VCVTPS2PD    X6, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, 32(AX)
-	ADDQ         $0x08, CX
-	ADDQ         $0x40, AX
-	SUBQ         $0x08, DX
-	JGT          loop
-	XORB         AL, AL
-	MOVB         AL, ret+64(FP)
+	VMOVQ     (DX), X5
+	VPCMPEQB  X0, X5, X4
+	VPCMPEQB  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVSXBD (DX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y2, Y5, Y5
+	VADDPD    Y3, Y5, Y5
+	VPMOVSXBD 4(DX), X6
+	VCVTDQ2PD X6, Y6
+	VMULPD    Y2, Y6, Y6
+	VADDPD    Y3, Y6, Y6
+	TESTL     CX, SI
+	JZ        store
+	VPSRLDQ   $0x04, X4, X7
+	VPMOVSXBQ X4, Y4
+	VPMOVSXBQ X7, Y7
+	VPOR      Y4, Y5, Y5
+	VPOR      Y7, Y6, Y6
+
+store:
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y6, 32(AX)
+	ADDQ    $0x08, DX
+	ADDQ    $0x40, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -154,32 +169,39 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·uint8ToFloat32(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	VPBROADCASTD 24(AX), Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTB (AX), Y0
+	VPBROADCASTB 8(AX), Y1
+	VPBROADCASTD 24(AX), Y2
+	VPBROADCASTD 32(AX), Y3
+	MOVL         $0x000000ff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVZXBD (CX), Y5
-	VPCMPEQD  Y0, Y5, Y6
-	VPCMPEQD  Y1, Y5, Y7
-	VPOR      Y7, Y6, Y6
-	VPAND     Y2, Y6, Y6
+	VMOVQ     (DX), X5
+	VPCMPEQB  X0, X5, X4
+	VPCMPEQB  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVZXBD (DX), Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS    Y3, Y5, Y5
-	VADDPS    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	ADDQ      $0x08, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VMULPS    Y2, Y5, Y5
+	VADDPS    Y3, Y5, Y5
+	TESTL     CX, SI
+	JZ        store
+	VPMOVSXBD X4, Y4
+	VPOR      Y4, Y5, Y5
+
+store:
+	VMOVDQU Y5, (AX)
+	ADDQ    $0x08, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -187,39 +209,47 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·uint8ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	MOVQ         o+56(FP), AX
-	VPBROADCASTQ 24(AX), Y3
-	VPBROADCASTQ 32(AX), Y4
+	VPBROADCASTB (AX), Y0
+	VPBROADCASTB 8(AX), Y1
+	VPBROADCASTQ 24(AX), Y2
+	VPBROADCASTQ 32(AX), Y3
+	MOVL         $0x000000ff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVZXBD    (CX), Y5
-	VPCMPEQD     Y0, Y5, Y6
-	VPCMPEQD     Y1, Y5, Y7
-	VPOR         Y7, Y6, Y6
-	VPAND        Y2, Y6, Y6
-	VCVTDQ2PS    Y5, Y5
-	VPOR         Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VCVTPS2PD    X5, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, (AX)
-	VCVTPS2PD    X6, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, 32(AX)
-	ADDQ         $0x08, CX
-	ADDQ         $0x40, AX
-	SUBQ         $0x08, DX
-	JGT          loop
-	XORB         AL, AL
-	MOVB         AL, ret+64(FP)
+	VMOVQ     (DX), X5
+	VPCMPEQB  X0, X5, X4
+	VPCMPEQB  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVZXBD (DX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y2, Y5, Y5
+	VADDPD    Y3, Y5, Y5
+	VPMOVZXBD 4(DX), X6
+	VCVTDQ2PD X6, Y6
+	VMULPD    Y2, Y6, Y6
+	VADDPD    Y3, Y6, Y6
+	TESTL     CX, SI
+	JZ        store
+	VPSRLDQ   $0x04, X4, X7
+	VPMOVSXBQ X4, Y4
+	VPMOVSXBQ X7, Y7
+	VPOR      Y4, Y5, Y5
+	VPOR      Y7, Y6, Y6
+
+store:
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y6, 32(AX)
+	ADDQ    $0x08, DX
+	ADDQ    $0x40, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -300,32 +330,39 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·int16ToFloat32(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	VPBROADCASTD 24(AX), Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTW (AX), Y0
+	VPBROADCASTW 8(AX), Y1
+	VPBROADCASTD 24(AX), Y2
+	VPBROADCASTD 32(AX), Y3
+	MOVL         $0x0000ffff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVSXWD (CX), Y5
-	VPCMPEQD  Y0, Y5, Y6
-	VPCMPEQD  Y1, Y5, Y7
-	VPOR      Y7, Y6, Y6
-	VPAND     Y2, Y6, Y6
+	VMOVDQU   (DX), X5
+	VPCMPEQW  X0, X5, X4
+	VPCMPEQW  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVSXWD (DX), Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS    Y3, Y5, Y5
-	VADDPS    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	ADDQ      $0x10, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VMULPS    Y2, Y5, Y5
+	VADDPS    Y3, Y5, Y5
+	TESTL     CX, SI
+	JZ        store
+	VPMOVSXWD X4, Y4
+	VPOR      Y4, Y5, Y5
+
+store:
+	VMOVDQU Y5, (AX)
+	ADDQ    $0x10, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -333,39 +370,47 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·int16ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	MOVQ         o+56(FP), AX
-	VPBROADCASTQ 24(AX), Y3
-	VPBROADCASTQ 32(AX), Y4
+	VPBROADCASTW (AX), Y0
+	VPBROADCASTW 8(AX), Y1
+	VPBROADCASTQ 24(AX), Y2
+	VPBROADCASTQ 32(AX), Y3
+	MOVL         $0x0000ffff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVSXWD    (CX), Y5
-	VPCMPEQD     Y0, Y5, Y6
-	VPCMPEQD     Y1, Y5, Y7
-	VPOR         Y7, Y6, Y6
-	VPAND        Y2, Y6, Y6
-	VCVTDQ2PS    Y5, Y5
-	VPOR         Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VCVTPS2PD    X5, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, (AX)
-	VCVTPS2PD    X6, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, 32(AX)
-	ADDQ         $0x10, CX
-	ADDQ         $0x40, AX
-	SUBQ         $0x08, DX
-	JGT          loop
-	XORB         AL, AL
-	MOVB         AL, ret+64(FP)
+	VMOVDQU   (DX), X5
+	VPCMPEQW  X0, X5, X4
+	VPCMPEQW  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVSXWD (DX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y2, Y5, Y5
+	VADDPD    Y3, Y5, Y5
+	VPMOVSXWD 8(DX), X6
+	VCVTDQ2PD X6, Y6
+	VMULPD    Y2, Y6, Y6
+	VADDPD    Y3, Y6, Y6
+	TESTL     CX, SI
+	JZ        store
+	VPSRLDQ   $0x08, X4, X7
+	VPMOVSXWQ X4, Y4
+	VPMOVSXWQ X7, Y7
+	VPOR      Y4, Y5, Y5
+	VPOR      Y7, Y6, Y6
+
+store:
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y6, 32(AX)
+	ADDQ    $0x10, DX
+	ADDQ    $0x40, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -446,32 +491,39 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·uint16ToFloat32(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	VPBROADCASTD 24(AX), Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTW (AX), Y0
+	VPBROADCASTW 8(AX), Y1
+	VPBROADCASTD 24(AX), Y2
+	VPBROADCASTD 32(AX), Y3
+	MOVL         $0x0000ffff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVZXWD (CX), Y5
-	VPCMPEQD  Y0, Y5, Y6
-	VPCMPEQD  Y1, Y5, Y7
-	VPOR      Y7, Y6, Y6
-	VPAND     Y2, Y6, Y6
+	VMOVDQU   (DX), X5
+	VPCMPEQW  X0, X5, X4
+	VPCMPEQW  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVZXWD (DX), Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS    Y3, Y5, Y5
-	VADDPS    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	ADDQ      $0x10, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VMULPS    Y2, Y5, Y5
+	VADDPS    Y3, Y5, Y5
+	TESTL     CX, SI
+	JZ        store
+	VPMOVSXWD X4, Y4
+	VPOR      Y4, Y5, Y5
+
+store:
+	VMOVDQU Y5, (AX)
+	ADDQ    $0x10, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -479,39 +531,47 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·uint16ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTD (AX), Y0
-	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	MOVQ         o+56(FP), AX
-	VPBROADCASTQ 24(AX), Y3
-	VPBROADCASTQ 32(AX), Y4
+	VPBROADCASTW (AX), Y0
+	VPBROADCASTW 8(AX), Y1
+	VPBROADCASTQ 24(AX), Y2
+	VPBROADCASTQ 32(AX), Y3
+	MOVL         $0x0000ffff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVZXWD    (CX), Y5
-	VPCMPEQD     Y0, Y5, Y6
-	VPCMPEQD     Y1, Y5, Y7
-	VPOR         Y7, Y6, Y6
-	VPAND        Y2, Y6, Y6
-	VCVTDQ2PS    Y5, Y5
-	VPOR         Y6, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VCVTPS2PD    X5, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, (AX)
-	VCVTPS2PD    X6, Y5
-	VMULPD       Y3, Y5, Y5
-	VADDPD       Y4, Y5, Y5
-	VMOVDQU      Y5, 32(AX)
-	ADDQ         $0x10, CX
-	ADDQ         $0x40, AX
-	SUBQ         $0x08, DX
-	JGT          loop
-	XORB         AL, AL
-	MOVB         AL, ret+64(FP)
+	VMOVDQU   (DX), X5
+	VPCMPEQW  X0, X5, X4
+	VPCMPEQW  X1, X5, X5
+	VPOR      X5, X4, X4
+	VPMOVMSKB X4, SI
+	VPMOVZXWD (DX), X5
+	VCVTDQ2PD X5, Y5
+	VMULPD    Y2, Y5, Y5
+	VADDPD    Y3, Y5, Y5
+	VPMOVZXWD 8(DX), X6
+	VCVTDQ2PD X6, Y6
+	VMULPD    Y2, Y6, Y6
+	VADDPD    Y3, Y6, Y6
+	TESTL     CX, SI
+	JZ        store
+	VPSRLDQ   $0x08, X4, X7
+	VPMOVSXWQ X4, Y4
+	VPMOVSXWQ X7, Y7
+	VPOR      Y4, Y5, Y5
+	VPOR      Y7, Y6, Y6
+
+store:
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y6, 32(AX)
+	ADDQ    $0x10, DX
+	ADDQ    $0x40, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -594,30 +654,36 @@ TEXT ·int32ToFloat32(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
 	VPBROADCASTD (AX), Y0
 	VPBROADCASTD 8(AX), Y1
-	VPBROADCASTD 16(AX), Y2
-	VPBROADCASTD 24(AX), Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 24(AX), Y2
+	VPBROADCASTD 32(AX), Y3
+	MOVL         $0xffffffff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VMOVDQU   (CX), Y5
-	VPCMPEQD  Y0, Y5, Y6
-	VPCMPEQD  Y1, Y5, Y7
-	VPOR      Y7, Y6, Y6
-	VPAND     Y2, Y6, Y6
+	VMOVDQU   (DX), Y5
+	VPCMPEQD  Y0, Y5, Y4
+	VPCMPEQD  Y1, Y5, Y5
+	VPOR      Y5, Y4, Y4
+	VPMOVMSKB Y4, SI
+	VMOVDQU   (DX), Y5
 	VCVTDQ2PS Y5, Y5
-	VMULPS    Y3, Y5, Y5
-	VADDPS    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	ADDQ      $0x20, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VMULPS    Y2, Y5, Y5
+	VADDPS    Y3, Y5, Y5
+	TESTL     CX, SI
+	JZ        store
+	VPOR      Y4, Y5, Y5
+
+store:
+	VMOVDQU Y5, (AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -625,44 +691,47 @@ loop:
 // Requires: AVX, AVX2
 TEXT ·int32ToFloat64(SB), NOSPLIT, $0-65
 	MOVQ         o+56(FP), AX
-	VPBROADCASTQ (AX), Y0
-	VPBROADCASTQ 8(AX), Y1
-	VPBROADCASTQ 16(AX), Y2
-	VPBROADCASTQ 24(AX), Y3
-	VPBROADCASTQ 32(AX), Y4
+	VPBROADCASTD (AX), Y0
+	VPBROADCASTD 8(AX), Y1
+	VPBROADCASTQ 24(AX), Y2
+	VPBROADCASTQ 32(AX), Y3
+	MOVL         $0xffffffff, CX
+	ANDL         16(AX), CX
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         n+48(FP), DX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         n+48(FP), BX
 
 loop:
-	VPMOVSXDQ (CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VMOVDQU   (CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, (AX)
-	VPMOVSXDQ 16(CX), Y5
-	VPCMPEQQ  Y0, Y5, Y6
-	VPCMPEQQ  Y1, Y5, Y5
-	VPOR      Y5, Y6, Y6
-	VPAND     Y2, Y6, Y6
-	VMOVDQU   16(CX), X5
-	VCVTDQ2PD X5, Y5
-	VMULPD    Y3, Y5, Y5
-	VADDPD    Y4, Y5, Y5
-	VPOR      Y6, Y5, Y5
-	VMOVDQU   Y5, 32(AX)
-	ADDQ      $0x20, CX
-	ADDQ      $0x40, AX
-	SUBQ      $0x08, DX
-	JGT       loop
-	XORB      AL, AL
-	MOVB      AL, ret+64(FP)
+	VMOVDQU      (DX), Y5
+	VPCMPEQD     Y0, Y5, Y4
+	VPCMPEQD     Y1, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VPMOVMSKB    Y4, SI
+	VMOVDQU      (DX), X5
+	VCVTDQ2PD    X5, Y5
+	VMULPD       Y2, Y5, Y5
+	VADDPD       Y3, Y5, Y5
+	VMOVDQU      16(DX), X6
+	VCVTDQ2PD    X6, Y6
+	VMULPD       Y2, Y6, Y6
+	VADDPD       Y3, Y6, Y6
+	TESTL        CX, SI
+	JZ           store
+	VEXTRACTI128 $0x01, Y4, X7
+	VPMOVSXDQ    X4, Y4
+	VPMOVSXDQ    X7, Y7
+	VPOR         Y4, Y5, Y5
+	VPOR         Y7, Y6, Y6
+
+store:
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y6, 32(AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x40, AX
+	SUBQ    $0x08, BX
+	JGT     loop
+	XORB    AL, AL
+	MOVB    AL, ret+64(FP)
 	VZEROUPPER
 	RET
 

@@ -326,60 +326,60 @@ TEXT ·addEach32AVX2(SB), NOSPLIT, $0-40
 
 unmasked:
 	VCVTPS2PD (AX)(BX*4), Y0
-	VCMPPD    $0x03, Y0, Y0, Y1
-	VANDNPD   Y0, Y1, Y0
-	VADDPD    (SI)(BX*8), Y0, Y0
-	VMOVUPD   Y0, (SI)(BX*8)
-	VCVTPS2PD 16(AX)(BX*4), Y0
+	VCVTPS2PD 16(AX)(BX*4), Y1
+	VCMPPD    $0x03, Y0, Y1, Y2
+	VMOVMSKPD Y2, CX
+	TESTL     CX, CX
+	JZ        numbers_false
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VANDNPD   Y0, Y2, Y0
-	VADDPD    32(SI)(BX*8), Y0, Y0
-	VMOVUPD   Y0, 32(SI)(BX*8)
-	VORPD     Y1, Y2, Y0
-	VMOVMSKPD Y0, CX
-	TESTL     CX, CX
-	JZ        next_false
-	VPADDQ    (DI)(BX*8), Y1, Y1
-	VMOVDQU   Y1, (DI)(BX*8)
+	VPADDQ    (DI)(BX*8), Y2, Y2
+	VMOVDQU   Y2, (DI)(BX*8)
+	VCMPPD    $0x03, Y1, Y1, Y2
+	VANDNPD   Y1, Y2, Y1
 	VPADDQ    32(DI)(BX*8), Y2, Y2
 	VMOVDQU   Y2, 32(DI)(BX*8)
 
-next_false:
-	ADDQ $0x08, BX
-	CMPQ BX, DX
-	JLT  unmasked
-	JMP  done
+numbers_false:
+	VADDPD  (SI)(BX*8), Y0, Y0
+	VMOVUPD Y0, (SI)(BX*8)
+	VADDPD  32(SI)(BX*8), Y1, Y1
+	VMOVUPD Y1, 32(SI)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JLT     unmasked
+	JMP     done
 
 masked:
 	VCVTPS2PD (AX)(BX*4), Y1
 	VPMOVZXBQ (CX)(BX*1), Y2
 	VPSUBQ    Y0, Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VCMPPD    $0x03, Y1, Y1, Y2
-	VANDNPD   Y1, Y2, Y1
-	VADDPD    (SI)(BX*8), Y1, Y1
-	VMOVUPD   Y1, (SI)(BX*8)
-	VCVTPS2PD 16(AX)(BX*4), Y1
+	VCVTPS2PD 16(AX)(BX*4), Y2
 	VPMOVZXBQ 4(CX)(BX*1), Y3
 	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y1, Y1
+	VORPS     Y3, Y2, Y2
+	VCMPPD    $0x03, Y1, Y2, Y3
+	VMOVMSKPD Y3, R8
+	TESTL     R8, R8
+	JZ        numbers_true
 	VCMPPD    $0x03, Y1, Y1, Y3
 	VANDNPD   Y1, Y3, Y1
-	VADDPD    32(SI)(BX*8), Y1, Y1
-	VMOVUPD   Y1, 32(SI)(BX*8)
-	VORPD     Y2, Y3, Y1
-	VMOVMSKPD Y1, R8
-	TESTL     R8, R8
-	JZ        next_true
-	VPADDQ    (DI)(BX*8), Y2, Y2
-	VMOVDQU   Y2, (DI)(BX*8)
+	VPADDQ    (DI)(BX*8), Y3, Y3
+	VMOVDQU   Y3, (DI)(BX*8)
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VANDNPD   Y2, Y3, Y2
 	VPADDQ    32(DI)(BX*8), Y3, Y3
 	VMOVDQU   Y3, 32(DI)(BX*8)
 
-next_true:
-	ADDQ $0x08, BX
-	CMPQ BX, DX
-	JLT  masked
+numbers_true:
+	VADDPD  (SI)(BX*8), Y1, Y1
+	VMOVUPD Y1, (SI)(BX*8)
+	VADDPD  32(SI)(BX*8), Y2, Y2
+	VMOVUPD Y2, 32(SI)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JLT     masked
 
 done:
 	VZEROUPPER
@@ -1652,60 +1652,60 @@ TEXT ·addEach64AVX2(SB), NOSPLIT, $0-40
 
 unmasked:
 	VMOVUPS   (AX)(BX*8), Y0
-	VCMPPD    $0x03, Y0, Y0, Y1
-	VANDNPD   Y0, Y1, Y0
-	VADDPD    (SI)(BX*8), Y0, Y0
-	VMOVUPD   Y0, (SI)(BX*8)
-	VMOVUPS   32(AX)(BX*8), Y0
+	VMOVUPS   32(AX)(BX*8), Y1
+	VCMPPD    $0x03, Y0, Y1, Y2
+	VMOVMSKPD Y2, CX
+	TESTL     CX, CX
+	JZ        numbers_false
 	VCMPPD    $0x03, Y0, Y0, Y2
 	VANDNPD   Y0, Y2, Y0
-	VADDPD    32(SI)(BX*8), Y0, Y0
-	VMOVUPD   Y0, 32(SI)(BX*8)
-	VORPD     Y1, Y2, Y0
-	VMOVMSKPD Y0, CX
-	TESTL     CX, CX
-	JZ        next_false
-	VPADDQ    (DI)(BX*8), Y1, Y1
-	VMOVDQU   Y1, (DI)(BX*8)
+	VPADDQ    (DI)(BX*8), Y2, Y2
+	VMOVDQU   Y2, (DI)(BX*8)
+	VCMPPD    $0x03, Y1, Y1, Y2
+	VANDNPD   Y1, Y2, Y1
 	VPADDQ    32(DI)(BX*8), Y2, Y2
 	VMOVDQU   Y2, 32(DI)(BX*8)
 
-next_false:
-	ADDQ $0x08, BX
-	CMPQ BX, DX
-	JLT  unmasked
-	JMP  done
+numbers_false:
+	VADDPD  (SI)(BX*8), Y0, Y0
+	VMOVUPD Y0, (SI)(BX*8)
+	VADDPD  32(SI)(BX*8), Y1, Y1
+	VMOVUPD Y1, 32(SI)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JLT     unmasked
+	JMP     done
 
 masked:
 	VMOVUPS   (AX)(BX*8), Y1
 	VPMOVZXBQ (CX)(BX*1), Y2
 	VPSUBQ    Y0, Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VCMPPD    $0x03, Y1, Y1, Y2
-	VANDNPD   Y1, Y2, Y1
-	VADDPD    (SI)(BX*8), Y1, Y1
-	VMOVUPD   Y1, (SI)(BX*8)
-	VMOVUPS   32(AX)(BX*8), Y1
+	VMOVUPS   32(AX)(BX*8), Y2
 	VPMOVZXBQ 4(CX)(BX*1), Y3
 	VPSUBQ    Y0, Y3, Y3
-	VORPS     Y3, Y1, Y1
+	VORPS     Y3, Y2, Y2
+	VCMPPD    $0x03, Y1, Y2, Y3
+	VMOVMSKPD Y3, R8
+	TESTL     R8, R8
+	JZ        numbers_true
 	VCMPPD    $0x03, Y1, Y1, Y3
 	VANDNPD   Y1, Y3, Y1
-	VADDPD    32(SI)(BX*8), Y1, Y1
-	VMOVUPD   Y1, 32(SI)(BX*8)
-	VORPD     Y2, Y3, Y1
-	VMOVMSKPD Y1, R8
-	TESTL     R8, R8
-	JZ        next_true
-	VPADDQ    (DI)(BX*8), Y2, Y2
-	VMOVDQU   Y2, (DI)(BX*8)
+	VPADDQ    (DI)(BX*8), Y3, Y3
+	VMOVDQU   Y3, (DI)(BX*8)
+	VCMPPD    $0x03, Y2, Y2, Y3
+	VANDNPD   Y2, Y3, Y2
 	VPADDQ    32(DI)(BX*8), Y3, Y3
 	VMOVDQU   Y3, 32(DI)(BX*8)
 
-next_true:
-	ADDQ $0x08, BX
-	CMPQ BX, DX
-	JLT  masked
+numbers_true:
+	VADDPD  (SI)(BX*8), Y1, Y1
+	VMOVUPD Y1, (SI)(BX*8)
+	VADDPD  32(SI)(BX*8), Y2, Y2
+	VMOVUPD Y2, 32(SI)(BX*8)
+	ADDQ    $0x08, BX
+	CMPQ    BX, DX
+	JLT     masked
 
 done:
 	VZEROUPPER
