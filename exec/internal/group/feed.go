@@ -12,6 +12,7 @@ import (
 // feed turns tiles into rows for one call, expanding no more than it must.
 type feed struct {
 	call               *plan.AggCall
+	operands           []plan.Expr // its arguments, or their factors
 	weighable, ordered bool
 	broadcasts, inRuns bool
 	filtered           bool // a Bool column follows the arguments
@@ -30,12 +31,15 @@ type feed struct {
 }
 
 func newFeed(call *plan.AggCall, phase plan.Phase, off shortcut.Set) feed {
-	f := feed{call: call, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call)}
+	f := feed{call: call, operands: call.Args, weighable: aggregate.Weighable(call), ordered: aggregate.Ordered(call)}
 	f.broadcasts, f.inRuns = aggregate.Broadcasts(call) && !off.Has(shortcut.SteadyArgument), !off.Has(shortcut.GroupRuns)
 	if !off.Has(shortcut.LayeredSum) {
 		f.layers = newLayers(call)
 	}
-	args := len(call.Args)
+	if call.SteadyFactor && !phase.TakesStates() && aggregate.AddsProducts(call) && !off.Has(shortcut.SteadyArgument) {
+		f.operands, f.broadcasts = aggregate.Factors(call), true
+	}
+	args := len(f.operands)
 	switch {
 	case !phase.TakesStates():
 		f.filtered = call.Filter != nil
@@ -50,9 +54,9 @@ func newFeed(call *plan.AggCall, phase plan.Phase, off shortcut.Set) feed {
 
 func (f *feed) expressions() []plan.Expr {
 	if f.filtered {
-		return append(slices.Clone(f.call.Args), f.call.Filter)
+		return append(slices.Clone(f.operands), f.call.Filter)
 	}
-	return f.call.Args
+	return f.operands
 }
 
 // take picks the call's columns of a tile from the front of cols, and returns the rest.

@@ -100,7 +100,7 @@ func table() []Function {
 		{Name: "count_if countif", takes: signature{1, boolean, bigint}, start: sums(false), traits: algebraic},
 		{Name: "sum", takes: signature{1, summable, sumType}, start: sums(false), traits: algebraic, Reduction: Sum, Method: "sum"},
 		{Name: "avg mean", takes: signature{1, continuous, meanType}, start: sums(true), traits: algebraic, Reduction: Mean, Keeps: plan.KeepsQuantity, Method: "mean"},
-		{Name: "weighted_avg wavg", takes: numbers, start: newWeightedMean, traits: algebraic, Keeps: plan.KeepsQuantity, Method: "mean"},
+		{Name: "weighted_avg wavg", takes: numbers, start: newWeightedMean, traits: algebraic | broadcasting, Keeps: plan.KeepsQuantity, Method: "mean"},
 		{Name: "interp", takes: signature{2, continuous, double}, params: takeOffset, start: newInterpolation, traits: algebraic, Keeps: plan.KeepsQuantity},
 		{Name: "fsum kahan_sum sumkahan", takes: number, start: compensated(false), traits: algebraic, Method: "sum"},
 		{Name: "favg", takes: number, start: compensated(true), traits: algebraic, Keeps: plan.KeepsQuantity, Method: "mean"},

@@ -15,6 +15,9 @@ func sums(average bool) starter {
 		case types.Float32:
 			return newFloatSum[float32](average)
 		case types.Float64:
+			if call.SteadyFactor {
+				return &productSum{floatSum: newFloatSum[float64](average)}
+			}
 			return newFloatSum[float64](average)
 		default:
 			return newExactSum(average, call.Column.Type)
@@ -28,7 +31,7 @@ type floatSum[T reduce.Float] struct {
 	sum     column[float64]
 	count   runCounts
 	average bool
-	gappy   bool // the last run had a NaN, so the next is likely to
+	folder[T]
 }
 
 func newFloatSum[T reduce.Float](average bool) *floatSum[T] {
@@ -66,14 +69,19 @@ func (s *floatSum[T]) Update(rows *Rows) {
 	}
 }
 
-func (s *floatSum[T]) fold(values []T, mask []uint8) (sum float64, count int64) {
-	if mask == nil && !s.gappy {
+// folder adds up and counts runs of values.
+type folder[T reduce.Float] struct {
+	gappy bool // the last run had a NaN, so the next is likely to
+}
+
+func (f *folder[T]) fold(values []T, mask []uint8) (sum float64, count int64) {
+	if mask == nil && !f.gappy {
 		if sum = reduce.SumAll(values); !math.IsNaN(sum) {
 			return sum, int64(len(values))
 		}
 	}
 	sum, count = reduce.Sum(values, mask)
-	s.gappy = count < int64(len(values))
+	f.gappy = count < int64(len(values))
 	return sum, count
 }
 

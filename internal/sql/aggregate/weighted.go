@@ -12,10 +12,10 @@ import (
 // weightedMean is weighted_avg, over the rows that have both a value and a weight.
 type weightedMean struct {
 	state
-	sum, weight     column[float64]
-	values, weights doubles
-	terms           []float64
-	missing         []uint8
+	sum, weight column[float64]
+	scaling     scaling
+	terms       []float64
+	missing     []uint8
 }
 
 func newWeightedMean(*plan.AggCall) Accumulator {
@@ -25,7 +25,14 @@ func newWeightedMean(*plan.AggCall) Accumulator {
 }
 
 func (m *weightedMean) Update(rows *Rows) {
-	values, weights := m.values.of(rows.Args[0]), m.weights.of(rows.Args[1])
+	if stretches, ok := m.scaling.fold(rows, 1); ok {
+		for _, part := range stretches {
+			m.sum.of[part.group] += part.total
+			m.weight.of[part.group] += float64(part.factor * float64(part.count))
+		}
+		return
+	}
+	values, weights := m.scaling.whole(rows, 0), m.scaling.whole(rows, 1)
 	if rows.folds() {
 		const strip = 1024 // which stays in the L1 cache
 		m.terms = vec.Resize(m.terms, strip)

@@ -70,6 +70,8 @@ type AggCall struct {
 	OfKey bool
 	// MostRows, if it is not 0, is a bound on the rows of a group, by which a quantile keeps only its nearer end.
 	MostRows int
+	// SteadyFactor is set if it adds up products, one of whose factors is the same along each row of a grid.
+	SteadyFactor bool
 }
 
 // Reading tells apart the two calls of a quantile that reads its rows twice.

@@ -99,6 +99,8 @@ func callsText(calls []*AggCall) string {
 		}
 		if name += "(" + args + ")"; call.MostRows > 0 {
 			name += " from its tail"
+		} else if call.SteadyFactor {
+			name += " scaled by row"
 		}
 		texts[i] = clauses(name, labelled("where", Text(Conjuncts(call.Filter)...)))
 	}

@@ -50,7 +50,7 @@ func GridOf(n Node) (g Grid, err error) {
 		return GridOf(n.Input)
 	case *Filter:
 		g, err = GridOf(n.Input)
-		g.Holes, g.Full = g.Holes|g.axesOf(n.Input, n.Cond), false
+		g.Holes, g.Full = g.Holes|g.AxesOf(n.Input, n.Cond), false
 	case *Window:
 		g, err = GridOf(n.Input)
 		g.Direct = false
@@ -92,7 +92,7 @@ func (j *Join) grid() (Grid, error) {
 	g.Full = false
 	for _, e := range j.Expressions() {
 		if !slices.ContainsFunc(j.Keys, func(key JoinKey) bool { return key.Right == *e }) {
-			g.Holes |= g.axesOf(j.Left, *e)
+			g.Holes |= g.AxesOf(j.Left, *e)
 		}
 	}
 	return g, err
@@ -140,8 +140,8 @@ func (a *Aggregate) grid() (Grid, error) {
 	return g, nil
 }
 
-// axesOf returns the axes along which an expression of a node's columns can vary.
-func (g Grid) axesOf(n Node, e Expr) (axes vec.Dims) {
+// AxesOf returns the axes along which an expression of a node's columns can vary.
+func (g Grid) AxesOf(n Node, e Expr) (axes vec.Dims) {
 	if g.Scan == nil || IsVolatile(e) {
 		return ^axes
 	}

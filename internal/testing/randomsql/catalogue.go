@@ -85,7 +85,7 @@ func rareAggregates(k kind) []string {
 		rough: {
 			"⟨stddev_pop¦stddev_samp¦variance¦«var‖variance»¦mean⟩(@n)", "avg(DISTINCT @n)", "⟨covar_samp¦«covar‖covar_samp»¦regr_avgy¦regr_sxx¦regr_syy⟩(@n, @n)", pairs,
 			"«weighted_avg(2.5, abs(@n::DOUBLE) + 1)‖avg(0 * @1::DOUBLE + 2.5)»", "«wavg(@n, 2)‖avg(@1)»", "«interp(@f::DOUBLE, @i * 0 + 3, 3)‖avg(@1::DOUBLE + 0 * @2)»",
-			"⟨favg¦sem⟩(@n)", "nullif(⟨skewness¦kurtosis¦kurtosis_pop⟩(@i % 7)#, 'NaN'::DOUBLE)", "«ln(geomean(abs(@n) + 1)‖(avg(ln(abs(@1) + 1))»#)",
+			"⟨sum¦avg⟩(@n::DOUBLE * @n)", "⟨favg¦sem⟩(@n)", "nullif(⟨skewness¦kurtosis¦kurtosis_pop⟩(@i % 7)#, 'NaN'::DOUBLE)", "«ln(geomean(abs(@n) + 1)‖(avg(ln(abs(@1) + 1))»#)",
 			"«approx_quantile‖quantile_cont»((@i % 50)::DOUBLE, 0.3)",
 			"«sum(ln(@n)) FILTER (WHERE @1 > 0)‖sum(CASE WHEN @1 > 0 THEN ln(@1) END)»",
 		},

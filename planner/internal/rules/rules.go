@@ -56,6 +56,7 @@ func all() []rule {
 		{"prune_columns", pruneColumns},
 		{"wide_tiles", everywhere(wideTiles)},
 		{"number_labels", everywhere(numberLabels)},
+		{"steady_factors", everywhere(steadyFactors)},
 	}
 }
 
