@@ -83,6 +83,9 @@ func TestFormatIsRecognisedByContent(t *testing.T) {
 	if _, err := open(t, server.URL+"/gone.nc", nil, nil); !errors.Is(err, fault.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
+	if _, err := open(t, server.URL+"/gone", nil, nil); err == nil || !strings.Contains(err.Error(), "nor is there a file by that name") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestPathWithAHash(t *testing.T) {
