@@ -90,7 +90,7 @@ func lookup(width int, convert converter) {
 	name := fmt.Sprintf("lookup%dAVX2", width)
 	build.TEXT(name, build.NOSPLIT, fmt.Sprintf("func(values *float%d, ids *int32, n int, slots *int32, base, last, null int32) int", width))
 	build.Pragma("noescape")
-	build.Doc(name + " numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.",
+	build.Doc(name+" numbers n values, eight at a time. It stops at the first eight that have an absent one, and returns its place.",
 		"It needs 8 slots or more.")
 	load := func(param string) reg.Register { return build.Load(build.Param(param), build.GP64()) }
 	values, ids, n, slots, at := load("values"), load("ids"), load("n"), load("slots"), build.GP64()
