@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"encoding/json"
+	"hash"
 	"hash/crc32"
 	"io"
 
@@ -15,10 +16,18 @@ import (
 
 // A result is an Arrow IPC stream and a seal, since a stream that is cut short between records is still valid:
 //
-//	| Arrow IPC stream | seal, as JSON | length of the seal: 4 | CRC-32 of all that precedes: 4 |
+//	| Arrow IPC stream | seal, as JSON | length of the seal: 4 | checksum of all that precedes: 4 |
 //
 // The numbers are little-endian.
 const footerBytes = 8
+
+// newChecksum is a CRC-32 that has a byte in it already. The four 0xff that start a
+// stream would empty a new one, which would then not notice any zeros put after them.
+func newChecksum() hash.Hash32 {
+	sum := crc32.NewIEEE()
+	sum.Write([]byte{1})
+	return sum
+}
 
 // Seal says whose a result is, and what it was made from.
 type Seal struct {
@@ -32,7 +41,7 @@ type Seal struct {
 // Write writes the records of a plan that Exact has wrapped. Only if they all
 // come does it call seal, with their checksum, and make the result a valid one.
 func Write(w io.Writer, records array.RecordReader, seal func(checksum uint32) Seal) error {
-	sum := crc32.NewIEEE()
+	sum := newChecksum()
 	out := bufio.NewWriter(io.MultiWriter(sum, w))
 	stream := ipc.NewWriter(out, ipc.WithSchema(records.Schema()))
 	var err error
@@ -70,7 +79,7 @@ func verify(r io.ReadSeeker) (seal Seal, err error) {
 	if size < footerBytes {
 		return seal, errDamaged
 	}
-	sum, footer := crc32.NewIEEE(), make([]byte, footerBytes)
+	sum, footer := newChecksum(), make([]byte, footerBytes)
 	if _, err = r.Seek(0, io.SeekStart); err == nil {
 		_, err = io.CopyN(sum, r, size-4)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // format changes whenever the meaning of a description or of a result does.
-const format = 1
+const format = 2
 
 // Spec describes a task: the query that its worker plans again, and which piece of it to run.
 type Spec struct {

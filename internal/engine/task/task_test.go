@@ -3,6 +3,7 @@ package task
 import (
 	"bytes"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,7 +16,7 @@ func FuzzParse(f *testing.F) {
 	spec := NewSpec()
 	spec.Parts, spec.SQL, spec.Params = 3, "SELECT $1, $2", []Param{ParamOf(types.FloatValue(math.Inf(-1))), ParamOf(types.TextValue("\xff"))}
 	f.Add(spec.JSON())
-	f.Add([]byte(`{"format": 2, "task": "next"}`))
+	f.Add([]byte(`{"format": 99, "task": "next"}`))
 	f.Add([]byte(`null`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		spec, err := Parse(text)
@@ -37,6 +38,7 @@ func FuzzVerify(f *testing.F) {
 	f.Add(whole.Bytes())
 	f.Add(whole.Bytes()[:whole.Len()-1])
 	f.Add(make([]byte, footerBytes))
+	f.Add(slices.Insert(bytes.Clone(whole.Bytes()), 4, 0))
 	f.Fuzz(func(t *testing.T, result []byte) {
 		seal, err := verify(bytes.NewReader(result))
 		if intact := bytes.Equal(result, whole.Bytes()); intact != (err == nil) || intact && seal.Task != 7 {
