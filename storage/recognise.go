@@ -104,8 +104,9 @@ func openFile(ctx context.Context, place source.Location, given *settings.Settin
 
 // formatOf returns a file's row of formats, or the row's refusal. It reads no more unless it may search.
 func formatOf(ctx context.Context, sample *format.Sample, search bool) (_ *fileFormat, err error) {
-	for i := range formats() {
-		kind := &formats()[i]
+	all := formats()
+	for i := range all {
+		kind := &all[i]
 		matches := kind.is != nil && kind.is(sample)
 		if search && kind.search != nil {
 			matches, err = kind.search(ctx, sample)

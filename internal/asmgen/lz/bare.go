@@ -4,6 +4,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ravelsql/ravel/internal/asmgen/internal/tables"
 )
 
 // The steps here do a bare match, which has no literals before it. They leave any other sequence to the label of that name.
@@ -40,7 +42,7 @@ func shortPeriods() operand.Mem {
 			table[period*longestBare+i] = byte(i % period)
 		}
 	}
-	return constants("shortPeriods", table[:])
+	return tables.Of("shortPeriods", table[:])
 }
 
 // bareMatch does one of up to two vectors. In a plane of smooth digits, runs and copies of all lengths come in no order

@@ -2,11 +2,11 @@
 package main
 
 import (
-	"encoding/binary"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ravelsql/ravel/internal/asmgen/internal/tables"
 )
 
 //go:generate go run . -out ../../../storage/internal/codec/internal/lz/kernels_amd64.s -stubs ../../../storage/internal/codec/internal/lz/kernels_amd64.go -pkg lz
@@ -58,11 +58,11 @@ type kernel struct {
 
 func main() {
 	build.ConstraintExpr("amd64,!noasm,!ravel_portable")
-	masks := periodMasks()
+	masks := tables.PeriodMasks()
 	decoder("anySequences", masks, margin, nil)
 	decoder("shortMatches", masks, margin, (*kernel).shortMatch)
-	tables := shortPeriods()
-	decoder("longMatches", masks, unrolled*longestBare, func(k *kernel, token reg.GPVirtual) { k.bareMatch(token, tables) })
+	periods := shortPeriods()
+	decoder("longMatches", masks, unrolled*longestBare, func(k *kernel, token reg.GPVirtual) { k.bareMatch(token, periods) })
 	build.Generate()
 }
 
@@ -116,27 +116,6 @@ func decoder(name string, masks operand.Mem, dstMargin int, usual func(k *kernel
 	}
 	build.VZEROUPPER()
 	build.RET()
-}
-
-// periodMasks holds, for each period up to a lane, the shuffle that repeats it through a vector.
-// In place of period 0 is, for each one, how many bytes of that vector are whole periods.
-func periodMasks() operand.Mem {
-	var table [(laneBytes + 1) * vectorBytes]byte
-	for period := 1; period <= laneBytes; period++ {
-		table[period] = byte(vectorBytes - vectorBytes%period)
-		for i := range vectorBytes {
-			table[period*vectorBytes+i] = byte(i % period)
-		}
-	}
-	return constants("periodMasks", table[:])
-}
-
-func constants(name string, table []byte) operand.Mem {
-	masks := build.GLOBL(name, build.RODATA|build.NOPTR)
-	for i := 0; i < len(table); i += 8 {
-		build.DATA(i, operand.U64(binary.LittleEndian.Uint64(table[i:])))
-	}
-	return masks
 }
 
 // extend adds the bytes after k.next to a length, until one is not 255.

@@ -106,16 +106,3 @@ func (k *sequenceKernel) repeatPeriod(periods operand.Mem, from reg.Register) {
 	build.SUBQ(k.literals, k.literal)
 	build.JMP(label("leave"))
 }
-
-// periodMasks holds, for each period up to a lane, the shuffle that repeats it through a vector.
-// In place of period 0 is, for each one, how many bytes of that vector are whole periods.
-func periodMasks() operand.Mem {
-	var table [(laneBytes + 1) * vectorBytes]byte
-	for period := 1; period <= laneBytes; period++ {
-		table[period] = byte(vectorBytes - vectorBytes%period)
-		for i := range vectorBytes {
-			table[period*vectorBytes+i] = byte(i % period)
-		}
-	}
-	return constants("periodMasks", table[:])
-}

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"encoding/binary"
-
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
@@ -27,14 +25,6 @@ func at(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: ba
 
 func sum(a, b reg.Register, offset int) operand.Mem {
 	return operand.Mem{Base: a, Index: b, Scale: 1, Disp: offset}
-}
-
-func constants(name string, table []byte) operand.Mem {
-	symbol := build.GLOBL(name, build.RODATA|build.NOPTR)
-	for i := 0; i < len(table); i += 8 {
-		build.DATA(i, operand.U64(binary.LittleEndian.Uint64(table[i:])))
-	}
-	return symbol
 }
 
 // spill keeps a value on the stack, as the loops need every register.

@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/ravelsql/ravel/internal/asmgen/internal/tables"
 )
 
 // The tables, and the fields of their entries.
@@ -39,7 +41,7 @@ type sequenceKernel struct {
 }
 
 func sequences() {
-	periods, moves := periodMasks(), recentMoves()
+	periods, moves := tables.PeriodMasks(), recentMoves()
 	build.TEXT("sequencesAVX2", build.NOSPLIT, `func(dst, literals, src []byte, tables *[3][512]uint64,
 		p *struct{ in, held, out, literal, left int; states [3]int; recent [4]uint32 }) (literalLength, matchLength int)`)
 	build.Pragma("noescape")
@@ -210,7 +212,7 @@ func recentMoves() operand.Mem {
 		table = binary.LittleEndian.AppendUint32(table, uint32(move.add))
 		table = append(table, make([]byte, laneBytes-4)...)
 	}
-	return constants("recentMoves", table)
+	return tables.Of("recentMoves", table)
 }
 
 // resolveOffset has no branch, as repeats and new offsets come in no order that can be predicted.

@@ -45,10 +45,14 @@ func (r *Rows) pairs() bool { return r.Consecutive && r.Weights == nil }
 func cut[T any](r *Rows, values []T, run int) []T { return cutRuns(r, values, run, run+1) }
 
 func cutRuns[T any](r *Rows, values []T, from, to int) []T {
+	return cutRows(values, from*r.Run, to*r.Run)
+}
+
+func cutRows[T any](values []T, lo, hi int) []T {
 	if values == nil {
 		return nil
 	}
-	return values[from*r.Run : to*r.Run]
+	return values[lo:hi]
 }
 
 // expand returns an argument with a value for every row.

@@ -86,12 +86,7 @@ func (s *scaling) fold(rows *Rows, by int) ([]stretch, bool) {
 
 // over returns a function that folds a range of some values.
 func (f *folder[T]) over(values []T, mask []uint8) func(lo, hi int) (float64, int64) {
-	return func(lo, hi int) (float64, int64) {
-		if mask == nil {
-			return f.fold(values[lo:hi], nil)
-		}
-		return f.fold(values[lo:hi], mask[lo:hi])
-	}
+	return func(lo, hi int) (float64, int64) { return f.fold(values[lo:hi], cutRows(mask, lo, hi)) }
 }
 
 // productSum is sum and avg with a SteadyFactor. It takes the products, or else the Factors, either of which may be short.

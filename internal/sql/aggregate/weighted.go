@@ -38,11 +38,8 @@ func (m *weightedMean) Update(rows *Rows) {
 		m.terms = vec.Resize(m.terms, strip)
 		for run, group := range rows.Groups {
 			for lo, end := run*rows.Run, (run+1)*rows.Run; lo < end; lo += strip {
-				hi, mask := min(lo+strip, end), rows.Mask
-				if mask != nil {
-					mask = mask[lo:hi]
-				}
-				m.fold(group, values[lo:hi], weights[lo:hi], mask)
+				hi := min(lo+strip, end)
+				m.fold(group, values[lo:hi], weights[lo:hi], cutRows(rows.Mask, lo, hi))
 			}
 		}
 		return
